@@ -1,0 +1,104 @@
+// Package pdf reads the text of a PDF in reading order and draws its pages.
+//
+// PDFium does the parsing, inside a WebAssembly sandbox that sees no files and
+// no network. It starts on first use. Every function is safe for concurrent use.
+package pdf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sort"
+)
+
+// MaxPages is the most pages that [Read] accepts.
+const MaxPages = 2000
+
+// Errors that say why a file cannot be read. Test for them with [errors.Is].
+var (
+	ErrEncrypted = errors.New("the PDF is encrypted: save a copy without a password")
+	ErrDamaged   = errors.New("the PDF is damaged: export or download it again")
+	ErrTooLong   = errors.New("the PDF has too many pages: split it into smaller files")
+)
+
+// A Page is the text of one page, with its place on the page.
+type Page struct {
+	Number        int     // position in the file, from 1
+	Width, Height float64 // in points, as displayed
+	Text          string  // the lines, each ended by "\n"
+	Lines         []Line
+
+	// Scanned reports that the page shows something that Text does not hold:
+	// it is a picture with at most a few words stamped on it, or its fonts do
+	// not say which letters they draw. A blank page is not Scanned.
+	Scanned bool
+
+	words []placedWord
+}
+
+// A Line is a line of prose or a whole table row, even one whose cells wrap.
+// In its text " | " separates cells, "^" starts a superscript and "_" a subscript.
+type Line struct {
+	Text  string
+	Start int // byte offset in Page.Text
+	Box   Rect
+	Size  float64 // font size of most of the line, in points
+	Bold  bool    // the whole line is bold
+	Cells int     // 1 for prose
+
+	// Continues reports that the line carries on the paragraph of the line before.
+	Continues bool
+}
+
+// A Rect is an area of a page in fractions of its width and height, from the
+// top left corner, so that it fits an image of any size.
+type Rect struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+	W float64 `json:"w"`
+	H float64 `json:"h"`
+}
+
+type placedWord struct {
+	start, end int32 // in Page.Text
+	run        int32 // words of one run share a baseline and a cell
+	box        box   // in fractions of the page
+}
+
+// Read returns every page of a PDF.
+func Read(ctx context.Context, data []byte) ([]Page, error) {
+	return withDocument(ctx, data, func(doc *document) ([]Page, error) {
+		if doc.pages > MaxPages {
+			return nil, fmt.Errorf("%w (%d pages; the limit is %d)", ErrTooLong, doc.pages, MaxPages)
+		}
+		pages := make([]Page, doc.pages)
+		for i := range pages {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			var err error
+			if pages[i], err = doc.readPage(i); err != nil {
+				return nil, fmt.Errorf("%w (page %d: %w)", ErrDamaged, i+1, err)
+			}
+		}
+		return pages, nil
+	})
+}
+
+// Rects returns the areas that show the words of p.Text[start:end], one for
+// each line or cell.
+func (p *Page) Rects(start, end int) []Rect {
+	if start >= end {
+		return nil
+	}
+	var rects []Rect
+	i := sort.Search(len(p.words), func(i int) bool { return int(p.words[i].end) > start })
+	for i < len(p.words) && int(p.words[i].start) < end {
+		area, run := p.words[i].box, p.words[i].run
+		for ; i < len(p.words) && int(p.words[i].start) < end && p.words[i].run == run; i++ {
+			area = area.union(p.words[i].box)
+		}
+		rects = append(rects, area.rect())
+	}
+	return rects
+}
