@@ -28,6 +28,7 @@ func splitColumns(runs []*run, depth int) [][]*run {
 				to++
 			}
 			first, end := trimMargins(rows, from, to)
+			end = first + columnsEnd(rows[first:end], x)
 			var left, right []*run
 			for _, r := range slices.Concat(rows[first:end]...) {
 				if r.left < x {
@@ -90,6 +91,23 @@ func trimMargins(rows [][]*run, from, to int) (int, int) {
 		to--
 	}
 	return from, to
+}
+
+// columnsEnd returns how many rows there are before those that are drawn once
+// both columns are done, such as a short heading under them.
+func columnsEnd(rows [][]*run, x float32) int {
+	end := len(rows)
+	for end > 0 && rows[end-1][len(rows[end-1])-1].left < x {
+		end--
+	}
+	if end == 0 || rows[0][0].order > rows[end-1][len(rows[end-1])-1].order {
+		return len(rows)
+	}
+	lastRight := rows[end-1][len(rows[end-1])-1]
+	for end < len(rows) && rows[end][0].order < lastRight.order {
+		end++
+	}
+	return end
 }
 
 func isProse(r *run) bool { return len(r.words) >= 4 && r.width() > 9*r.size }

@@ -120,6 +120,9 @@ func (d *document) glyphs(page requests.Page, v view) ([]glyph, error) {
 			return nil, err
 		}
 		at := v.box(loose.Rect.Left, loose.Rect.Top, loose.Rect.Right, loose.Rect.Bottom)
+		if at.right < 0 || at.bottom < 0 || float64(at.left) > v.width || float64(at.top) > v.height {
+			continue // cropped away, as the facing page of a spread is
+		}
 		// Asking for the style is slow, and within a word it changes only with the height.
 		if spaced || len(glyphs) == 0 || at.top != last.top || at.bottom != last.bottom {
 			if current, err = d.style(text, i, v); err != nil {

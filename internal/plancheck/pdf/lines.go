@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A line is runs in reading order, by cell.
@@ -86,10 +88,10 @@ func inLastCell(row []*run, r *run) bool {
 // drawnByColumn reports whether rows are a table drawn one column after another,
 // which would pass for one row of tall cells. Its rows are full and hold figures.
 func drawnByColumn(rows [][]*run) bool {
-	hasFigure := func(r *run) bool { return len(r.words) <= 3 && strings.ContainsAny(r.words[0].text, "0123456789") }
+	isFigure := func(r *run) bool { return len(r.words) <= 3 && unicode.IsDigit(rune(r.words[0].text[0])) }
 	full := 0
 	for _, row := range rows {
-		if len(row) > 1 && len(row) == len(rows[0]) && slices.ContainsFunc(row[1:], hasFigure) {
+		if len(row) > 1 && len(row) == len(rows[0]) && slices.ContainsFunc(row[1:], isFigure) {
 			full++
 		}
 	}
@@ -135,13 +137,15 @@ func markParagraphs(lines []line) {
 		above, here := lines[i-1].cells[0], lines[i].cells[0]
 		prev, r := above[len(above)-1], here[0]
 		first := r.words[0]
-		lower := strings.ToUpper(first.text[:1]) != first.text[:1]
+		initial, _ := utf8.DecodeRuneInString(first.text)
+		lower := unicode.IsLower(initial) && unicode.Is(unicode.Latin, initial)
 		spacing := float32(leading)
 		if lower {
 			spacing = 2.4 // double spacing
 		}
 		full := prev.right+first.width()+2*r.size > right && isProse(prev)
-		item := marker.MatchString(first.text) && (len(here) > 1 || !isAlnum(rune(first.text[0])) || strings.ContainsAny(lastByte(prev), ".:;"))
+		// A number at the start of a line may only be where a sentence wrapped.
+		item := marker.MatchString(first.text) && (len(here) > 1 || !unicode.IsDigit(initial) || strings.ContainsAny(lastByte(prev), ".:;"))
 		lines[i].continues = abs(prev.size-r.size) < 0.6 && (prev.bold == r.bold || lower) && !item &&
 			r.baseline-prev.baseline < spacing*r.size && r.overlap(bounds(above)) > 0 && (full || lower && isProse(prev))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Distances, in multiples of the font size.
@@ -39,10 +40,36 @@ func splitRuns(glyphs []glyph) []*run {
 	var runs []*run
 	for len(glyphs) > 0 {
 		r := newRun(glyphs)
+		glyphs = glyphs[r.chars:]
+		if n := len(runs); n >= 2 && isFraction(runs[n-2], runs[n-1], r) {
+			runs[n-2].addFraction(runs[n-1], r)
+			runs = runs[:n-1]
+			continue
+		}
 		r.order = len(runs)
-		runs, glyphs = append(runs, r), glyphs[r.chars:]
+		runs = append(runs, r)
 	}
 	return runs
+}
+
+// isFraction reports whether two runs, centred one above the other, follow an operator.
+func isFraction(before, above, below *run) bool {
+	operator, _ := utf8.DecodeLastRuneInString(before.words[len(before.words)-1].text)
+	gap := min(above.left, below.left) - before.right
+	return (unicode.Is(unicode.Sm, operator) || strings.ContainsRune("·*(-", operator)) && operator != '|' &&
+		gap > -before.size && gap < cellGap*before.size &&
+		above.baseline < before.baseline && below.baseline > before.baseline && below.baseline-above.baseline < 2.5*before.size &&
+		abs(above.left+above.right-below.left-below.right) < before.size
+}
+
+// addFraction writes a stacked fraction on r's line, as "(a)/(b)".
+func (r *run) addFraction(above, below *run) {
+	above.words[0].text = "(" + above.words[0].text
+	below.words[len(below.words)-1].text += ")"
+	end, start := above.words[len(above.words)-1], below.words[0]
+	above.words[len(above.words)-1] = word{box: end.union(start.box), text: end.text + ")/(" + start.text}
+	r.words = append(append(r.words, above.words...), below.words[1:]...)
+	r.box, r.chars = r.union(above.box).union(below.box), r.chars+above.chars+below.chars
 }
 
 // newRun returns the run that glyphs starts with.
@@ -59,6 +86,9 @@ func newRun(glyphs []glyph) *run {
 			gap, shift := g.left-prev.right, g.baseline-r.baseline
 			if gap > cellGap*em || g.right < prev.left-em/2 || abs(shift) > lineShift*em {
 				break
+			}
+			if g.size > 0.9*r.size && g.size < 1.1*r.size && abs(shift) > 0.3*em && g.char != '√' && prev.char != '√' {
+				break // a numerator
 			}
 			was := script
 			if script = scriptMark(r.style, g.style); script == 0 && g.size > r.size {
@@ -88,7 +118,7 @@ func newRun(glyphs []glyph) *run {
 // scriptMark returns '^' or '_' if text is a superscript or subscript of base, or else 0.
 func scriptMark(base, text style) rune {
 	switch shift := text.baseline - base.baseline; {
-	case text.size > 0.9*base.size || abs(shift) < scriptShift*base.size:
+	case text.size > 0.9*base.size || text.size < 0.48*base.size || abs(shift) < scriptShift*base.size:
 		return 0
 	case shift < 0:
 		return '^'
