@@ -1,0 +1,177 @@
+package codes
+
+import (
+	_ "embed"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
+)
+
+// A search reads this much of a query, which is room for a long paragraph.
+const (
+	maxQueryBytes = 4000
+	maxConcepts   = 64
+)
+
+// A query is what someone typed, as concepts to look for.
+type query struct {
+	concepts []concept
+	phrases  []phrase
+	mentions []string // keys of the section numbers that it may cite
+}
+
+// A concept is a word, a term of the trade or a quantity.
+type concept struct {
+	weight float64
+	place  int // its first word's index in the query
+}
+
+// A phrase is one way to write a concept.
+type phrase struct {
+	text    string
+	concept int
+	weight  float64
+}
+
+const (
+	synonymWeight  = 0.8
+	numberWeight   = 0.4
+	quantityWeight = 0.5
+)
+
+// fillers are the words of a question that do not belong to its subject.
+var fillers = set(`acceptable allowable allowed apply code comply compliant far get go just many much need needed ok okay
+okey please really require required requirement rule too want combien comment faut`)
+
+func parseQuery(text string) query {
+	text = text[:min(len(text), maxQueryBytes)]
+	var q query
+	for _, key := range number.Mentions(text) {
+		if number.Compound(key) && !slices.Contains(q.mentions, key) || key == number.Key(text) {
+			q.mentions = append(q.mentions, key)
+		}
+	}
+	all := words(text)
+	if subject := slices.DeleteFunc(slices.Clone(all), func(w string) bool { return fillers[w] }); len(subject) > 0 {
+		all = subject
+	}
+	seen := map[string]bool{}
+	add := func(place int, weight float64, text string, synonyms ...string) {
+		if seen[text] || len(q.concepts) == maxConcepts {
+			return
+		}
+		seen[text] = true
+		q.phrases = append(q.phrases, phrase{text, len(q.concepts), 1})
+		for _, s := range synonyms {
+			q.phrases = append(q.phrases, phrase{s, len(q.concepts), synonymWeight})
+		}
+		q.concepts = append(q.concepts, concept{weight, place})
+	}
+	terms := vocabulary()
+	termEnd := 0 // a word within a term has no synonyms of its own: a "grab rail" is no handrail
+	for i, word := range all {
+		for n := min(maxTermWords, len(all)-i); n > 1; n-- {
+			if term := strings.Join(all[i:i+n], " "); terms[term] != nil {
+				add(i, 1, term, terms[term]...)
+				termEnd = max(termEnd, i+n)
+				break
+			}
+		}
+		switch {
+		case isNumber(word):
+			add(i, numberWeight, word)
+			if i+1 < len(all) && units[all[i+1]] != "" {
+				add(i, quantityWeight, word+" "+all[i+1], conversions(all[i:])...)
+			}
+		case i > 0 && isNumber(all[i-1]) && units[word] != "":
+			add(i, numberWeight, word, terms[word]...)
+		case i < termEnd:
+			add(i, 0.5, word)
+		default:
+			add(i, 1, word, terms[word]...)
+		}
+	}
+	return q
+}
+
+func isNumber(word string) bool { return unicode.IsDigit(rune(word[0])) }
+
+// conversions returns the other ways that a code may write the quantity that
+// words starts with.
+func conversions(words []string) []string {
+	value, err := strconv.ParseFloat(words[0], 64)
+	if err != nil || value == 0 {
+		return nil
+	}
+	format := func(v float64) string { return strconv.FormatFloat(v, 'g', 6, 64) }
+	switch words[1] {
+	case "foot":
+		inches := 0.0
+		if len(words) > 3 && words[3] == "inch" {
+			inches, _ = strconv.ParseFloat(words[2], 64) // a fraction counts as 0
+		}
+		return []string{format(value*12+inches) + " inch"}
+	case "inch":
+		return []string{format(value/12) + " foot"}
+	case "metre":
+		return []string{format(value*1000) + " mm"}
+	case "cm":
+		return []string{format(value*10) + " mm", format(value/100) + " metre"}
+	case "mm":
+		return []string{format(value/1000) + " metre"}
+	case "psf":
+		return []string{words[0] + " pound"}
+	case "percent":
+		return []string{"1:" + strconv.FormatFloat(100/value, 'f', 0, 64)}
+	}
+	return nil
+}
+
+// match returns the query in FTS5's syntax. Words hold no quotation marks, so
+// nothing that was typed can be read as an operator.
+func (q query) match() string {
+	quoted := make([]string, len(q.phrases))
+	for i, p := range q.phrases {
+		quoted[i] = `"` + p.text + `"`
+	}
+	return strings.Join(quoted, " OR ")
+}
+
+//go:embed vocabulary.txt
+var vocabularyText string
+
+const maxTermWords = 4
+
+// vocabulary maps a term to the others that may stand for it in a code.
+var vocabulary = sync.OnceValue(func() map[string][]string {
+	split := func(list string) (terms []string) {
+		for term := range strings.SplitSeq(list, ",") {
+			if w := words(term); len(w) > 0 {
+				terms = append(terms, strings.Join(w, " "))
+			}
+		}
+		return terms
+	}
+	synonyms := map[string][]string{}
+	for line := range strings.Lines(vocabularyText) {
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		from, to, oneWay := strings.Cut(line, "=>")
+		if !oneWay {
+			to = from
+		}
+		for _, term := range split(from) {
+			for _, other := range split(to) {
+				if other != term && !slices.Contains(synonyms[term], other) {
+					synonyms[term] = append(synonyms[term], other)
+				}
+			}
+		}
+	}
+	return synonyms
+})
