@@ -1,0 +1,126 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxPassageBytes = 2000
+	maxHeadingBytes = 200
+	cellSeparator   = " | "
+)
+
+// A builder collects passages, whatever the format.
+type builder struct {
+	doc     *Document
+	text    strings.Builder
+	heading string
+	header  string
+	rows    int // so far in the current table
+}
+
+// add appends a passage, in pieces if it is long. For a PDF, origin is the
+// offset of its text in the page.
+func (b *builder) add(p Passage, origin int) {
+	if p.Kind != Scan && strings.Trim(p.Text, "| \t\n\u00a0") == "" || b.text.Len() > MaxTextBytes {
+		return
+	}
+	if p.Kind == Heading && len(p.Text) > maxHeadingBytes {
+		p.Kind, p.Level = Paragraph, 0
+	}
+	switch p.Kind {
+	case Heading:
+		b.heading = strings.Join(strings.Fields(p.Text), " ")
+		b.endTable()
+	case Row:
+		p.Header = b.headerFor(p.Text)
+	case Paragraph, Scan:
+		b.endTable()
+	case Margin: // a table goes on over the page
+	}
+	p.Heading = b.heading
+	for rest := p.Text; ; {
+		n := pieceLength(rest)
+		p.Index, p.Start, p.Text = len(b.doc.Passages), b.text.Len(), strings.TrimRight(rest[:n], " \n")
+		b.doc.Passages = append(b.doc.Passages, p)
+		b.text.WriteString(p.Text)
+		b.text.WriteByte('\n')
+		if p.Page > 0 {
+			b.doc.origins = append(b.doc.origins, origin)
+		}
+		if p.Line > 0 {
+			p.Line += strings.Count(rest[:n], "\n")
+		}
+		if rest, origin = rest[n:], origin+n; strings.TrimSpace(rest) == "" {
+			return
+		}
+	}
+}
+
+// pieceLength returns where to cut text: after a sentence if possible.
+func pieceLength(text string) int {
+	if len(text) <= maxPassageBytes {
+		return len(text)
+	}
+	const half = maxPassageBytes / 2
+	for _, separator := range []string{".\n", ". ", "\n", " "} {
+		if i := strings.LastIndex(text[half:maxPassageBytes], separator); i >= 0 {
+			return half + i + len(separator)
+		}
+	}
+	n := maxPassageBytes
+	for !utf8.RuneStart(text[n]) {
+		n--
+	}
+	return n
+}
+
+func (b *builder) endTable() { b.header, b.rows = "", 0 }
+
+// headerFor returns the header of the row that comes next. That is the table's
+// first row, or its second if the first only groups columns; neither holds figures.
+func (b *builder) headerFor(row string) string {
+	b.rows++
+	if b.rows > 2 || len(row) > maxPassageBytes {
+		return b.header
+	}
+	figures, cells := countCells(row)
+	if _, above := countCells(b.header); figures == 0 && (b.rows == 1 || cells > above && b.header != "") {
+		b.header = row
+		return ""
+	}
+	return b.header
+}
+
+// countCells returns how many cells start with a digit, and how many are not empty.
+func countCells(row string) (figures, filled int) {
+	for cell := range strings.SplitSeq(row, "|") {
+		if cell = strings.TrimSpace(cell); cell != "" {
+			filled++
+			if unicode.IsDigit(rune(cell[0])) {
+				figures++
+			}
+		}
+	}
+	return figures, filled
+}
+
+func (b *builder) finish() *Document {
+	d := b.doc
+	d.Text = b.text.String()
+	for i := range d.Passages {
+		p := &d.Passages[i]
+		p.Text = d.Text[p.Start:p.End()] // so that the text is held once
+	}
+	d.body = sync.OnceValue(func() *index { return d.newIndex(false) })
+	d.all = sync.OnceValue(func() *index { return d.newIndex(true) })
+	return d
+}
+
+func (b *builder) warnOfPictures(n int) {
+	b.doc.Warnings = append(b.doc.Warnings, fmt.Sprintf("Pictures and embedded objects were not read (%d).", n))
+}

@@ -1,0 +1,50 @@
+package report
+
+import "cmp"
+
+// PartLimits bounds a part of a report.
+type PartLimits struct {
+	Bytes int // of text, with 16 more for each passage's label; 24,000 by default, at least 2,016
+	Scans int // scanned pages; 4 by default
+}
+
+// A Part is as much of a report as is reviewed at one time.
+type Part struct {
+	Number   int       // from 1
+	Passages []Passage // consecutive, and never empty
+	Scans    []int     // its scanned pages, which a model must see as images
+}
+
+// Parts divides the report so that each passage is in exactly one part.
+// A part ends before a heading if there is one in its second half.
+func (d *Document) Parts(limits PartLimits) []Part {
+	const label = 16
+	maxBytes := max(cmp.Or(limits.Bytes, 24_000), maxPassageBytes+label)
+	maxScans := max(cmp.Or(limits.Scans, 4), 1)
+
+	var parts []Part
+	for rest := d.Passages; len(rest) > 0; {
+		n, size, scans, atHeading := 0, 0, 0, 0
+		for ; n < len(rest); n++ {
+			p := rest[n]
+			if p.Kind == Heading && size > maxBytes/2 && rest[n-1].Kind != Heading {
+				atHeading = n
+			}
+			if p.Kind == Scan {
+				scans++
+			}
+			if size += len(p.Text) + label; size > maxBytes || scans > maxScans {
+				n = cmp.Or(atHeading, n)
+				break
+			}
+		}
+		part := Part{Number: len(parts) + 1, Passages: rest[:n:n]}
+		for _, p := range part.Passages {
+			if p.Kind == Scan {
+				part.Scans = append(part.Scans, p.Page)
+			}
+		}
+		parts, rest = append(parts, part), rest[n:]
+	}
+	return parts
+}

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unicode"
+
+	"github.com/tenon/tenon/internal/plancheck/pdf"
+)
+
+// A Highlight is an area of a page, in fractions of the page's size.
+type Highlight struct {
+	Page int `json:"page"`
+	pdf.Rect
+}
+
+// Highlights returns the areas that show d.Text[start:end]. Only a PDF has any.
+func (d *Document) Highlights(start, end int) []Highlight {
+	if d.Format != PDF {
+		return nil
+	}
+	var areas []Highlight
+	for _, p := range d.Between(start, end) {
+		shift := d.origins[p.Index] - p.Start
+		for _, r := range d.layout[p.Page-1].Rects(max(start, p.Start)+shift, min(end, p.End())+shift) {
+			areas = append(areas, Highlight{Page: p.Page, Rect: r})
+		}
+	}
+	return areas
+}
+
+// PageImage draws a page of a PDF, counted from 1, at a size that Claude accepts.
+func (d *Document) PageImage(ctx context.Context, page int) (pdf.Image, error) {
+	if d.Format != PDF {
+		return pdf.Image{}, fmt.Errorf("%s is not a PDF, so it has no page images", d.Name)
+	}
+	return pdf.Render(ctx, d.file, page)
+}
+
+// A pdfError is this package's reason in the pdf package's words.
+type pdfError struct {
+	error
+	reason error
+}
+
+func (e pdfError) Unwrap() error { return e.reason }
+
+func (b *builder) readPDF(ctx context.Context, data []byte) error {
+	pages, err := pdf.Read(ctx, data)
+	switch {
+	case errors.Is(err, pdf.ErrEncrypted):
+		return pdfError{err, ErrEncrypted}
+	case errors.Is(err, pdf.ErrDamaged):
+		return pdfError{err, ErrDamaged}
+	case errors.Is(err, pdf.ErrTooLong):
+		return pdfError{err, ErrTooLarge}
+	case err != nil:
+		return err
+	}
+	b.doc.Format, b.doc.file, b.doc.layout = PDF, data, pages
+	look := survey(pages)
+	for _, page := range pages {
+		b.doc.Pages = append(b.doc.Pages, Page{Number: page.Number, Width: page.Width, Height: page.Height, Scanned: page.Scanned})
+		if page.Scanned {
+			b.add(Passage{Kind: Scan, Page: page.Number}, 0)
+		}
+		for lines := page.Lines; len(lines) > 0; {
+			first, n := lines[0], 1
+			for n < len(lines) && lines[n].Continues && look.isMargin(lines[n]) == look.isMargin(first) {
+				n++
+			}
+			p := Passage{Page: page.Number, Text: page.Text[first.Start : lines[n-1].Start+len(lines[n-1].Text)]}
+			p.Kind, p.Level = look.classify(lines[:n])
+			b.add(p, first.Start)
+			lines = lines[n:]
+		}
+	}
+	return nil
+}
+
+// A look is what is usual in one PDF, against which headings and margins stand out.
+type look struct {
+	pages    int
+	bodySize float64
+	repeats  map[marginLine]int
+}
+
+// A marginLine is a line at the top or bottom of a page, without the digits that change.
+type marginLine struct {
+	text   string
+	height int
+}
+
+func survey(pages []pdf.Page) look {
+	l := look{pages: len(pages), repeats: map[marginLine]int{}}
+	bytesAt := map[float64]int{}
+	for _, page := range pages {
+		for _, line := range page.Lines {
+			size := math.Round(line.Size)
+			if bytesAt[size] += len(line.Text); bytesAt[size] > bytesAt[l.bodySize] {
+				l.bodySize = size
+			}
+			if key, ok := inMargin(line); ok {
+				l.repeats[key]++
+			}
+		}
+	}
+	return l
+}
+
+func inMargin(line pdf.Line) (marginLine, bool) {
+	const margin = 0.09
+	middle := line.Box.Y + line.Box.H/2
+	if middle > margin && middle < 1-margin {
+		return marginLine{}, false
+	}
+	text := strings.Join(strings.FieldsFunc(line.Text, unicode.IsDigit), "")
+	return marginLine{text, int(middle * 200)}, true
+}
+
+// isMargin asks for only a third of the pages, since left and right pages may differ.
+func (l look) isMargin(line pdf.Line) bool {
+	key, ok := inMargin(line)
+	return ok && l.repeats[key] >= max(2, min(l.pages/3, 10))
+}
+
+func (l look) classify(lines []pdf.Line) (kind Kind, level int) {
+	first, last := lines[0], lines[len(lines)-1]
+	scale := first.Size / l.bodySize
+	title := len(lines) <= 3 && !strings.Contains(first.Text, "=") && strings.ContainsFunc(first.Text, unicode.IsLetter)
+	switch {
+	case l.isMargin(first):
+		return Margin, 0
+	case first.Cells > 1:
+		return Row, 0
+	case title && scale >= 1.7:
+		return Heading, 1
+	case title && (scale >= 1.3 || scale >= 1.1 && first.Bold):
+		return Heading, 2
+	case title && scale > 0.9 && first.Bold && last.Bold && !strings.HasSuffix(last.Text, "."):
+		return Heading, 3
+	}
+	return Paragraph, 0
+}

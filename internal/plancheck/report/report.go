@@ -1,0 +1,145 @@
+// Package report reads an engineering report (PDF, DOCX, Markdown or text) into
+// passages, and finds quotations in it.
+package report
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/pdf"
+	"github.com/tenon/tenon/internal/textfile"
+)
+
+// Limits on a report. Past one, [Read] fails at once with [ErrTooLarge].
+const (
+	MaxBytes         = 128 << 20
+	MaxPages         = pdf.MaxPages
+	MaxUnzippedBytes = 256 << 20 // all that a DOCX file holds
+	MaxTextBytes     = 32 << 20  // about 10,000 pages
+)
+
+// Why a report cannot be read. Test for them with [errors.Is]: the error that
+// [Read] returns also names the file and the fix.
+var (
+	ErrEmpty       = errors.New("the report is empty")
+	ErrEncrypted   = errors.New("the report is encrypted")
+	ErrDamaged     = errors.New("the report is damaged")
+	ErrTooLarge    = errors.New("the report is too large")
+	ErrUnsupported = errors.New("the report's format is not supported")
+)
+
+const supported = "save it as PDF, DOCX, Markdown or text"
+
+// A Format is a kind of file.
+type Format string
+
+// The formats that [Read] takes.
+const (
+	PDF      Format = "pdf"
+	DOCX     Format = "docx"
+	Markdown Format = "markdown"
+	Text     Format = "text"
+)
+
+var extensions = map[string]Format{".pdf": PDF, ".docx": DOCX, ".md": Markdown, ".markdown": Markdown, ".txt": Text}
+
+// HasKnownExtension reports whether a file's name marks it as a report, for
+// picking the reports out of a folder.
+func HasKnownExtension(name string) bool { return extensions[extension(name)] != "" }
+
+func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
+
+// ReadFile reads the report at path.
+func ReadFile(ctx context.Context, path string) (*Document, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }() // only read
+	if info, err := f.Stat(); err == nil && info.Size() > MaxBytes {
+		return nil, fmt.Errorf("%s: %w", filepath.Base(path), tooLarge("a file", MaxBytes))
+	}
+	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return Read(ctx, filepath.Base(path), data)
+}
+
+// Read reads a report. The content tells PDF from DOCX from text; the name tells
+// Markdown from text. The Document keeps data, which must not change afterwards.
+// The same bytes always give the same passages and offsets.
+func Read(ctx context.Context, name string, data []byte) (*Document, error) {
+	b := &builder{doc: &Document{Name: name}}
+	err := b.read(ctx, data)
+	switch {
+	case err != nil:
+	case b.text.Len() > MaxTextBytes:
+		err = tooLarge("its text", MaxTextBytes)
+	case len(b.doc.Passages) == 0 && b.doc.Format == DOCX:
+		err = fmt.Errorf("%w: it has no text; if it consists of pictures, save it as PDF", ErrEmpty)
+	case len(b.doc.Passages) == 0:
+		err = fmt.Errorf("%w: it has no text", ErrEmpty)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return b.finish(), nil
+}
+
+func (b *builder) read(ctx context.Context, data []byte) error {
+	ext := extension(b.doc.Name)
+	starts := func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) }
+	switch {
+	case len(data) == 0:
+		return fmt.Errorf("%w: the file has 0 bytes", ErrEmpty)
+	case len(data) > MaxBytes:
+		return tooLarge("a file", MaxBytes)
+	case starts("PK\x03\x04"):
+		return b.readDOCX(ctx, data)
+	case starts("\xd0\xcf\x11\xe0"):
+		// Word wraps an encrypted DOCX in the container of its older format.
+		if bytes.Contains(data, []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00")) {
+			return fmt.Errorf("%w: save a copy without a password", ErrEncrypted)
+		}
+		return fmt.Errorf("%w: this is an old Office file (.doc or .xls); %s", ErrUnsupported, supported)
+	case starts("%PDF-") || ext == ".pdf":
+		return b.readPDF(ctx, data)
+	case starts(`{\rtf`):
+		return fmt.Errorf("%w: this is an RTF file; %s", ErrUnsupported, supported)
+	case ext == ".docx":
+		return damaged("it does not start like a DOCX file")
+	case slices.Contains(notText, ext):
+		return fmt.Errorf("%w: %s files are not read; %s", ErrUnsupported, ext, supported)
+	case len(data) > MaxTextBytes:
+		return tooLarge("its text", MaxTextBytes)
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrUnsupported, err)
+	}
+	b.doc.Format = Text
+	if extensions[ext] == Markdown {
+		b.doc.Format = Markdown
+	}
+	b.readText(text)
+	return nil
+}
+
+// notText lists what people may send as a report, but "save it as UTF-8" would not fix.
+var notText = []string{".doc", ".htm", ".html", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic", ".dwg", ".dxf", ".ifc", ".rvt"}
+
+func tooLarge(what string, limit int) error {
+	return fmt.Errorf("%w: the limit for %s is %d MB; split it into smaller files", ErrTooLarge, what, limit>>20)
+}
+
+func damaged(cause string) error {
+	return fmt.Errorf("%w: %s; export or download it again", ErrDamaged, cause)
+}
