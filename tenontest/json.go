@@ -1,0 +1,88 @@
+package tenontest
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+// quote returns s as a JSON string, with invalid UTF-8 replaced.
+func quote(s string) string {
+	b, _ := jsontext.AppendQuote(nil, s)
+	return string(b)
+}
+
+// set returns the JSON object with the value at path replaced by raw.
+func set(object, path, raw string) string {
+	out, _ := sjson.SetRaw(object, path, raw) // It fails only on an empty path or an array.
+	return out
+}
+
+// given reports whether a field is present and not null.
+func given(v gjson.Result) bool { return v.Type != gjson.Null }
+
+// elements returns the elements of an array, and nothing for any other value.
+func elements(v gjson.Result) []gjson.Result {
+	if !v.IsArray() {
+		return nil
+	}
+	return v.Array()
+}
+
+func newID(prefix string) string { return prefix + "_" + rand.Text() }
+
+// A digest identifies a piece of a prompt, or a whole prefix of one.
+type digest [sha256.Size]byte
+
+func digestOf(s string) digest { return sha256.Sum256([]byte(s)) }
+
+// then returns the digest of d followed by next.
+func (d digest) then(next digest) digest {
+	var both [2 * sha256.Size]byte
+	copy(both[:], d[:])
+	copy(both[sha256.Size:], next[:])
+	return sha256.Sum256(both[:])
+}
+
+// meaning digests an object as the model sees it: spacing, escapes, key order,
+// null fields and the cache marker make no difference.
+func meaning(object gjson.Result) digest {
+	v := jsontext.Value("{")
+	for key, value := range object.ForEach {
+		if key.Str != "cache_control" && given(value) {
+			v = append(v, key.Raw+":"+value.Raw+","...)
+		}
+	}
+	v = append(v, `"":0}`...)
+	_ = v.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.AllowDuplicateNames(true)) // The request was validated.
+	return sha256.Sum256(v)
+}
+
+// A memo remembers what was worked out from a piece of JSON. Every request
+// repeats the history, which need not be examined again.
+type memo[T any] struct {
+	mu   sync.RWMutex
+	seen map[string]T
+}
+
+func (m *memo[T]) get(raw []byte, examine func(gjson.Result) T) T {
+	m.mu.RLock()
+	v, ok := m.seen[string(raw)]
+	m.mu.RUnlock()
+	if ok {
+		return v
+	}
+	key := string(raw)
+	v = examine(gjson.Parse(key))
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.seen == nil {
+		m.seen = map[string]T{}
+	}
+	m.seen[key] = v
+	return v
+}
