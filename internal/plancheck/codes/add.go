@@ -81,6 +81,11 @@ func add(ctx context.Context, db *sql.DB, name string, doc Document) (Code, erro
 		return Code{}, errors.New("it has no numbered sections")
 	}
 	fields := indexFields(entries) // slow, so done before taking the lock
+	lengths, err := json.Marshal(averageLengths(fields))
+	if err != nil {
+		return Code{}, err
+	}
+	c.lengths = string(lengths)
 	return c.Code, transact(ctx, db, writing, func(tx *sql.Tx) error {
 		if _, err := checkFormat(ctx, tx); err != nil {
 			return err
@@ -97,13 +102,13 @@ func add(ctx context.Context, db *sql.DB, name string, doc Document) (Code, erro
 }
 
 func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fields [][fieldCount]string) error {
-	err := tx.QueryRowContext(ctx, "INSERT INTO codes VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-		c.Name, c.Title, c.Edition, c.Source, c.Sections, c.Added.Unix()).Scan(&c.id)
+	err := tx.QueryRowContext(ctx, "INSERT INTO codes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		c.Name, c.Title, c.Edition, c.Source, c.Sections, c.Added.Unix(), c.lengths).Scan(&c.id)
 	if err != nil {
 		return err
 	}
 	_, err = tx.ExecContext(ctx, "CREATE VIRTUAL TABLE "+c.indexTable()+
-		` USING fts5(heading, parents, text, children, advisories, content='', tokenize="porter ascii tokenchars '.:/'")`)
+		` USING fts5(heading, parents, text, children, advisories, tokenize="ascii tokenchars '.:/'")`)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,8 @@ CREATE TABLE codes (
 	edition  TEXT NOT NULL,
 	source   TEXT NOT NULL,
 	sections INTEGER NOT NULL,
-	added    INTEGER NOT NULL
+	added    INTEGER NOT NULL,
+	lengths  TEXT NOT NULL -- JSON: the average number of words in each field of the index
 ) STRICT;
 CREATE TABLE sections (
 	code       INTEGER NOT NULL,
@@ -92,9 +93,7 @@ func openFile(ctx context.Context, dir string) (*sql.DB, error) {
 }
 
 func openDatabase(ctx context.Context, uri string) (*sql.DB, error) {
-	db, err := driver.Open(uri, func(c *sqlite3.Conn) error {
-		return fts5.RegisterCustom(c, func(api *fts5.API) error { return api.CreateFunction("tally", tally) })
-	})
+	db, err := driver.Open(uri, fts5.Register)
 	if err != nil {
 		return nil, err
 	}
@@ -192,15 +191,16 @@ func (l *Library) Close() error {
 type storedCode struct {
 	Code
 	id, added int64
+	lengths   string
 }
 
 func (c *storedCode) fields() []any {
-	return []any{&c.id, &c.Name, &c.Title, &c.Edition, &c.Source, &c.Sections, &c.added}
+	return []any{&c.id, &c.Name, &c.Title, &c.Edition, &c.Source, &c.Sections, &c.added, &c.lengths}
 }
 
 func selectCodes(ctx context.Context, tx *sql.Tx, where string, args ...any) ([]storedCode, error) {
 	all, err := queryAll(ctx, tx, (*storedCode).fields,
-		"SELECT id, name, title, edition, source, sections, added FROM codes WHERE "+where+" ORDER BY name", args...)
+		"SELECT id, name, title, edition, source, sections, added, lengths FROM codes WHERE "+where+" ORDER BY name", args...)
 	for i := range all {
 		if c := &all[i]; c.Name == Digest {
 			c.Summary = true

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
 )
@@ -20,19 +19,19 @@ const (
 // A query is what someone typed, as concepts to look for.
 type query struct {
 	concepts []concept
-	phrases  []phrase
 	mentions []string // keys of the section numbers that it may cite
 }
 
 // A concept is a word, a term of the trade or a quantity.
 type concept struct {
-	weight float64
-	place  int // its first word's index in the query
+	weight  float64
+	place   int // its first word's index in the query
+	phrases []phrase
 }
 
 // A phrase is one way to write a concept.
 type phrase struct {
-	text    string
+	stems   []string
 	concept int
 	weight  float64
 }
@@ -60,16 +59,19 @@ func parseQuery(text string) query {
 		all = subject
 	}
 	seen := map[string]bool{}
+	stems := stemmer{}
 	add := func(place int, weight float64, text string, synonyms ...string) {
-		if seen[text] || len(q.concepts) == maxConcepts {
+		own := stems.all(strings.Fields(text))
+		key := strings.Join(own, " ")
+		if seen[key] || len(q.concepts) == maxConcepts {
 			return
 		}
-		seen[text] = true
-		q.phrases = append(q.phrases, phrase{text, len(q.concepts), 1})
+		seen[key] = true
+		c := concept{weight, place, []phrase{{own, len(q.concepts), 1}}}
 		for _, s := range synonyms {
-			q.phrases = append(q.phrases, phrase{s, len(q.concepts), synonymWeight})
+			c.phrases = append(c.phrases, phrase{stems.all(strings.Fields(s)), len(q.concepts), synonymWeight})
 		}
-		q.concepts = append(q.concepts, concept{weight, place})
+		q.concepts = append(q.concepts, c)
 	}
 	terms := vocabulary()
 	termEnd := 0 // a word within a term has no synonyms of its own: a "grab rail" is no handrail
@@ -98,7 +100,7 @@ func parseQuery(text string) query {
 	return q
 }
 
-func isNumber(word string) bool { return unicode.IsDigit(rune(word[0])) }
+func isNumber(word string) bool { return word[0] >= '0' && word[0] <= '9' }
 
 // conversions returns the other ways that a code may write the quantity that
 // words starts with.
@@ -129,16 +131,6 @@ func conversions(words []string) []string {
 		return []string{"1:" + strconv.FormatFloat(100/value, 'f', 0, 64)}
 	}
 	return nil
-}
-
-// match returns the query in FTS5's syntax. Words hold no quotation marks, so
-// nothing that was typed can be read as an operator.
-func (q query) match() string {
-	quoted := make([]string, len(q.phrases))
-	for i, p := range q.phrases {
-		quoted[i] = `"` + p.text + `"`
-	}
-	return strings.Join(quoted, " OR ")
 }
 
 //go:embed vocabulary.txt

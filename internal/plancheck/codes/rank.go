@@ -2,17 +2,17 @@ package codes
 
 import (
 	"cmp"
-	"errors"
+	"context"
+	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
 )
 
-// Sections are ranked by BM25F. FTS5's own bm25 cannot count synonyms as one
-// word, nor keep a long text from diluting a match in its heading.
+// FTS5 picks the candidates, and they are ranked here by BM25F. FTS5's own bm25
+// cannot count synonyms as one word, nor keep a long text from diluting a
+// match in its heading.
 
 // The fields of the index.
 const (
@@ -28,13 +28,18 @@ var (
 	fieldWeight = [fieldCount]float64{3, 1.5, 1, 0.5, 0.3}
 	// lengthEffect is how far a field's length discounts a match in it, from 0 to 1.
 	lengthEffect = [fieldCount]float64{0.5, 0.3, 0.5, 0.5, 0.7}
-	saturation   = 1.2 // the higher, the more that repeats count
-	pairWeight   = 0.3 // for two concepts that are neighbours in both query and section
+)
+
+const (
+	candidates = 150
+	saturation = 1.2 // the higher, the more that repeats count
+	pairWeight = 0.3 // for two concepts that are neighbours in both query and section
 )
 
 // indexFields returns what is indexed of each entry.
 func indexFields(entries []entry) [][fieldCount]string {
-	index := func(text string) string { return strings.Join(words(text), " ") }
+	stems := stemmer{}
+	index := func(text string) string { return strings.Join(stems.all(words(text)), " ") }
 	fields := make([][fieldCount]string, len(entries))
 	children := make([][]string, len(entries)+1)
 	for i, e := range entries {
@@ -58,118 +63,121 @@ func indexFields(entries []entry) [][fieldCount]string {
 	return fields
 }
 
-// A ranking gathers the matches of one query in one code.
-type ranking struct {
-	query
-	sections float64
-	average  [fieldCount]float64 // the length of each field
-	rows     []ranked
-	counts   []float64 // for each row: a weighted count for each concept, then for each pair
+func length(field string) float64 { return float64(1 + strings.Count(field, " ")) }
+
+func averageLengths(fields [][fieldCount]string) (average [fieldCount]float64) {
+	for _, row := range fields {
+		for f, text := range row {
+			average[f] += length(text) / float64(len(fields))
+		}
+	}
+	return average
 }
 
 type ranked struct {
 	position int
 	score    float64
+	fields   [fieldCount]string
 }
 
-// tally is an SQL function that adds the current row to the *ranking that is
-// its argument. It returns false: handing thousands of rows to database/sql
-// would take longer than the search.
-func tally(row fts5.Context, ctx sqlite3.Context, args ...sqlite3.Value) {
-	r, ok := args[0].Pointer().(*ranking)
-	if !ok {
-		ctx.ResultError(errors.New("tally needs a ranking"))
-	} else if err := r.add(row); err != nil {
-		ctx.ResultError(err)
-	} else {
-		ctx.ResultBool(false)
+// rank returns the sections that match q, best first. A score is a share of
+// the most that q could score in this code, so that codes of any size compare.
+func (r reader) rank(ctx context.Context, q query) ([]ranked, error) {
+	s := scorer{query: q, starting: map[string][]phrase{}}
+	if err := json.Unmarshal([]byte(r.code.lengths), &s.average); err != nil {
+		return nil, err
 	}
-}
-
-func (r *ranking) measure(row fts5.Context) error {
-	n, err := row.RowCount()
-	if err != nil {
-		return err
-	}
-	r.sections = float64(n)
-	for f := range fieldCount {
-		total, err := row.ColumnTotalSize(f)
-		if err != nil {
-			return err
-		}
-		r.average[f] = max(1, float64(total)/r.sections)
-	}
-	return nil
-}
-
-func (r *ranking) add(row fts5.Context) error {
-	if len(r.rows) == 0 {
-		if err := r.measure(row); err != nil {
-			return err
-		}
-	}
-	var worth [fieldCount]float64
-	for f := range fieldCount {
-		size, err := row.ColumnSize(f)
-		if err != nil {
-			return err
-		}
-		worth[f] = fieldWeight[f] / (1 - lengthEffect[f] + lengthEffect[f]*float64(size)/r.average[f])
-	}
-	n, err := row.InstCount()
-	if err != nil {
-		return err
-	}
-	r.rows = append(r.rows, ranked{position: int(row.RowID())})
-	r.counts = append(r.counts, make([]float64, 2*len(r.concepts))...)
-	counts := r.counts[len(r.counts)-2*len(r.concepts):]
-	// Matches come in the order of the text.
-	lastConcept, lastField, lastOffset := 0, -1, 0
-	for i := range n {
-		p, field, offset, err := row.Inst(i)
-		if err != nil {
-			return err
-		}
-		c := r.phrases[p].concept
-		if field == lastField && offset == lastOffset && c == lastConcept {
-			continue // two synonyms with one stem
-		}
-		counts[c] += r.phrases[p].weight * worth[field]
-		apart := r.concepts[c].place - r.concepts[lastConcept].place
-		if field == lastField && offset > lastOffset && offset-lastOffset <= 2 && apart != 0 && max(apart, -apart) <= 2 {
-			counts[len(r.concepts)+max(c, lastConcept)] += worth[field]
-		}
-		lastConcept, lastField, lastOffset = c, field, offset
-	}
-	return nil
-}
-
-// best returns the rows, best first. A score is a share of the most that the
-// query could score in this code, so that codes of any size can be compared.
-func (r *ranking) best() []ranked {
-	n := len(r.concepts)
-	weights := make([]float64, 2*n)
+	table := r.code.indexTable()
 	most := 0.0
-	for c, concept := range r.concepts {
-		found := 0.0
-		for i := range r.rows {
-			if r.counts[i*2*n+c] > 0 {
-				found++
-			}
+	var selective []phrase
+	for _, c := range q.concepts {
+		var found float64
+		if err := r.tx.QueryRowContext(ctx, "SELECT count(*) FROM "+table+"(?)", match(c.phrases)).Scan(&found); err != nil {
+			return nil, err
 		}
-		weights[c] = concept.weight * math.Log(1+(r.sections-found+0.5)/(found+0.5))
-		most += weights[c]
-		if c > 0 {
-			weights[n+c] = pairWeight * min(weights[c], weights[c-1])
+		weight := c.weight * math.Log(1+(float64(r.code.Sections)-found+0.5)/(found+0.5))
+		s.weights, most = append(s.weights, weight), most+weight
+		// A word that most sections have is slow to look for, and picks none out.
+		if found > 0 && (found < 1000 || 2*found < float64(r.code.Sections)) {
+			selective = append(selective, c.phrases...)
 		}
-	}
-	for i := range r.rows {
-		for c, count := range r.counts[i*2*n : (i+1)*2*n] {
-			r.rows[i].score += weights[c] * count / (count + saturation) / most
+		for _, p := range c.phrases {
+			s.starting[p.stems[0]] = append(s.starting[p.stems[0]], p)
 		}
 	}
-	slices.SortFunc(r.rows, func(a, b ranked) int {
+	if selective == nil {
+		for _, c := range q.concepts {
+			selective = append(selective, c.phrases...)
+		}
+	}
+	if selective == nil {
+		return nil, nil
+	}
+	w := fieldWeight
+	rows, err := queryAll(ctx, r.tx,
+		func(r *ranked) []any {
+			return []any{&r.position, &r.fields[0], &r.fields[1], &r.fields[2], &r.fields[3], &r.fields[4]}
+		},
+		"SELECT rowid, * FROM "+table+"(?, ?) ORDER BY rank LIMIT ?",
+		match(selective), fmt.Sprintf("bm25(%g, %g, %g, %g, %g)", w[0], w[1], w[2], w[3], w[4]), candidates)
+	for i := range rows {
+		rows[i].score = s.score(rows[i].fields) / most
+	}
+	slices.SortFunc(rows, func(a, b ranked) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.position, b.position))
 	})
-	return r.rows
+	return rows, err
 }
+
+// match returns an FTS5 query for any of phrases. Words hold no quotation
+// marks, so nothing that was typed can be read as an operator.
+func match(phrases []phrase) string {
+	quoted := make([]string, len(phrases))
+	for i, p := range phrases {
+		quoted[i] = `"` + strings.Join(p.stems, " ") + `"`
+	}
+	slices.Sort(quoted)
+	return strings.Join(slices.Compact(quoted), " OR ")
+}
+
+// A scorer scores the sections of one code for one query.
+type scorer struct {
+	query
+	weights  []float64           // of each concept: the rarer, the heavier
+	average  [fieldCount]float64 // the length of each field
+	starting map[string][]phrase // by first stem
+}
+
+func (s scorer) score(fields [fieldCount]string) float64 {
+	counts := make([]float64, len(s.concepts))
+	pairs := make([]float64, len(s.concepts)) // by the later concept
+	for f, text := range fields {
+		worth := fieldWeight[f] / (1 - lengthEffect[f] + lengthEffect[f]*length(text)/s.average[f])
+		stems := strings.Split(text, " ")
+		last, lastAt := -1, 0
+		for i, stem := range stems {
+			for _, p := range s.starting[stem] {
+				c := p.concept
+				if c == last && i == lastAt || !slices.Equal(p.stems, stems[i:min(len(stems), i+len(p.stems))]) {
+					continue
+				}
+				counts[c] += p.weight * worth
+				if last >= 0 && near(i, lastAt) && near(s.concepts[c].place, s.concepts[last].place) {
+					pairs[max(c, last)] += worth
+				}
+				last, lastAt = c, i
+			}
+		}
+	}
+	score := 0.0
+	for c, weight := range s.weights {
+		score += weight * counts[c] / (counts[c] + saturation)
+		if c > 0 {
+			score += pairWeight * min(weight, s.weights[c-1]) * pairs[c] / (pairs[c] + saturation)
+		}
+	}
+	return score
+}
+
+// near reports whether two words are neighbours, or have one word between them.
+func near(i, j int) bool { return i != j && max(i-j, j-i) <= 2 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/ncruces/go-sqlite3"
 )
 
 const (
@@ -68,19 +66,14 @@ func (r reader) search(ctx context.Context, q query, limit int) ([]Hit, error) {
 			return nil, err
 		}
 		for _, e := range cited {
-			best = append(best, ranked{e.position, citedScore})
+			best = append(best, ranked{position: e.position, score: citedScore})
 		}
 	}
-	if len(q.phrases) > 0 {
-		matches := &ranking{query: q}
-		table := r.code.indexTable()
-		_, err := r.tx.ExecContext(ctx, "SELECT 1 FROM "+table+" WHERE "+table+" MATCH ? AND tally("+table+", ?)",
-			q.match(), sqlite3.Pointer(matches))
-		if err != nil {
-			return nil, err
-		}
-		best = append(best, matches.best()...)
+	matches, err := r.rank(ctx, q)
+	if err != nil {
+		return nil, err
 	}
+	best = append(best, matches...)
 	var hits []Hit
 	seen := map[int]bool{}
 	for _, row := range best {
@@ -134,20 +127,21 @@ func (r reader) hit(ctx context.Context, q query, row ranked) (Hit, error) {
 // snippet returns the start of text or, if a later line has clearly more of
 // the query's words, the text from that line on.
 func snippet(text string, q query) string {
-	const scanned = 20_000 // bytes; enough for all but annexes
+	const scanned = 8000 // bytes; enough for most sections
 	start, offset, most := 0, 0, 0
 	for line := range strings.Lines(shorten(text, scanned)) {
 		have := " " + strings.Join(words(shorten(line, snippetLength)), " ") + " "
-		found := map[int]bool{}
-		for _, p := range q.phrases {
-			if strings.Contains(have, " "+p.text+" ") {
-				found[p.concept] = true
+		found := 0
+		for _, c := range q.concepts {
+			// Most stems are the start of their word, which is close enough here.
+			if slices.ContainsFunc(c.phrases, func(p phrase) bool { return strings.Contains(have, " "+strings.Join(p.stems, " ")) }) {
+				found++
 			}
 		}
 		if offset == 0 {
-			most = len(found) + 1
-		} else if len(found) > most && len(text) > snippetLength {
-			start, most = offset, len(found)
+			most = found + 1
+		} else if found > most && len(text) > snippetLength {
+			start, most = offset, found
 		}
 		offset += len(line)
 	}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/kljensen/snowball/english"
+
 	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
 )
 
@@ -45,7 +47,7 @@ func set(list string) map[string]bool {
 
 // words returns the words of text as they are indexed and searched: folded,
 // singular, with units spelled one way, and with "1:12", "1/2" and "404.2"
-// whole. The index stems them further.
+// whole.
 func words(text string) []string {
 	var out []string
 	rest := []rune(number.Fold(symbols.Replace(text)))
@@ -112,4 +114,20 @@ func singular(w string) string {
 		return w[:len(w)-2]
 	}
 	return strings.TrimSuffix(w, "s")
+}
+
+// A stemmer reduces words to their stems, and remembers them since that is
+// slow. English rules serve French well enough: they drop its final "e" too.
+type stemmer map[string]string
+
+func (s stemmer) all(words []string) []string {
+	const longestWord = 40
+	stems := make([]string, len(words))
+	for i, w := range words {
+		if s[w] == "" {
+			s[w] = english.Stem(shorten(w, longestWord), true)
+		}
+		stems[i] = s[w]
+	}
+	return stems
 }

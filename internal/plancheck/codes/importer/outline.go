@@ -1,0 +1,282 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
+)
+
+// A node is a section or a division, with the blocks directly under it.
+type node struct {
+	start
+	depth int
+	level int // of its heading, or 0
+	where string
+	body  []block
+}
+
+// An outliner arranges blocks under the sections that they belong to.
+type outliner struct {
+	report         *Report
+	title, edition string // as far as the text tells
+	nodes          []*node
+	open           []*node // outermost first
+	inNote         bool    // the last heading opened an advisory note
+}
+
+var (
+	advisoryStart = regexp.MustCompile(`^((?i:advisory(?: note)?|commentary|user note|informative note|note \(informative\)|commentaire)(?: [A-Z]?\d[\d.]*(?:[^.:]{0,120})?)?)(?:\s*[.:]\s*|$)`)
+	sourceNote    = regexp.MustCompile(`^\[\d+ FR \d+.*\]$`)
+	sourceDate    = regexp.MustCompile(`[A-Z][a-z]+\.? \d+, \d{4}`)
+)
+
+const (
+	skippedSourceNotes = "notes on a section's history"
+	skippedUnnumbered  = "paragraphs outside any numbered section"
+)
+
+func (o *outliner) build(blocks []block) {
+	starts := make([]start, len(blocks))
+	for i, b := range blocks {
+		starts[i] = parseStart(b)
+	}
+	confirmArticles(blocks, starts)
+	confirmBare(starts)
+	for i, b := range blocks {
+		s := starts[i]
+		next := start{}
+		if i+1 < len(starts) {
+			next = starts[i+1]
+		}
+		switch {
+		case s.kind != none && o.admits(s):
+			o.push(s, b)
+		case b.kind == heading && !advisoryStart.MatchString(plain(b.text)) && !o.isSubheading(b, s, next):
+			if len(o.nodes) == 0 && b.level == 1 && o.title == "" {
+				o.title = plain(b.text)
+				continue
+			}
+			o.push(start{kind: division, heading: plain(b.text)}, b)
+		default:
+			o.add(b)
+		}
+	}
+}
+
+// confirmArticles settles what is ambiguous in a code made of articles: there,
+// "Section 2" is a division and "1.2" numbers an item. An annex may be a model
+// contract whose own articles and chapters are not the code's.
+func confirmArticles(blocks []block, starts []start) {
+	articles, decimals, coded := 0, 0, false
+	for _, s := range starts {
+		switch s.kind {
+		case article:
+			articles++
+			coded = coded || !startsWithDigit(s.number) && strings.Contains(s.number, "-")
+		case decimal, regulated:
+			decimals++
+		}
+	}
+	if articles == 0 || !coded && articles < decimals {
+		return
+	}
+	leadsToArticle := false
+	for i := len(starts) - 1; i >= 0; i-- {
+		s := &starts[i]
+		text := plain(blocks[i].text)
+		switch {
+		case s.kind == decimal, s.kind == bare, s.kind == article && coded && !strings.ContainsAny(s.number[:1], "LRDA*"):
+			*s = start{}
+		case s.kind == labelled || s.kind == none && strings.HasPrefix(text, "Section ") && divisionStart.MatchString(text):
+			*s = start{kind: division, number: "Section " + s.number, heading: strings.TrimSuffix(text, ".")}
+		case s.kind == annex && coded && !s.marked && !strings.HasPrefix(text, "Article"):
+			*s = start{}
+		case text == "Annexes":
+			*s = start{kind: division, number: "Partie", heading: text}
+			leadsToArticle = true
+		}
+		if s.kind != division {
+			leadsToArticle = s.kind == article || s.kind == annex
+		}
+		s.detached = s.kind == division && !leadsToArticle
+	}
+}
+
+func (o *outliner) current() *node {
+	if len(o.open) == 0 {
+		return &node{}
+	}
+	return o.open[len(o.open)-1]
+}
+
+// admits reports whether s opens a section or division here, or is just text.
+func (o *outliner) admits(s start) bool {
+	in := o.current()
+	switch {
+	case in.kind == annex && s.detached:
+		return false
+	case in.kind == regulated && s.kind == annex:
+		// The table "Appendix to 35.151(c)" stands in the middle of that section.
+		return !strings.Contains(s.number, in.number+"(")
+	case in.kind == regulated && s.kind == decimal:
+		return s.marked || !number.Compound(s.number) || number.Within(s.number, in.number)
+	}
+	return true
+}
+
+// isSubheading reports whether an unnumbered heading lies within the current section.
+func (o *outliner) isSubheading(b block, s, next start) bool {
+	in := o.current()
+	if in.kind == none || in.kind == division {
+		return false
+	}
+	if s.kind != none {
+		return true
+	}
+	deeper := !slices.ContainsFunc(o.open, func(n *node) bool { return n.level >= b.level })
+	return deeper && (next.kind == none || number.Within(next.number, in.number) || len(o.open) > 1 && number.Within(next.number, o.open[len(o.open)-2].number))
+}
+
+func (o *outliner) push(s start, b block) {
+	n := &node{start: s, level: b.level, where: b.where}
+	for len(o.open) > 0 && !o.current().contains(n) {
+		o.open = o.open[:len(o.open)-1]
+	}
+	if s.kind == division && s.number != "" {
+		// A chapter ends the chapter before it, whatever is open within that.
+		word := func(n *node) string { w, _, _ := strings.Cut(n.number, " "); return strings.ToLower(w) }
+		if i := slices.IndexFunc(o.open, func(p *node) bool { return word(p) == word(n) }); i >= 0 {
+			o.open = o.open[:i]
+		}
+	}
+	o.enter(n)
+	if s.rest != "" {
+		n.body = append(n.body, block{text: s.rest, where: b.where})
+	}
+}
+
+// enter opens n within the nodes that are open.
+func (o *outliner) enter(n *node) {
+	n.depth = len(o.open)
+	o.open, o.nodes, o.inNote = append(o.open, n), append(o.nodes, n), false
+}
+
+func (p *node) contains(n *node) bool {
+	switch {
+	case p.kind == division:
+		if n.kind == annex && n.level == 0 {
+			return p.heading == "Annexes"
+		}
+		return n.level == 0 || p.level > 0 && p.level < n.level
+	case p.kind == annex:
+		return n.kind == decimal && (n.level == 0 || n.level > p.level)
+	case n.kind == division:
+		return n.number == "" && p.level > 0 && p.level < n.level
+	}
+	// Article L111-7-1 follows L111-7 and is no part of it; so does § 52.204-1.
+	return n.kind != annex && number.Within(n.number, p.number) && n.number[len(p.number)] == '.' ||
+		n.kind == decimal && p.level > 0 && p.level < n.level && !startsWithDigit(n.number)
+}
+
+// add puts a block under the current node.
+func (o *outliner) add(b block) {
+	n := o.current()
+	text := b.text
+	if b.kind != table {
+		text = plain(text)
+	}
+	if strings.HasPrefix(text, "[") && sourceNote.MatchString(text) {
+		if dates := sourceDate.FindAllString(text, -1); len(o.nodes) == 1 && dates != nil {
+			o.edition = "as amended to " + dates[len(dates)-1]
+		} else {
+			o.edition = ""
+		}
+		o.report.skip(skippedSourceNotes, b.where)
+		return
+	}
+	if n.kind == none || n.kind == division && n.number == "" {
+		o.report.skip(skippedUnnumbered, cmp.Or(n.heading, "before the first section"))
+		return
+	}
+	var last *block
+	if len(n.body) > 0 {
+		last = &n.body[len(n.body)-1]
+	}
+	switch m := advisoryStart.FindStringSubmatch(text); {
+	case m != nil && b.kind != advisory:
+		// A title on its own line covers what follows it.
+		o.inNote = len(m[0]) == len(text)
+		n.body = append(n.body, block{kind: advisory, title: m[1], text: text[len(m[0]):], level: b.level})
+	case o.inNote && b.kind != heading && !exception.MatchString(text):
+		o.inNote = last.level > 0
+		n.body = append(n.body, block{kind: advisory, text: text, level: last.level})
+	case last != nil && last.kind == advisory && b.kind == prose && b.tight && !exception.MatchString(text) && !last.closed:
+		n.body = append(n.body, block{kind: advisory, text: text})
+	default:
+		o.inNote = false
+		n.body = append(n.body, b)
+	}
+}
+
+// provisions returns the finished outline.
+func (o *outliner) provisions() []codes.Provision {
+	o.dropContents()
+	if len(o.nodes) == 1 && o.title == "" {
+		o.title = strings.TrimSpace(o.nodes[0].number + " " + o.nodes[0].heading)
+	}
+	var all []codes.Provision
+	first := map[string]int{} // by key, an index in all
+	copies := map[string]int{}
+	for i, n := range o.nodes {
+		parent := i+1 < len(o.nodes) && o.nodes[i+1].depth > n.depth
+		if n.kind == division && parent { // one with text and no sections is a section itself
+			all = append(all, provision(n.depth, "", n.heading, n.body))
+			continue
+		}
+		key := number.Key(n.number)
+		if copies[key]++; copies[key] == 1 {
+			first[key] = len(all)
+		} else {
+			// Neither text is dropped, since only the publisher knows which is in force.
+			o.report.warn(`numbers used more than once, whose later texts are numbered as in "4.1 [2]"`, n.number)
+			n.number = fmt.Sprintf("%s [%d]", n.number, copies[key])
+			if original := &all[first[key]]; copies[key] == 2 {
+				original.Advisories = append(original.Advisories, codes.Advisory{
+					Title: "Note from the import", Text: "The source uses this number again: see " + n.number + ".",
+				})
+			}
+		}
+		if n.kind == regulated {
+			all = append(all, paragraphs(n, o.report)...)
+		} else {
+			all = append(all, provision(n.depth, n.number, n.heading, n.body))
+		}
+	}
+	return all
+}
+
+// dropContents drops the nodes that have no text anywhere under them and whose
+// numbers come again later: they were a table of contents.
+func (o *outliner) dropContents() {
+	later := map[string]bool{}
+	var kept []*node
+	for _, n := range slices.Backward(o.nodes) {
+		key := number.Key(n.number)
+		parent := len(kept) > 0 && kept[len(kept)-1].depth > n.depth
+		switch empty := len(n.body) == 0 && !parent; {
+		case empty && n.kind == division:
+		case empty && later[key]:
+			o.report.skip(skippedContents, n.where)
+		default:
+			later[key] = true
+			kept = append(kept, n)
+		}
+	}
+	slices.Reverse(kept)
+	o.nodes = kept
+}

@@ -1,0 +1,189 @@
+package importer
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
+)
+
+// A start is a block that may open a section or a division.
+type start struct {
+	kind    startKind
+	number  string // for a division, its label: "Chapter 4"
+	heading string
+	rest    string // text on the same line
+	marked  bool   // it is set as a heading or in bold
+
+	detached bool // a division that no article follows
+}
+
+type startKind int
+
+const (
+	none      startKind = iota
+	division            // Chapter 4, Titre Ier
+	decimal             // 404.2.3
+	bare                // 404, which may as well be a list item or a quantity
+	labelled            // Section 4, Rule 12
+	regulated           // § 3280.305, which has paragraphs (a)(1)(i)
+	article             // Article R111-2
+	annex               // Appendix A
+)
+
+const (
+	maxHeading = 250 // bytes
+	separator  = `(?:\s*[:–—]\s*|\s+-\s+|\.\s+(?:-\s+)?|\s+|\.?$)`
+	ordinal    = `(?:\d+(?:er|re)?|[IVXLC]+(?:er|re)?|[A-Z]\d?|(?i:premier|première|unique|préliminaire|législative|réglementaire))(?: (?:bis|ter|quater|quinquies))?`
+)
+
+var (
+	decimalStart   = regexp.MustCompile(`^((?:[A-Z]{1,3}[-.]?)?\d{1,4}[A-Z]?(?:\.\d{1,3}[a-zA-Z]?){1,9}|[A-Z]{1,3}[-.]\d{1,4})` + separator + `(.*)`)
+	bareStart      = regexp.MustCompile(`^([A-Z]?\d{1,4})` + separator + `(.+)`)
+	labelledStart  = regexp.MustCompile(`^(?:Section|SECTION|Sec\.|Clause|Rule|Regulation) ([A-Z]{0,2}\d+[A-Z]?(?:[.-]\d+)*)` + separator + `(.*)`)
+	regulatedStart = regexp.MustCompile(`^(?:(?:\d+ C\.?F\.?R\.? )?§§? ?|\d+ C\.?F\.?R\.? )(\d+[a-z]?(?:[.-]\d+[a-z]?)*)(?: ?[–—-] ?\d+\.\d+)?` + separator + `(.*)`)
+	articleStart   = regexp.MustCompile(`^(?:Article|ARTICLE|Art\.) ((?:\*{0,2}(?:[LRDA]O?[.* ]*|[A-Z]{1,4} ?))?(?:\d+(?:er)?(?:[-.]\d+)*|premier|[IVX]+)(?: (?:bis|ter|quater|quinquies|sexies))?(?: [A-Z]$)?)(?:\.?$|\.?\s*[:–—]\s*(.*)|\.?\s+-\s*(.*)|\.?\s+(\p{Lu}.*))`)
+	annexStart     = regexp.MustCompile(`^(?:Article (Annexe\b.*)|((?i:appendix|annexe?|schedule)(?: [A-Z\d]{1,4}\b)?(?: to [^:–—]+)?)` + separator + `(.*))`)
+	divisionStart  = regexp.MustCompile(`^((?i:(?:sous-|sub)?(?:partie|livre|titre|chapitre|section|paragraphe|part|title|chapter|division)) ` + ordinal + `)` + separator + `(.*)`)
+	titleStart     = regexp.MustCompile(`^[\p{Lu}\["“‘(]`)
+	unitStart      = regexp.MustCompile(`^(?:[NKVAWLM]|[KMG]?Pa|[KM]N|PSF|PSI|KSI|MPH|Hz|MM)(?:[/.,;)]|$|\s[^\pL]|\s(?:m[ai][xn]|per|or|and|at|for|in|on|of)\w*\b)|^(?:[KMG]?Pa|PSF|PSI|KSI|MPH)\b|^\(\d`)
+	verb           = regexp.MustCompile(`\b(?:shall|must|should|may|is|are|be|doit|doivent|est|sont)\b`)
+)
+
+// parseStart returns what b may open, judging by its form alone.
+func parseStart(b block) start {
+	if b.kind != prose && b.kind != heading {
+		return start{}
+	}
+	text := plain(b.text)
+	head := text[:min(len(text), 2*maxHeading)] // the rest cannot change the outcome
+	// lead is the part that is set as a heading.
+	lead := ""
+	if b.kind == heading {
+		lead = text
+	} else if inner, ok := strings.CutPrefix(b.text, emphasisOn); ok {
+		inner, _, _ = strings.Cut(inner, emphasisOff)
+		lead = plain(inner)
+	}
+	s := start{marked: lead != ""}
+	match := func(kind startKind, re *regexp.Regexp) bool {
+		m := re.FindStringSubmatch(head)
+		if m == nil {
+			return false
+		}
+		s.kind, s.number, s.rest = kind, m[1], strings.Join(m[2:], "")
+		if kind == annex && m[1] == "" {
+			s.number, s.rest = m[2], m[3]
+		}
+		s.rest += text[len(head):]
+		return true
+	}
+	switch {
+	case match(annex, annexStart):
+		if !s.marked && !strings.HasPrefix(text, "Article") && (!isTitle(text) || s.rest != "" && !titleStart.MatchString(s.rest)) {
+			return start{}
+		}
+		s.heading, s.rest = s.rest, ""
+		return s
+	case match(article, articleStart), match(regulated, regulatedStart), match(labelled, labelledStart):
+	case match(division, divisionStart):
+		rest := text[len(s.number):]
+		punctuated := s.rest == "" || strings.HasPrefix(strings.TrimSpace(rest), ":")
+		if !s.marked && !punctuated && (!titleStart.MatchString(s.rest) || !isTitle(strings.TrimSuffix(text, "."))) {
+			return start{}
+		}
+		s.heading, s.rest = strings.TrimSuffix(text, "."), ""
+		return s
+	case match(decimal, decimalStart), match(bare, bareStart):
+		if !s.marked && unitStart.MatchString(s.rest) {
+			return start{}
+		}
+	default:
+		return start{}
+	}
+	if !s.marked && s.rest != "" && !titleStart.MatchString(s.rest) {
+		return start{}
+	}
+	// What is left of the lead once the number is taken off is the heading.
+	if n := len(s.rest) - (len(text) - len(lead)); n > 0 && n <= len(s.rest) {
+		s.heading, s.rest = s.rest[:n], strings.TrimLeft(s.rest[n:], ".:–— ")
+	} else {
+		s.heading, s.rest = splitHeading(s.rest)
+	}
+	s.heading = strings.TrimRight(s.heading, ".:* ")
+	return s
+}
+
+// splitHeading splits off the heading that text starts with, where no type marks it.
+func splitHeading(text string) (heading, rest string) {
+	first, rest, _ := strings.Cut(text, ". ")
+	first = strings.TrimSuffix(first, ".")
+	words := strings.Fields(first)
+	capitals := 0
+	for _, w := range words {
+		if unicode.IsUpper([]rune(w)[0]) {
+			capitals++
+		}
+	}
+	figures := strings.ContainsAny(first, "0123456789") && 2*capitals < len(words)
+	if isTitle(first) && !figures && (len(words) <= 6 || 2*capitals > len(words) || first == text) {
+		return first, rest
+	}
+	return "", text
+}
+
+// isTitle reports whether text could be a heading and not a sentence.
+func isTitle(text string) bool {
+	return text != "" && len(text) <= maxHeading && !strings.ContainsAny(text[len(text)-1:], ".,;:") && !verb.MatchString(text)
+}
+
+// confirmBare decides which lone numbers open a section. In plain text, one
+// does if its subsections come next, or if it counts on from one that did.
+func confirmBare(starts []start) {
+	next := "" // the number of the next section that has several parts
+	confirmed := make([]bool, len(starts))
+	for i := len(starts) - 1; i >= 0; i-- {
+		switch s := starts[i]; {
+		case s.kind == bare && number.Within(next, s.number) && (s.marked || s.heading != ""):
+			confirmed[i], next = true, ""
+		case s.kind == decimal:
+			next = s.number
+		case s.kind != none && s.kind != bare:
+			next = ""
+		}
+	}
+	alone, anyMarked := true, false // alone: the document has no other numbering
+	for _, s := range starts {
+		alone = alone && (s.kind == none || s.kind == bare || s.kind == division || s.kind == annex)
+		anyMarked = anyMarked || s.kind == bare && s.marked
+	}
+	last, within := 0, ""
+	for i := range starts {
+		s := &starts[i]
+		if s.kind == decimal {
+			within = s.number
+		}
+		if s.kind != bare {
+			continue
+		}
+		n, _ := strconv.Atoi(strings.TrimLeftFunc(s.number, unicode.IsLetter))
+		title := s.heading != "" && s.rest == "" && !number.Within(within, s.number)
+		switch year := n >= 1900 && n <= 2100; {
+		case confirmed[i], s.marked && title && !year && n > last:
+		case n == last+1 && alone && s.marked == anyMarked:
+		case n == last+1 && last > 0 && title && !anyMarked && !continuesList(starts[:i], n):
+		default:
+			s.kind = none
+			continue
+		}
+		s.kind, last = decimal, n
+	}
+}
+
+// continuesList reports whether the block before is item n-1 of a list.
+func continuesList(before []start, n int) bool {
+	s := before[len(before)-1]
+	return s.kind == none && s.number == strconv.Itoa(n-1)
+}
