@@ -9,7 +9,7 @@ import (
 // Numbers fixed by version 3 of GGUF, llama.cpp's file format.
 const (
 	ggufVersion   uint32 = 3
-	ggufAlignment        = 32
+	ggufAlignment int    = 32
 
 	typeUint32  uint32 = 4
 	typeInt32   uint32 = 5
