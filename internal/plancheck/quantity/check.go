@@ -1,0 +1,164 @@
+package quantity
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"strings"
+)
+
+// A Relation is what a code requires of a value, given a limit.
+//
+// Slopes and deflections compare by their size, never by the figure under the
+// line: 1:10 is more than 1:12, and L/180 is more than L/240.
+type Relation string
+
+// The relations. Only MoreThan and LessThan fail a value exactly at the limit.
+const (
+	AtLeast        Relation = "at_least"
+	AtMost         Relation = "at_most"
+	MoreThan       Relation = "more_than"
+	LessThan       Relation = "less_than"
+	Between        Relation = "between"          // takes two limits, in either order
+	NotSteeperThan Relation = "not_steeper_than" // AtMost, for slopes and angles only
+	NotFlatterThan Relation = "not_flatter_than" // AtLeast, for slopes and angles only
+)
+
+// A Result is the outcome of a comparison.
+type Result struct {
+	Complies bool
+	// Account is the arithmetic on one line, with no words to translate:
+	// "30 in = 762 mm < 815 mm", or "1:10 = 10% > 1:12 ≈ 8.33%".
+	Account string
+}
+
+// Check reports whether the value provided stands in a relation to a limit.
+// Quantities that measure different things are an error.
+func Check(provided Quantity, relation Relation, limits ...Quantity) (Result, error) {
+	if err := checkTerms(provided, relation, limits); err != nil {
+		return Result{}, err
+	}
+	limit := limits[0]
+	if relation == Between {
+		high := limits[1]
+		if compare(limit, high) > 0 {
+			limit, high = high, limit
+		}
+		switch {
+		case compare(provided, high) > 0:
+			limit = high
+		case compare(provided, limit) >= 0:
+			shown := show(limit, limit, provided, high)
+			return Result{Complies: true, Account: strings.Join(shown, " ≤ ")}, nil
+		}
+	}
+	order := compare(provided, limit)
+	result := Result{Account: strings.Join(show(limit, provided, limit), [...]string{" < ", " = ", " > "}[order+1])}
+	switch relation {
+	case AtLeast, NotFlatterThan:
+		result.Complies = order >= 0
+	case AtMost, NotSteeperThan:
+		result.Complies = order <= 0
+	case MoreThan:
+		result.Complies = order > 0
+	case LessThan:
+		result.Complies = order < 0
+	case Between: // outside it
+	default:
+		return Result{}, fmt.Errorf("%q is not a relation: use at_least, at_most, more_than, less_than, between, not_steeper_than or not_flatter_than", relation)
+	}
+	return result, nil
+}
+
+func compare(a, b Quantity) int { return a.value().Cmp(b.value()) }
+
+// alike reports whether two quantities measure the same thing. A plain number
+// may count anything.
+func alike(a, b dimension) bool {
+	return a == b || a == number && b.counted || b == number && a.counted
+}
+
+func checkTerms(provided Quantity, relation Relation, limits []Quantity) error {
+	switch {
+	case relation == Between && len(limits) != 2:
+		return errors.New("between needs two limits, a lower and an upper")
+	case relation != Between && len(limits) != 1:
+		return fmt.Errorf("%s needs exactly one limit", relation)
+	}
+	for _, limit := range limits {
+		switch {
+		case provided.number == nil || limit.number == nil:
+			return errors.New("a quantity to compare is missing")
+		case provided.unit.counted && limit.unit.counted && !alike(provided.unit.dimension, limit.unit.dimension):
+			return fmt.Errorf("cannot compare %s with %s: if they count the same thing, give the plain numbers", provided, limit)
+		case !alike(provided.unit.dimension, limit.unit.dimension):
+			return fmt.Errorf("cannot compare %s (%s) with %s (%s)", provided, provided.Dimension(), limit, limit.Dimension())
+		}
+	}
+	d := provided.unit.dimension
+	switch {
+	case (relation == NotSteeperThan || relation == NotFlatterThan) && d != ratio && d != angle:
+		return fmt.Errorf("%s is for slopes, and %s is not one (%s): use at_most or at_least", relation, provided, provided.Dimension())
+	case d == deflection && (relation == AtLeast || relation == MoreThan):
+		// "L/360 minimum" means a deflection of at most L/360, and no code asks a beam to sag.
+		return fmt.Errorf("a deflection limit such as %s is an upper limit, since a larger divisor is a smaller deflection: use at_most", limits[0])
+	}
+	return nil
+}
+
+// show writes each quantity as given and, where that helps, in the limit's unit.
+func show(limit Quantity, all ...Quantity) []string {
+	target, comma := limit.unit, false
+	if target.dimension == ratio {
+		target = percent
+	}
+	values := make([]*big.Rat, len(all))
+	for i, q := range all {
+		values[i], comma = new(big.Rat).Quo(q.value(), target.size), comma || q.comma
+	}
+	places := placesFor(values)
+	shown := make([]string, len(all))
+	for i, q := range all {
+		if shown[i] = q.text; q.unit.size.Cmp(target.size) == 0 && !q.compound && target.dimension != deflection {
+			continue
+		}
+		sign, n := " ≈ ", places
+		if exact, ok := values[i].FloatPrec(); ok && exact <= places+2 {
+			sign, n = " = ", exact
+		}
+		figure := values[i].FloatString(n)
+		if comma {
+			figure = strings.ReplaceAll(figure, ".", ",")
+		}
+		if target.symbol != percent.symbol {
+			figure += " "
+		}
+		shown[i] += sign + figure + target.symbol
+	}
+	return shown
+}
+
+// placesFor returns enough decimal places to show three figures of each value,
+// and never to round two different values to the same.
+func placesFor(values []*big.Rat) int {
+	const most = 30
+	enough := func(places int) bool {
+		for i, v := range values {
+			text := v.FloatString(places)
+			if v.Sign() != 0 && len(strings.TrimLeft(strings.ReplaceAll(text, ".", ""), "-0")) < 3 {
+				return false
+			}
+			for _, w := range values[:i] {
+				if v.Cmp(w) != 0 && text == w.FloatString(places) {
+					return false
+				}
+			}
+		}
+		return true
+	}
+	places := 1
+	for places < most && !enough(places) {
+		places++
+	}
+	return places
+}

@@ -1,0 +1,85 @@
+package quantity
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"strings"
+)
+
+// Patterns for one unsigned number.
+const (
+	digits   = `(?:[1-9]\d{0,2}(?: \d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)`
+	exponent = `(?:[eE]| ?[x×·] ?10\^)([-+]?\d{1,2})\b`
+	fraction = `(?:\d+(?: +|-))?\d+/\d+`
+	figure   = `(?:` + fraction + `|` + digits + `)`
+)
+
+var (
+	mixedNumber = regexp.MustCompile(`^(?:(\d+)(?: +|-))?(\d+)/(\d+)$`)
+	grouped     = map[string]*regexp.Regexp{
+		",": regexp.MustCompile(`^[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$`),
+		".": regexp.MustCompile(`^[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?$`),
+	}
+)
+
+// parseFigure reads text that matches the pattern figure.
+func parseFigure(text string, c Convention) (*big.Rat, error) {
+	const longest = 40
+	if len(text) > longest {
+		return nil, fmt.Errorf("%s… is too long for a figure", text[:longest])
+	}
+	if m := mixedNumber.FindStringSubmatch(text); m != nil {
+		if rat(m[3]).Sign() == 0 {
+			return nil, fmt.Errorf("%s divides by zero", text)
+		}
+		part := new(big.Rat).Quo(rat(m[2]), rat(m[3]))
+		return part.Add(part, rat("0"+m[1])), nil
+	}
+	plain := strings.ReplaceAll(text, " ", "")
+	marks := strings.Count(text, ",") + strings.Count(text, ".")
+	for mark, pattern := range grouped {
+		if !pattern.MatchString(text) {
+			continue
+		}
+		whole := strings.ReplaceAll(text, mark, "")
+		if marks == 1 && c == Unknown {
+			return nil, fmt.Errorf("%s is ambiguous, since %q may mark decimals or thousands: say which language it is in", text, mark)
+		}
+		if marks > 1 || (mark == ",") == (c == DecimalPoint) {
+			return rat(strings.ReplaceAll(whole, ",", ".")), nil
+		}
+	}
+	if marks > 1 {
+		return nil, fmt.Errorf("%s is not a number", text)
+	}
+	return rat(strings.ReplaceAll(plain, ",", ".")), nil
+}
+
+// rat converts a decimal that is known to be well formed.
+func rat(decimal string) *big.Rat {
+	r, ok := new(big.Rat).SetString(decimal)
+	if !ok {
+		panic("quantity: malformed decimal " + decimal)
+	}
+	return r
+}
+
+// numberWords are the small numbers that codes spell out.
+var numberWords = func() map[string]int {
+	words := map[string]int{}
+	for _, series := range []string{
+		"zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen",
+		"zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize",
+	} {
+		for n, word := range strings.Fields(series) {
+			words[word] = n
+		}
+	}
+	words["une"] = 1
+	return words
+}()
+
+// largerNumber matches a word that makes the number word beside it part of a
+// larger number or of a fraction. Those are not read.
+var largerNumber = regexp.MustCompile(`^(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|half|(?:third|quarter|fourth|eighth|tenth|vingt|cent|demi|quart|tier)s?|(?:tre|quara|cinqua|soixa)nte|mille)$`)

@@ -1,0 +1,96 @@
+// Package quantity reads the figures in reports and building codes, with their
+// units, and compares them exactly.
+package quantity
+
+import (
+	"fmt"
+	"math/big"
+	"strings"
+
+	"golang.org/x/text/language"
+)
+
+// A Convention settles figures such as 1,200 and 1.200, which are a thousand
+// times apart from one country to the next. Figures that can be read only one
+// way, such as 0,90 and 1,200.5, need none.
+type Convention int
+
+// The conventions.
+const (
+	Unknown      Convention = iota // an ambiguous figure is an error
+	DecimalPoint                   // 1,200 is twelve hundred
+	DecimalComma                   // 1.200 is twelve hundred
+)
+
+// ConventionFor returns the convention of a language tag such as "en" or
+// "fr-CA". It is Unknown where usage is divided or the tag is not recognised.
+func ConventionFor(tag string) Convention {
+	t, err := language.Parse(tag)
+	if err != nil {
+		return Unknown
+	}
+	base, _, region := t.Raw()
+	if region.String() == "CH" || region.String() == "ZA" {
+		return Unknown
+	}
+	switch base.String() {
+	case "en", "ja", "ko", "zh":
+		return DecimalPoint
+	case "fr", "de", "it", "nl", "pt", "pl", "cs", "da", "sv", "no", "nb", "fi", "ro", "ru", "tr":
+		return DecimalComma
+	}
+	return Unknown
+}
+
+// A Quantity is an exact value with a unit. Get one from [Parse].
+type Quantity struct {
+	text     string
+	number   *big.Rat // of units
+	unit     unit
+	compound bool // written in feet and inches, and held in inches
+	comma    bool // written where the decimal mark is a comma
+}
+
+// String returns the quantity as it was written, without the words around it.
+func (q Quantity) String() string { return q.text }
+
+// Dimension names what the quantity measures, such as "length" or "pressure".
+func (q Quantity) Dimension() string { return q.unit.dimension.String() }
+
+func (q Quantity) value() *big.Rat { return new(big.Rat).Mul(q.number, q.unit.size) }
+
+// Parse reads one quantity, such as
+//
+//	32 in    5'-6 1/2"    0,90 m    1½ inches    2.4 kN/m²    5 lbf
+//	1:12     1 in 12      8.33 %    L/240        42°          12 risers
+//
+// Words around it are ignored. A word that is not a known unit names what is
+// being counted.
+func Parse(text string, c Convention) (Quantity, error) {
+	const longest = 200
+	if len(text) > longest {
+		return Quantity{}, fmt.Errorf("a quantity is at most %d bytes long: give only the figure and its unit", longest)
+	}
+	found := scan(text, c)
+	switch {
+	case len(found) == 0:
+		return Quantity{}, fmt.Errorf("%q holds no quantity: give a figure and its unit, such as 32 in, 1:12 or L/240", text)
+	case len(found) > 1:
+		return Quantity{}, fmt.Errorf("%q holds more than one quantity (%s): give one", text, list(found))
+	case found[0].err != nil:
+		return Quantity{}, found[0].err
+	}
+	return found[0].Quantity, nil
+}
+
+func list(found []reading) string {
+	const most = 12
+	var texts []string
+	for _, r := range found[:min(len(found), most)] {
+		texts = append(texts, r.text)
+	}
+	if len(found) > most {
+		texts = append(texts, "…")
+	}
+	return strings.Join(texts, "; ")
+}

@@ -1,0 +1,239 @@
+package quantity
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A reading is a quantity found in a text, or a figure that cannot be read.
+type reading struct {
+	Quantity
+	err        error
+	start, end int // in the tidied text
+}
+
+var (
+	oneSpelling = strings.NewReplacer(
+		"’", "'", "‘", "'", "′", "'", "“", `"`, "”", `"`, "″", `"`, "''", `"`, "’’", `"`,
+		"−", "-", "–", "-", "‑", "-", "‐", "-", "∕", "/", "⁄", "/", "⋅", "·", "º", "°", "˚", "°",
+		"²", "^2", "³", "^3", "⁴", "^4", "\u00ad\n", "", "\u00ad", "", "\u200b", "", "*", " ", "`", "", "\t", " | ",
+	)
+	brokenWord     = regexp.MustCompile(`(\pL{2})-\n(\pL{2})`)
+	figuresOnLines = regexp.MustCompile(`(\d)(?: *\n\s*| {2,})(\d{3})`)
+	vulgarFraction = regexp.MustCompile(`-?[¼-¾⅐-⅞]`)
+	timesSign      = regexp.MustCompile(`([\d'"])[xX](\d)`)
+	underscores    = regexp.MustCompile(`(^|\s)_+|_+(\s|$)`)
+)
+
+// tidy gives each sign one spelling, and each gap one space.
+func tidy(text string) string {
+	text = oneSpelling.Replace(strings.ToValidUTF8(text, "\ufffd"))
+	text = brokenWord.ReplaceAllString(text, "$1$2")
+	text = figuresOnLines.ReplaceAllString(text, "$1 | $2") // not a thousands separator
+	text = timesSign.ReplaceAllString(text, "$1 x $2")
+	text = underscores.ReplaceAllString(text, " ")
+	text = vulgarFraction.ReplaceAllStringFunc(text, func(f string) string {
+		if f[0] == '-' {
+			return f
+		}
+		return " " + f
+	})
+	text = strings.ReplaceAll(norm.NFKC.String(text), "⁄", "/")
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// lower is strings.ToLower, except that it keeps every offset.
+func lower(text string) string {
+	return strings.Map(func(r rune) rune {
+		if l := unicode.ToLower(r); utf8.RuneLen(l) == utf8.RuneLen(r) {
+			return l
+		}
+		return r
+	}, text)
+}
+
+var (
+	token       = regexp.MustCompile(`^(?:\pL[\pL\d_]*|\^-?\d+|\d+|.)`)
+	spanOver    = regexp.MustCompile(`^(?:[lhℓ]|span|portée) ?/ ?(` + digits + `)`)
+	riseToRun   = regexp.MustCompile(`^(` + digits + `)v?( ?: ?| in | sur )(` + digits + `)h?`)
+	feetInches  = regexp.MustCompile(`^(\d+)[ -]?(?:'|ft\.?|feet|foot|pieds?|pi)(?:,| and| et)? ?-? ?(` + figure + `)`)
+	plainFigure = regexp.MustCompile(`^(` + figure + `)(?:` + exponent + `)?`)
+	beforeUnit  = regexp.MustCompile(`^\)?[ -]?`)
+	connective  = regexp.MustCompile(`^ ?(?:-|x|×|to|and|or|by|à|et|ou) ?$`)
+	notANoun    = regexp.MustCompile(`^(?:x|to|and|or|by|of|in|at|is|are|for|per|min|max|minimum|maximum|à|et|ou|au|de)$`)
+)
+
+// scan finds every quantity in a text.
+func scan(text string, c Convention) []reading {
+	text = tidy(text)
+	s := scanner{text: lower(text), convention: c}
+	var found []reading
+	for s.at < len(s.text) {
+		r, ok := s.next()
+		if !ok {
+			s.at += len(token.FindString(s.text[s.at:]))
+			continue
+		}
+		r.text = text[r.start:r.end]
+		r.comma = c == DecimalComma
+		found, s.at = append(found, r), r.end
+	}
+	// In "34 to 38 inches" and "36 x 48 in" the last unit serves both.
+	for i := len(found) - 2; i >= 0; i-- {
+		r, next := &found[i], found[i+1]
+		if r.unit.dimension == number && next.err == nil && next.unit.symbol != "" && next.unit.dimension != deflection && connective.MatchString(s.text[r.end:next.start]) {
+			r.unit, r.text = next.unit, r.text+" "+next.unit.symbol
+		}
+	}
+	return found
+}
+
+type scanner struct {
+	text       string
+	at         int
+	convention Convention
+}
+
+// next reads the quantity that starts at s.at, if one does.
+func (s *scanner) next() (reading, bool) {
+	rest := s.text[s.at:]
+	before, _ := utf8.DecodeLastRuneInString(s.text[:s.at])
+	attached := unicode.IsLetter(before) || unicode.IsDigit(before) || strings.ContainsRune(`)'"%°`, before)
+	if attached && rest[0] == '.' {
+		return reading{}, false // a full stop
+	}
+	negative := rest[0] == '-' && !attached
+	if negative {
+		rest = rest[1:]
+	}
+	for _, form := range []func(string) (reading, int){s.deflection, s.slope, s.feetAndInches, s.measure, s.spelledOut} {
+		if r, n := form(rest); n > 0 {
+			r.start, r.end = s.at, len(s.text)-len(rest)+n
+			if negative && r.err == nil {
+				r.number.Neg(r.number)
+			}
+			return r, true
+		}
+	}
+	return reading{}, false
+}
+
+// quotient returns a reading of a divided by b.
+func (s *scanner) quotient(a, b string, u unit) reading {
+	top, err := parseFigure(a, s.convention)
+	if err != nil {
+		return reading{err: err}
+	}
+	bottom, err := parseFigure(b, s.convention)
+	if err != nil {
+		return reading{err: err}
+	} else if bottom.Sign() == 0 {
+		return reading{err: fmt.Errorf("%s to %s divides by zero", a, b)}
+	}
+	return reading{Quantity: Quantity{number: top.Quo(top, bottom), unit: u}}
+}
+
+func (s *scanner) deflection(text string) (reading, int) {
+	m := spanOver.FindStringSubmatch(text)
+	if m == nil {
+		return reading{}, 0
+	}
+	return s.quotient("1", m[1], span), len(m[0])
+}
+
+func (s *scanner) slope(text string) (reading, int) {
+	m := riseToRun.FindStringSubmatch(text)
+	if m == nil {
+		return reading{}, 0
+	}
+	// "32 in 36 in" is two lengths, and "6 in 12" a roof's pitch.
+	if _, n := s.unitAt(text[len(m[0]):]); !strings.Contains(m[2], ":") && (m[1] != "1" && m[3] != "12" || n > 0 && !strings.HasPrefix(text[len(m[0]):], " in ")) {
+		return reading{}, 0
+	}
+	r := s.quotient(m[1], m[3], one)
+	if r.err == nil && m[3] == "1" && m[1] != "1" && !strings.HasSuffix(m[0], "h") {
+		r = reading{err: fmt.Errorf("%s is ambiguous, since it may be rise to run or run to rise", m[0])}
+	}
+	return r, len(m[0])
+}
+
+func (s *scanner) feetAndInches(text string) (reading, int) {
+	m := feetInches.FindStringSubmatch(text)
+	if m == nil {
+		return reading{}, 0
+	}
+	inches, err := parseFigure(m[2], s.convention)
+	u, n := s.unitAt(text[len(m[0]):])
+	// Drawings leave out the last mark: 5'-6.
+	unmarked := n == 0 && strings.Contains(m[0], "'") && !strings.Contains(m[0], " ")
+	if err != nil || inches.Cmp(rat("12")) >= 0 || u.symbol != inch.symbol && !unmarked {
+		return reading{}, 0
+	}
+	feet := rat(m[1])
+	return reading{Quantity: Quantity{number: inches.Add(inches, feet.Mul(feet, rat("12"))), unit: inch, compound: true}}, len(m[0]) + n
+}
+
+// measure reads a figure and its unit, if it has one.
+func (s *scanner) measure(text string) (reading, int) {
+	m := plainFigure.FindStringSubmatch(text)
+	if m == nil {
+		return reading{}, 0
+	}
+	value, err := parseFigure(m[1], s.convention)
+	if err == nil && m[2] != "" {
+		value.Mul(value, rat("1e"+m[2]))
+	}
+	u, n := s.unitOrNoun(text[len(m[0]):])
+	if strings.HasPrefix(text[len(m[0]):], "^") {
+		err = fmt.Errorf("%s has an exponent or a note mark, which is not read", m[0])
+	}
+	return reading{Quantity: Quantity{number: value, unit: u}, err: err}, len(m[0]) + n
+}
+
+// spelledOut reads a small number in words, as in "two exits".
+func (s *scanner) spelledOut(text string) (reading, int) {
+	word := token.FindString(text)
+	value, ok := numberWords[word]
+	if !ok {
+		return reading{}, 0
+	}
+	notLetter := func(r rune) bool { return !unicode.IsLetter(r) }
+	before := strings.FieldsFunc(s.text[max(0, s.at-20):s.at], notLetter)
+	after := strings.FieldsFunc(text[len(word):min(len(text), len(word)+20)], notLetter)
+	for _, neighbour := range append(before[max(0, len(before)-1):], after[:min(len(after), 1)]...) {
+		if _, ok := numberWords[neighbour]; ok || largerNumber.MatchString(neighbour) {
+			return reading{}, 0
+		}
+	}
+	u, n := s.unitOrNoun(text[len(word):])
+	if (word == "un" || word == "une" || word == "neuf") && (u.counted || n == 0) {
+		return reading{}, 0 // an article, or "new"
+	}
+	return reading{Quantity: Quantity{number: big.NewRat(int64(value), 1), unit: u}}, len(word) + n
+}
+
+// unitAt reads a known unit that follows a figure.
+func (s *scanner) unitAt(text string) (unit, int) {
+	gap := len(beforeUnit.FindString(text))
+	if u, n := readUnit(text[gap:]); n > 0 && (gap == 0 || !strings.ContainsAny(text[gap:gap+1], `'"`)) {
+		return u, gap + n
+	}
+	return unit{}, 0
+}
+
+func (s *scanner) unitOrNoun(text string) (unit, int) {
+	if u, n := s.unitAt(text); n > 0 {
+		return u, n
+	}
+	rest := strings.TrimPrefix(text, " ")
+	if word := unknownUnit.FindString(rest); word != "" && !notANoun.MatchString(strings.TrimRight(word, "0123456789")) {
+		return countOf(word), len(text) - len(rest) + len(word)
+	}
+	return none, 0
+}
