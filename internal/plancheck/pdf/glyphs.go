@@ -67,6 +67,9 @@ func (d *document) view(page requests.Page) (view, error) {
 
 func (d *document) readPage(index int) (Page, error) {
 	ref := d.page(index)
+	if err := d.flatten(ref); err != nil {
+		return Page{}, err
+	}
 	v, err := d.view(ref)
 	if err != nil {
 		return Page{}, err
@@ -79,6 +82,16 @@ func (d *document) readPage(index int) (Page, error) {
 	page.write(layOut(glyphs))
 	page.Scanned, err = d.scanned(ref, v, glyphs)
 	return page, err
+}
+
+// flatten makes filled-in form fields and typed notes part of a page's text.
+func (d *document) flatten(page requests.Page) error {
+	count, err := d.lib.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
+	if err != nil || count.Count == 0 {
+		return err
+	}
+	_, err = d.lib.FPDFPage_Flatten(&requests.FPDFPage_Flatten{Page: page, Usage: requests.FPDFPage_FlattenUsageNormalDisplay})
+	return err
 }
 
 // glyphs returns a page's characters in the order in which they are drawn.

@@ -106,7 +106,7 @@ func splitCells(runs []*run) [][]*run {
 	for i, r := range runs[1:] {
 		numbered := i == 0 && len(runs[0].words) == 1 && marker.MatchString(runs[0].words[0].text) &&
 			r.left-runs[0].left < 6*r.size && len(runs) == 2
-		if numbered || area.overlap(r.box) > -cellGap*r.size/2 {
+		if numbered || area.overlap(r.box) > -cellGap*r.size*0.6 {
 			cells[len(cells)-1] = append(cells[len(cells)-1], r)
 			area = area.union(r.box)
 		} else {

@@ -32,6 +32,9 @@ func Render(ctx context.Context, data []byte, page int) (Image, error) {
 		if page < 1 || page > doc.pages {
 			return Image{}, fmt.Errorf("there is no page %d: the PDF has pages 1 to %d", page, doc.pages)
 		}
+		if err := doc.flatten(doc.page(page - 1)); err != nil {
+			return Image{}, fmt.Errorf("%w (page %d: %w)", ErrDamaged, page, err)
+		}
 		drawn, err := doc.lib.RenderPageInPixels(&requests.RenderPageInPixels{
 			Page: doc.page(page - 1), Width: imageSide, Height: imageSide,
 			RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,

@@ -2,6 +2,7 @@ package report
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,6 +19,7 @@ type index struct {
 	source  string
 	folded  []byte
 	offsets []int32 // for each folded byte, where its character starts in source
+	edges   []int   // where passages start and end, in order
 }
 
 func newIndex(text string) *index {
@@ -142,14 +144,14 @@ var wholes = func() (pairs [][2]*regexp.Regexp) {
 		feet   = `(?:'|ft\.?|feet|foot)`
 	)
 	for _, sides := range [][2]string{
-		{letter, `\^?\d|` + letter}, // cannot, B2, m²
-		{letter + `-`, letter},      // non-compliant
+		{letter, `\d|\^[23]|` + letter}, // cannot, B2, m²
+		{letter + `-`, letter},          // non-compliant
 		{`\d`, `\d|[.,]\d| ?[:/] ?\d|-\d|\^|e[-+]?\d`},
 		{`\d[.,]|\d ?[:/] ?|\^|\de[-+]?`, `\d`},
 		{`(?:^|[^\pL\d])\.`, `\d`},                            // .5
 		{`(?:^|[^\pL])[-±]\**`, `\.?\d`},                      // -27, 30-36
 		{`\d[ *]*`, `[ *]*\d{1,2}/\d`},                        // 1 1/2
-		{`(?:^|[^\d.,])\d{1,3} ?`, ` ?\d{3}(?:\D|$)`},         // 1 200
+		{`(?:^|[^\pL\d.,])\d{1,3} ?`, ` ?\d{3}(?:\D|$)`},      // 1 200
 		{`\d ?` + feet + `[ -]*`, `[ -]*\d[\d /.]*(?:''|in)`}, // 5'-6"
 		{`\d'`, `'`},
 		{`\b1`, ` in \d`},
@@ -167,6 +169,9 @@ var breaks = strings.NewReplacer("-\n", "-", "\u00ad\n", "", "\n", "  ", "\t", "
 
 // cuts reports whether an offset of the source is inside a word or a figure.
 func (x *index) cuts(at int) bool {
+	if _, ok := slices.BinarySearch(x.edges, at); ok {
+		return false
+	}
 	const window = 32
 	before := plainText(breaks.Replace(x.source[max(0, at-window):at]))
 	after := plainText(breaks.Replace(x.source[at:min(len(x.source), at+window)]))

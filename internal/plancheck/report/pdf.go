@@ -130,7 +130,7 @@ func (l look) isMargin(line pdf.Line) bool {
 func (l look) classify(lines []pdf.Line) (kind Kind, level int) {
 	first, last := lines[0], lines[len(lines)-1]
 	scale := first.Size / l.bodySize
-	title := len(lines) <= 3 && !strings.Contains(first.Text, "=") && strings.ContainsFunc(first.Text, unicode.IsLetter)
+	title := len(lines) <= 3 && (first.Bold || !strings.Contains(first.Text, "=")) && strings.ContainsFunc(first.Text, unicode.IsLetter)
 	switch {
 	case l.isMargin(first):
 		return Margin, 0

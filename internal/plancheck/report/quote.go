@@ -81,6 +81,7 @@ func (d *Document) newIndex(margins bool) *index {
 	for _, p := range d.Passages {
 		if margins || p.Kind != Margin {
 			x.add(p.Start, p.End())
+			x.edges = append(x.edges, p.Start, p.End())
 		}
 	}
 	return x

@@ -23,24 +23,25 @@ type textReader struct {
 	markdown bool
 	open     []string // the lines of the paragraph being read
 	openAt   int
+	row      Passage // the row being read, whose last cell may wrap
 }
 
 func (b *builder) readText(text string) {
 	r := textReader{builder: b, markdown: b.doc.Format == Markdown}
 	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimSpace(line)
-	}
 	fenced := false
-	for i, line := range lines {
+	for i, raw := range lines {
+		line := strings.TrimSpace(raw)
 		var before, after string
 		if i > 0 {
-			before = lines[i-1]
+			before = strings.TrimSpace(lines[i-1])
 		}
 		if i+1 < len(lines) {
-			after = lines[i+1]
+			after = strings.TrimSpace(lines[i+1])
 		}
 		switch {
+		case r.wrapsLastCell(raw, line):
+			r.row.Text += " " + line
 		case r.markdown && fence.MatchString(line):
 			r.flush()
 			fenced = !fenced
@@ -61,6 +62,7 @@ func (r *textReader) readLine(number int, before, line, after string) {
 		r.flush()
 		r.add(Passage{Kind: kind, Level: level, Text: r.inline(text), Line: number}, 0)
 	}
+	r.flushRow()
 	if line == "" || isRule(line) {
 		r.flush()
 		if line == "" && (r.markdown || after == "" || isRule(before)) {
@@ -68,7 +70,7 @@ func (r *textReader) readLine(number int, before, line, after string) {
 		}
 		return
 	}
-	if line[0] == '#' {
+	if r.markdown && line[0] == '#' {
 		if m := atxHeading.FindStringSubmatch(line); m != nil {
 			emit(Heading, len(m[1]), m[2])
 			return
@@ -84,7 +86,8 @@ func (r *textReader) readLine(number int, before, line, after string) {
 		return
 	}
 	if cells := r.cells(before, line, after); cells != nil {
-		emit(Row, 0, strings.Join(cells, cellSeparator))
+		r.flush()
+		r.row = Passage{Kind: Row, Text: r.inline(strings.Join(cells, cellSeparator)), Line: number}
 		return
 	}
 	if !r.markdown && before == "" && after == "" {
@@ -102,7 +105,19 @@ func (r *textReader) readLine(number int, before, line, after string) {
 	r.open = append(r.open, line)
 }
 
+// wrapsLastCell reports whether a line stands far to the right, under a row of plain text.
+func (r *textReader) wrapsLastCell(raw, line string) bool {
+	return !r.markdown && r.row.Text != "" && len(r.row.Text) < maxPassageBytes && line != "" &&
+		strings.HasPrefix(raw, strings.Repeat(" ", 12)) && !hasColumns(line) && !isRule(line) && !strings.Contains(line, "|")
+}
+
+func (r *textReader) flushRow() {
+	r.add(r.row, 0)
+	r.row = Passage{}
+}
+
 func (r *textReader) flush() {
+	r.flushRow()
 	if len(r.open) == 0 {
 		return
 	}
@@ -123,7 +138,7 @@ func isRule(line string) bool {
 // its bar may be an absolute value and its spaces may follow a full stop.
 func (r *textReader) cells(before, line, after string) []string {
 	inTable := func(has func(string) bool) bool {
-		return has(line) && (r.rows > 0 || isRule(after) || has(after) || has(before) && len(r.open) == 0)
+		return has(line) && (r.rows > 0 || isRule(after) || isRule(before) && after != "" || has(after) || has(before) && len(r.open) == 0)
 	}
 	var cells []string
 	switch {
