@@ -15,8 +15,9 @@ const (
 	maxMarkers = 4
 	lookback   = 20 // positions that a marker searches, its own included
 
-	// The API adds instructions of about this length to a prompt with tools.
-	toolPromptTokens = 400
+	// The API adds instructions of about these lengths for tools and for citations.
+	toolPromptTokens     = 400
+	citationPromptTokens = 750
 )
 
 var lifetimes = map[string]time.Duration{"5m": 5 * time.Minute, "1h": time.Hour}
@@ -77,7 +78,10 @@ func (p *prompt) pieces() []piece {
 	}
 
 	history := p.history[p.live:]
-	setting(0, web, p.field("speed").Str, slices.ContainsFunc(history, func(b placed) bool { return b.cites }))
+	setting(0, web, p.field("speed").Str)
+	if slices.ContainsFunc(history, func(b placed) bool { return b.cites }) {
+		setting(citationPromptTokens, "citations")
+	}
 	for _, b := range p.system {
 		pieces = append(pieces, piece{sum: b.sum, tokens: b.tokens, marker: b.marker, cacheable: true})
 	}
@@ -86,7 +90,6 @@ func (p *prompt) pieces() []piece {
 		slices.ContainsFunc(history, func(b placed) bool { return b.media.images > 0 }))
 	for i, b := range history {
 		next := piece{sum: b.sum, tokens: b.tokens, marker: b.marker, cacheable: !b.isThinking()}
-		next.sum[0] ^= byte(len(b.role)) // The same words differ by who says them.
 		next.joined = i > 0 && history[i-1].typ == b.typ && (b.typ == "tool_use" || b.typ == "tool_result")
 		for _, name := range b.references {
 			next.tokens += deferred[name]

@@ -1,7 +1,6 @@
 package tenontest
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"maps"
 	"slices"
@@ -158,11 +157,11 @@ const toolsMarkPrefix = "_tools"
 // toolsMark ends the id of a server call, so that any Server can tell whether
 // the tools have changed since.
 func (p *prompt) toolsMark() string {
-	h := sha256.New()
+	var sum digest
 	for _, t := range p.tools {
-		h.Write(t.sum[:])
+		sum = sum.then(t.sum)
 	}
-	return toolsMarkPrefix + hex.EncodeToString(h.Sum(nil)[:4])
+	return toolsMarkPrefix + hex.EncodeToString(sum[:4])
 }
 
 // checkFallbacks refuses the parts of a refused attempt that must be left out.

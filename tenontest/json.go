@@ -3,6 +3,7 @@ package tenontest
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,31 +36,41 @@ func elements(v gjson.Result) []gjson.Result {
 
 func newID(prefix string) string { return prefix + "_" + rand.Text() }
 
-// A digest identifies a piece of a prompt, or a whole prefix of one.
-type digest [sha256.Size]byte
+// A digest identifies a piece of a prompt, or a whole prefix of one. It is half
+// a SHA-256, so that two of them are hashed in one round.
+type digest [16]byte
 
-func digestOf(s string) digest { return sha256.Sum256([]byte(s)) }
+func digestOf[T string | []byte](data T) digest {
+	sum := sha256.Sum256([]byte(data))
+	return digest(sum[:])
+}
 
 // then returns the digest of d followed by next.
 func (d digest) then(next digest) digest {
-	var both [2 * sha256.Size]byte
+	var both [2 * len(d)]byte
 	copy(both[:], d[:])
-	copy(both[sha256.Size:], next[:])
-	return sha256.Sum256(both[:])
+	copy(both[len(d):], next[:])
+	return digestOf(both[:])
 }
 
 // meaning digests an object as the model sees it: spacing, escapes, key order,
 // null fields and the cache marker make no difference.
 func meaning(object gjson.Result) digest {
-	v := jsontext.Value("{")
+	var fields []string
 	for key, value := range object.ForEach {
 		if key.Str != "cache_control" && given(value) {
-			v = append(v, key.Raw+":"+value.Raw+","...)
+			fields = append(fields, key.Raw+":"+value.Raw)
 		}
 	}
-	v = append(v, `"":0}`...)
-	_ = v.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.AllowDuplicateNames(true)) // The request was validated.
-	return sha256.Sum256(v)
+	return digestOf(canonical("{" + strings.Join(fields, ",") + "}"))
+}
+
+// canonical returns JSON in the one form that all equal values share, with
+// integers kept exact. What is not JSON comes back as it was.
+func canonical(json string) string {
+	v := jsontext.Value(json)
+	_ = v.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.AllowDuplicateNames(true))
+	return string(v)
 }
 
 // A memo remembers what was worked out from a piece of JSON. Every request

@@ -56,6 +56,7 @@ func newMessage(v gjson.Result) *message {
 	for _, raw := range contentBlocks(v.Get("content")) {
 		b := newBlock(raw)
 		b.inspect(m.Role)
+		b.sum = b.sum.then(digestOf(m.Role)) // The same words differ by who says them.
 		m.blocks = append(m.blocks, b)
 		m.Content = append(m.Content, json.RawMessage(raw.Raw))
 	}
@@ -64,7 +65,8 @@ func newMessage(v gjson.Result) *message {
 
 func (p *prompt) field(name string) gjson.Result { return p.fields[name] }
 
-// current reports whether today's rules apply. The clouds put the version in the body.
+// current reports whether today's rules apply. They do to a request from a
+// cloud's front end, which has its own version in the body and no header.
 func (p *prompt) current() bool {
 	version := p.Header.Get("anthropic-version")
 	return version == "" || version >= currentVersion

@@ -115,6 +115,7 @@ func (p *prompt) forcesTool() bool {
 
 func (p *prompt) checkToolChoice() *apiError {
 	choice := p.field("tool_choice")
+	mode := p.field("thinking").Get("type").Str
 	types := []string{"any", "auto", "none", "tool"}
 	switch typ, name := choice.Get("type").Str, choice.Get("name").Str; {
 	case !given(choice):
@@ -127,7 +128,7 @@ func (p *prompt) checkToolChoice() *apiError {
 		return nil
 	case p.model.noForcedTool:
 		return invalid(`tool_choice: type "tool" and "any" are not supported for this model.`)
-	case p.field("thinking").Get("type").Str == "enabled":
+	case mode == "enabled" || mode == "adaptive" && !p.current():
 		return invalid("Thinking may not be enabled when tool_choice forces tool use.")
 	case len(p.tools) == 0 && !given(p.field("mcp_servers")):
 		return invalid("tool_choice.%s may only be specified while providing tools", typ)

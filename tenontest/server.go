@@ -78,6 +78,7 @@ func Start(script ...Turn) *Server {
 		transport: &http.Transport{MaxIdleConnsPerHost: 256},
 	}
 	s.closed, s.close = context.WithCancel(context.Background())
+	s.closed.Done() // Make its channel now, not in the synctest bubble of some caller of ServeHTTP.
 	s.http = &http.Server{Handler: s}
 	s.Add(script...)
 	go func() { _ = s.http.Serve(listener) }() // Serve ends with Close.
@@ -188,7 +189,10 @@ func readBody(r *http.Request, limit int) ([]byte, error) {
 		return io.ReadAll(io.LimitReader(r.Body, int64(limit)+1))
 	}
 	body := make([]byte, min(r.ContentLength, int64(limit)+1))
-	_, err := io.ReadFull(r.Body, body)
+	if _, err := io.ReadFull(r.Body, body); err != nil {
+		return nil, err
+	}
+	_, err := io.Copy(io.Discard, r.Body) // A client that is still writing would miss the 413.
 	return body, err
 }
 

@@ -49,7 +49,7 @@ func (r *reply) stream(ctx context.Context, w http.ResponseWriter) {
 
 func event(w io.Writer, format string, args ...any) {
 	data := jsontext.Value(fmt.Appendf(nil, format, args...))
-	_ = data.Compact() // A line break would end the event. Its parts are known to be JSON.
+	_ = data.Compact(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // A line break would end the event.
 	fmt.Fprintf(w, "event: %s\ndata: %s\n\n", gjson.GetBytes(data, "type").Str, data)
 }
 

@@ -88,7 +88,6 @@ func (p *prompt) checkThinking(sent *sentBlocks) *apiError {
 		bind.opening = bind.opening.then(b.sum)
 	}
 	drop := p.field("thinking").Get("block_binding.prefix_mismatch_behavior").Str == "drop_block"
-	roles := map[string]digest{"user": {1}, "assistant": {2}, "system": {3}}
 
 	bind.prefix = bind.opening
 	all := bind.opening // runs ahead of bind.prefix through an assistant turn
@@ -105,7 +104,7 @@ func (p *prompt) checkThinking(sent *sentBlocks) *apiError {
 				continue
 			}
 		} else { // Thinking is no part of the prefix, as it may be left out.
-			all = all.then(roles[b.role]).then(b.sum)
+			all = all.then(b.sum)
 		}
 		for _, name := range b.references {
 			all = all.then(deferred[name])
