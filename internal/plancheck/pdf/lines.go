@@ -40,80 +40,35 @@ func blockLines(block []*run) []line {
 		}
 		lines, rows = append(lines, line{cells: splitCells(runs)}), rows[n:]
 	}
+	joinJustified(lines)
 	markParagraphs(lines)
+	padTables(lines)
 	return lines
 }
 
-// tableRowHeight returns how many of the first rows make one row of a table.
-// The sign of a cell that wraps is that drawing goes down it and then back up
-// to the next cell.
-func tableRowHeight(rows [][]*run) int {
-	const tallest = 30
-	group := slices.Clone(rows[0])
-	n := 1
-	for ; n < len(rows) && n < tallest; n++ {
-		next := rows[n]
-		if next[0].baseline-rows[n-1][0].baseline > leading*next[0].size {
-			break
+// joinJustified mends lines of justified prose whose spaces were stretched
+// until they looked like the gaps between cells.
+func joinJustified(lines []line) {
+	for i, l := range lines {
+		runs := slices.Concat(l.cells...)
+		if len(l.cells) == 1 || len(runs) != len(l.cells) {
+			continue
 		}
-		last := slices.MaxFunc(group, byOrder)
-		adjoins := func(r *run) bool {
-			return r.order < last.order && slices.ContainsFunc(group, func(g *run) bool { return g.order == r.order-1 || g.order == r.order+1 })
+		area, even := bounds(runs), true
+		for j, r := range runs[1:] {
+			even = even && len(r.words) == 1 && abs(r.overlap(runs[j].box)-runs[1].overlap(runs[0].box)) < 1
 		}
-		wraps := len(next) == 1 && next[0].order == last.order+1 && next[0].overlap(last.box) > 0 && inLastCell(group, next[0])
-		if !wraps && !slices.ContainsFunc(next, adjoins) && !startsAbove(group, next) {
-			break
+		flush := func(l line) bool {
+			r := l.cells[0][0]
+			return len(l.cells) == 1 && isProse(r) && abs(r.right-area.right) < 1
 		}
-		group = append(group, next...)
-	}
-	if n == tallest || drawnByColumn(rows[:n]) {
-		return 1
-	}
-	return n
-}
-
-// startsAbove reports whether next belongs to the same table row as group, whose
-// first cell is the taller one and is centred vertically.
-func startsAbove(group, next []*run) bool {
-	last := slices.MaxFunc(group, byOrder)
-	return next[0].baseline-last.baseline < 0.8*last.size && next[0].order-last.order <= 2
-}
-
-// inLastCell reports whether r is clear of the first cell of a row of several.
-func inLastCell(row []*run, r *run) bool {
-	cells := splitCells(slices.SortedFunc(slices.Values(row), byOrder))
-	return len(cells) > 1 && r.left > bounds(cells[len(cells)-2]).right
-}
-
-// drawnByColumn reports whether rows are a table drawn one column after another,
-// which would pass for one row of tall cells. Its rows are full and hold figures.
-func drawnByColumn(rows [][]*run) bool {
-	isFigure := func(r *run) bool { return len(r.words) <= 3 && unicode.IsDigit(rune(r.words[0].text[0])) }
-	full := 0
-	for _, row := range rows {
-		if len(row) > 1 && len(row) == len(rows[0]) && slices.ContainsFunc(row[1:], isFigure) {
-			full++
+		if even && slices.ContainsFunc(lines[max(0, i-1):min(len(lines), i+2)], flush) {
+			for _, r := range runs[1:] {
+				runs[0].words, runs[0].chars = append(runs[0].words, r.words...), runs[0].chars+r.chars
+			}
+			runs[0].box, lines[i].cells = area, [][]*run{runs[:1]}
 		}
 	}
-	return full >= 2 && full >= len(rows)-1
-}
-
-// splitCells groups the runs of a line. A run joins the cell before if it is
-// under it or close beside it, or if that cell is only a paragraph's number.
-func splitCells(runs []*run) [][]*run {
-	cells := [][]*run{{runs[0]}}
-	area := runs[0].box
-	for i, r := range runs[1:] {
-		numbered := i == 0 && len(runs[0].words) == 1 && marker.MatchString(runs[0].words[0].text) &&
-			r.left-runs[0].left < 6*r.size && len(runs) == 2
-		if numbered || area.overlap(r.box) > -cellGap*r.size*0.6 {
-			cells[len(cells)-1] = append(cells[len(cells)-1], r)
-			area = area.union(r.box)
-		} else {
-			cells, area = append(cells, []*run{r}), r.box
-		}
-	}
-	return cells
 }
 
 // markParagraphs finds the lines that carry on from the line before: same type,

@@ -125,7 +125,7 @@ func labelUnit(label string) (unit, bool) {
 }
 
 func cells(row string) []string {
-	row = strings.TrimSpace(row)
+	row = strings.TrimRight(row, " \n") // a space before the first bar is an empty cell
 	if strings.HasPrefix(row, "|") && strings.HasSuffix(row, "|") {
 		row = strings.TrimSuffix(row[1:], "|")
 	}

@@ -34,7 +34,7 @@ func (x *index) add(start, end int) {
 	for i, r := range x.source[start:end] {
 		at := start + i
 		for _, c := range []byte(plain(r)) {
-			last := x.last(1)
+			last := x.last()
 			switch {
 			case c == '-' && x.isSign(at, gap):
 			case c == '-' || c == ' ' || c == '|' || c == '^' || c == '*' || c == '_':
@@ -49,21 +49,21 @@ func (x *index) add(start, end int) {
 	}
 }
 
-// last returns the nth folded byte from the end.
-func (x *index) last(n int) byte {
-	if len(x.folded) < n {
+func (x *index) last() byte {
+	if len(x.folded) == 0 {
 		return ' '
 	}
-	return x.folded[len(x.folded)-n]
+	return x.folded[len(x.folded)-1]
 }
 
 // isSign reports whether the dash at an offset belongs to a figure (-27, 30-36,
 // 5'-6", 1e-3) rather than to a word or a list.
 func (x *index) isSign(at int, gap bool) bool {
 	_, size := utf8.DecodeRuneInString(x.source[at:])
-	after, last := plainText(x.source[at+size:min(len(x.source), at+size+8)]), x.last(1)
+	after, last := plainText(x.source[at+size:min(len(x.source), at+size+8)]), x.last()
 	if startsFigure(after) {
-		return gap || last < 'a' || last == 'e' && isDigit(x.last(2))
+		exponent := at > 1 && last == 'e' && isDigit(x.source[at-2])
+		return gap || last < 'a' || exponent
 	}
 	startsLine := at == 0 || x.source[at-1] == '\n'
 	return !startsLine && startsFigure(strings.TrimLeft(after, " ")) && (isDigit(last) || strings.IndexByte("'=(<>", last) >= 0)
@@ -169,12 +169,15 @@ var breaks = strings.NewReplacer("-\n", "-", "\u00ad\n", "", "\n", "  ", "\t", "
 
 // cuts reports whether an offset of the source is inside a word or a figure.
 func (x *index) cuts(at int) bool {
-	if _, ok := slices.BinarySearch(x.edges, at); ok {
-		return false
-	}
 	const window = 32
-	before := plainText(breaks.Replace(x.source[max(0, at-window):at]))
-	after := plainText(breaks.Replace(x.source[at:min(len(x.source), at+window)]))
+	from, to := max(0, at-window), min(len(x.source), at+window)
+	if i, ok := slices.BinarySearch(x.edges, at); ok {
+		return false
+	} else if i > 0 && i < len(x.edges) {
+		from, to = max(from, x.edges[i-1]), min(to, x.edges[i])
+	}
+	before := plainText(breaks.Replace(x.source[from:at]))
+	after := plainText(breaks.Replace(x.source[at:to]))
 	for _, whole := range wholes {
 		if whole[1].MatchString(after) && whole[0].MatchString(before) {
 			return true
