@@ -1,0 +1,24 @@
+// Tenon runs agents from a file, and looks after their tools and stored runs.
+//
+// Run "tenon help" for its commands.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenon/tenon/internal/cli"
+)
+
+var commands []func() *cobra.Command
+
+func main() { os.Exit(cli.Run(rootCommand(), 1)) }
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{Use: "tenon", Short: "Give Claude tools, and look after its runs"}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}

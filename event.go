@@ -1,0 +1,24 @@
+package tenon
+
+// An EventKind says what an [Event] reports.
+type EventKind string
+
+// The kinds of event. Later releases may add more, so ignore those you do not know.
+const (
+	EventText     EventKind = "text"     // Text is more of the reply
+	EventThinking EventKind = "thinking" // Text is more of the model's thinking
+	EventDiscard  EventKind = "discard"  // forget the text and thinking since the last EventReply; Text says why
+	EventReply    EventKind = "reply"    // a reply is recorded; Text is all of it
+	EventCall     EventKind = "call"     // Call is being run or refused
+	EventResult   EventKind = "result"   // Call has its Result, which is recorded
+	EventEnd      EventKind = "end"      // always the last; it has the Result and comes with any error
+)
+
+// An Event is something that happened in a run. See [Conversation.Stream].
+type Event struct {
+	Kind   EventKind `json:"kind"`
+	Text   string    `json:"text,omitzero"`
+	Call   *Call     `json:"call,omitzero"`
+	Usage  Usage     `json:"usage,omitzero"` // with EventReply: the run's so far
+	Result *Result   `json:"result,omitzero"`
+}

@@ -1,0 +1,62 @@
+package wire
+
+import (
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+)
+
+// View reads JSON in place. The strings in the result share data's memory, so
+// they must be cloned if data will change.
+func View(data []byte) gjson.Result {
+	return gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data)))
+}
+
+// Elements returns the elements of a JSON array as slices of it.
+func Elements(array []byte) [][]byte {
+	var elements [][]byte
+	View(array).ForEach(func(_, v gjson.Result) bool {
+		end := v.Index + len(v.Raw)
+		elements = append(elements, array[v.Index:end:end])
+		return true
+	})
+	return elements
+}
+
+// Array joins JSON values into an array.
+func Array(elements [][]byte) []byte {
+	size := 2
+	for _, e := range elements {
+		size += len(e) + 1
+	}
+	array := append(make([]byte, 0, size), '[')
+	for i, e := range elements {
+		if i > 0 {
+			array = append(array, ',')
+		}
+		array = append(array, e...)
+	}
+	return append(array, ']')
+}
+
+// AppendString appends s as a JSON string, with U+FFFD for invalid UTF-8.
+func AppendString(dst []byte, s string) []byte {
+	dst, _ = jsontext.AppendQuote(dst, s) // the error only reports that replacement
+	return dst
+}
+
+// Compact returns a copy of data without white space, and with every string and
+// number spelled as it was. It refuses what the API or a handler could read
+// in two ways: repeated keys, invalid UTF-8 and lone surrogates.
+func Compact(data []byte) ([]byte, error) {
+	return jsontext.AppendFormat(make([]byte, 0, len(data)), data, jsontext.PreserveRawStrings(true))
+}
+
+// Repair is like Compact, but puts U+FFFD in place of what is not Unicode.
+func Repair(data []byte) ([]byte, error) {
+	if compact, err := Compact(data); err == nil {
+		return compact, nil
+	}
+	return jsontext.AppendFormat(nil, data, jsontext.AllowInvalidUTF8(true))
+}

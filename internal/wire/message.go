@@ -1,0 +1,262 @@
+// Package wire reads the replies of the Messages API without decoding them into
+// types, so that what arrived can be sent back as it was.
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// MaxReply bounds the bytes of one reply. A larger one could not be sent back.
+const MaxReply = 128 << 20
+
+var (
+	// ErrMalformed reports a reply that breaks the protocol.
+	ErrMalformed = errors.New("malformed reply")
+	// ErrCut reports a stream that ended before message_stop.
+	ErrCut = errors.New("the stream ended before the reply did")
+	// ErrTooLarge reports a reply of more than MaxReply bytes.
+	ErrTooLarge = fmt.Errorf("the reply is over %d MiB", MaxReply>>20)
+
+	errNotObject = errors.New("the input is not a JSON object")
+)
+
+// An EventError is an error event in a stream that began with HTTP 200.
+type EventError struct{ JSON []byte }
+
+func (e *EventError) Error() string { return "error event: " + string(e.JSON) }
+
+// A Message is a reply of the model.
+type Message struct {
+	ID, Model   string
+	Stop        string
+	StopDetails []byte
+	Container   []byte
+	Blocks      []*Block
+
+	total      Tokens
+	iterations []Tokens
+}
+
+// Tokens counts what one model read and wrote.
+type Tokens struct {
+	Model                    string
+	Input, Output, CacheRead int64
+	CacheWrite               int64 // includes CacheWrite1h
+	CacheWrite1h             int64
+}
+
+// Usage returns the tokens to be billed. The totals leave out compaction and
+// other models' work, so the iterations count where there are any.
+func (m *Message) Usage() []Tokens {
+	if len(m.iterations) > 0 {
+		return m.iterations
+	}
+	return []Tokens{m.total}
+}
+
+// A Listener follows a reply as it arrives. Either field may be nil.
+type Listener struct {
+	Delta func(thinking bool, text string)
+	Block func(*Block) // a finished block, always in the order of the reply
+}
+
+// Decode reads a reply that is not streamed.
+func Decode(r io.Reader, l Listener) (*Message, error) {
+	a := assembler{Listener: l}
+	data, err := io.ReadAll(io.LimitReader(r, MaxReply+1))
+	switch message := View(data); {
+	case err != nil:
+	case len(data) > MaxReply:
+		err = ErrTooLarge
+	case !gjson.ValidBytes(data):
+		err = fmt.Errorf("%w: %.80q is not JSON", ErrMalformed, data)
+	case message.Get("type").Str == "error":
+		err = &EventError{data}
+	default:
+		if err = a.begin(message); err == nil {
+			err = a.end()
+		}
+	}
+	return &a.Message, err
+}
+
+// Read assembles a streamed reply. With an error, the message still has the
+// usage that was reported before it.
+func Read(r io.Reader, l Listener) (*Message, error) {
+	a := assembler{Listener: l}
+	events := newEventReader(r)
+	defer events.release()
+	for !a.done {
+		data, err := events.next()
+		if err != nil && errors.Is(err, io.EOF) {
+			err = ErrCut
+		}
+		if err == nil {
+			err = a.event(data)
+		}
+		if err != nil {
+			return &a.Message, err
+		}
+	}
+	return &a.Message, nil
+}
+
+type assembler struct {
+	Message
+	Listener
+	begun, done bool
+	told        int // blocks given to the listener
+}
+
+func (a *assembler) event(data []byte) error {
+	if !gjson.ValidBytes(data) {
+		return fmt.Errorf("%w: event %.80q is not JSON", ErrMalformed, data)
+	}
+	event := View(data)
+	kind := event.Get("type").Str
+	switch kind {
+	case "error":
+		return &EventError{[]byte(event.Raw)}
+	case "message_start":
+		return a.begin(event.Get("message"))
+	case "message_delta":
+		a.update(event.Get("delta"))
+		a.count(event.Get("usage"))
+	case "message_stop":
+		return a.end()
+	case "content_block_start":
+		if event.Get("index").Int() != int64(len(a.Blocks)) {
+			return fmt.Errorf("%w: block %s starts out of order", ErrMalformed, event.Get("index").Raw)
+		}
+		return a.add(event.Get("content_block"))
+	case "content_block_delta", "content_block_stop":
+		i := event.Get("index").Int()
+		if i < 0 || i >= int64(len(a.Blocks)) || a.Blocks[i].closed && kind == "content_block_delta" {
+			return fmt.Errorf("%w: %s for block %d, which is not open", ErrMalformed, kind, i)
+		}
+		if kind == "content_block_stop" {
+			return a.close(a.Blocks[i])
+		}
+		delta := event.Get("delta")
+		a.Blocks[i].apply(delta.Get("type").Str, delta)
+		a.tell(a.Blocks[i], delta)
+	}
+	return nil
+}
+
+func (a *assembler) begin(message gjson.Result) error {
+	if a.begun {
+		return fmt.Errorf("%w: a second message_start", ErrMalformed)
+	}
+	a.begun = true
+	a.ID, a.Model = strings.Clone(message.Get("id").Str), strings.Clone(message.Get("model").Str)
+	a.update(message)
+	a.count(message.Get("usage"))
+	for _, block := range message.Get("content").Array() {
+		if err := a.add(block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *assembler) add(block gjson.Result) error {
+	b := &Block{start: []byte(block.Raw)}
+	if b.Type = strings.Clone(block.Get("type").Str); b.Type == "" || !block.IsObject() {
+		return fmt.Errorf("%w: a block has no type", ErrMalformed)
+	}
+	if b.Type == "fallback" {
+		a.Model = strings.Clone(block.Get("to.model").Str)
+	}
+	a.Blocks = append(a.Blocks, b)
+	a.tell(b, block)
+	return nil
+}
+
+// tell passes on the text or thinking in a start event's block or a delta.
+func (a *assembler) tell(b *Block, holder gjson.Result) {
+	if a.Delta == nil || b.Type != "text" && b.Type != "thinking" {
+		return
+	}
+	if text := holder.Get(b.Type).Str; text != "" {
+		a.Delta(b.Type == "thinking", strings.Clone(text))
+	}
+}
+
+func (a *assembler) close(b *Block) error {
+	if err := b.close(); err != nil {
+		return err
+	}
+	for ; a.told < len(a.Blocks) && a.Blocks[a.told].closed; a.told++ {
+		if a.Block != nil {
+			a.Block(a.Blocks[a.told])
+		}
+	}
+	return nil
+}
+
+func (a *assembler) end() error {
+	if !a.begun || a.Stop == "" {
+		return fmt.Errorf("%w: it has no stop reason", ErrMalformed)
+	}
+	for _, b := range a.Blocks {
+		if err := a.close(b); err != nil {
+			return err
+		}
+	}
+	a.done = true
+	return nil
+}
+
+func (a *assembler) update(fields gjson.Result) {
+	fields.ForEach(func(key, value gjson.Result) bool {
+		switch {
+		case key.Str == "stop_reason" && value.Str != "":
+			a.Stop = strings.Clone(value.Str)
+		case key.Str == "stop_details" && value.IsObject():
+			a.StopDetails, _ = Repair([]byte(value.Raw)) // optional, so dropped if unsound
+		case key.Str == "container" && value.IsObject():
+			a.Container, _ = Repair([]byte(value.Raw))
+		}
+		return true
+	})
+}
+
+// count takes in usage, which is cumulative and may leave out what did not change.
+func (a *assembler) count(usage gjson.Result) {
+	a.total.update(usage)
+	if iterations := usage.Get("iterations"); iterations.IsArray() {
+		a.iterations = nil
+		for _, iteration := range iterations.Array() {
+			tokens := Tokens{Model: strings.Clone(iteration.Get("model").Str)}
+			tokens.update(iteration)
+			a.iterations = append(a.iterations, tokens)
+		}
+	}
+}
+
+func (t *Tokens) update(usage gjson.Result) {
+	usage.ForEach(func(key, value gjson.Result) bool {
+		if value.Type == gjson.Null {
+			return true
+		}
+		switch key.Str {
+		case "input_tokens":
+			t.Input = value.Int()
+		case "output_tokens":
+			t.Output = value.Int()
+		case "cache_read_input_tokens":
+			t.CacheRead = value.Int()
+		case "cache_creation_input_tokens":
+			t.CacheWrite = value.Int()
+		case "cache_creation":
+			t.CacheWrite1h = value.Get("ephemeral_1h_input_tokens").Int()
+		}
+		return true
+	})
+}

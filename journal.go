@@ -1,0 +1,212 @@
+package tenon
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A journal is a conversation's records and what follows from them. It does no
+// I/O and reads no clock: the same records always give the same journal.
+type journal struct {
+	records  []*record
+	opening  *opening
+	metadata map[string]string
+	history
+	tools toolset
+
+	calls    map[string]*call
+	finished []Call // of the replies whose calls all have results, in order
+	total    Usage
+	turn
+}
+
+// A turn is the state that a user's message resets.
+type turn struct {
+	usage       Usage
+	elapsed     time.Duration
+	since       int             // where this turn's calls begin in finished
+	doubtful    map[string]bool // tools with a call of unknown outcome
+	fault       *ReplyError
+	text        string
+	schema      []byte // of the answer
+	answer      []byte
+	corrections int
+	cuts        int    // replies in a row that ran out of tokens
+	stripped    bool   // thinking was stripped since the last reply
+	failing     string // the last reply's calls, if they all failed
+	repeats     int
+}
+
+// A call is a plan and what has become of it.
+type call struct {
+	plan
+	approval *record
+	start    *record
+	record   *record // of the result
+	result   *CallResult
+}
+
+func (j *journal) export(c *call) Call {
+	return Call{ID: c.ID, Name: c.Name, Input: slices.Clip([]byte(c.Input)), NeedsApproval: j.needsApproval(c), Result: c.result}
+}
+
+func (j *journal) needsApproval(c *call) bool {
+	return (c.Approval || j.doubtful[c.Name]) && c.approval == nil && c.start == nil && c.result == nil
+}
+
+// replay returns the journal of records that were applied once before.
+func replay(records []*record) journal {
+	var j journal
+	for _, r := range records {
+		_ = j.apply(r)
+	}
+	return j
+}
+
+// apply adds a record, or says why it cannot follow the others and changes nothing.
+func (j *journal) apply(r *record) error {
+	if err := j.admit(r); err != nil {
+		return err
+	}
+	switch c := j.calls[r.Call]; r.Kind {
+	case KindOpening:
+		j.opening, j.metadata, j.calls = r.Opening, r.Metadata, map[string]*call{}
+		j.tools = toolset{opening: r.Opening, rules: r.Opening.Rules}
+	case KindUser:
+		if r.Correction {
+			j.corrections++
+		} else {
+			j.turn = turn{since: len(j.finished), schema: r.Schema}
+		}
+		j.held = append(j.held, newEntry(r))
+	case KindReply:
+		j.applyReply(r)
+	case KindGate:
+		for _, p := range r.Plans {
+			j.calls[p.ID].plan = p
+		}
+	case KindApproval:
+		c.approval = r
+	case KindStart:
+		c.start = r
+	case KindResult:
+		if !r.Late {
+			j.applyResult(c, r)
+		}
+	case KindRewind:
+		j.rewind(r)
+		j.fault, j.text, j.answer, j.cuts, j.failing, j.repeats = nil, "", nil, 0, "", 0
+	case KindStrip:
+		j.strip(r.Entry, r.Block)
+		j.stripped = true
+	case KindTools:
+		j.tools.apply(r)
+		j.changes = append(j.changes, decodeBlocks(r.Content)...)
+	}
+	if j.release() {
+		j.text, j.answer = "", nil
+	}
+	used := r.Usage.plus(r.Nested)
+	j.usage, j.total = j.usage.plus(used), j.total.plus(used)
+	if n := len(j.records); n > 0 && !r.Late {
+		// Calls that ran side by side, or during the reply, count once.
+		j.elapsed += max(0, min(r.duration(), r.Time.Sub(j.records[n-1].Time)))
+	}
+	j.records = append(j.records, r)
+	return nil
+}
+
+func (j *journal) admit(r *record) error {
+	if (r.Kind == KindOpening) != (len(j.records) == 0) || r.Kind == KindOpening && r.Opening == nil {
+		return errors.New("a journal has one opening, at its start")
+	}
+	open := func(id string) bool { return j.calls[id] != nil && j.calls[id].result == nil }
+	sound := r.Content == nil || r.Content.Kind() == '['
+	switch r.Kind {
+	case KindOpening, KindTools:
+	case KindUser:
+		sound = sound && r.Content != nil && j.unfinished() == nil
+	case KindReply:
+		ids := map[string]bool{}
+		for _, p := range r.Plans {
+			sound = sound && j.calls[p.ID] == nil && !ids[p.ID] && p.Input != nil && !r.Discarded
+			ids[p.ID] = true
+		}
+		sound = sound && j.unfinished() == nil
+	case KindGate:
+		sound = sound && !slices.ContainsFunc(r.Plans, func(p plan) bool { return !open(p.ID) })
+	case KindApproval, KindStart:
+		sound = sound && open(r.Call)
+	case KindResult:
+		sound = sound && r.Content != nil && (open(r.Call) || r.Late && j.calls[r.Call] != nil)
+	case KindRewind, KindStrip:
+		sound = sound && r.Entry >= 0 && r.Entry <= len(j.entries) && j.unfinished() == nil
+	default:
+		return fmt.Errorf("its kind %q is unknown to this program: upgrade Tenon", r.Kind)
+	}
+	if !sound {
+		return fmt.Errorf("this %s does not fit the records before it", r.Kind)
+	}
+	return nil
+}
+
+func (j *journal) applyReply(r *record) {
+	if r.Fault != "" {
+		j.fault = &ReplyError{StopReason: r.Stop, Details: slices.Clone([]byte(r.StopDetails)), reason: r.Fault}
+	}
+	if r.Discarded {
+		if r.Stop == "max_tokens" {
+			j.cuts++
+		}
+		return
+	}
+	j.cuts, j.stripped, j.answer = 0, false, r.Answer
+	if last := j.last(); last == nil || !last.paused {
+		j.text = ""
+	}
+	j.text += joinText(decodeBlocks(r.Content), "")
+	e := j.addReply(r)
+	for _, p := range r.Plans {
+		c := &call{plan: p}
+		j.calls[p.ID], e.calls = c, append(e.calls, c)
+	}
+	e.unanswered = len(e.calls)
+}
+
+func (j *journal) applyResult(c *call, r *record) {
+	c.record, c.result = r, r.result()
+	if r.Unknown && c.Effect == writes {
+		if j.doubtful == nil {
+			j.doubtful = map[string]bool{}
+		}
+		j.doubtful[c.Name] = true
+	}
+	e := j.last()
+	e.cites = e.cites || cites(c.result.Content)
+	if e.unanswered--; e.unanswered > 0 {
+		return
+	}
+	var failing strings.Builder
+	progress := slices.ContainsFunc(e.calls, func(c *call) bool { return !c.result.IsError })
+	for _, c := range e.calls {
+		j.finished = append(j.finished, j.export(c))
+		e.ends = e.ends || c.EndsRun && !c.result.IsError
+		if !progress {
+			failing.WriteString(c.Name)
+			failing.Write(c.Input)
+		}
+	}
+	if progress || failing.String() != j.failing {
+		j.repeats = 0
+	}
+	if j.failing = failing.String(); !progress {
+		j.repeats++
+	}
+}
+
+func (r *record) result() *CallResult {
+	return &CallResult{Content: decodeBlocks(r.Content), Data: []byte(r.Data), IsError: r.IsError, Unknown: r.Unknown, Duration: r.duration()}
+}

@@ -1,0 +1,109 @@
+package tenon
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"time"
+)
+
+// An Option changes how a [Tool] is offered or run.
+type Option struct{ apply func(*settings) }
+
+// ReadOnly says that the tool changes nothing. Its calls run side by side, may
+// start while the reply is still streaming, and run again after a crash.
+func ReadOnly() Option { return Option{func(s *settings) { s.effect = reads }} }
+
+// Idempotent says that running a call twice has the effect of running it once,
+// perhaps thanks to [Scope.Key]. Calls still run alone and in order, but one that
+// was interrupted runs again.
+func Idempotent() Option { return Option{func(s *settings) { s.effect = repeats }} }
+
+// NeedsApproval holds each call until [Conversation.Approve] or [Conversation.Deny].
+func NeedsApproval() Option { return Option{func(s *settings) { s.approval = true }} }
+
+// NeedsApprovalIf holds the calls whose input, valid and with its defaults, makes
+// needed return true. If it panics, or the input does not decode, the call is held.
+func NeedsApprovalIf[In any](needed func(In) bool) Option {
+	return Option{func(s *settings) {
+		// Another struct would decode quietly to zero values, and let everything through.
+		if in := reflect.TypeFor[In](); s.input != nil && in != s.input {
+			s.faults = append(s.faults, fmt.Errorf("NeedsApprovalIf takes %v, but the input is %v", in, s.input))
+		}
+		s.gates = append(s.gates, func(input []byte) (held bool) {
+			defer func() { held = recover() != nil || held }()
+			var in In
+			return decode(input, &in) != nil || needed(in)
+		})
+	}}
+}
+
+// EndsRun ends the run when a call succeeds, once the other calls of its reply
+// have results, without asking the model again. [Result.Calls] has the call.
+func EndsRun() Option { return Option{func(s *settings) { s.endsRun = true }} }
+
+// Timeout bounds one call, in place of [Limits.CallTime]. It is also how long a
+// conversation stays busy after a process dies in the middle of a side effect.
+func Timeout(d time.Duration) Option {
+	return Option{func(s *settings) {
+		if s.timeout = d; d <= 0 {
+			s.faults = append(s.faults, errors.New("the Timeout must be positive"))
+		}
+	}}
+}
+
+// MaxResult bounds the text of one result in bytes, in place of [Limits.ResultBytes].
+func MaxResult(n int) Option {
+	return Option{func(s *settings) {
+		if s.maxResult = n; n <= 0 {
+			s.faults = append(s.faults, errors.New("the MaxResult must be positive"))
+		}
+	}}
+}
+
+// Strict has the API hold the model to the schema as it writes. Keywords that
+// strict mode lacks, such as minimum, move into the description and are still
+// enforced here.
+func Strict() Option { return Option{func(s *settings) { s.strict = true }} }
+
+// Deferred keeps the definition out of the prompt until the model finds it with
+// the API's tool search, which the agent then offers.
+func Deferred() Option { return Option{func(s *settings) { s.deferred = true }} }
+
+// Examples shows the model some inputs. Each must marshal to valid input.
+func Examples(inputs ...any) Option {
+	return Option{func(s *settings) { s.examples = append(s.examples, inputs...) }}
+}
+
+// Description replaces the tool's description.
+func Description(text string) Option { return Option{func(s *settings) { s.def.Description = text }} }
+
+// Imported says that the schema was written for some other consumer. What the
+// API would refuse, such as an older draft, oneOf at the root or a key like
+// "filter[id]", is rewritten for the model and restored before the input is
+// checked. A pattern that needs backtracking is left for the handler to enforce.
+func Imported() Option { return Option{func(s *settings) { s.imported = true }} }
+
+// Extra adds a field to the definition that the API gets, such as
+// "eager_input_streaming" or "allowed_callers".
+func Extra(field string, value any) Option {
+	return Option{func(s *settings) {
+		extra := map[string]any{}
+		maps.Copy(extra, s.extra)
+		extra[field] = value
+		s.extra = extra
+	}}
+}
+
+// Wrap puts middleware around the handler, inside validation, approval, the
+// timeout and the recovery from panics. The last one given is outermost.
+func Wrap(middleware func(next Handler) Handler) Option {
+	return Option{func(s *settings) {
+		if s.handler == nil {
+			s.faults = append(s.faults, errors.New("a declared tool has no handler to Wrap"))
+		} else if s.handler = middleware(s.handler); s.handler == nil {
+			s.faults = append(s.faults, errors.New("the middleware returned a nil handler"))
+		}
+	}}
+}

@@ -1,0 +1,217 @@
+package tenon
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/wire"
+)
+
+// An Output is a tool's result, for a handler that returns more than text or JSON.
+type Output struct {
+	Content []Block // what the model is sent
+	Data    any     // recorded as JSON for the application, up to 16 MB; never sent
+}
+
+const maxDataBytes = 16 << 20
+
+// toOutput converts what a handler returned.
+func toOutput(v any) (Output, error) {
+	switch v := v.(type) {
+	case nil:
+		return Output{}, nil
+	case Output:
+		return v, nil
+	case *Output:
+		return *cmp.Or(v, &Output{}), nil
+	case Block:
+		return Output{Content: []Block{v}}, nil
+	case []Block:
+		return Output{Content: v}, nil
+	case string:
+		return Output{Content: []Block{Text(v)}}, nil
+	}
+	data, err := marshal(v)
+	if err != nil {
+		return Output{}, unsendable(err)
+	}
+	return Output{Content: []Block{Text(string(data))}}, nil
+}
+
+// marshal leaves <, > and & alone: escaped, they cost tokens and read badly.
+func marshal(v any) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(v)
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
+}
+
+// unsendable makes clear that the work was done, so that the model does not repeat it.
+func unsendable(err error) error {
+	return fmt.Errorf("the tool ran, but its result cannot be sent: %w", err)
+}
+
+// An outcome is a call's result before it is recorded, while it can still be cut.
+type outcome struct {
+	blocks  []Block
+	cut     int // bytes left out
+	data    []byte
+	failed  bool
+	unknown bool
+	took    time.Duration
+}
+
+// failure says "Error" in words, as some servers drop the is_error flag.
+func failure(format string, args ...any) *outcome {
+	return &outcome{blocks: []Block{Text("Error: " + fmt.Sprintf(format, args...))}, failed: true}
+}
+
+func unknownOutcome(cause string) *outcome {
+	o := failure("the outcome is unknown, so this call may or may not have taken effect (%s). Check before you repeat it.", cause)
+	o.unknown = true
+	return o
+}
+
+func newOutcome(out Output, err error) *outcome {
+	if errors.Is(err, ErrOutcomeUnknown) {
+		return unknownOutcome(err.Error())
+	}
+	if err != nil {
+		return failure("%s", cmp.Or(strings.TrimSpace(err.Error()), "the tool failed and gave no reason"))
+	}
+	o := &outcome{blocks: out.Content}
+	if out.Data != nil {
+		if o.data, err = marshal(out.Data); err == nil {
+			o.data, err = wire.Repair(o.data)
+		}
+		if len(o.data) > maxDataBytes {
+			o.data, err = nil, fmt.Errorf("Output.Data is over %d MB", maxDataBytes>>20)
+		}
+	}
+	isSearch := func(b Block) bool { return b.Type() == "search_result" }
+	if slices.ContainsFunc(o.blocks, isSearch) && slices.ContainsFunc(o.blocks, func(b Block) bool { return !isSearch(b) }) {
+		err = errors.New("search results cannot be mixed with other blocks")
+	}
+	if err = cmp.Or(err, checkBlocks(o.blocks)); err != nil {
+		o.refuse(err)
+	}
+	return o
+}
+
+// refuse replaces content that the API would not take.
+func (o *outcome) refuse(err error) {
+	o.blocks, o.cut, o.failed = failure("%v", unsendable(err)).blocks, 0, true
+}
+
+// weight is what b counts toward the limits on results. Images and PDFs have their own.
+func (b Block) weight() int {
+	switch {
+	case b.Type() == "text":
+		return len(b.Text())
+	case b.isMedia():
+		return 0
+	}
+	return len(b.raw)
+}
+
+func weigh(blocks []Block) (n int) {
+	for _, b := range blocks {
+		n += b.weight()
+	}
+	return n
+}
+
+// noteBytes is the room that a cut result keeps for saying so.
+const noteBytes = 100
+
+func (o *outcome) weight() int {
+	if o.cut > 0 {
+		return weigh(o.blocks) + noteBytes
+	}
+	return weigh(o.blocks)
+}
+
+// shrink cuts o to at most limit bytes, the note included.
+func (o *outcome) shrink(limit int) {
+	if limit < 0 || o.weight() <= limit {
+		return
+	}
+	room := max(limit-noteBytes, 0)
+	if o.failed {
+		room = max(room, noteBytes) // an error must still read as one
+	}
+	var kept []Block
+	for _, b := range o.blocks {
+		switch n := b.weight(); {
+		case n <= room:
+			kept, room = append(kept, b), room-n
+		case b.Type() == "text":
+			text := b.Text()
+			for i := 1; i < utf8.UTFMax && room > 0 && !utf8.RuneStart(text[room]); i++ {
+				room--
+			}
+			kept = append(kept, Text(strings.Clone(text[:room]))) // so that the whole can be freed
+			o.cut, room = o.cut+n-room, 0
+		default:
+			o.cut, room = o.cut+n, 0
+		}
+	}
+	o.blocks = kept
+}
+
+func (o *outcome) record(callID string) *record {
+	blocks := slices.Clip(o.blocks)
+	if o.cut > 0 {
+		note := fmt.Sprintf("[Result cut: %d more bytes were left out. Ask for less.]", o.cut)
+		if len(blocks) > 0 && blocks[0].Type() == "search_result" {
+			blocks = append(blocks, SearchResult("tenon", "Result cut", note))
+		} else {
+			blocks = append(blocks, Text(note))
+		}
+	}
+	content := encodeBlocks(blocks...)
+	if content == nil {
+		content = encodeBlocks(Text("(no output)"))
+	}
+	return &record{
+		Kind: KindResult, Call: callID, Content: content, Data: o.data,
+		IsError: o.failed, Unknown: o.unknown, Micros: o.took.Microseconds(),
+	}
+}
+
+// share cuts outcomes so that, with the results that calls already have, they stay
+// within limit. Small results stay whole, and large ones share the rest evenly.
+func share(outcomes []*outcome, calls []*call, limit int) {
+	var media mediaLoad
+	room, later := limit, -len(outcomes)
+	for _, c := range calls {
+		if c.result == nil {
+			later++
+		} else {
+			room -= weigh(c.result.Content)
+			_ = media.add(c.result.Content) // they fitted when they were recorded
+		}
+	}
+	for _, o := range outcomes {
+		if err := media.add(o.blocks); err != nil {
+			o.refuse(err)
+		}
+	}
+	if limit < 0 {
+		return
+	}
+	room -= later * min(4<<10, limit/max(len(calls), 1))
+	sorted := slices.SortedStableFunc(slices.Values(outcomes), func(a, b *outcome) int { return a.weight() - b.weight() })
+	for i, o := range sorted {
+		o.shrink(max(room, 0) / (len(sorted) - i))
+		room -= o.weight()
+	}
+}

@@ -1,0 +1,125 @@
+package tenon
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tenon/tenon/internal/wire"
+)
+
+// formatVersion is the version of the records that docs/journal.md describes.
+const formatVersion = 1
+
+// A Kind says what a [Record] tells.
+type Kind string
+
+// The kinds of record. Later releases may add more.
+const (
+	KindOpening  Kind = "opening"  // the model, system prompt and tools
+	KindUser     Kind = "user"     // a user's message
+	KindReply    Kind = "reply"    // a reply of the model
+	KindGate     Kind = "gate"     // a call got stricter flags, because its tool changed
+	KindApproval Kind = "approval" // a call was approved or denied
+	KindStart    Kind = "start"    // a call that is not read-only was about to run
+	KindResult   Kind = "result"   // a call's result
+	KindRewind   Kind = "rewind"   // the last exchange was left out of later requests
+	KindStrip    Kind = "strip"    // thinking that the API refused was left out of later requests
+	KindTools    Kind = "tools"    // tools were added or removed
+)
+
+// A record is one line of a conversation's journal. Every word that the model is
+// sent stands in a record, so that another release sends the same bytes.
+type record struct {
+	Version int       `json:"v"`
+	Kind    Kind      `json:"kind"`
+	Time    time.Time `json:"time"`
+	Nonce   string    `json:"nonce,omitzero"` // lets a writer recognise its own record
+	Micros  int64     `json:"micros,omitzero"`
+	Nested  Usage     `json:"nested,omitzero"` // of agents that ran inside tools
+
+	Content jsontext.Value `json:"content,omitzero"` // an array of blocks
+	Call    string         `json:"call,omitzero"`
+
+	// opening
+	Opening  *opening          `json:"opening,omitzero"`
+	Metadata map[string]string `json:"metadata,omitempty"`
+
+	// user
+	Schema     jsontext.Value `json:"schema,omitzero"`     // of the answer
+	Correction bool           `json:"correction,omitzero"` // ours, after a wrong answer
+
+	// reply
+	ID          string         `json:"id,omitzero"`
+	Model       string         `json:"model,omitzero"`
+	Stop        string         `json:"stop_reason,omitzero"`
+	StopDetails jsontext.Value `json:"stop_details,omitzero"`
+	Container   jsontext.Value `json:"container,omitzero"`
+	Usage       Usage          `json:"usage,omitzero"`
+	Discarded   bool           `json:"discarded,omitzero"`
+	Fault       string         `json:"fault,omitzero"`  // stops the run
+	Answer      jsontext.Value `json:"answer,omitzero"` // checked against the schema
+	Plans       []plan         `json:"calls,omitempty"` // also of a gate
+
+	// approval
+	Denied bool   `json:"denied,omitzero"`
+	By     string `json:"by,omitzero"`
+	Reason string `json:"reason,omitzero"`
+
+	// start
+	Deadline time.Time `json:"deadline,omitzero"`
+
+	// result
+	Data    jsontext.Value `json:"data,omitzero"`
+	IsError bool           `json:"is_error,omitzero"`
+	Unknown bool           `json:"unknown,omitzero"`
+	NotRun  bool           `json:"not_run,omitzero"`
+	Late    bool           `json:"late,omitzero"` // never sent
+
+	// rewind and strip
+	Entry   int      `json:"entry,omitzero"`
+	Block   int      `json:"block,omitzero"`
+	Effects []string `json:"effects,omitempty"`
+
+	// tools
+	Rules map[string]rules `json:"rules,omitempty"`
+}
+
+// A plan is a call after its input was checked. It has all that deciding needs,
+// so that a process with no tools can list, approve and answer calls.
+type plan struct {
+	ID       string         `json:"id"`
+	Name     string         `json:"name"`
+	Input    jsontext.Value `json:"input"`
+	Toolset  string         `json:"toolset,omitzero"`
+	Effect   effect         `json:"effect,omitzero"`
+	Approval bool           `json:"approval,omitzero"`
+	Declared bool           `json:"declared,omitzero"`
+	EndsRun  bool           `json:"ends_run,omitzero"`
+
+	checked bool // against this process's tool
+}
+
+var recordOptions = json.JoinOptions(json.Deterministic(true), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
+
+func (r *record) encode() ([]byte, error) { return json.Marshal(r, recordOptions) }
+
+func decodeRecord(data []byte) (*record, error) {
+	// The version is read first, as another one may give a field another type.
+	if v := wire.View(data).Get("v"); v.Exists() && v.Int() != formatVersion {
+		return nil, fmt.Errorf("it has format version %s and this program reads %d: upgrade Tenon", v.Raw, formatVersion)
+	}
+	r := new(record)
+	if err := json.Unmarshal(data, r, recordOptions); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	if r.Version != formatVersion {
+		return nil, errors.New("it has no format version")
+	}
+	return r, nil
+}
+
+func (r *record) duration() time.Duration { return time.Duration(r.Micros) * time.Microsecond }

@@ -1,0 +1,167 @@
+package tenon
+
+import (
+	"context"
+	"math/rand/v2"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/tenon/tenon/internal/wire"
+)
+
+// ask gets the model's next reply, with retries, and records it.
+func (r *run) ask(ctx context.Context) error {
+	limits := &r.agent.limits
+	r.dropEarly()
+	began := time.Now()
+	ctx, cancel := r.withTimeLimit(ctx)
+	defer cancel()
+	for attempt := 1; ; attempt++ {
+		if err := r.meter.check(); err != nil {
+			return err
+		}
+		d := &draft{run: r, began: began}
+		failed, err := d.fetch(ctx)
+		if failed == nil || err != nil {
+			return err
+		}
+		if ctx.Err() != nil {
+			return stopped(ctx)
+		}
+		if strip := r.journal.stripFor(failed); strip != nil {
+			r.agent.log.WarnContext(ctx, "dropping thinking that the API refused", "conversation", r.id, "error", failed)
+			return r.commit(ctx, strip)
+		}
+		if !failed.Temporary || attempt >= limits.Attempts {
+			return failed
+		}
+		wait := min(failed.RetryAfter, limits.MaxWait)
+		if wait <= 0 {
+			wait = limits.Backoff << min(attempt-1, 4)
+			wait -= rand.N(wait/4 + 1)
+		}
+		r.agent.log.WarnContext(ctx, "retrying request", "conversation", r.id, "attempt", attempt, "wait", wait, "error", failed)
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return stopped(ctx)
+		}
+	}
+}
+
+var badThinking = regexp.MustCompile("(?i)(?:messages\\.(\\d+)\\.content\\.(\\d+).*)?(?:invalid .?(?:signature|data).? in .?(?:redacted_)?thinking|thinking.? blocks .* cannot be modified)")
+
+// stripFor returns the record that recovers from a refused thinking signature, once.
+func (j *journal) stripFor(err *APIError) *record {
+	m := badThinking.FindStringSubmatch(err.Message)
+	if err.Status != http.StatusBadRequest || m == nil || j.stripped {
+		return nil
+	}
+	n, _ := strconv.Atoi(m[1])
+	block, _ := strconv.Atoi(m[2])
+	if messages := slices.Collect(j.messages()); n < len(messages) {
+		if blocks := decodeBlocks(messages[n].content); block < len(blocks) && isThinking(blocks[block].Type()) {
+			return &record{Kind: KindStrip, Entry: messages[n].entry, Block: block}
+		}
+	}
+	return &record{Kind: KindStrip} // the place is unclear, so all of it goes
+}
+
+// bodies holds request buffers, which grow as large as the history.
+var bodies = sync.Pool{New: func() any { return new([]byte) }}
+
+// appendRequest puts what can vary last, so that each request begins with the one before.
+func (r *run) appendRequest(dst []byte) []byte {
+	j, p := &r.journal, &r.agent.params
+	dst = j.appendMessages(j.opening.appendHead(dst))
+	dst = strconv.AppendInt(append(dst, `],"stream":true,"max_tokens":`...), int64(p.room(j.cuts)), 10)
+	if j.opening.Cache != nil {
+		dst = append(append(dst, `,"cache_control":`...), j.opening.Cache...)
+	}
+	if config := r.outputConfig(); config != nil {
+		dst = append(append(dst, `,"output_config":`...), config...)
+	}
+	if id := j.container(time.Now()); id != "" && !p.container {
+		dst = wire.AppendString(append(dst, `,"container":`...), id)
+	}
+	return append(append(dst, p.members...), '}')
+}
+
+// room returns max_tokens after some replies in a row were cut. It doubles twice,
+// up to what every current model can write.
+func (p *params) room(cuts int) int {
+	return max(p.maxTokens, min(p.maxTokens<<min(cuts, 2), 64_000))
+}
+
+// container returns the id of the server's code container while it can be used.
+func (h *history) container(now time.Time) string {
+	for _, e := range slices.Backward(h.entries) {
+		if !e.isReply() {
+			continue
+		}
+		c := wire.View(e.container)
+		if expires := c.Get("expires_at"); len(e.open) == 0 && expires.Exists() && expires.Time().Before(now) {
+			break
+		}
+		return c.Get("id").Str
+	}
+	return ""
+}
+
+// betas joins those that the history needs with those that today's Params need.
+func (r *run) betas() []string {
+	betas := slices.Concat(r.journal.opening.Betas, r.agent.params.betas)
+	if r.journal.tools.added != nil {
+		betas = append(betas, "inline-tools-2026-09-15")
+	}
+	slices.Sort(betas)
+	return slices.Compact(betas)
+}
+
+// fetch makes one try and records its reply, or the usage of what came of it.
+// It returns the API's failure, or the store's.
+func (d *draft) fetch(ctx context.Context) (*APIError, error) {
+	spanCtx, span := d.startSpan(ctx, "chat", d.journal.opening.Model, clientSpan...)
+	listener := wire.Listener{Block: func(b *wire.Block) { d.add(ctx, b) }}
+	if d.yield != nil {
+		listener.Delta = d.delta
+	}
+	body := bodies.Get().(*[]byte)
+	*body = d.appendRequest((*body)[:0])
+	m, failed := d.agent.post(spanCtx, *body, d.betas(), listener)
+	if failed == nil { // after a failure the transport, or the error, may still hold it
+		bodies.Put(body)
+	}
+
+	records := d.conclude(m, failed)
+	reply := records[0]
+	d.endRequest(ctx, span, reply, failed)
+	d.meter.caller().charge(reply.Usage)
+	if reply.Discarded {
+		d.dropEarly()
+	}
+	if failed != nil && reply.Usage.Tokens() == 0 {
+		records = nil
+	}
+	err := d.settle(ctx, records...)
+	if d.shown && (reply.Discarded || err != nil) {
+		d.emit(Event{Kind: EventDiscard, Text: discardReason(reply, failed, err)})
+	}
+	return failed, err
+}
+
+func discardReason(reply *record, failed *APIError, err error) string {
+	switch {
+	case err != nil:
+		return err.Error()
+	case failed != nil:
+		return failed.Message
+	case reply.Fault != "":
+		return reply.Fault
+	}
+	return "the reply ran out of tokens, and is asked for again with more"
+}

@@ -1,0 +1,274 @@
+package tenon
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tenon/tenon/internal/schema"
+	"github.com/tenon/tenon/internal/wire"
+)
+
+// A Tool is a function that the model can ask for. It is immutable and safe to
+// share. A fault in its definition is reported by [New].
+//
+// Unless it is [ReadOnly] or [Idempotent], a tool is taken to have side effects:
+// each of its calls runs alone, in order, and at most once.
+type Tool struct {
+	settings
+	compiled func() *compiledTool
+}
+
+// A Definition is a tool as the API spells it.
+type Definition struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema"`
+}
+
+// A Handler runs a call whose input is valid. See [Wrap].
+type Handler func(ctx context.Context, input json.RawMessage) (Output, error)
+
+// settings is what constructors and options set.
+type settings struct {
+	def     Definition
+	input   reflect.Type // nil for a raw tool
+	handler Handler      // nil for a declared tool
+	faults  []error
+
+	effect    effect
+	approval  bool
+	gates     []func(input []byte) bool
+	endsRun   bool
+	timeout   time.Duration
+	maxResult int
+	imported  bool
+	strict    bool
+	deferred  bool
+	examples  []any
+	extra     map[string]any
+}
+
+// Func returns a tool that calls fn. Its schema comes from In, which is usually
+// a struct: a field is required unless it is a pointer or tagged omitempty or
+// omitzero, a desc tag describes it, and a jsonschema tag constrains it.
+//
+//	type Query struct {
+//		City string `json:"city" desc:"The city, such as Denver, CO"`
+//		Days int    `json:"days,omitempty" jsonschema:"minimum=1,maximum=7,default=3"`
+//	}
+//
+// A string that fn returns is sent as text, an [Output] or [Block] as it is, and
+// anything else as JSON. An error's text is sent to the model, and the run goes on.
+func Func[In, Out any](name, description string, fn func(context.Context, In) (Out, error), opts ...Option) *Tool {
+	s := typed[In](name, description)
+	if fn == nil {
+		s.faults = append(s.faults, errNilHandler)
+	}
+	s.handler = func(ctx context.Context, input json.RawMessage) (Output, error) {
+		var in In
+		if err := decode(input, &in); err != nil {
+			return Output{}, err
+		}
+		out, err := fn(ctx, in)
+		if err != nil {
+			return Output{}, err
+		}
+		return toOutput(out)
+	}
+	return newTool(s, opts)
+}
+
+// Raw is like [Func] for a hand-written definition, in JSON Schema draft 2020-12.
+func Raw[Out any](def Definition, fn func(context.Context, json.RawMessage) (Out, error), opts ...Option) *Tool {
+	def.InputSchema = bytes.Clone(def.InputSchema)
+	s := settings{def: def}
+	if fn == nil {
+		s.faults = append(s.faults, errNilHandler)
+	}
+	s.handler = func(ctx context.Context, input json.RawMessage) (Output, error) {
+		out, err := fn(ctx, input)
+		if err != nil {
+			return Output{}, err
+		}
+		return toOutput(out)
+	}
+	return newTool(s, opts)
+}
+
+// Declare returns a tool with no handler. Its calls come back in
+// [Result.Pending], valid and past any approval, for [Conversation.Answer].
+func Declare[In any](name, description string, opts ...Option) *Tool {
+	return newTool(typed[In](name, description), opts)
+}
+
+var errNilHandler = errors.New("the handler is nil; use Declare for a tool without one")
+
+func typed[In any](name, description string) settings {
+	return settings{def: Definition{Name: name, Description: description}, input: reflect.TypeFor[In]()}
+}
+
+// With returns a copy of t with more options.
+func (t *Tool) With(opts ...Option) *Tool { return newTool(t.settings, opts) }
+
+func newTool(s settings, opts []Option) *Tool {
+	s.faults, s.gates, s.examples = slices.Clip(s.faults), slices.Clip(s.gates), slices.Clip(s.examples)
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&s)
+		}
+	}
+	t := &Tool{settings: s}
+	t.compiled = sync.OnceValue(t.compile)
+	return t
+}
+
+// ToolInfo describes a [Tool].
+type ToolInfo struct {
+	Definition                 // with the whole schema that input is checked against
+	Sent       json.RawMessage // the definition as the API gets it
+	Err        error           // why [New] would refuse the tool
+
+	ReadOnly      bool
+	Idempotent    bool // true for a read-only tool too
+	NeedsApproval bool // for some input at least
+	EndsRun       bool
+	Declared      bool
+	Deferred      bool
+	Timeout       time.Duration // zero if [Limits] decides
+}
+
+// Info describes t.
+func (t *Tool) Info() ToolInfo {
+	c := t.compiled()
+	return ToolInfo{
+		Definition: Definition{t.def.Name, t.def.Description, bytes.Clone(c.source)},
+		Sent:       bytes.Clone(c.sent),
+		Err:        errors.Join(c.broken, c.refused),
+		ReadOnly:   t.effect == reads, Idempotent: t.effect != writes,
+		NeedsApproval: t.approval || len(t.gates) > 0,
+		EndsRun:       t.endsRun, Declared: t.handler == nil, Deferred: t.deferred, Timeout: t.timeout,
+	}
+}
+
+type compiledTool struct {
+	source  []byte
+	schema  *schema.Schema
+	sent    []byte
+	cost    schema.Cost
+	broken  error // the tool cannot be called
+	refused error // it can, but the API would not take its definition
+}
+
+var legalName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
+
+func (t *Tool) compile() *compiledTool {
+	c := &compiledTool{source: t.def.InputSchema}
+	var err error
+	if t.input != nil {
+		c.source, err = schema.For(t.input)
+	} else if len(c.source) == 0 || t.imported && string(c.source) == "null" {
+		c.source = []byte(`{"type":"object","properties":{}}`)
+	}
+	if err == nil {
+		c.schema, err = schema.Compile(c.source, t.imported)
+	}
+	c.broken = errors.Join(errors.Join(t.faults...), err)
+
+	var faults []error
+	if !legalName.MatchString(t.def.Name) {
+		faults = append(faults, errors.New("the name must be 1 to 128 letters, digits, '_' or '-'"))
+	}
+	if t.input != nil && blank(t.def.Description) {
+		faults = append(faults, errors.New("it needs a description: that is all that the model has to choose it by"))
+	}
+	if err == nil {
+		faults = append(faults, schema.Refused(c.schema.Offered), t.define(c))
+	}
+	c.refused = errors.Join(faults...)
+	return c
+}
+
+// define writes the definition that the API gets.
+func (t *Tool) define(c *compiledTool) (err error) {
+	def := struct {
+		Definition
+		Examples []json.RawMessage `json:"input_examples,omitempty"`
+		Strict   bool              `json:"strict,omitempty"`
+		Deferred bool              `json:"defer_loading,omitempty"`
+	}{Definition: Definition{t.def.Name, t.def.Description, c.schema.Offered}, Strict: t.strict, Deferred: t.deferred}
+	if t.strict {
+		if def.InputSchema, c.cost, err = schema.Strict(c.schema.Offered); err != nil {
+			return err
+		}
+		c.cost.Tools = 1
+	}
+	for i, example := range t.examples {
+		data, err := marshal(example)
+		if err == nil && t.imported {
+			_, err = c.schema.Check(data)
+		} else if err == nil {
+			err = c.schema.Validate(data)
+		}
+		if err != nil {
+			return fmt.Errorf("example %d: %w", i+1, err)
+		}
+		def.Examples = append(def.Examples, data)
+	}
+	if c.sent, err = marshal(def); err != nil || len(t.extra) == 0 {
+		return err
+	}
+	extra, err := marshal(t.extra)
+	if err == nil {
+		c.sent, err = wire.Compact(withMembers(c.sent, extra[1:len(extra)-1]))
+	}
+	if err != nil {
+		return fmt.Errorf("extra fields: %w", err)
+	}
+	return nil
+}
+
+// withMembers returns a copy of a JSON object that is not empty, with more members.
+func withMembers(object, members []byte) []byte {
+	return slices.Concat(object[:len(object)-1], []byte(","), members, []byte("}"))
+}
+
+// check returns input as the handler will see it, or why it cannot be run.
+func (t *Tool) check(input []byte) ([]byte, error) {
+	input, err := t.compiled().schema.Check(input)
+	if err != nil {
+		return nil, err
+	}
+	return input, decodes(input, t.input)
+}
+
+// decodes catches what a schema cannot say, such as an overflow or a bad date.
+func decodes(input []byte, t reflect.Type) (err error) {
+	if t == nil {
+		return nil
+	}
+	defer func() {
+		if recover() != nil {
+			err = fmt.Errorf("it could not be decoded into %v", t)
+		}
+	}()
+	return decode(input, reflect.New(t).Interface())
+}
+
+// decode keeps numbers exact in fields of type any.
+func decode(data []byte, v any) error {
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	return d.Decode(v)
+}
+
+func (t *Tool) needsApproval(input []byte) bool {
+	return t.approval || slices.ContainsFunc(t.gates, func(gate func([]byte) bool) bool { return gate(input) })
+}
