@@ -108,7 +108,7 @@ func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fiel
 		return err
 	}
 	_, err = tx.ExecContext(ctx, "CREATE VIRTUAL TABLE "+c.indexTable()+
-		` USING fts5(heading, parents, text, children, advisories, tokenize="ascii tokenchars '.:/'")`)
+		` USING fts5(heading, parents, text, subsections, advisories, tokenize="ascii tokenchars '.:/'")`)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fiel
 	if err != nil {
 		return err
 	}
-	index, err := tx.PrepareContext(ctx, "INSERT INTO "+c.indexTable()+" (rowid, heading, parents, text, children, advisories) VALUES (?, ?, ?, ?, ?, ?)")
+	index, err := tx.PrepareContext(ctx, "INSERT INTO "+c.indexTable()+" (rowid, heading, parents, text, subsections, advisories) VALUES (?, ?, ?, ?, ?, ?)")
 	if err != nil {
 		return err
 	}

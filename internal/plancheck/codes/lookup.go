@@ -139,8 +139,8 @@ func distance(asked, key string) float64 {
 	case number.Compound(asked) && strings.HasSuffix(key, asked): // "(c)(3)", "111-2"
 		return 0.5
 	case number.Within(asked, key) && number.Compound(key):
-		return 0.5 + tie
-	case number.Within(asked, key), number.Within(key, asked):
+		return 1 + tie
+	case number.Within(asked, key), number.Within(key, asked), shared == len(key) && asked[shared] > '9': // "111-2 bis"
 		return 1.5 + tie
 	case max(len(asked)-len(key), len(key)-len(asked)) >= farAway:
 		return farAway
@@ -208,14 +208,11 @@ func joinText(family []entry) string {
 }
 
 func (r reader) parents(ctx context.Context, e entry) ([]Ref, error) {
-	var parents []Ref
-	for e.parent != 0 {
-		var err error
-		if e, err = r.at(ctx, e.parent); err != nil {
-			return nil, err
-		}
-		parents = append(parents, e.Ref)
-	}
-	slices.Reverse(parents)
-	return parents, nil
+	return queryAll(ctx, r.tx, func(p *Ref) []any { return []any{&p.Number, &p.Heading, &p.Text} }, `
+		WITH RECURSIVE above AS (
+			SELECT position, parent, number, heading, text FROM sections WHERE code = ?1 AND position = ?2
+			UNION ALL
+			SELECT s.position, s.parent, s.number, s.heading, s.text FROM above CROSS JOIN sections s
+			WHERE s.code = ?1 AND s.position = above.parent
+		) SELECT number, heading, text FROM above ORDER BY position`, r.code.id, e.parent)
 }

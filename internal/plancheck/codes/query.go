@@ -39,11 +39,11 @@ type phrase struct {
 const (
 	synonymWeight  = 0.8
 	numberWeight   = 0.4
-	quantityWeight = 0.5
+	quantityWeight = 0.8
 )
 
 // fillers are the words of a question that do not belong to its subject.
-var fillers = set(`acceptable allowable allowed apply code comply compliant far get go just many much need needed ok okay
+var fillers = set(`acceptable allowable allowed apply code comply compliant far get go just much need needed ok okay
 okey please really require required requirement rule too want combien comment faut`)
 
 func parseQuery(text string) query {

@@ -19,19 +19,19 @@ const (
 	headingField = iota
 	parentsField // the headings above it
 	textField
-	childrenField // the headings just below it
+	subsectionsField // the start of its subsections
 	advisoriesField
 	fieldCount
 )
 
 var (
-	fieldWeight = [fieldCount]float64{3, 1.5, 1, 0.5, 0.3}
+	fieldWeight = [fieldCount]float64{3, 1.5, 1, 0.3, 0.3}
 	// lengthEffect is how far a field's length discounts a match in it, from 0 to 1.
 	lengthEffect = [fieldCount]float64{0.5, 0.3, 0.5, 0.5, 0.7}
 )
 
 const (
-	candidates = 150
+	candidates = maxHits
 	saturation = 1.2 // the higher, the more that repeats count
 	pairWeight = 0.3 // for two concepts that are neighbours in both query and section
 )
@@ -41,14 +41,12 @@ func indexFields(entries []entry) [][fieldCount]string {
 	stems := stemmer{}
 	index := func(text string) string { return strings.Join(stems.all(words(text)), " ") }
 	fields := make([][fieldCount]string, len(entries))
-	children := make([][]string, len(entries)+1)
 	for i, e := range entries {
 		f := &fields[i]
 		f[headingField], f[textField] = index(e.Heading), index(e.Text)
 		if e.parent != 0 {
 			p := fields[e.parent-1]
 			f[parentsField] = p[parentsField] + " " + shorten(p[headingField], 200)
-			children[e.parent] = append(children[e.parent], f[headingField])
 		}
 		notes, _ := e.notes() // outline has just encoded them
 		var texts []string
@@ -57,8 +55,13 @@ func indexFields(entries []entry) [][fieldCount]string {
 		}
 		f[advisoriesField] = index(strings.Join(texts, " "))
 	}
-	for i := range fields {
-		fields[i][childrenField] = strings.Join(children[i+1], " ")
+	const includedLength = 1500 // bytes
+	for i, e := range entries {
+		var included strings.Builder
+		for j := i + 1; j < e.last && included.Len() < includedLength; j++ {
+			included.WriteString(fields[j][headingField] + " " + shorten(fields[j][textField], includedLength) + " ")
+		}
+		fields[i][subsectionsField] = included.String()
 	}
 	return fields
 }

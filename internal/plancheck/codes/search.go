@@ -127,7 +127,7 @@ func (r reader) hit(ctx context.Context, q query, row ranked) (Hit, error) {
 // snippet returns the start of text or, if a later line has clearly more of
 // the query's words, the text from that line on.
 func snippet(text string, q query) string {
-	const scanned = 8000 // bytes; enough for most sections
+	const scanned = 4000 // bytes; enough for most sections
 	start, offset, most := 0, 0, 0
 	for line := range strings.Lines(shorten(text, scanned)) {
 		have := " " + strings.Join(words(shorten(line, snippetLength)), " ") + " "

@@ -17,6 +17,9 @@ type block struct {
 	level  int    // a heading's, from 1
 	tight  bool   // no blank line comes before it
 	where  string // "line 12", "page 3"
+
+	small   bool   // in a PDF, set smaller than the body, as notes and labels are
+	diagram string // in a PDF, the name of the diagram whose labels it holds
 }
 
 type blockKind int
@@ -25,8 +28,12 @@ const (
 	prose blockKind = iota
 	heading
 	table
+	verbatim // quoted matter or a diagram, whose numbers open no section
 	advisory
 )
+
+// flows reports whether blocks of this kind are running text, whose line breaks mean nothing.
+func (k blockKind) flows() bool { return k == prose || k == heading }
 
 // Bold or italic type is often all that tells a run-in heading from the text
 // after it, so these two control characters mark it until the outline is built.
@@ -55,13 +62,13 @@ func provision(depth int, number, heading string, body []block) codes.Provision 
 			notes[len(notes)-1] = append(notes[len(notes)-1], b.text)
 			continue
 		}
-		if b.kind != table {
+		if b.kind.flows() {
 			b.text = plain(b.text)
 		}
 		if b.text == "" {
 			continue
 		}
-		if b.tight && b.kind != table && i > 0 && body[i-1].kind != table {
+		if b.tight && b.kind.flows() && i > 0 && body[i-1].kind.flows() {
 			text.WriteString("\n")
 		} else {
 			text.WriteString("\n\n")

@@ -115,7 +115,7 @@ func (x *ecfr) walk(e *element, quoted bool) {
 		} else if isParagraph(e) {
 			b := block{text: squeeze(x.text(e))}
 			if quoted {
-				b.kind, b.text = table, plain(b.text) // kept as it is, like a table
+				b.kind, b.text = verbatim, plain(b.text)
 			}
 			x.keep(b)
 		} else {

@@ -47,16 +47,18 @@ func (o *outliner) build(blocks []block) {
 	}
 	confirmArticles(blocks, starts)
 	confirmBare(starts)
+	next := make([]start, len(blocks)) // what follows each block, unnumbered headings aside
+	for i := len(blocks) - 2; i >= 0; i-- {
+		if next[i] = starts[i+1]; next[i].kind == none && blocks[i+1].kind == heading {
+			next[i] = next[i+1]
+		}
+	}
 	for i, b := range blocks {
 		s := starts[i]
-		next := start{}
-		if i+1 < len(starts) {
-			next = starts[i+1]
-		}
 		switch {
 		case s.kind != none && o.admits(s):
 			o.push(s, b)
-		case b.kind == heading && !advisoryStart.MatchString(plain(b.text)) && !o.isSubheading(b, s, next):
+		case b.kind == heading && !advisoryStart.MatchString(plain(b.text)) && !o.isSubheading(b, s, next[i]):
 			if len(o.nodes) == 0 && b.level == 1 && o.title == "" {
 				o.title = plain(b.text)
 				continue
@@ -118,7 +120,11 @@ func (o *outliner) current() *node {
 func (o *outliner) admits(s start) bool {
 	in := o.current()
 	switch {
+	case s.kind == decimal && !s.marked && slices.ContainsFunc(o.open, func(n *node) bool { return n.kind == division && n.heading == "Index" }):
+		return false
 	case in.kind == annex && s.detached:
+		return false
+	case in.kind == labelled && s.kind == decimal && s.number == in.number: // "Rule 5.1" and then "5.1 Doors shall"
 		return false
 	case in.kind == regulated && s.kind == annex:
 		// The table "Appendix to 35.151(c)" stands in the middle of that section.
@@ -139,7 +145,7 @@ func (o *outliner) isSubheading(b block, s, next start) bool {
 		return true
 	}
 	deeper := !slices.ContainsFunc(o.open, func(n *node) bool { return n.level >= b.level })
-	return deeper && (next.kind == none || number.Within(next.number, in.number) || len(o.open) > 1 && number.Within(next.number, o.open[len(o.open)-2].number))
+	return deeper && (next.kind == none || in.level == 0 && number.Within(next.number, in.number))
 }
 
 func (o *outliner) push(s start, b block) {
@@ -187,7 +193,7 @@ func (p *node) contains(n *node) bool {
 func (o *outliner) add(b block) {
 	n := o.current()
 	text := b.text
-	if b.kind != table {
+	if b.kind.flows() {
 		text = plain(text)
 	}
 	if strings.HasPrefix(text, "[") && sourceNote.MatchString(text) {
@@ -251,6 +257,9 @@ func (o *outliner) provisions() []codes.Provision {
 				})
 			}
 		}
+		if !parent && len(n.body) == 0 { // a rule short enough to pass for a heading
+			n.body = []block{{text: n.heading}}
+		}
 		if n.kind == regulated {
 			all = append(all, paragraphs(n, o.report)...)
 		} else {
@@ -273,7 +282,9 @@ func (o *outliner) dropContents() {
 		case empty && later[key]:
 			o.report.skip(skippedContents, n.where)
 		default:
-			later[key] = true
+			for later[key] = true; number.Compound(key); later[key] = true {
+				key = key[:strings.LastIndexAny(key, ".-(")]
+			}
 			kept = append(kept, n)
 		}
 	}

@@ -156,7 +156,7 @@ type piece struct {
 // split cuts a block such as "(c) Loads—(1) Wind. (i) Zone I. Text" at each marker.
 func split(b block) []piece {
 	var pieces []piece
-	for b.kind == prose || b.kind == heading {
+	for b.kind.flows() {
 		m := marker.FindStringSubmatch(b.text)
 		if m == nil || len(pieces) == maxLevels {
 			break

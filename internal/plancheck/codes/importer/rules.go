@@ -138,23 +138,33 @@ func readCSV(text string, r *Report) (codes.Document, error) {
 	}
 	// Blank lines stand in for those already read, so that errors name the right line.
 	body := strings.Repeat("\n", h.line+1) + strings.Join(lines[h.line+1:], "")
-	rules, err := h.rules(newCSV(body, h.comma), r)
+	rules, err := h.rules(body, r)
 	if err == nil {
 		doc.Provisions, err = arrange(rules)
 	}
 	return doc, err
 }
 
-func (h header) rules(c *csv.Reader, r *Report) ([]firmRule, error) {
+func (h header) rules(body string, r *Report) ([]firmRule, error) {
+	c, lines := newCSV(body, h.comma), strings.Split(body, "\n")
 	var rules []firmRule
 	for {
 		row, err := c.Read()
+		line := 0
+		if bad, ok := errors.AsType[*csv.ParseError](err); ok && errors.Is(err, csv.ErrBareQuote) && bad.StartLine == bad.Line {
+			// An inch mark, as in 36" wide. Leniency for the whole file would
+			// let one unclosed quote swallow the rules after it.
+			lenient := newCSV(lines[bad.Line-1], h.comma)
+			lenient.LazyQuotes, line = true, bad.Line
+			row, err = lenient.Read()
+		} else if err == nil {
+			line, _ = c.FieldPos(0)
+		}
 		if errors.Is(err, io.EOF) {
 			return rules, nil
 		} else if err != nil {
 			return nil, fmt.Errorf(`%w: put the whole cell in quotes, and double each " within it`, err)
 		}
-		line, _ := c.FieldPos(0)
 		where := "line " + strconv.Itoa(line)
 		cells := map[string]string{}
 		for i, cell := range row {

@@ -40,9 +40,9 @@ const (
 )
 
 var (
-	decimalStart   = regexp.MustCompile(`^((?:[A-Z]{1,3}[-.]?)?\d{1,4}[A-Z]?(?:\.\d{1,3}[a-zA-Z]?){1,9}|[A-Z]{1,3}[-.]\d{1,4})` + separator + `(.*)`)
+	decimalStart   = regexp.MustCompile(`^((?:[A-Z]{1,3}[-.]?)?\d{1,4}[A-Z]?(?:\.\d{1,3}[a-fA-F]?){1,9}|[A-Z]{1,3}[-.]\d{1,4})` + separator + `(.*)`)
 	bareStart      = regexp.MustCompile(`^([A-Z]?\d{1,4})` + separator + `(.+)`)
-	labelledStart  = regexp.MustCompile(`^(?:Section|SECTION|Sec\.|Clause|Rule|Regulation) ([A-Z]{0,2}\d+[A-Z]?(?:[.-]\d+)*)` + separator + `(.*)`)
+	labelledStart  = regexp.MustCompile(`^(?:Section|SECTION|Sec\.|Clause|Rule|Regulation|Requirement) ([A-Z]{0,2}\d+[A-Z]?(?:[.-]\d+)*)` + separator + `(.*)`)
 	regulatedStart = regexp.MustCompile(`^(?:(?:\d+ C\.?F\.?R\.? )?§§? ?|\d+ C\.?F\.?R\.? )(\d+[a-z]?(?:[.-]\d+[a-z]?)*)(?: ?[–—-] ?\d+\.\d+)?` + separator + `(.*)`)
 	articleStart   = regexp.MustCompile(`^(?:Article|ARTICLE|Art\.) ((?:\*{0,2}(?:[LRDA]O?[.* ]*|[A-Z]{1,4} ?))?(?:\d+(?:er)?(?:[-.]\d+)*|premier|[IVX]+)(?: (?:bis|ter|quater|quinquies|sexies))?(?: [A-Z]$)?)(?:\.?$|\.?\s*[:–—]\s*(.*)|\.?\s+-\s*(.*)|\.?\s+(\p{Lu}.*))`)
 	annexStart     = regexp.MustCompile(`^(?:Article (Annexe\b.*)|((?i:appendix|annexe?|schedule)(?: [A-Z\d]{1,4}\b)?(?: to [^:–—]+)?)` + separator + `(.*))`)
@@ -54,7 +54,7 @@ var (
 
 // parseStart returns what b may open, judging by its form alone.
 func parseStart(b block) start {
-	if b.kind != prose && b.kind != heading {
+	if !b.kind.flows() || b.small {
 		return start{}
 	}
 	text := plain(b.text)
@@ -121,14 +121,16 @@ func splitHeading(text string) (heading, rest string) {
 	first, rest, _ := strings.Cut(text, ". ")
 	first = strings.TrimSuffix(first, ".")
 	words := strings.Fields(first)
-	capitals := 0
+	capitals, lowers := 0, 0
 	for _, w := range words {
-		if unicode.IsUpper([]rune(w)[0]) {
+		if !lowerStart.MatchString(w) {
 			capitals++
+		} else if len(w) > 3 {
+			lowers++
 		}
 	}
-	figures := strings.ContainsAny(first, "0123456789") && 2*capitals < len(words)
-	if isTitle(first) && !figures && (len(words) <= 6 || 2*capitals > len(words) || first == text) {
+	// In sentence case, only its shortness or the lack of a full stop tells it from an order: "Keep ramps clear."
+	if isTitle(first) && (capitals > 2*lowers && !strings.ContainsAny(first, "0123456789") || first == text && len(words) <= 12 || rest != "" && len(words) <= 4) {
 		return first, rest
 	}
 	return "", text
