@@ -105,7 +105,7 @@ func TestFilledInFieldsAreRead(t *testing.T) {
 // The rectangle of one word must hold ink, and lie clear of the other word's.
 func TestRectsFitTheImage(t *testing.T) {
 	content := pdftest.Text(100, 200, 30, "left right")
-	for _, entries := range []string{"", "/Rotate 90", "/Rotate 180", "/Rotate 270 /CropBox [50 300 500 700]"} {
+	for _, entries := range []string{"/CropBox [50 570 500 630]", "/Rotate 90 /CropBox [90 570 500 630]", "/Rotate 180 /CropBox [0 570 612 630] /Group << /S /Transparency >>"} {
 		source := pdftest.Page{Content: content, Entries: entries}
 		page := read(t, source)[0]
 		if page.Text != "left right\n" || len(page.Rects(0, 10)) != 1 || page.Rects(3, 3) != nil {

@@ -44,10 +44,13 @@ func Render(ctx context.Context, data []byte, page int) (Image, error) {
 		}
 		defer drawn.Cleanup()
 
-		picture := onWhite(drawn.Result.RenderedImage)
+		picture := drawn.Result.RenderedImage
+		if drawn.Result.HasTransparency {
+			picture = onWhite(picture)
+		}
 		var buf bytes.Buffer
 		mediaType := "image/png"
-		err = png.Encode(&buf, picture)
+		err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&buf, picture)
 		if err == nil && buf.Len() > maxPNGBytes {
 			buf.Reset()
 			mediaType = "image/jpeg"

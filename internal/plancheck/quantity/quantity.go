@@ -55,7 +55,7 @@ type Quantity struct {
 func (q Quantity) String() string { return q.text }
 
 // Dimension names what the quantity measures, such as "length" or "pressure".
-func (q Quantity) Dimension() string { return q.unit.dimension.String() }
+func (q Quantity) Dimension() string { return q.unit.String() }
 
 func (q Quantity) value() *big.Rat { return new(big.Rat).Mul(q.number, q.unit.size) }
 

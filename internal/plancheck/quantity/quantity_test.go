@@ -1,6 +1,7 @@
 package quantity_test
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -9,6 +10,11 @@ import (
 
 	"github.com/tenon/tenon/internal/plancheck/quantity"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // a default, which the command line overrides
+	m.Run()
+}
 
 func parse(t testing.TB, text string, c quantity.Convention) quantity.Quantity {
 	t.Helper()

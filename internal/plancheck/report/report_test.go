@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,11 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/testenv"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // a default, which the command line overrides
+	m.Run()
+}
 
 func read[T string | []byte](t testing.TB, name string, data T) *report.Document {
 	t.Helper()
