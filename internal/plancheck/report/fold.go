@@ -146,7 +146,7 @@ var wholes = func() (pairs [][2]*regexp.Regexp) {
 	for _, sides := range [][2]string{
 		{letter, `\d|\^[23]|` + letter}, // cannot, B2, m²
 		{letter + `-`, letter},          // non-compliant
-		{`\d`, `\d|[.,]\d| ?[:/] ?\d|-\d|\^|e[-+]?\d`},
+		{`\d`, `\d|[.,]\d| ?[:/] ?\d|-\d|\^\S|e[-+]?\d`},
 		{`\d[.,]|\d ?[:/] ?|\S\^|\de[-+]?`, `\d`},
 		{`(?:^|[^\pL\d])\.`, `\d`},                            // .5
 		{`(?:^|[^\pL])[-±]\**`, `\.?\d`},                      // -27, 30-36
