@@ -1,0 +1,247 @@
+// Package sqlite keeps conversations in a SQLite file. It is pure Go.
+//
+//	store, err := sqlite.Open(ctx, "runs.db")
+//	...
+//	defer store.Close()
+//	agent, err := tenon.New(tenon.Config{Store: store, Tools: tools})
+//
+// An append is on the disk when it returns. Several processes on one machine may
+// share the file, but not over a network file system.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+)
+
+// applicationID marks a file as ours. It spells "Tnon".
+const applicationID = 0x546e6f6e
+
+// migrations[n] takes the tables from format n to n+1. A released one never changes.
+var migrations = []string{`
+CREATE TABLE conversations (
+	key     INTEGER PRIMARY KEY AUTOINCREMENT,
+	id      TEXT NOT NULL UNIQUE,
+	state   TEXT NOT NULL,
+	length  INTEGER NOT NULL,
+	created INTEGER NOT NULL, -- microseconds since 1970
+	updated INTEGER NOT NULL
+) STRICT;
+CREATE INDEX conversations_by_state ON conversations (state, key);
+CREATE TABLE records (
+	conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+	position     INTEGER NOT NULL,
+	crc32        INTEGER NOT NULL, -- of data, in which SQLite would not notice damage
+	data         BLOB NOT NULL,
+	PRIMARY KEY (conversation, position)
+) STRICT;`,
+}
+
+const (
+	minPageSize = 512
+	readers     = 4 // each connection is a whole SQLite, with its own memory
+	lockWait    = time.Minute
+)
+
+var errDamaged = errors.New("the file is damaged, or is not a database")
+
+// A Store is a [tenon.Store] in a SQLite file. It is safe for concurrent use.
+type Store struct {
+	path           string
+	reader, writer *sql.DB
+
+	// turn queues this process's writers in order. Left to SQLite's lock, they
+	// would poll for it, and an unlucky one could starve.
+	turn chan struct{}
+
+	// damaged stops all writing, so that what is left can be recovered.
+	damaged atomic.Bool
+}
+
+// Open opens the store at path. If there is none it creates one, and any folders
+// above it, readable by the owner alone.
+//
+// It refuses a file that is damaged, that is another program's or that has a newer
+// format, and leaves it as it is.
+func Open(ctx context.Context, path string) (*Store, error) {
+	if path == "" || path == ":memory:" {
+		return nil, errors.New("sqlite: Open needs the path of a file; to keep conversations in memory, leave Config.Store nil")
+	}
+	s := &Store{path: path, turn: make(chan struct{}, 1)}
+	if err := s.open(ctx); err != nil {
+		err = s.failure(err)
+		_ = s.Close() // err says more
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context) error {
+	path, err := createFile(s.path)
+	if err != nil {
+		return err
+	}
+	if err := checkSize(path); err != nil {
+		return err
+	}
+	// modeof gives the write-ahead log the file's permissions.
+	name := strings.ReplaceAll(url.QueryEscape(filepath.ToSlash(path)), "+", "%20")
+	uri := "file:" + name + "?mode=rw&modeof=" + name
+	if s.writer, err = driver.Open(uri, configure, s.beforeClose); err != nil {
+		return err
+	}
+	s.writer.SetMaxOpenConns(1)
+	if s.reader, err = driver.Open(uri, configure, s.beforeClose); err != nil {
+		return err
+	}
+	s.reader.SetMaxOpenConns(readers)
+	s.reader.SetMaxIdleConns(readers)
+	return s.migrate(ctx)
+}
+
+// createFile makes sure that the file exists, and returns its one true name: the
+// log lies beside it, and connections that open later must find the same one.
+func createFile(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// An existing file is not opened: closing it would drop the locks that another
+	// SQLite in this process may hold.
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+		if err != nil {
+			return "", err
+		}
+		if err := f.Close(); err != nil {
+			return "", err
+		}
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// checkSize catches the cuts that SQLite does not: it fills half a page with zeros,
+// and deletes the log of an empty file.
+func checkSize(path string) error {
+	log, err := os.Stat(path + "-wal") // first, as another process may be creating both
+	logged := err == nil && log.Size() > 0
+	switch file, err := os.Stat(path); {
+	case err != nil:
+		return err
+	case !file.Mode().IsRegular():
+		return errors.New("it is not a file; name one, such as runs.db")
+	case logged && file.Size() == 0, !logged && file.Size()%minPageSize != 0:
+		return errDamaged
+	}
+	return nil
+}
+
+func configure(c *sqlite3.Conn) error {
+	if err := c.BusyTimeout(lockWait); err != nil {
+		return err
+	}
+	return c.Exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+		PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216`)
+}
+
+// beforeClose keeps SQLite from folding its log into a damaged file.
+func (s *Store) beforeClose(c *sqlite3.Conn) error {
+	_, err := c.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, s.damaged.Load())
+	return err
+}
+
+// migrate brings the tables up to date. Only if they are not does it take the write lock.
+func (s *Store) migrate(ctx context.Context) error {
+	version, err := readFormat(ctx, s.writer)
+	if err != nil {
+		return err
+	}
+	if err := s.useLog(ctx); err != nil || version == len(migrations) {
+		return err
+	}
+	return s.write(ctx, func(tx *sql.Tx) error {
+		version, err := readFormat(ctx, tx) // another process may have come first
+		if err != nil {
+			return err
+		}
+		for _, statements := range migrations[version:] {
+			if _, err := tx.ExecContext(ctx, statements); err != nil {
+				return err
+			}
+		}
+		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(migrations)))
+		return err
+	})
+}
+
+// useLog turns on the write-ahead log. SQLite does not wait for the lock that this takes.
+func (s *Store) useLog(ctx context.Context) error {
+	for deadline := time.Now().Add(lockWait); ; time.Sleep(5 * time.Millisecond) {
+		_, err := s.writer.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		if !errors.Is(err, sqlite3.BUSY) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+type rowReader interface {
+	QueryRowContext(context.Context, string, ...any) *sql.Row
+}
+
+func readFormat(ctx context.Context, db rowReader) (version int, err error) {
+	var application, tables int
+	err = db.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+	switch {
+	case err != nil:
+		return 0, err
+	case application != applicationID && (application != 0 || version != 0 || tables != 0):
+		return 0, errors.New("it is another program's database; give the store a file of its own")
+	case version < 0:
+		return 0, errDamaged
+	case version > len(migrations):
+		return 0, fmt.Errorf("it has format %d and this program reads up to %d: upgrade Tenon", version, len(migrations))
+	}
+	return version, nil
+}
+
+// failure names the file in err, and takes note of damage.
+func (s *Store) failure(err error) error {
+	if errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB) {
+		err = fmt.Errorf("%w (%w)", errDamaged, err)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errDamaged):
+		s.damaged.Store(true)
+		return fmt.Errorf("%s: %w; restore it from a backup, or move it away to start afresh", s.path, err)
+	}
+	return fmt.Errorf("%s: %w", s.path, err)
+}
+
+// Close closes the file.
+func (s *Store) Close() error {
+	var errs []error
+	for _, db := range []*sql.DB{s.reader, s.writer} {
+		if db != nil {
+			errs = append(errs, db.Close())
+		}
+	}
+	return s.failure(errors.Join(errs...))
+}
