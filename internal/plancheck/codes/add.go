@@ -113,7 +113,7 @@ func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fiel
 		return err
 	}
 	// The transaction closes both statements.
-	store, err := tx.PrepareContext(ctx, "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
+	store, err := tx.PrepareContext(ctx, "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fiel
 		return err
 	}
 	for i, e := range entries {
-		_, err := store.ExecContext(ctx, c.id, e.position, e.parent, e.last, e.key, e.Number, e.Heading, e.Text, e.advisories)
+		_, err := store.ExecContext(ctx, c.id, e.position, e.parent, e.last, e.key, e.Number, e.Heading, e.Text, e.path, e.advisories)
 		if f := fields[i]; err == nil && e.key.Valid {
 			_, err = index.ExecContext(ctx, e.position, f[0], f[1], f[2], f[3], f[4])
 		}
@@ -130,7 +130,9 @@ func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fiel
 			return err
 		}
 	}
-	return nil
+	// The index never changes again, so merge it for the fastest search.
+	_, err = tx.ExecContext(ctx, fmt.Sprintf("INSERT INTO %[1]s (%[1]s) VALUES ('optimize')", c.indexTable()))
+	return err
 }
 
 // An entry is a row of the table sections.
@@ -138,11 +140,11 @@ type entry struct {
 	Ref
 	position, parent, last int
 	key                    sql.NullString
-	advisories             string
+	path, advisories       string
 }
 
 func (e *entry) fields() []any {
-	return []any{&e.position, &e.parent, &e.last, &e.key, &e.Number, &e.Heading, &e.Text, &e.advisories}
+	return []any{&e.position, &e.parent, &e.last, &e.key, &e.Number, &e.Heading, &e.Text, &e.path, &e.advisories}
 }
 
 func (e entry) notes() ([]Advisory, error) {
@@ -163,7 +165,8 @@ func outline(provisions []Provision) ([]entry, error) {
 		}
 		e := entry{Ref: Ref{oneLine(p.Number), oneLine(p.Heading), printable(p.Text)}, position: i + 1}
 		if len(open) > 0 {
-			e.parent = open[len(open)-1] + 1
+			parent := entries[open[len(open)-1]]
+			e.parent, e.path = parent.position, strings.TrimPrefix(parent.path+" > "+shorten(parent.String(), 200), " > ")
 		}
 		if open = append(open, i); len(open) > maxDepth {
 			return nil, fmt.Errorf("section %.80q is nested more than %d deep", e.String(), maxDepth)

@@ -43,6 +43,7 @@ CREATE TABLE sections (
 	number     TEXT NOT NULL,
 	heading    TEXT NOT NULL,
 	text       TEXT NOT NULL,
+	path       TEXT NOT NULL,    -- Hit.Path, ready made
 	advisories TEXT NOT NULL,    -- JSON
 	PRIMARY KEY (code, position),
 	UNIQUE (code, key)

@@ -24,7 +24,7 @@ var sample = codes.Document{Title: "Sample Code", Edition: "2030", Provisions: [
 	{Depth: 2, Number: "404.2", Heading: "Manual Doors", Text: "Exception: cupboard doors."},
 	{Depth: 3, Number: "404.2.3", Heading: "Clear Width", Text: "An opening is 33 inches wide or more.", Advisories: []codes.Advisory{{Title: "Tip", Text: "Wider is kinder.", Binding: true}}},
 	{Depth: 3, Number: "404.2.4", Heading: "Thresholds", Text: "A threshold is at most 1/2 inch high."},
-	{Depth: 1, Number: "405", Heading: "Ramps", Text: "A ramp is no steeper than 1:15."},
+	{Depth: 1, Number: "405", Heading: "Ramps", Text: "A ramp is no steeper than 1:15.\n\nTable 404.2 Runs\n| Short | Long |"},
 	{Number: "90.5", Heading: "Loads"},
 	{Depth: 1, Number: "90.5(c)(3)", Heading: "Snow", Text: "Roofs carry 35 pounds per square foot."},
 	{Number: "R*111-2", Text: "Les locaux où sont installées les œuvres ont un éclairage de sécurité."},
@@ -100,8 +100,8 @@ func TestSectionHoldsItsFamily(t *testing.T) {
 func TestLookupForms(t *testing.T) {
 	lib := add(t, open(t, ""), "sample", sample)
 	for want, forms := range map[string][]string{
-		"404.2.3":    {"§ 404.2.3", "§404.2.3.", "Section\u00a0404.2.3", " sec. 404.2.3 ", "404.2.3 Clear Width", "2010 ADA Standards § 404.2.3", "Table 404.2.3", "404.2.3, Exception 1"},
-		"405":        {"section 405", "405 Ramps"},
+		"404.2.3":    {"§ 404.2.3", "§404.2.3.", "Section\u00a0404.2.3", " sec. 404.2.3 ", "404.2.3 Clear Width", "2010 ADA Standards § 404.2.3", "404.2.3, Exception 1"},
+		"405":        {"section 405", "405 Ramps", "table 404.2"},
 		"90.5(c)(3)": {"24 CFR 90.5(c)(3)", "§ 90.5 (c) (3)", "90.5(C)(3)"},
 		"R*111-2":    {"R. 111-2", "r111-2", "Article R.* 111‑2", "art. *R111–2", "l'article R. 111-2 du CCH"},
 	} {
@@ -118,7 +118,7 @@ func TestNearMisses(t *testing.T) {
 	for asked, want := range map[string]string{
 		"404.2.33": "404.2.3", "404.2.3(a)": "404.2.3", "404.23": "404.2.3", "405.9": "405", "(c)(3)": "90.5(c)(3)",
 		"111-2": "R*111-2", "R111-2 bis": "R*111-2", "Annexe à l'article R111-2": "R*111-2",
-		"404.2.3 and 404.2.4": "404.2.3", "thresholds": "404.2.4", "": "", strings.Repeat("9", 1e6): "",
+		"404.2.3 and 404.2.4": "404.2.3", "Table 404.2.4": "404.2.4", "thresholds": "404.2.4", "": "", strings.Repeat("9", 1e6): "",
 	} {
 		_, err := lib.Lookup(t.Context(), "sample", asked)
 		missing, ok := errors.AsType[*codes.NotFoundError](err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ type reader struct {
 
 func (r reader) entries(ctx context.Context, where string, args ...any) ([]entry, error) {
 	return queryAll(ctx, r.tx, (*entry).fields,
-		"SELECT position, parent, last, key, number, heading, text, advisories FROM sections WHERE code = ? AND "+where,
+		"SELECT position, parent, last, key, number, heading, text, path, advisories FROM sections WHERE code = ? AND "+where,
 		append([]any{r.code.id}, args...)...)
 }
 
@@ -52,6 +53,11 @@ func (r reader) at(ctx context.Context, position int) (entry, error) {
 	return found[0], nil
 }
 
+var (
+	attachment = regexp.MustCompile(`(?i)^\s*(?:table|diagram|figure)|annex|appendi`)
+	caption    = regexp.MustCompile(`^(tableau|table|diagram|figure)([\w.-]+)$`)
+)
+
 // resolve finds the section that a citation names.
 func (r reader) resolve(ctx context.Context, citation string) (entry, error) {
 	short := citation[:min(len(citation), 2*maxNumber)]
@@ -62,11 +68,16 @@ func (r reader) resolve(ctx context.Context, citation string) (entry, error) {
 	}
 	// Words around a single number are its label or heading, but the annex to
 	// an article is not that article.
-	if len(mentions) == 1 && !strings.Contains(keys[0], "annex") && !strings.Contains(keys[0], "appendi") {
+	if len(mentions) == 1 && !attachment.MatchString(short) {
 		keys = append(keys, mentions[0])
 	}
 	for _, key := range keys {
 		found, err := r.entries(ctx, "key = ?", key)
+		if err == nil && len(found) == 0 && caption.MatchString(key) {
+			// Table 1.1 need not be in section 1.1: look for its caption.
+			label := caption.ReplaceAllString(key, "$1 $2")
+			found, err = r.entries(ctx, "key NOT NULL AND char(10) || replace(lower(text), '[', '') GLOB ? ORDER BY position LIMIT 1", "*\n"+label+"[ :]*")
+		}
 		if err != nil {
 			return entry{}, err
 		}
@@ -208,11 +219,14 @@ func joinText(family []entry) string {
 }
 
 func (r reader) parents(ctx context.Context, e entry) ([]Ref, error) {
-	return queryAll(ctx, r.tx, func(p *Ref) []any { return []any{&p.Number, &p.Heading, &p.Text} }, `
-		WITH RECURSIVE above AS (
-			SELECT position, parent, number, heading, text FROM sections WHERE code = ?1 AND position = ?2
-			UNION ALL
-			SELECT s.position, s.parent, s.number, s.heading, s.text FROM above CROSS JOIN sections s
-			WHERE s.code = ?1 AND s.position = above.parent
-		) SELECT number, heading, text FROM above ORDER BY position`, r.code.id, e.parent)
+	var parents []Ref
+	for e.parent != 0 {
+		var err error
+		if e, err = r.at(ctx, e.parent); err != nil {
+			return nil, err
+		}
+		parents = append(parents, e.Ref)
+	}
+	slices.Reverse(parents)
+	return parents, nil
 }

@@ -92,28 +92,19 @@ func (r reader) rank(ctx context.Context, q query) ([]ranked, error) {
 	}
 	table := r.code.indexTable()
 	most := 0.0
-	var selective []phrase
-	for _, c := range q.concepts {
-		var found float64
-		if err := r.tx.QueryRowContext(ctx, "SELECT count(*) FROM "+table+"(?)", match(c.phrases)).Scan(&found); err != nil {
+	found := make([]int, len(q.concepts)) // how many sections have each concept
+	for i, c := range q.concepts {
+		if err := r.tx.QueryRowContext(ctx, "SELECT count(*) FROM "+table+"(?)", match(c.phrases)).Scan(&found[i]); err != nil {
 			return nil, err
 		}
-		weight := c.weight * math.Log(1+(float64(r.code.Sections)-found+0.5)/(found+0.5))
+		weight := c.weight * math.Log(1+(float64(r.code.Sections-found[i])+0.5)/(float64(found[i])+0.5))
 		s.weights, most = append(s.weights, weight), most+weight
-		// A word that most sections have is slow to look for, and picks none out.
-		if found > 0 && (found < 1000 || 2*found < float64(r.code.Sections)) {
-			selective = append(selective, c.phrases...)
-		}
 		for _, p := range c.phrases {
 			s.starting[p.stems[0]] = append(s.starting[p.stems[0]], p)
 		}
 	}
-	if selective == nil {
-		for _, c := range q.concepts {
-			selective = append(selective, c.phrases...)
-		}
-	}
-	if selective == nil {
+	phrases := q.rarest(found)
+	if phrases == nil {
 		return nil, nil
 	}
 	w := fieldWeight
@@ -121,8 +112,9 @@ func (r reader) rank(ctx context.Context, q query) ([]ranked, error) {
 		func(r *ranked) []any {
 			return []any{&r.position, &r.fields[0], &r.fields[1], &r.fields[2], &r.fields[3], &r.fields[4]}
 		},
-		"SELECT rowid, * FROM "+table+"(?, ?) ORDER BY rank LIMIT ?",
-		match(selective), fmt.Sprintf("bm25(%g, %g, %g, %g, %g)", w[0], w[1], w[2], w[3], w[4]), candidates)
+		fmt.Sprintf("SELECT rowid, * FROM %[1]s WHERE rowid IN (SELECT rowid FROM %[1]s(?) ORDER BY bm25(%[1]s, %g, %g, %g, %g, %g) LIMIT %d)",
+			table, w[0], w[1], w[2], w[3], w[4], candidates),
+		match(phrases))
 	for i := range rows {
 		rows[i].score = s.score(rows[i].fields) / most
 	}
@@ -130,6 +122,25 @@ func (r reader) rank(ctx context.Context, q query) ([]ranked, error) {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.position, b.position))
 	})
 	return rows, err
+}
+
+// rarest returns the phrases that pick the candidates: those of the rarest
+// concepts. Common words are slow to look for, and a section that has only
+// those is seldom the best.
+func (q query) rarest(found []int) []phrase {
+	const enough = 1500 // matches
+	count := func(c concept) int { return found[c.phrases[0].concept] }
+	var phrases []phrase
+	total := 0
+	for _, c := range slices.SortedStableFunc(slices.Values(q.concepts), func(a, b concept) int { return count(a) - count(b) }) {
+		if total >= candidates && total+count(c) > enough {
+			break
+		}
+		if total += count(c); total > 0 {
+			phrases = append(phrases, c.phrases...)
+		}
+	}
+	return phrases
 }
 
 // match returns an FTS5 query for any of phrases. Words hold no quotation

@@ -106,16 +106,8 @@ func (r reader) hit(ctx context.Context, q query, row ranked) (Hit, error) {
 		}
 		text = joinText(family)
 	}
-	parents, err := r.parents(ctx, e)
-	if err != nil {
-		return Hit{}, err
-	}
-	path := make([]string, len(parents))
-	for i, p := range parents {
-		path[i] = p.String()
-	}
 	hit := Hit{
-		Code: r.code.Name, Number: e.Number, Heading: e.Heading, Path: strings.Join(path, " > "),
+		Code: r.code.Name, Number: e.Number, Heading: e.Heading, Path: e.path,
 		Snippet: snippet(text, q), Score: math.Round(row.score*1e4) / 1e4,
 	}
 	if r.code.Summary {

@@ -85,21 +85,21 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestAnyTextIsReadOrRefused(t *testing.T) {
+func TestWhateverIsReadCanBeAdded(t *testing.T) {
+	lib := library(t)
 	piece := rapid.SampledFrom([]string{
-		"\n", "\n\n", " ", "# ", "### ", "**", "*", "---", "|", ">", "1", "2", ".", "1.1 ", "§ 9.1 ", "(a) ", "(1) ", "(i) ", "(A) ", "(ii) ",
+		"\n", "\n\n", "\n1.1 ", "\n§ 9.1\n", "\n(a) ", "\n(1) ", "\n# ", "\nArticle 1\n", " ", "# ", "### ", "**", "*", "---", "|", ">", "1", "2", ".", "1.1 ", "§ 9.1 ", "(a) ", "(1) ", "(i) ", "(A) ", "(ii) ",
 		"Article ", "R1-1", "Section ", "Chapter 1", "Appendix A", "Commentary", "Title", "text", ":", "é", "<table>", "</table>",
 		"{% details Advisory %}", "{% enddetails %}", "\x02",
 	})
 	rapid.Check(t, func(rt *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(piece, 20, 200).Draw(rt, "text"), "")
 		doc, _, err := importer.Parse(t.Context(), "a.md", []byte(text))
-		seen := map[string]bool{}
-		for _, p := range doc.Provisions {
-			if err != nil || p.Number != "" && seen[p.Number] {
-				rt.Fatalf("section %q, error %v", p.Number, err)
-			}
-			seen[p.Number] = true
+		if err != nil {
+			return
+		}
+		if _, err := lib.Add(t.Context(), "any", doc); err != nil {
+			rt.Fatal(err)
 		}
 	})
 }

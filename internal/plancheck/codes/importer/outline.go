@@ -31,6 +31,7 @@ type outliner struct {
 
 var (
 	advisoryStart = regexp.MustCompile(`^((?i:advisory(?: note)?|commentary|user note|informative note|note \(informative\)|commentaire)(?: [A-Z]?\d[\d.]*(?:[^.:]{0,120})?)?)(?:\s*[.:]\s*|$)`)
+	codeArticle   = regexp.MustCompile(`^\**[LRDA]O?[.* ]*\d+-`) // as in a French code, unlike an order
 	sourceNote    = regexp.MustCompile(`^\[\d+ FR \d+.*\]$`)
 	sourceDate    = regexp.MustCompile(`[A-Z][a-z]+\.? \d+, \d{4}`)
 )
@@ -44,6 +45,12 @@ func (o *outliner) build(blocks []block) {
 	starts := make([]start, len(blocks))
 	for i, b := range blocks {
 		starts[i] = parseStart(b)
+		// A line may break just before "Section 504", in the middle of a sentence.
+		if s := starts[i]; s.kind == labelled && !s.marked && b.tight && i > 0 && strings.Contains(b.text, ".") {
+			if before := blocks[i-1]; before.kind == prose && len(before.text) > 50 && !strings.ContainsAny(before.text[len(before.text)-1:], ".:;)") {
+				starts[i] = start{}
+			}
+		}
 	}
 	confirmArticles(blocks, starts)
 	confirmBare(starts)
@@ -79,7 +86,7 @@ func confirmArticles(blocks []block, starts []start) {
 		switch s.kind {
 		case article:
 			articles++
-			coded = coded || !startsWithDigit(s.number) && strings.Contains(s.number, "-")
+			coded = coded || codeArticle.MatchString(s.number)
 		case decimal, regulated:
 			decimals++
 		}
@@ -92,7 +99,7 @@ func confirmArticles(blocks []block, starts []start) {
 		s := &starts[i]
 		text := plain(blocks[i].text)
 		switch {
-		case s.kind == decimal, s.kind == bare, s.kind == article && coded && !strings.ContainsAny(s.number[:1], "LRDA*"):
+		case s.kind == decimal, s.kind == bare, s.kind == article && coded && startsWithDigit(number.Key(s.number)):
 			*s = start{}
 		case s.kind == labelled || s.kind == none && strings.HasPrefix(text, "Section ") && divisionStart.MatchString(text):
 			*s = start{kind: division, number: "Section " + s.number, heading: strings.TrimSuffix(text, ".")}
@@ -141,7 +148,7 @@ func (o *outliner) isSubheading(b block, s, next start) bool {
 	if in.kind == none || in.kind == division {
 		return false
 	}
-	if s.kind != none {
+	if s.kind != none || exception.MatchString(plain(b.text)+"\n") {
 		return true
 	}
 	deeper := !slices.ContainsFunc(o.open, func(n *node) bool { return n.level >= b.level })

@@ -21,6 +21,7 @@ type layout struct {
 	report   *Report
 	bodySize float64
 	repeats  map[string]int // how many lines in the margins have these letters
+	places   map[place]int  // and how many are set in this place
 	pages    int
 	blocks   []block
 	labels   int // how many blocks at the end may be the labels of a diagram
@@ -35,11 +36,12 @@ func readPDF(ctx context.Context, data []byte, r *Report) (codes.Document, error
 	if !slices.ContainsFunc(pages, func(p pdf.Page) bool { return !p.Scanned && len(p.Lines) > 0 }) {
 		return codes.Document{}, errors.New("the PDF has no text layer: run text recognition on it, or use the publisher's own file")
 	}
-	l := layout{report: r, bodySize: commonSize(pages...), repeats: map[string]int{}, pages: len(pages)}
+	l := layout{report: r, bodySize: commonSize(pages...), repeats: map[string]int{}, places: map[place]int{}, pages: len(pages)}
 	for _, page := range pages {
 		for _, line := range page.Lines {
 			if inMargin(line) {
 				l.repeats[lettersOf(line.Text)]++
+				l.places[placeOf(line)]++
 			}
 		}
 	}
@@ -53,6 +55,9 @@ func readPDF(ctx context.Context, data []byte, r *Report) (codes.Document, error
 			r.warn("pages with letters that could not be read", where)
 		}
 		lines := slices.DeleteFunc(slices.Clone(page.Lines), l.isFurniture)
+		if len(lines) < len(page.Lines) {
+			r.skip("the running heads and page numbers of pages", "")
+		}
 		switch {
 		case page.Number == 1 && len(pages) > 1 && commonSize(page) > 1.3*l.bodySize:
 			doc.Title = coverTitle(lines)
@@ -96,15 +101,26 @@ func lettersOf(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), "")
 }
 
+// A place is a line's height on the page, in hundredths, and its size.
+type place struct{ y, size float64 }
+
+func placeOf(line pdf.Line) place { return place{math.Round(100 * line.Box.Y), math.Round(line.Size)} }
+
 // isFurniture reports whether a line is a running head, a footer or a page number.
 func (l *layout) isFurniture(line pdf.Line) bool {
-	letters := lettersOf(line.Text)
 	if _, err := strconv.Atoi(line.Text); err == nil && line.Box.Y > 0.85 {
 		return true
 	}
-	atEdge := line.Box.Y < 0.03 || line.Box.Y > 0.94
-	return inMargin(line) && l.pages > 1 && l.repeats[letters] >= min(3, l.pages) && (atEdge || parseStart(block{text: line.Text}).kind == none) ||
-		atEdge && math.Round(line.Size) != l.bodySize && l.pages > 2
+	if !inMargin(line) || l.pages == 1 {
+		return false
+	}
+	at, repeats := placeOf(line), l.repeats[lettersOf(line.Text)]
+	if at.size == l.bodySize {
+		// Where margins are narrow, the text itself may start a few pages alike.
+		return repeats >= max(min(3, l.pages), l.pages/4) && parseStart(block{text: line.Text}).kind == none
+	}
+	return repeats >= min(3, l.pages) && (at.size < l.bodySize || max(repeats, l.places[at]) >= l.pages/4) ||
+		(at.y < 4 || at.y > 94) && l.places[at] >= max(3, l.pages/8)
 }
 
 // coverTitle returns the text in the two largest sizes.
@@ -158,7 +174,7 @@ func (l *layout) read(lines []pdf.Line, where string) {
 			continue
 		case line.Cells > 1:
 			b.kind, b.text = table, tableRow(strings.Split(b.text, " | "))
-		case m == nil && !b.small && (line.Bold || large) && (large || !verb.MatchString(b.text) || !strings.HasSuffix(b.text, ".")):
+		case m == nil && !b.small && (line.Bold || large) && (large || !isSentence(b.text)):
 			b.kind, b.level = heading, max(1, 1000-int(size))
 		}
 		l.blocks = append(l.blocks, b)
@@ -168,6 +184,10 @@ func (l *layout) read(lines []pdf.Line, where string) {
 			l.labels = 0
 		}
 	}
+}
+
+func isSentence(text string) bool {
+	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, ".") && verb.MatchString(text)
 }
 
 // opens reports whether b opens a section although no space sets it off from the line before.

@@ -10,6 +10,16 @@ import (
 	"github.com/tenon/tenon/internal/testenv"
 )
 
+func library(t *testing.T) *codes.Library {
+	t.Helper()
+	lib, err := codes.Open(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = lib.Close() })
+	return lib
+}
+
 func TestPublishedCodes(t *testing.T) {
 	for _, c := range []struct {
 		folder, file, edition string
@@ -32,7 +42,7 @@ func TestPublishedCodes(t *testing.T) {
 			"R. 111-2": "14 mètres", "L111-9-1 A": "thermique", "Annexe I à l'article R331-65": "Article 17",
 		}},
 		{"uk-approved-documents", "Approved_Document_K.pdf", "2013", `^1\.\d+$`, 42, -1, map[string]string{
-			"1.3": "| 150 | 190 | 250 | 400 |", "1.13": "1.9m", "2.9": "1500mm", "10.2": "100mm", "K1": "ladders",
+			"1.3": "| 150 | 190 | 250 | 400 |", "Diagram 1.4": "1.9m", "Table 1.1": "| 150 | 220 |", "2.9": "1500mm", "10.2": "100mm", "K1": "ladders",
 		}},
 	} {
 		t.Run(c.folder, func(t *testing.T) {
@@ -49,11 +59,7 @@ func TestPublishedCodes(t *testing.T) {
 			if count != c.count || c.tables >= 0 && report.Tables != c.tables || !strings.Contains(doc.Edition, c.edition) {
 				t.Errorf("%d sections match, edition %q\n%v", count, doc.Edition, report)
 			}
-			lib, err := codes.Open(t.Context(), "")
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer func() { _ = lib.Close() }()
+			lib := library(t)
 			if code, err := lib.Add(t.Context(), "code", doc); err != nil || code.Sections != report.Sections {
 				t.Fatalf("added %+v, %v", code, err)
 			}

@@ -65,7 +65,7 @@ func readJSON(text string, r *Report) (codes.Document, error) {
 	if file.Edition != nil {
 		doc.Edition = fmt.Sprint(file.Edition)
 	}
-	doc.Provisions, err = arrange(file.Sections)
+	doc.Provisions, err = arrange(file.Sections, r)
 	return doc, err
 }
 
@@ -140,7 +140,7 @@ func readCSV(text string, r *Report) (codes.Document, error) {
 	body := strings.Repeat("\n", h.line+1) + strings.Join(lines[h.line+1:], "")
 	rules, err := h.rules(body, r)
 	if err == nil {
-		doc.Provisions, err = arrange(rules)
+		doc.Provisions, err = arrange(rules, r)
 	}
 	return doc, err
 }
@@ -186,7 +186,7 @@ func (h header) rules(body string, r *Report) ([]firmRule, error) {
 
 // arrange checks rules and puts each after its parent: the one that it names,
 // or else the one whose number its own extends.
-func arrange(rules []firmRule) ([]codes.Provision, error) {
+func arrange(rules []firmRule, r *Report) ([]codes.Provision, error) {
 	if len(rules) == 0 {
 		return nil, errors.New("it has no rules")
 	}
@@ -229,6 +229,10 @@ func arrange(rules []firmRule) ([]codes.Provision, error) {
 			p := codes.Provision{Depth: depth, Number: squeeze(rule.Section), Heading: squeeze(rule.Heading), Text: strings.TrimSpace(rule.Text)}
 			if note := strings.TrimSpace(rule.Advisory); note != "" {
 				p.Advisories = []codes.Advisory{{Text: note}}
+			}
+			if p.Text == "" && children[i] == nil {
+				p.Text = p.Heading
+				r.warn("rules with a heading but no text", rule.where)
 			}
 			all, placed[i] = append(all, p), true
 			place(i, depth+1)

@@ -45,10 +45,10 @@ var (
 	labelledStart  = regexp.MustCompile(`^(?:Section|SECTION|Sec\.|Clause|Rule|Regulation|Requirement) ([A-Z]{0,2}\d+[A-Z]?(?:[.-]\d+)*)` + separator + `(.*)`)
 	regulatedStart = regexp.MustCompile(`^(?:(?:\d+ C\.?F\.?R\.? )?§§? ?|\d+ C\.?F\.?R\.? )(\d+[a-z]?(?:[.-]\d+[a-z]?)*)(?: ?[–—-] ?\d+\.\d+)?` + separator + `(.*)`)
 	articleStart   = regexp.MustCompile(`^(?:Article|ARTICLE|Art\.) ((?:\*{0,2}(?:[LRDA]O?[.* ]*|[A-Z]{1,4} ?))?(?:\d+(?:er)?(?:[-.]\d+)*|premier|[IVX]+)(?: (?:bis|ter|quater|quinquies|sexies))?(?: [A-Z]$)?)(?:\.?$|\.?\s*[:–—]\s*(.*)|\.?\s+-\s*(.*)|\.?\s+(\p{Lu}.*))`)
-	annexStart     = regexp.MustCompile(`^(?:Article (Annexe\b.*)|((?i:appendix|annexe?|schedule)(?: [A-Z\d]{1,4}\b)?(?: to [^:–—]+)?)` + separator + `(.*))`)
+	annexStart     = regexp.MustCompile(`^(?:Article (Annexe\b.{0,80})$|((?i:appendix|annexe?|schedule)(?: [A-Z\d]{1,4}\b)?(?: to [^:–—]{1,80})?)` + separator + `(.*))`)
 	divisionStart  = regexp.MustCompile(`^((?i:(?:sous-|sub)?(?:partie|livre|titre|chapitre|section|paragraphe|part|title|chapter|division)) ` + ordinal + `)` + separator + `(.*)`)
 	titleStart     = regexp.MustCompile(`^[\p{Lu}\["“‘(]`)
-	unitStart      = regexp.MustCompile(`^(?:[NKVAWLM]|[KMG]?Pa|[KM]N|PSF|PSI|KSI|MPH|Hz|MM)(?:[/.,;)]|$|\s[^\pL]|\s(?:m[ai][xn]|per|or|and|at|for|in|on|of)\w*\b)|^(?:[KMG]?Pa|PSF|PSI|KSI|MPH)\b|^\(\d`)
+	unitStart      = regexp.MustCompile(`^(?:[NKVAWLM]|[KMG]?Pa|[KM]N|PSF|PSI|KSI|MPH|Hz|MM)(?:[/.,;)]|$|\s[^\pL]|\s(?:m[ai][xn]|per|or|and|at|for|in|on|of)\w*\b)|^(?:[KMG]?Pa|PSF|PSI|KSI|MPH)\b|^\((?:\d|\p{Ll}{4})`)
 	verb           = regexp.MustCompile(`\b(?:shall|must|should|may|is|are|be|doit|doivent|est|sont)\b`)
 )
 
@@ -97,7 +97,7 @@ func parseStart(b block) start {
 		s.heading, s.rest = strings.TrimSuffix(text, "."), ""
 		return s
 	case match(decimal, decimalStart), match(bare, bareStart):
-		if !s.marked && unitStart.MatchString(s.rest) {
+		if !s.marked && unitStart.MatchString(s.rest) || strings.HasPrefix(s.rest, "CFR") {
 			return start{}
 		}
 	default:
@@ -130,7 +130,8 @@ func splitHeading(text string) (heading, rest string) {
 		}
 	}
 	// In sentence case, only its shortness or the lack of a full stop tells it from an order: "Keep ramps clear."
-	if isTitle(first) && (capitals > 2*lowers && !strings.ContainsAny(first, "0123456789") || first == text && len(words) <= 12 || rest != "" && len(words) <= 4) {
+	worded := !strings.ContainsAny(first, "0123456789") && (capitals > 2*lowers || rest != "" && len(words) <= 4)
+	if isTitle(first) && (worded || first == text && len(words) <= 12) {
 		return first, rest
 	}
 	return "", text

@@ -38,6 +38,9 @@ func Key(s string) string {
 	s = strings.ReplaceAll(strings.Join(strings.Fields(s), ""), "*", "")
 	s = letterDot.ReplaceAllString(s, "$1")
 	s = strings.TrimRight(s, ".,;:")
+	if s == "premier" {
+		return "1"
+	}
 	if base, ok := strings.CutSuffix(s, "1er"); ok {
 		return base + "1"
 	}
