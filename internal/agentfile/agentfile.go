@@ -1,0 +1,171 @@
+// Package agentfile reads the YAML file that describes an agent, and connects to
+// the systems that it names. The format is described in docs/agent-file.md.
+package agentfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/textfile"
+)
+
+// An Agent is a loaded file. Its tools work until it is closed.
+type Agent struct {
+	Path string // absolute
+
+	// Config is accepted by [tenon.New]. It has no Client and no Store.
+	Config tenon.Config
+
+	// Warnings say what could not be imported, each after its file, line and column.
+	Warnings []string
+
+	// Lines gives, by a tool's name, the line of its override or else of its source.
+	Lines map[string]int
+
+	closers []func() error
+}
+
+// Options change how a file is loaded. A nil pointer gives the defaults.
+type Options struct {
+	Model        string    // in place of the file's
+	NoToolSearch bool      // no tool is deferred, whatever the file says
+	Stderr       io.Writer // gets what MCP servers print there; by default it is dropped
+}
+
+// Load reads the file at path, opens its databases and starts its MCP servers. It
+// asks no model. The error has a line for each mistake, as path:line:column: cause.
+func Load(ctx context.Context, path string, opts *Options) (*Agent, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{
+		Options: *cmp.Or(opts, &Options{}), agent: &Agent{Path: abs, Lines: map[string]int{}},
+		name: path, dir: filepath.Dir(abs), places: map[any]position{}, secrets: secrets{},
+	}
+	var f file
+	if root := l.parse(text); root != nil && root.shape == null {
+		l.fail(root.position, "the file is empty; the shortest one is: tools: [{openapi: api.yaml}]")
+	} else if root != nil {
+		l.decode(root, reflect.ValueOf(&f).Elem(), setting{name: "an agent file"})
+	}
+	if len(l.faults) == 0 {
+		l.build(ctx, &f)
+	}
+	if len(l.faults) > 0 {
+		l.agent.Close()
+		return nil, cmp.Or(ctx.Err(), errors.New(strings.Join(l.report(l.faults, 20), "\n")))
+	}
+	l.agent.Warnings = l.report(l.warnings, len(l.warnings))
+	return l.agent, nil
+}
+
+// Close stops the agent's servers and closes its databases.
+func (a *Agent) Close() error {
+	var errs []error
+	for _, closer := range slices.Backward(a.closers) {
+		errs = append(errs, closer())
+	}
+	a.closers = nil
+	return errors.Join(errs...)
+}
+
+// Tool returns the tool with that name, or an error that suggests another.
+func (a *Agent) Tool(name string) (*tenon.Tool, error) {
+	var names []string
+	for _, t := range a.Config.Tools {
+		if names = append(names, t.Info().Name); names[len(names)-1] == name {
+			return t, nil
+		}
+	}
+	return nil, fmt.Errorf("the agent has no tool %q%s", name, suggest(name, names))
+}
+
+const maxFileBytes = 1 << 20
+
+func readText(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxFileBytes {
+		return "", fmt.Errorf("%s: the file is larger than 1 MB", path)
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+// A loader gathers every mistake, so that they can be mended at one go.
+type loader struct {
+	Options
+	agent     *Agent
+	name, dir string
+	lines     []string
+	places    map[any]position // by the address of a decoded value
+	secrets   secrets
+
+	faults, warnings []remark
+}
+
+type remark struct {
+	position
+	text string
+}
+
+func (l *loader) fail(at position, format string, args ...any) {
+	l.faults = append(l.faults, remark{at, fmt.Sprintf(format, args...)})
+}
+
+func (l *loader) warn(at position, format string, args ...any) {
+	l.warnings = append(l.warnings, remark{at, fmt.Sprintf(format, args...)})
+}
+
+// at returns where the value that p points to was written.
+func (l *loader) at(p any) position { return cmp.Or(l.places[p], position{1, 1}) }
+
+func (l *loader) report(remarks []remark, most int) (lines []string) {
+	slices.SortStableFunc(remarks, func(a, b remark) int { return cmp.Or(a.line-b.line, a.column-b.column) })
+	remarks = slices.Compact(remarks)
+	mask := l.secrets.replacer()
+	for _, r := range remarks[:min(most, len(remarks))] {
+		lines = append(lines, fmt.Sprintf("%s:%d:%d: %.2000s", l.name, r.line, r.column, mask.Replace(r.text)))
+	}
+	if len(remarks) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(remarks)-most))
+	}
+	return lines
+}
+
+// path resolves a path in the file.
+func (l *loader) path(p string) string {
+	if rest, ok := strings.CutPrefix(p, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(p) {
+		return p
+	}
+	return filepath.Join(l.dir, p)
+}

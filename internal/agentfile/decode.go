@@ -1,0 +1,269 @@
+package agentfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/tenon/tenon"
+)
+
+// The structs that describe the file drive both this decoder and [Schema]. Tags:
+//
+//	key   the setting's name, then "required" or "unlimited"
+//	doc   what an editor shows
+//	env   "public" or "secret": ${NAME} is expanded, see [loader.expand]
+//	enum  the choices; the first also stands for true, and the second for false
+type setting struct {
+	reflect.StructField
+	name                string
+	required, unlimited bool
+}
+
+func settingsOf(t reflect.Type) (all []setting) {
+	for _, f := range reflect.VisibleFields(t) {
+		if name, flag, _ := strings.Cut(f.Tag.Get("key"), ","); name != "" {
+			all = append(all, setting{f, name, flag == "required", flag == "unlimited"})
+		}
+	}
+	return all
+}
+
+func namesOf(settings []setting) (names []string) {
+	for _, s := range settings {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+// A table is keys of the user's choosing, in the file's order.
+type table[V any] []entry[V]
+
+type entry[V any] struct {
+	Key   string
+	Value V
+}
+
+func (table[V]) isTable() {}
+
+var tableType = reflect.TypeFor[interface{ isTable() }]()
+
+// A custom type reads itself, and has its own schema.
+type custom interface {
+	decode(l *loader, n *node, s setting)
+	schema() object
+}
+
+// decode sets v from n, and remembers where it stood.
+func (l *loader) decode(n *node, v reflect.Value, s setting) {
+	l.places[v.Addr().Interface()] = n.position
+	if n.shape == null {
+		l.fail(n.position, "%s has no value: give it one, or remove it", s.name)
+		return
+	}
+	switch p := v.Addr().Interface().(type) {
+	case custom:
+		p.decode(l, n, s)
+		return
+	case **node:
+		*p = n
+		return
+	case *json.RawMessage:
+		if l.want(n, mapping, s) {
+			*p = l.appendJSON(nil, n)
+		}
+		return
+	}
+	switch {
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		l.decode(n, v.Elem(), s)
+	case v.Kind() == reflect.Struct:
+		l.decodeStruct(n, v, s)
+	case v.Type().Implements(tableType):
+		if l.want(n, mapping, s) {
+			v.Set(reflect.MakeSlice(v.Type(), len(n.keys), len(n.keys)))
+			for i, key := range n.keys {
+				k := v.Index(i).Field(0).Addr().Interface().(*string)
+				*k, l.places[k], s.name = key.text, key.position, key.text
+				l.decode(n.values[i], v.Index(i).Field(1), s)
+			}
+		}
+	case v.Kind() == reflect.Slice:
+		items := n.values
+		if n.shape == scalar && v.Type().Elem().Kind() != reflect.Struct {
+			items = []*node{n}
+		} else if !l.want(n, list, s) {
+			return
+		}
+		if len(items) == 0 && s.name != "tools" { // it could mean none, or no restriction
+			l.fail(n.position, "%s is an empty list: add to it, or remove it", s.name)
+		}
+		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+		s.name = "an item of " + s.name
+		for i, item := range items {
+			l.decode(item, v.Index(i), s)
+		}
+	case l.want(n, scalar, s):
+		if text, ok := l.expand(n, s); ok {
+			if wanted := setScalar(v, text, s); wanted != "" {
+				l.fail(n.position, "%s must be %s, not %q", s.name, wanted, n.text)
+			}
+		}
+	}
+}
+
+func (l *loader) want(n *node, wanted shape, s setting) bool {
+	if n.shape == wanted {
+		return true
+	}
+	hint := l.hint(n.position)
+	if n.shape == mapping && wanted == scalar {
+		hint = ` (text with braces or ": " needs quotes)`
+	} else if n.shape == mapping && wanted == list && hint == "" {
+		hint = ` (start each item with "- ")`
+	}
+	l.fail(n.position, "%s must be %v, not %v%s", s.name, wanted, n.shape, hint)
+	return false
+}
+
+func (l *loader) decodeStruct(n *node, v reflect.Value, parent setting) {
+	if !l.want(n, mapping, parent) {
+		return
+	}
+	settings, clean := settingsOf(v.Type()), true
+	names := namesOf(settings)
+	for i, key := range n.keys {
+		if j := slices.Index(names, key.text); j >= 0 {
+			l.decode(n.values[i], v.FieldByIndex(settings[j].Index), settings[j])
+		} else if key.text != "$schema" {
+			clean = false
+			l.fail(key.position, "%s has no setting %q%s%s", parent.name, key.text, suggest(key.text, names), l.hint(key.position))
+		}
+	}
+	for _, s := range settings {
+		if clean && s.required && n.get(s.name) == nil {
+			l.fail(n.position, "%s needs a %s", parent.name, s.name)
+		}
+	}
+}
+
+var (
+	truth = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+
+	wholeNumber = regexp.MustCompile(`^([1-9]\d*|[1-9]\d{0,2}([_,]\d{3})+)$`)
+	decimal     = regexp.MustCompile(`^\$?(\d+|\d*\.\d+)$`)
+	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
+)
+
+// setScalar returns what it wanted, if text is not that. Zero is refused, since
+// the library would read it as the default.
+func setScalar(v reflect.Value, text string, s setting) (wanted string) {
+	word := strings.ToLower(strings.TrimSpace(text))
+	yes, isBool := truth[word]
+	orUnlimited := ""
+	if s.unlimited {
+		orUnlimited = ", or unlimited"
+	}
+	switch choices := strings.Fields(s.Tag.Get("enum")); {
+	case s.unlimited && word == "unlimited":
+		v.SetInt(tenon.Unlimited)
+	case len(choices) > 0:
+		if isBool && yes {
+			word = choices[0]
+		} else if isBool {
+			word = choices[1]
+		}
+		if v.SetString(word); !slices.Contains(choices, word) {
+			return "one of " + strings.Join(choices, ", ")
+		}
+	case v.Kind() == reflect.String:
+		v.SetString(text)
+	case v.Kind() == reflect.Bool:
+		if v.SetBool(yes); !isBool {
+			return "true or false"
+		}
+	case v.Type() == reflect.TypeFor[time.Duration]():
+		d, err := time.ParseDuration(strings.ReplaceAll(word, " ", ""))
+		if v.SetInt(int64(d)); err != nil || d <= 0 {
+			return "a time such as 30s, 5m or 1h30m" + orUnlimited
+		}
+	case v.CanInt():
+		i, err := strconv.ParseInt(strings.NewReplacer("_", "", ",", "").Replace(word), 10, v.Type().Bits())
+		if v.SetInt(i); err != nil || !wholeNumber.MatchString(word) {
+			return "a whole number above zero" + orUnlimited
+		}
+	default:
+		f, err := strconv.ParseFloat(strings.TrimPrefix(word, "$"), 64)
+		if v.SetFloat(f); err != nil || f <= 0 || !decimal.MatchString(word) {
+			return "a number above zero, such as 2.50"
+		}
+	}
+	return ""
+}
+
+// appendJSON keeps the order of keys and the digits of numbers. With no setting to
+// say what is meant, it refuses what versions of YAML read differently.
+func (l *loader) appendJSON(b []byte, n *node) []byte {
+	word := strings.ToLower(n.text)
+	_, isBool := truth[word]
+	switch {
+	case n.shape == null:
+		return append(b, "null"...)
+	case n.shape != scalar:
+		brackets := map[shape]string{list: "[]", mapping: "{}"}[n.shape]
+		b = append(b, brackets[0])
+		for i, value := range n.values {
+			if i > 0 {
+				b = append(b, ',')
+			}
+			if n.shape == mapping {
+				b = append(append(b, quote(n.keys[i].text)...), ':')
+			}
+			b = l.appendJSON(b, value)
+		}
+		return append(b, brackets[1])
+	case n.plain && (word == "true" || word == "false" || jsonNumber.MatchString(word)):
+		return append(b, word...)
+	case n.plain && isBool:
+		l.fail(n.position, "%s could be text or %t: write %q or %[2]t", n.text, truth[word], n.text)
+	case n.number:
+		l.fail(n.position, "%s could be text or a number: put it in quotes, or write plain digits", n.text)
+	}
+	text, _ := l.expand(n, setting{name: "this value"})
+	return append(b, quote(text)...)
+}
+
+func quote(s string) []byte {
+	b, _ := json.Marshal(s) // a string always encodes
+	return b
+}
+
+// suggest ends a message about a name that is not among names.
+func suggest(name string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	fold := strings.NewReplacer("_", "", "-", "", " ", "")
+	name = fold.Replace(strings.ToLower(name[:min(len(name), 200)]))
+	distance := func(s string) int {
+		s = fold.Replace(strings.ToLower(s))
+		d := levenshtein.ComputeDistance(name, s)
+		if min(len(s), len(name)) > 3 && (strings.Contains(s, name) || strings.Contains(name, s)) {
+			return min(d, 2)
+		}
+		return d
+	}
+	best := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(best) <= max(2, len(name)/4) || len(names) > 25 {
+		return fmt.Sprintf("; did you mean %q?", best)
+	}
+	return "; there are " + strings.Join(names, ", ")
+}

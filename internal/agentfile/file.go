@@ -1,0 +1,124 @@
+package agentfile
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+
+	"github.com/tenon/tenon"
+)
+
+type file struct {
+	Model      string          `key:"model" env:"public" doc:"The model's id. The default is claude-sonnet-5-5."`
+	System     string          `key:"system" doc:"The system prompt."`
+	SystemFile string          `key:"system_file" env:"public" doc:"A text file that holds the system prompt."`
+	Tools      []anySource     `key:"tools" doc:"Where the tools come from."`
+	Limits     limits          `key:"limits" doc:"Bounds on the work that one message can cause."`
+	MaxTokens  int64           `key:"max_tokens" env:"public" doc:"The most tokens in one reply. The default is 16,000."`
+	ToolSearch string          `key:"tool_search" env:"public" enum:"on off auto" doc:"Whether tools stay out of the prompt until the model searches for them. With auto, the default, a large catalogue does."`
+	CompactAt  int             `key:"compact_at" env:"public" doc:"Have the API summarize the history when the prompt passes this many tokens, at least 50,000."`
+	Price      *price          `key:"price" doc:"What the model costs, if Tenon does not know."`
+	Betas      []string        `key:"betas" doc:"Beta features of the API to turn on."`
+	Params     json.RawMessage `key:"params" doc:"More fields of each request as the API spells them, such as thinking, output_config or server tools."`
+}
+
+// limits converts to [tenon.Limits], so the compiler keeps the two alike.
+type limits struct {
+	Turns   int           `key:"turns,unlimited" env:"public" doc:"Replies of the model. The default is 50."`
+	Tokens  int64         `key:"tokens,unlimited" env:"public" doc:"Tokens read and written. The default is 10 million."`
+	Dollars float64       `key:"dollars" env:"public" doc:"Cost by the price table. By default there is no limit."`
+	Time    time.Duration `key:"time,unlimited" env:"public" doc:"Time spent on requests and calls. The default is 1h."`
+	Repeats int           `key:"repeats,unlimited" env:"public" doc:"Replies in a row that make only the same failing calls. The default is 4."`
+
+	Concurrency int           `key:"concurrency" env:"public" doc:"Read-only calls at once. The default is 8."`
+	CallTime    time.Duration `key:"call_time" env:"public" doc:"Time for one call. The default is 2m."`
+	ResultBytes int           `key:"result_bytes,unlimited" env:"public" doc:"Text in one result. The default is 100,000."`
+	TurnBytes   int           `key:"turn_bytes,unlimited" env:"public" doc:"Text in all the results of one reply. The default is 400,000."`
+
+	Attempts int           `key:"attempts" env:"public" doc:"Tries of one request. The default is 5."`
+	Backoff  time.Duration `key:"backoff" env:"public" doc:"The wait before the second try. The default is 500ms."`
+	MaxWait  time.Duration `key:"max_wait" env:"public" doc:"The longest wait that the API can ask for. The default is 1m."`
+	Silence  time.Duration `key:"silence" env:"public" doc:"Time without a byte from the API before a try is given up. The default is 5m."`
+}
+
+type price struct {
+	Input  float64 `key:"input,required" doc:"US dollars for a million tokens read."`
+	Output float64 `key:"output,required" doc:"US dollars for a million tokens written."`
+}
+
+func (l *loader) build(ctx context.Context, f *file) {
+	cfg := tenon.Config{Model: cmp.Or(l.Model, f.Model, tenon.DefaultModel), System: f.System}
+	if f.SystemFile != "" {
+		var err error
+		if cfg.System, err = readText(l.path(f.SystemFile)); err != nil {
+			l.fail(l.at(&f.SystemFile), "%v", err)
+		} else if f.System != "" {
+			l.fail(l.at(&f.SystemFile), "both system and system_file are set: keep one")
+		}
+	}
+	if f.Price != nil {
+		cfg.Prices = map[string]tenon.Price{cfg.Model: {Input: f.Price.Input, Output: f.Price.Output}}
+	}
+	cfg.Params.MaxTokens = f.MaxTokens
+	for _, beta := range f.Betas {
+		cfg.Params.Betas = append(cfg.Params.Betas, anthropic.AnthropicBeta(beta))
+	}
+
+	// The library has the rules. Asking it after each setting tells which one is at fault.
+	accepted := func(setting any) bool {
+		_, err := tenon.New(cfg)
+		if err != nil {
+			l.fail(l.at(setting), "%s", fileTerms.Replace(err.Error()))
+		}
+		return err == nil
+	}
+	if cfg.Limits = tenon.Limits(f.Limits); !accepted(&f.Limits.Dollars) {
+		return
+	}
+	if cfg.Params.SetExtraFields(extraFields(f.Params)); !accepted(&f.Params) {
+		return
+	}
+	if cfg.CompactAt = f.CompactAt; !accepted(&f.CompactAt) {
+		return
+	}
+
+	groups := l.openSources(ctx, f.Tools)
+	if len(l.faults) > 0 {
+		return
+	}
+	search := f.ToolSearch
+	if l.NoToolSearch || search != "on" && !strings.Contains(cfg.Model, "claude") { // local servers lack it
+		search = "off"
+	}
+	if note := deferTools(groups, search); note != "" {
+		cfg.System = strings.TrimLeft(strings.TrimRight(cfg.System, "\n")+"\n\n"+note, "\n")
+	}
+	for _, group := range groups {
+		for _, t := range group {
+			cfg.Tools = append(cfg.Tools, t.finish())
+		}
+	}
+	accepted(&f.Tools)
+	l.agent.Config = cfg
+}
+
+// fileTerms respells the library's errors for someone who writes no Go.
+var fileTerms = strings.NewReplacer(
+	"tenon: ", "", "Limits.Dollars", "limits.dollars", "add one to Config.Prices", "add price: {input: 3, output: 15}, in dollars per million tokens",
+	"Config.Model", "model", "Config.System", "system", "Config.Tools", "tools", "Config.CompactAt", "compact_at", "CompactAt", "compact_at",
+	"Conversation.Add", "the prompt", "Params.ContextManagement", "params.context_management", "Params.Tools", "params.tools", "Params", "params",
+)
+
+func extraFields(params json.RawMessage) map[string]any {
+	var raw map[string]json.RawMessage
+	_ = json.Unmarshal(params, &raw) // it is an object, or empty
+	fields := map[string]any{}
+	for key, value := range raw {
+		fields[key] = value
+	}
+	return fields
+}

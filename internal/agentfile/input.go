@@ -1,0 +1,115 @@
+package agentfile
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon"
+)
+
+// A definition describes a tool that the file itself defines.
+type definition struct {
+	Name        string           `key:"name,required" doc:"The tool's name: letters, digits, _ and -."`
+	Description string           `key:"description,required" doc:"What it does and when to use it. The model chooses by this."`
+	Input       table[parameter] `key:"input" doc:"Its parameters, by name. Text alone describes a required string."`
+	InputSchema json.RawMessage  `key:"input_schema" doc:"A whole JSON Schema, in place of input."`
+}
+
+type parameter struct {
+	Type        string `key:"type" doc:"string (the default), integer, number, boolean, array or object."`
+	Description string `key:"description" doc:"What the model should put here."`
+	Optional    bool   `key:"optional" doc:"It can be left out. So can one with a default."`
+	Default     *node  `key:"default" doc:"Its value if it is left out."`
+	Enum        *node  `key:"enum" doc:"The list of values that it can have."`
+	Minimum     *node  `key:"minimum" doc:"The least that a number can be."`
+	Maximum     *node  `key:"maximum" doc:"The most that a number can be."`
+	Pattern     string `key:"pattern" doc:"A regular expression that a string must match."`
+	Format      string `key:"format" doc:"The form of a string, such as date or uuid."`
+	Items       *node  `key:"items" doc:"The JSON Schema of an array's items. The default is strings."`
+
+	json []byte
+}
+
+var (
+	jsonTypes = []string{"string", "integer", "number", "boolean", "array", "object"}
+	typeWords = map[string]string{"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array"}
+)
+
+func (p *parameter) decode(l *loader, n *node, s setting) {
+	if n.shape != scalar {
+		l.decodeStruct(n, reflect.ValueOf(p).Elem(), setting{name: "the parameter " + s.name})
+	} else if word := strings.ToLower(n.text); s.name == "type" && word == "object" {
+		l.fail(n.position, "input takes parameters by name: put a whole JSON Schema under input_schema")
+	} else if slices.Contains(jsonTypes, word) || typeWords[word] != "" {
+		p.Type = word
+	} else {
+		l.decode(n, reflect.ValueOf(&p.Description).Elem(), setting{StructField: reflect.StructField{Type: reflect.TypeFor[string]()}, name: s.name})
+	}
+	if p.Type = cmp.Or(typeWords[p.Type], p.Type, "string"); !slices.Contains(jsonTypes, p.Type) {
+		l.fail(l.at(&p.Type), "there is no type %q%s", p.Type, suggest(p.Type, jsonTypes))
+	}
+
+	p.json = fmt.Appendf(nil, `{"type":%s`, quote(p.Type))
+	for _, text := range [][2]string{{"description", strings.TrimSpace(p.Description)}, {"pattern", p.Pattern}, {"format", p.Format}} {
+		if text[1] != "" {
+			p.json = fmt.Appendf(p.json, ",%q:%s", text[0], quote(text[1]))
+		}
+	}
+	if p.Type == "array" && p.Items == nil {
+		p.json = append(p.json, `,"items":{"type":"string"}`...)
+	}
+	for _, value := range []entry[*node]{{"items", p.Items}, {"enum", p.Enum}, {"minimum", p.Minimum}, {"maximum", p.Maximum}, {"default", p.Default}} {
+		n := value.Value
+		if n == nil {
+			continue
+		}
+		if strings.HasSuffix(value.Key, "imum") && p.Type != "integer" && p.Type != "number" {
+			l.fail(n.position, "%s is for numbers: add type: integer or type: number", value.Key)
+		}
+		p.json = l.appendJSON(fmt.Appendf(p.json, ",%q:", value.Key), typed(n, p.Type))
+	}
+	p.json = append(p.json, '}')
+}
+
+// typed settles what a value, or each in a list, means for a parameter of that type.
+func typed(n *node, jsonType string) *node {
+	c := *n
+	c.values = nil
+	for _, v := range n.values {
+		c.values = append(c.values, typed(v, jsonType))
+	}
+	if yes, isBool := truth[strings.ToLower(n.text)]; jsonType == "boolean" && isBool {
+		c.text, c.plain = fmt.Sprint(yes), true
+	} else if jsonType == "string" {
+		c.plain, c.number = false, false
+	}
+	return &c
+}
+
+func (*parameter) schema() object {
+	return object{"anyOf": []object{structSchema(reflect.TypeFor[parameter]()), {"type": "string"}}}
+}
+
+func (d *definition) build(l *loader) tenon.Definition {
+	def := tenon.Definition{Name: d.Name, Description: strings.TrimSpace(d.Description), InputSchema: d.InputSchema}
+	if d.InputSchema != nil {
+		if d.Input != nil {
+			l.fail(l.at(&d.InputSchema), "both input and input_schema are set: keep one")
+		}
+		return def
+	}
+	var properties, required []string
+	for _, p := range d.Input {
+		properties = append(properties, fmt.Sprintf("%s:%s", quote(p.Key), p.Value.json))
+		if !p.Value.Optional && p.Value.Default == nil {
+			required = append(required, string(quote(p.Key)))
+		}
+	}
+	def.InputSchema = fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false}`,
+		strings.Join(properties, ","), strings.Join(required, ","))
+	return def
+}

@@ -1,0 +1,85 @@
+package agentfile
+
+import (
+	"context"
+	"reflect"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/tools/cmdtool"
+	"github.com/tenon/tenon/tools/filetool"
+)
+
+type filesSource struct {
+	Dir    string `key:"files,required" env:"public" doc:"A folder to list, search and read."`
+	About  string `key:"about" doc:"What the folder holds, in a sentence for the model."`
+	Prefix string `key:"prefix" doc:"Goes before each tool's name, as notes_ does in notes_read_file."`
+	Write  bool   `key:"write" doc:"Add write_file."`
+	Hidden bool   `key:"hidden" doc:"Open up names that start with a dot."`
+	policy
+}
+
+func (s *filesSource) open(_ context.Context, l *loader) ([]*tenon.Tool, error) {
+	return filetool.New(l.path(s.Dir), &filetool.Options{Prefix: s.Prefix, About: strings.TrimSpace(s.About), Write: s.Write, Hidden: s.Hidden})
+}
+
+type commandSource struct {
+	Args words `key:"command,required" env:"secret" doc:"A program and its arguments, where {name} stands for a parameter. No shell runs."`
+	definition
+	ReadOnly bool  `key:"read_only" doc:"Vouch that it changes nothing."`
+	Stdin    bool  `key:"stdin" doc:"Send the input to standard input, as JSON."`
+	OK       []int `key:"ok" doc:"Exit statuses besides 0 that are not failures."`
+	process
+	policy
+}
+
+func (s *commandSource) open(_ context.Context, l *loader) ([]*tenon.Tool, error) {
+	var opts []tenon.Option
+	if s.ReadOnly {
+		opts = append(opts, tenon.ReadOnly())
+	}
+	t, err := cmdtool.Raw(s.build(l), cmdtool.Command{Args: s.Args, Stdin: s.Stdin, Dir: l.path(s.Dir), Env: s.environ(), OK: s.OK}, opts...)
+	return []*tenon.Tool{t}, err
+}
+
+// A process is the settings of a program that a source starts.
+type process struct {
+	Dir string        `key:"dir" env:"public" doc:"The folder that the program runs in. The default is this file's."`
+	Env table[string] `key:"env" env:"secret" doc:"Its environment, beyond PATH, HOME and the like. Nothing else is passed on."`
+}
+
+func (p *process) environ() (env []string) {
+	for _, e := range p.Env {
+		env = append(env, e.Key+"="+e.Value)
+	}
+	return env
+}
+
+// words is a command line: a list, or text that is split at its spaces before any
+// ${NAME} is expanded.
+type words []string
+
+var wordsType = reflect.TypeFor[words]()
+
+func (w *words) decode(l *loader, n *node, s setting) {
+	if n.shape == scalar {
+		fields := strings.Fields(n.text)
+		if len(fields) > 1 && strings.ContainsAny(n.text, "\"'`|&;<>*“”‘’") {
+			l.fail(n.position, "no shell runs, so quotes, pipes and * mean nothing here: write the program and each argument as an item of a list")
+			return
+		}
+		split := &node{position: n.position, shape: list}
+		for _, field := range fields {
+			split.values = append(split.values, &node{position: n.position, shape: scalar, text: field})
+		}
+		n = split
+	}
+	l.decode(n, reflect.ValueOf((*[]string)(w)).Elem(), s)
+}
+
+func (*words) schema() object {
+	return object{"anyOf": []object{
+		{"type": "array", "minItems": 1, "items": object{"type": []string{"string", "number", "boolean"}}},
+		{"type": "string"},
+	}}
+}

@@ -1,0 +1,207 @@
+package agentfile
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenon/tenon"
+)
+
+// A source is an item of the tools list. Its first setting names its kind.
+type source interface {
+	open(ctx context.Context, l *loader) ([]*tenon.Tool, error)
+	shared() *policy
+}
+
+var sourceTypes = []reflect.Type{
+	reflect.TypeFor[filesSource](),
+	reflect.TypeFor[commandSource](),
+}
+
+// A policy is the settings that every source has.
+type policy struct {
+	Approval  string          `key:"approval" enum:"always never writes" doc:"Which calls wait for a person. With writes, the default, all that are not read-only do."`
+	Timeout   time.Duration   `key:"timeout" env:"public" doc:"Time for one call, in place of limits.call_time."`
+	Only      []string        `key:"only" doc:"Keep only the tools with these names. A * matches any text."`
+	Except    []string        `key:"except" doc:"Leave out the tools with these names. A * matches any text."`
+	Overrides table[override] `key:"overrides" doc:"Changes to single tools, by name."`
+}
+
+func (p *policy) shared() *policy { return p }
+
+type override struct {
+	Description string        `key:"description" doc:"What the model is told, in place of the tool's own description."`
+	Approval    string        `key:"approval" enum:"always never" doc:"Whether its calls wait for a person."`
+	ReadOnly    *bool         `key:"read_only" doc:"Vouch that it changes nothing, as for a search that uses POST."`
+	Timeout     time.Duration `key:"timeout" env:"public" doc:"Time for one call."`
+	ResultBytes int           `key:"result_bytes" doc:"The most text in one result."`
+	Deferred    *bool         `key:"deferred" doc:"Whether it stays out of the prompt until the model searches for it."`
+}
+
+type anySource struct{ source }
+
+func (a *anySource) decode(l *loader, n *node, s setting) {
+	if !l.want(n, mapping, s) {
+		return
+	}
+	var kinds, found []string
+	for _, t := range sourceTypes {
+		kind := settingsOf(t)[0].name
+		if kinds = append(kinds, kind); n.get(kind) != nil {
+			found, a.source = append(found, kind), reflect.New(t).Interface().(source)
+		}
+	}
+	switch {
+	case len(found) == 1:
+		l.decode(n, reflect.ValueOf(a.source).Elem(), setting{name: "this " + found[0] + " source"})
+	case len(found) > 1:
+		l.fail(n.position, "this item has both %s and %s: start each source with its own \"- \"", found[0], found[1])
+	default:
+		advice := ""
+		for _, key := range n.keys {
+			if s := suggest(key.text, kinds); strings.HasSuffix(s, "?") {
+				advice = s
+			}
+		}
+		l.fail(n.position, "an item of tools needs one of %s%s", strings.Join(kinds, ", "), advice)
+	}
+}
+
+func (*anySource) schema() object {
+	var kinds []object
+	for _, t := range sourceTypes {
+		kinds = append(kinds, schemaOf(t, setting{}))
+	}
+	return object{"oneOf": kinds}
+}
+
+// A draft is a tool with the options that the file adds to it.
+type draft struct {
+	tool     *tenon.Tool
+	info     tenon.ToolInfo
+	options  []tenon.Option
+	deferred *bool // nil until the file or deferTools decides
+}
+
+func (d *draft) finish() *tenon.Tool {
+	if d.deferred != nil && *d.deferred {
+		d.options = append(d.options, tenon.Deferred())
+	}
+	if len(d.options) == 0 {
+		return d.tool // and its schema is not compiled again
+	}
+	return d.tool.With(d.options...)
+}
+
+var adapterName = regexp.MustCompile(`^(file|cmd|mcp|sql|openapi)tool: `)
+
+// openSources returns the tools of each source.
+func (l *loader) openSources(ctx context.Context, sources []anySource) (groups [][]*draft) {
+	owners := map[string]position{}
+	for i := range sources {
+		s, at := sources[i].source, l.at(&sources[i])
+		before := len(l.faults)
+		tools, err := s.open(ctx, l)
+		if err != nil {
+			kind := settingsOf(reflect.TypeOf(s).Elem())[0]
+			main := reflect.ValueOf(s).Elem().FieldByIndex(kind.Index).Addr().Interface()
+			l.fail(l.at(main), "%s", adapterName.ReplaceAllString(err.Error(), ""))
+		}
+		if len(l.faults) > before {
+			continue
+		}
+		group := l.apply(s.shared(), tools, at)
+		if len(group) == 0 {
+			l.fail(at, "this source gives no tools")
+		}
+		for _, d := range group {
+			if first, taken := owners[d.info.Name]; taken {
+				l.fail(at, "the source on line %d also has a tool %q: give one of them a prefix or another name", first.line, d.info.Name)
+				break
+			}
+			owners[d.info.Name] = at
+		}
+		groups = append(groups, group)
+	}
+	if len(l.secrets) > 0 {
+		mask := masking(l.secrets.replacer())
+		for _, d := range slices.Concat(groups...) {
+			d.options = append(d.options, mask)
+		}
+	}
+	return groups
+}
+
+// apply chooses among a source's tools, and gives them their options. A name that
+// matches nothing is a mistake: it may have been meant to hold a tool back.
+func (l *loader) apply(p *policy, tools []*tenon.Tool, at position) (group []*draft) {
+	var names []string
+	for _, t := range tools {
+		d := &draft{tool: t, info: t.Info()}
+		group, names = append(group, d), append(names, d.info.Name)
+	}
+	matching := func(patterns []string) map[string]bool {
+		matched := map[string]bool{}
+		for i, pattern := range patterns {
+			found := false
+			for _, name := range names {
+				if ok, _ := path.Match(pattern, name); ok {
+					matched[name], found = true, true
+				}
+			}
+			if !found {
+				l.fail(l.at(&patterns[i]), "this source has no tool %q%s", pattern, suggest(pattern, names))
+			}
+		}
+		return matched
+	}
+	only, except := matching(p.Only), matching(p.Except)
+	group = slices.DeleteFunc(group, func(d *draft) bool { return except[d.info.Name] || len(only) > 0 && !only[d.info.Name] })
+
+	overrides := map[string]*entry[override]{}
+	for i := range p.Overrides {
+		e := &p.Overrides[i]
+		if overrides[e.Key] = e; !slices.Contains(names, e.Key) {
+			l.fail(l.at(&e.Key), "this source has no tool %q%s", e.Key, suggest(e.Key, names))
+		}
+	}
+	for _, d := range group {
+		o, line := &override{}, at.line
+		if e := overrides[d.info.Name]; e != nil {
+			o, line = &e.Value, l.at(&e.Key).line
+		}
+		l.agent.Lines[d.info.Name] = line
+		l.override(d, p, o)
+	}
+	return group
+}
+
+func (l *loader) override(d *draft, p *policy, o *override) {
+	add := func(opt tenon.Option) { d.options = append(d.options, opt) }
+	readOnly := d.info.ReadOnly
+	if o.ReadOnly != nil && *o.ReadOnly {
+		readOnly = true
+		add(tenon.ReadOnly())
+	} else if o.ReadOnly != nil && readOnly {
+		l.fail(l.at(o.ReadOnly), "%s is read-only, and that cannot be undone: use approval: always to hold its calls", d.info.Name)
+	}
+	if approval := cmp.Or(o.Approval, p.Approval); approval == "always" || approval != "never" && !readOnly {
+		add(tenon.NeedsApproval())
+	}
+	if o.Description != "" {
+		add(tenon.Description(strings.TrimSpace(o.Description)))
+	}
+	if timeout := cmp.Or(o.Timeout, p.Timeout); timeout > 0 {
+		add(tenon.Timeout(timeout))
+	}
+	if o.ResultBytes > 0 {
+		add(tenon.MaxResult(o.ResultBytes))
+	}
+	d.deferred = o.Deferred
+}
