@@ -1,0 +1,141 @@
+package mcptool
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/tools/cmdtool"
+)
+
+// errNotRead marks a message that the program cannot have got whole.
+var errNotRead = errors.New("the server is not reading")
+
+// A process is a server that is a program, as a stream of messages.
+type process struct {
+	cmd    *exec.Cmd
+	stdin  io.WriteCloser
+	stdout io.Closer
+	lines  *bufio.Scanner
+	unread []byte
+	log    tail
+	kill   context.CancelFunc
+	done   chan struct{}
+	once   sync.Once
+}
+
+func start(cfg *Config) (_ *process, err error) {
+	ctx, kill := context.WithCancel(context.Background())
+	r, w := io.Pipe()
+	p := &process{stdout: r, lines: bufio.NewScanner(r), log: tail{copy: cfg.Stderr}, kill: kill, done: make(chan struct{})}
+	p.lines.Buffer(nil, maxMessageBytes)
+	p.cmd = cmdtool.Exec(ctx, cfg.Command[0], cfg.Command[1:]...)
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = cfg.Dir, append(p.cmd.Env, cfg.Env...), w, &p.log
+	if p.stdin, err = p.cmd.StdinPipe(); err == nil {
+		err = p.cmd.Start()
+	}
+	if err != nil {
+		kill()
+		return nil, fmt.Errorf("starting the server: %w", err)
+	}
+	go func() {
+		_ = p.cmd.Wait()
+		_ = p.cmd.Cancel() // for what it left behind
+		close(p.done)
+		w.Close()
+	}()
+	return p, nil
+}
+
+// Read passes on only the lines that are messages. Many servers also print a banner
+// or a log there, which would end the session.
+func (p *process) Read(b []byte) (int, error) {
+	for len(p.unread) == 0 {
+		if !p.lines.Scan() || p.lines.Err() != nil {
+			if errors.Is(p.lines.Err(), bufio.ErrTooLong) {
+				return 0, errHuge
+			}
+			return 0, io.EOF
+		}
+		line := bytes.TrimSpace(p.lines.Bytes())
+		isMessage := gjson.ValidBytes(line) && (gjson.GetBytes(line, "jsonrpc").Exists() || gjson.GetBytes(line, "0.jsonrpc").Exists())
+		if line = append(bytes.Clone(line), '\n'); isMessage {
+			p.unread = line
+		} else {
+			_, _ = p.log.Write(line)
+		}
+	}
+	n := copy(b, p.unread)
+	p.unread = p.unread[n:]
+	return n, nil
+}
+
+func (p *process) Write(b []byte) (int, error) {
+	n, err := p.stdin.Write(b)
+	if err != nil && n < len(b)-1 { // all but the newline is a whole message to some readers
+		return n, errNotRead
+	}
+	return n, err
+}
+
+// Close asks the program to stop, then tells it to, then kills it.
+func (p *process) Close() error {
+	p.once.Do(func() {
+		p.stdin.Close()
+		p.stdout.Close()
+		for _, insist := range []func(){func() { _ = p.cmd.Process.Signal(syscall.SIGTERM) }, p.kill} {
+			select {
+			case <-p.done:
+			case <-time.After(time.Second):
+				insist()
+			}
+		}
+		<-p.done
+		p.kill()
+	})
+	return nil
+}
+
+// ended returns nil while the program runs.
+func (p *process) ended() error {
+	select {
+	case <-p.done:
+		return fmt.Errorf("the server stopped (%v)", p.cmd.ProcessState)
+	default:
+		return nil
+	}
+}
+
+// A tail keeps the end of a program's log, which says why it would not start.
+type tail struct {
+	mu   sync.Mutex
+	end  []byte
+	copy io.Writer
+}
+
+func (t *tail) Write(b []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.end = append(t.end, b...)
+	t.end = t.end[max(len(t.end)-2000, 0):]
+	if t.copy != nil {
+		_, _ = t.copy.Write(b) // a broken log must not stop the server
+	}
+	return len(b), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(string(t.end), ""))
+}
