@@ -1,0 +1,140 @@
+package review
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/quantity"
+)
+
+// A Verdict is what a finding concludes.
+type Verdict string
+
+// The verdicts.
+const (
+	Complies           Verdict = "complies"
+	DoesNotComply      Verdict = "does_not_comply"
+	InformationMissing Verdict = "information_missing"
+)
+
+// Label returns the verdict in words, such as "does not comply".
+func (v Verdict) Label() string { return strings.ReplaceAll(string(v), "_", " ") }
+
+func (v Verdict) valid() bool { return v == Complies || v == DoesNotComply || v == InformationMissing }
+
+// A Severity says how much a finding matters. One that complies has none.
+type Severity string
+
+// The severities.
+const (
+	Major Severity = "major"
+	Minor Severity = "minor"
+)
+
+// A Finding ties a passage of the report to a section of a code. Its quotations
+// are the words of the report and of the code, not the model's copy of them.
+type Finding struct {
+	Number int `json:"number"` // from 1, and never changes
+	Part   int `json:"part"`
+
+	Assessment // the model's or, if the reviewer edited it, the reviewer's
+
+	Evidence   Evidence    `json:"report"`
+	Citation   Citation    `json:"citation"`
+	Comparison *Comparison `json:"comparison,omitzero"` // nil if no figures were compared
+	Exception  string      `json:"exception,omitzero"`  // why the section's exception applies or does not
+
+	Decision Decision    `json:"decision,omitzero"`
+	Original *Assessment `json:"original,omitzero"` // the model's, if the reviewer edited it
+}
+
+// Notices returns the labels that must be shown with the finding.
+func (f Finding) Notices() []string {
+	var list []string
+	if !f.Evidence.Verified {
+		list = append(list, UnverifiedNotice)
+	}
+	if f.Comparison == nil && f.Verdict != InformationMissing && f.Original == nil {
+		list = append(list, JudgementNotice)
+	}
+	if f.Original != nil && f.Original.Verdict != f.Verdict {
+		list = append(list, "The reviewer changed the verdict from "+f.Original.Verdict.Label()+".")
+	}
+	if f.Citation.Summary {
+		list = append(list, codes.SummaryNotice)
+	}
+	return list
+}
+
+// An Assessment is the part of a finding that a reviewer can edit.
+type Assessment struct {
+	Verdict     Verdict  `json:"verdict"`
+	Severity    Severity `json:"severity,omitzero"`
+	Explanation string   `json:"explanation"`
+	Action      string   `json:"action,omitzero"` // requested of the report's author
+}
+
+// Evidence is where a finding stands in the report.
+type Evidence struct {
+	Quote    string `json:"quote"`
+	Verified bool   `json:"verified"` // if not, show UnverifiedNotice
+	Place    string `json:"place"`    // such as "page 3" or "line 40"
+	Page     int    `json:"page,omitzero"`
+	Heading  string `json:"heading,omitzero"`
+	Passages []int  `json:"passages"` // indexes in Document.Passages; at least one
+
+	// Start and End are offsets in Document.Text. They are equal if not Verified.
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// A Citation is a section as it read when the model looked it up.
+type Citation struct {
+	codes.Section
+	Quote string `json:"quote"` // a substring of Text, or of the Text of one of its Parents
+}
+
+// Source names the code and its edition.
+func (c Citation) Source() string {
+	if strings.Contains(c.Title, c.Edition) {
+		return c.Title
+	}
+	return c.Title + ", " + c.Edition
+}
+
+// A Comparison is arithmetic that the program did.
+type Comparison struct {
+	Provided string            `json:"provided"`
+	Relation quantity.Relation `json:"relation"`
+	Limits   []string          `json:"limits"`
+	Passes   bool              `json:"passes"`
+	Account  string            `json:"account"` // such as "30 in = 762 mm < 815 mm"
+}
+
+// Requirement spells the relation and the limits, as in "at least 32 in".
+func (c *Comparison) Requirement() string {
+	return strings.ReplaceAll(string(c.Relation), "_", " ") + " " + strings.Join(c.Limits, " and ")
+}
+
+// String spells the whole comparison, as in "must be at least 32 in: 30 in < 32 in".
+func (c *Comparison) String() string { return "must be " + c.Requirement() + ": " + c.Account }
+
+// A DecisionState is what a reviewer made of a finding.
+type DecisionState string
+
+// The states of a decision.
+const (
+	Undecided DecisionState = ""
+	Accepted  DecisionState = "accepted"
+	Edited    DecisionState = "edited"
+	Dismissed DecisionState = "dismissed"
+)
+
+// A Decision is a reviewer's word on a finding. See [Service.Decide].
+type Decision struct {
+	State DecisionState `json:"state"`
+	Edit  *Assessment   `json:"edit,omitzero"` // replaces the model's; required if State is Edited
+	Note  string        `json:"note,omitzero"`
+	Time  time.Time     `json:"time,omitzero"` // set by Decide
+}

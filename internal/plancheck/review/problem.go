@@ -1,0 +1,33 @@
+package review
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/tenon/tenon"
+)
+
+// problem says why a part is incomplete, in a reviewer's terms.
+func problem(err error) string {
+	text := strings.TrimPrefix(err.Error(), "tenon: ")
+	if limit, ok := errors.AsType[*tenon.LimitError](err); ok {
+		if limit.Limit == "Repeats" {
+			return "the model kept repeating a call that was refused"
+		}
+		return "the model had not finished when it reached the limit on " + strings.ToLower(limit.Limit) + " for one part"
+	}
+	if reply, ok := errors.AsType[*tenon.ReplyError](err); ok {
+		switch reply.StopReason {
+		case "max_tokens":
+			return "the model's reply was cut short: allow it more tokens, or use smaller parts"
+		case "model_context_window_exceeded":
+			return "the model's context is full: use smaller parts"
+		case "refusal":
+			return "the model declined to review this part"
+		}
+	}
+	if errors.Is(err, tenon.ErrHistory) {
+		return text + "; smaller parts may help"
+	}
+	return text
+}

@@ -1,0 +1,194 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/quantity"
+	"github.com/tenon/tenon/internal/plancheck/report"
+)
+
+// The evidence comes before the verdict, since a model writes fields in order.
+type findingInput struct {
+	Passage      int    `json:"passage,omitempty" desc:"The passage's number. Required for a scanned page"`
+	ReportQuote  string `json:"report_quote" desc:"The report's exact words, with the value"`
+	Section      string `json:"section" desc:"A section that you have looked up"`
+	Code         string `json:"code,omitempty" desc:"The code's name, if several have this section"`
+	SectionQuote string `json:"section_quote" desc:"The section's exact words, with the limit; or the exception that applies"`
+
+	Provided   string `json:"provided,omitempty" desc:"The value in report_quote, with its unit: 30 in, 1:10, L/200"`
+	Relation   string `json:"relation,omitempty" desc:"What the code requires of the value. 1:10 is more than 1:12" jsonschema:"enum=at_least,enum=at_most,enum=more_than,enum=less_than,enum=between"`
+	Limit      string `json:"limit,omitempty" desc:"The limit in section_quote, with its unit. If it is given in two units, take the report's"`
+	UpperLimit string `json:"upper_limit,omitempty" desc:"The second limit, for between"`
+	Exception  string `json:"exception,omitempty" desc:"Why the section's exception, if any, does or does not apply"`
+
+	Explanation string   `json:"explanation" desc:"One sentence: what is provided and what is required"`
+	Verdict     Verdict  `json:"verdict" jsonschema:"enum=complies,enum=does_not_comply,enum=information_missing"`
+	Severity    Severity `json:"severity,omitempty" desc:"major if safety or access is at stake" jsonschema:"enum=major,enum=minor"`
+	Action      string   `json:"action,omitempty" desc:"What the author must change or supply, unless it complies"`
+}
+
+// A recorder checks the findings of one part.
+type recorder struct {
+	doc        *report.Document
+	part       report.Part
+	convention quantity.Convention // the report's
+	numbered   int                 // the highest number when this run of the part began
+}
+
+var errRepeated = errors.New("this is already recorded")
+
+// record checks a finding against the report, the section and the arithmetic. Its
+// result in the journal is the only copy of the finding.
+func (r recorder) record(ctx context.Context, in findingInput) (tenon.Output, error) {
+	finished := tenon.ScopeFrom(ctx).Finished
+	f := Finding{
+		Number: r.numbered + 1, Part: r.part.Number, Exception: strings.TrimSpace(in.Exception),
+		Assessment: Assessment{in.Verdict, cmp.Or(in.Severity, Major), in.Explanation, strings.TrimSpace(in.Action)},
+	}
+	for _, field := range [][2]string{{"report_quote", in.ReportQuote}, {"section_quote", in.SectionQuote}, {"explanation", in.Explanation}} {
+		if strings.TrimSpace(field[1]) == "" {
+			return tenon.Output{}, fmt.Errorf("%s is empty", field[0])
+		}
+	}
+	// Every fault is reported at once, since each correction costs a turn.
+	var reportErr, codeErr, figuresErr, actionErr error
+	f.Evidence, reportErr = r.evidence(in)
+	cited, codeErr := cite(finished, in)
+	if f.Citation = cited.Citation; reportErr == nil && codeErr == nil {
+		if f.Comparison, figuresErr = compare(in, r.source(f.Evidence), cited); figuresErr == nil {
+			figuresErr = cited.checkException(f)
+		}
+	}
+	if f.Verdict == Complies {
+		f.Severity, f.Action = "", ""
+	} else if f.Action == "" {
+		actionErr = errors.New("action is missing: say what the author must change or supply")
+	}
+	if err := errors.Join(reportErr, codeErr, figuresErr, actionErr); err != nil {
+		return tenon.Output{}, err
+	}
+
+	for _, old := range findingsOf(finished) {
+		if old.repeatedBy(f) {
+			return tenon.Output{}, fmt.Errorf("%w, as finding %d: go on to the next statement", errRepeated, old.Number)
+		}
+		f.Number = max(f.Number, old.Number+1)
+	}
+	text := fmt.Sprintf("Recorded as finding %d.", f.Number)
+	if f.Comparison != nil {
+		text += " " + f.Comparison.Account
+	}
+	return output(text, recorded{Finding: &f}), nil
+}
+
+func (f Finding) repeatedBy(g Finding) bool {
+	figures := func(f Finding) string {
+		if f.Comparison == nil {
+			return f.Explanation
+		}
+		return f.Comparison.Account
+	}
+	return f.Verdict == g.Verdict && figures(f) == figures(g) &&
+		f.Evidence.Quote == g.Evidence.Quote && slices.Equal(f.Evidence.Passages, g.Evidence.Passages) &&
+		f.Citation.Code == g.Citation.Code && f.Citation.Number == g.Citation.Number
+}
+
+func (r recorder) evidence(in findingInput) (Evidence, error) {
+	first, last := r.part.Passages[0].Index, r.part.Passages[len(r.part.Passages)-1].Index
+	inPart := func(i int) bool { return first <= i && i <= last }
+	starts := []int{first}
+	if i := in.Passage - 1; inPart(i) {
+		if p := r.doc.Passages[i]; p.Kind == report.Scan {
+			return Evidence{Quote: in.ReportQuote, Place: p.Place(), Page: p.Page, Passages: []int{i}, Start: p.Start, End: p.Start}, nil
+		}
+		starts = []int{i, first}
+	}
+	for _, from := range starts {
+		match, err := r.doc.Find(in.ReportQuote, from)
+		if err != nil && len(r.part.Scans) > 0 {
+			return Evidence{}, fmt.Errorf("report_quote: %w\nIf you read it in an image, set passage to the number that stands for that page", err)
+		} else if err != nil {
+			return Evidence{}, fmt.Errorf("report_quote must be copied from one place in the report: %w", err)
+		}
+		if inPart(match.Passages[0].Index) {
+			return evidenceOf(match), nil
+		}
+	}
+	return Evidence{}, fmt.Errorf("report_quote is in another part, which is reviewed separately: quote from passages %d to %d", first+1, last+1)
+}
+
+func evidenceOf(match report.Match) Evidence {
+	p := match.Passages[0]
+	e := Evidence{Quote: match.Text, Verified: true, Place: p.Place(), Page: p.Page, Heading: p.Heading, Start: match.Start, End: match.End}
+	for _, p := range match.Passages {
+		e.Passages = append(e.Passages, p.Index)
+	}
+	return e
+}
+
+// source returns the evidence with any table around it, which may give its units.
+func (r recorder) source(e Evidence) quantity.Source {
+	source := quantity.Source{Quotation: e.Quote, Convention: r.convention}
+	for _, i := range e.Passages {
+		if p := r.doc.Passages[i]; p.Kind == report.Row {
+			source.Rows, source.Header = source.Rows+p.Text+"\n", p.Header
+		}
+	}
+	return source
+}
+
+// cite finds the quotation in a section that this conversation has looked up.
+func cite(finished []tenon.Call, in findingInput) (clause, error) {
+	var found []*codes.Section // the latest lookup in each code
+	for _, call := range slices.Backward(finished) {
+		s := dataOf(call, LookupTool).Section
+		if s != nil && (sameNumber(s.Number, in.Section) || sameNumber(subject(call), in.Section)) &&
+			!slices.ContainsFunc(found, func(t *codes.Section) bool { return t.Code == s.Code }) {
+			found = append(found, s)
+		}
+	}
+	if i := slices.IndexFunc(found, func(s *codes.Section) bool { return strings.EqualFold(s.Code, in.Code) }); i >= 0 {
+		found = found[i : i+1]
+	}
+	if len(found) == 0 {
+		return clause{}, fmt.Errorf("section %s has not been looked up: call %s with it, read it, then record the finding again", in.Section, LookupTool)
+	}
+	if len(found) > 1 {
+		return clause{}, fmt.Errorf("both %s and %s have a section %s: set code to the one that you mean", found[0].Code, found[1].Code, in.Section)
+	}
+
+	section := found[0]
+	start, end, miss := report.Locate(section.Text, in.SectionQuote)
+	if miss == nil {
+		return newClause(*section, section.Text, start, end), nil
+	}
+	for _, parent := range section.Parents {
+		if start, end, err := report.Locate(parent.Text, in.SectionQuote); err == nil {
+			return newClause(*section, parent.Text, start, end), nil
+		}
+	}
+	for _, note := range section.Advisories {
+		if _, _, err := report.Locate(note.Text, in.SectionQuote); err == nil {
+			return clause{}, errors.New("section_quote is from an advisory note, which binds nobody: quote the requirement, or record no finding")
+		}
+	}
+	return clause{}, fmt.Errorf("section_quote must be copied from section %s: %w", section.Number, miss)
+}
+
+var citationNoise = regexp.MustCompile(`§|\b(?:section|article)\b|\.\s*$|(\pL)\.`)
+
+// sameNumber reports whether two citations, such as "§ 404.2.3" and "404.2.3", name one section.
+func sameNumber(a, b string) bool {
+	bare := func(s string) string {
+		return strings.Join(strings.Fields(citationNoise.ReplaceAllString(strings.ToLower(s), "$1")), "")
+	}
+	return bare(a) == bare(b)
+}

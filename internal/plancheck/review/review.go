@@ -1,0 +1,197 @@
+// Package review has a model check a report against building codes, and keeps
+// what it finds. The command line and the web page are both front ends to it:
+//
+//	svc, err := review.Open(ctx, dir)
+//	sum, err := svc.Create(ctx, review.Request{Name: "calcs.pdf", Data: data})
+//	err = svc.Run(ctx, sum.ID, review.RunOptions{OnEvent: show})
+//	rev, err := svc.Load(ctx, sum.ID)
+//
+// Each part of a report is one conversation, and its journal is the only record
+// of what was looked up and found. So a review that is interrupted loses nothing.
+//
+// Text from a report, a code or a model is returned as it is: escape it to show it.
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/report"
+)
+
+// Version is that of the stored files and of a [Review] as JSON.
+const Version = 1
+
+// Notices to show with a review or a finding.
+const (
+	Disclaimer       = "plancheck assists a reviewer. It does not certify a design or a building."
+	ScriptedNotice   = "The model's side of this review is a script. Searches, lookups and checks really ran."
+	UnverifiedNotice = "Read from a page image: not verified against text."
+	JudgementNotice  = "The model's judgement: no figures were compared."
+)
+
+// A Status says how far a review, or one of its parts, has come.
+type Status string
+
+// The statuses. [Service.Run] carries on from any but Running and Complete.
+const (
+	Pending    Status = "pending" // not begun, or interrupted
+	Running    Status = "running" // in this process or another
+	Complete   Status = "complete"
+	Incomplete Status = "incomplete" // stopped by a limit or a failure
+	Cancelled  Status = "cancelled"  // by [Service.Cancel]
+)
+
+// A Summary is a review without its findings.
+type Summary struct {
+	ID       string       `json:"id"`
+	Report   string       `json:"report"` // the file's name
+	Created  time.Time    `json:"created"`
+	Codes    []codes.Code `json:"codes"` // as they were then
+	Model    string       `json:"model"`
+	Scripted bool         `json:"scripted,omitzero"` // show ScriptedNotice
+
+	Status     Status      `json:"status"`
+	PartsDone  int         `json:"parts_done"`
+	PartsTotal int         `json:"parts_total"`
+	Counts     Counts      `json:"counts"`
+	Usage      tenon.Usage `json:"usage"`
+}
+
+// Counts tallies findings by verdict, after the reviewer's decisions.
+type Counts struct {
+	Complies           int `json:"complies"`
+	DoesNotComply      int `json:"does_not_comply"`
+	InformationMissing int `json:"information_missing"`
+	Dismissed          int `json:"dismissed"` // and in none of the others
+}
+
+// String spells the counts, as in "2 do not comply, 1 lacks information, 4 comply".
+func (c Counts) String() string {
+	count := func(n int, one, many string) string {
+		if n == 1 {
+			return "1 " + one
+		}
+		return fmt.Sprintf("%d %s", n, many)
+	}
+	s := count(c.DoesNotComply, "does not comply", "do not comply") + ", " +
+		count(c.InformationMissing, "lacks information", "lack information") + ", " + count(c.Complies, "complies", "comply")
+	if c.Dismissed > 0 {
+		s += fmt.Sprintf(", %d dismissed", c.Dismissed)
+	}
+	return s
+}
+
+func (c *Counts) add(v Verdict, d Decision, n int) {
+	if d.Edit != nil {
+		v = d.Edit.Verdict
+	}
+	switch {
+	case d.State == Dismissed:
+		c.Dismissed += n
+	case v == Complies:
+		c.Complies += n
+	case v == DoesNotComply:
+		c.DoesNotComply += n
+	default:
+		c.InformationMissing += n
+	}
+}
+
+// A Review is all that is known of one report.
+type Review struct {
+	Version int `json:"version"`
+	Summary
+	Notice   string `json:"notice"`            // the Disclaimer
+	Language string `json:"language,omitzero"` // of the report, such as "fr", if it is plain
+
+	Findings  []Finding `json:"findings"` // by number, dismissed ones included
+	Parts     []Part    `json:"parts"`
+	Unchecked []Passage `json:"not_checked"`        // body text that no standing finding covers
+	Warnings  []string  `json:"warnings,omitempty"` // for the reviewer to read
+
+	Steps    []Step           `json:"-"` // the model's calls, part by part
+	Document *report.Document `json:"-"`
+}
+
+// A Part is as much of the report as the model reads at one time.
+type Part struct {
+	Number  int    `json:"number"` // from 1
+	Place   string `json:"place"`  // such as "page 3 to page 9"
+	Status  Status `json:"status"` // Pending, Complete or Incomplete
+	Problem string `json:"problem,omitzero"`
+}
+
+// A Passage is a piece of the report.
+type Passage struct {
+	Index   int    `json:"passage"` // in Document.Passages
+	Place   string `json:"place"`
+	Heading string `json:"heading,omitzero"`
+	Text    string `json:"text"` // empty for a scanned page
+}
+
+// A Gap is a run of unchecked passages under one heading.
+type Gap struct {
+	Place    string // such as "line 12 to line 20"
+	Heading  string
+	Passages []Passage
+}
+
+// Excerpt returns how the gap starts.
+func (g Gap) Excerpt() string {
+	text := []rune(strings.Join(strings.Fields(cmp.Or(g.Passages[0].Text, "(a scanned page)")), " "))
+	if len(text) > 160 || len(g.Passages) > 1 {
+		return string(text[:min(len(text), 160)]) + " …"
+	}
+	return string(text)
+}
+
+// Gaps groups the unchecked passages, to list them briefly.
+func (r *Review) Gaps() []Gap {
+	var gaps []Gap
+	start := 0
+	for i, p := range r.Unchecked {
+		if next := r.Unchecked[i+1:]; len(next) == 0 || next[0].Index != p.Index+1 || next[0].Heading != p.Heading {
+			gaps = append(gaps, Gap{span(r.Unchecked[start].Place, p.Place), p.Heading, r.Unchecked[start : i+1]})
+			start = i + 1
+		}
+	}
+	return gaps
+}
+
+// Cautions returns what a reader must know before relying on the findings: that
+// the model was a script, which parts were not reviewed, and the warnings.
+func (r *Review) Cautions() []string {
+	var list []string
+	if r.Scripted {
+		list = append(list, ScriptedNotice)
+	}
+	for _, p := range r.Parts {
+		if p.Status != Complete {
+			list = append(list, fmt.Sprintf("Part %d of %d (%s) is not fully reviewed: %s.", p.Number, len(r.Parts), p.Place,
+				strings.TrimSuffix(cmp.Or(p.Problem, "the review has not reached its end"), ".")))
+		}
+	}
+	return append(list, r.Warnings...)
+}
+
+// The model's tools.
+const (
+	SearchTool = "search_building_code"
+	LookupTool = "lookup_building_code"
+	RecordTool = "record_finding"
+)
+
+// A Step is one finished call of the model's, in words.
+type Step struct {
+	Part    int     `json:"part"`
+	Tool    string  `json:"tool"`
+	Subject string  `json:"subject"`        // the query or the section
+	Claim   Verdict `json:"claim,omitzero"` // that a call to record_finding made
+	Outcome string  `json:"outcome"`        // in a few words, or the whole refusal
+	Refused bool    `json:"refused,omitzero"`
+}

@@ -1,0 +1,270 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/gofrs/flock"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/quantity"
+	"github.com/tenon/tenon/internal/plancheck/report"
+)
+
+// RunOptions say how to reach the model, and bound a run. Every field can be zero.
+type RunOptions struct {
+	Client    *anthropic.Client // the default reads the environment
+	MaxTokens int               // in one reply; 16,000
+	Turns     int               // replies of the model to one part, in one run; 50
+	Dollars   float64           // for the whole review, earlier runs included; no limit
+	Silence   time.Duration     // to wait for a byte from the model; 5 minutes
+
+	// OnEvent is called from Run's goroutine. By then [Service.Load] shows what
+	// the event reports.
+	OnEvent func(Event)
+}
+
+// An EventKind says what an [Event] reports.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventPart    EventKind = "part"     // Part begins or resumes
+	EventReply   EventKind = "reply"    // the model has replied, with Text if it wrote any
+	EventStep    EventKind = "step"     // Step has finished, and Finding is set if it recorded one
+	EventRetry   EventKind = "retry"    // a reply was discarded; Text says why
+	EventPartEnd EventKind = "part_end" // Part has its status
+)
+
+// An Event is something that happened in a run.
+type Event struct {
+	Kind    EventKind `json:"kind"`
+	Summary Summary   `json:"summary"` // so far, with counts before any decision
+	Part    Part      `json:"part"`
+	Step    *Step     `json:"step,omitzero"`
+	Finding *Finding  `json:"finding,omitzero"`
+	Text    string    `json:"text,omitzero"`
+}
+
+var (
+	errCancelled = errors.New("the review was cancelled")
+	errBudget    = errors.New("the review reached its cost limit: run it again with a higher one")
+)
+
+// Cancel stops a review that this Service is running, and reports whether there
+// was one. The review is left [Cancelled].
+func (s *Service) Cancel(id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	cancel := s.cancels[id]
+	if cancel != nil {
+		cancel(errCancelled)
+	}
+	return cancel != nil
+}
+
+// Run reviews the parts that are not complete, in order, each from where its
+// journal stands. No recorded reply is asked for again.
+//
+// A part that fails by itself is marked [Incomplete], and the run goes on with no
+// error. An error means that it could not go on: the model is out of reach, the
+// dollar limit is spent, it was cancelled, or ctx ended, which leaves it [Pending].
+func (s *Service) Run(ctx context.Context, id string, opts RunOptions) error {
+	if _, err := s.manifest(id); err != nil {
+		return err
+	}
+	lock := flock.New(s.path(id, "run.lock"))
+	defer lock.Close()
+	// Someone who is only reading the status holds the lock for a moment.
+	brief, stop := context.WithTimeout(ctx, time.Second)
+	defer stop()
+	if _, err := lock.TryLockContext(brief, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return cmp.Or(ctx.Err(), ErrRunning)
+	} else if err != nil {
+		return err
+	}
+
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	s.mu.Lock()
+	s.cancels[id] = cancel
+	s.mu.Unlock()
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.cancels, id)
+	}()
+
+	m, err := s.manifest(id) // again, now that no one else can write it
+	if err != nil || m.Status == Complete {
+		return err
+	}
+	r := &run{Service: s, opts: opts, m: m}
+	m.Status, m.Problems = Running, map[int]string{}
+	if err = r.save(); err == nil {
+		err = r.allParts(ctx)
+	}
+	switch {
+	case m.PartsDone == m.PartsTotal:
+		m.Status, err = Complete, nil
+	case errors.Is(context.Cause(ctx), errCancelled):
+		m.Status, err = Cancelled, fmt.Errorf("%w: %w", errCancelled, context.Canceled)
+	case ctx.Err() != nil:
+		m.Status, err = Pending, ctx.Err()
+	default:
+		m.Status = Incomplete
+	}
+	return cmp.Or(r.save(), err)
+}
+
+// A run is one call of [Service.Run].
+type run struct {
+	*Service
+	opts RunOptions
+	m    *manifest
+
+	doc        *report.Document
+	convention quantity.Convention
+	numbered   int // the highest number that a finding has
+}
+
+func (r *run) save() error { return writeJSON(r.path(r.m.ID, manifestFile), r.m) }
+
+func (r *run) emit(e Event) {
+	if r.opts.OnEvent != nil {
+		e.Summary = r.m.Summary
+		r.opts.OnEvent(e)
+	}
+}
+
+func (r *run) allParts(ctx context.Context) (err error) {
+	if r.doc, err = r.Document(ctx, r.m.ID); err != nil {
+		return err
+	}
+	if textDigest(r.doc) != r.m.Text {
+		return errors.New("this release reads the report differently from the one that began the review: start a new review")
+	}
+	r.convention = quantity.ConventionFor(language(r.doc.Text))
+	journals, err := r.journals(ctx, r.m)
+	if err != nil {
+		return err
+	}
+	r.m.tally(journals)
+	for _, f := range allFindings(journals) {
+		r.numbered = f.Number
+	}
+
+	for i, part := range r.m.parts(r.doc) {
+		if journals[i].done {
+			continue
+		}
+		state := Part{Number: part.Number, Place: place(part), Status: Pending}
+		r.emit(Event{Kind: EventPart, Part: state})
+		err := r.onePart(ctx, part, state, journals[i].begun)
+		switch {
+		case err == nil:
+			state.Status = Complete
+			r.m.PartsDone++
+		case ctx.Err() != nil:
+			return err
+		default:
+			state.Status, state.Problem = Incomplete, problem(err)
+			r.m.Problems[part.Number] = state.Problem
+		}
+		if err := r.save(); err != nil {
+			return err
+		}
+		if r.emit(Event{Kind: EventPartEnd, Part: state}); err != nil && !isLocal(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) onePart(ctx context.Context, part report.Part, state Part, begun bool) error {
+	conv, err := r.conversation(ctx, part, begun)
+	if err != nil {
+		return err
+	}
+	before := addUsage(r.m.Usage, conv.Result().Usage, -1)
+	for e, err := range conv.Stream(ctx) {
+		switch e.Kind {
+		case tenon.EventReply:
+			r.m.Usage = addUsage(before, e.Usage, 1)
+			r.emit(Event{Kind: EventReply, Part: state, Text: e.Text})
+		case tenon.EventDiscard:
+			r.emit(Event{Kind: EventRetry, Part: state, Text: e.Text})
+		case tenon.EventResult:
+			f := dataOf(*e.Call, RecordTool).Finding
+			if f != nil {
+				r.numbered = f.Number
+				r.m.Counts.add(f.Verdict, Decision{}, 1)
+				if err := r.save(); err != nil {
+					return err
+				}
+			}
+			r.emit(Event{Kind: EventStep, Part: state, Step: new(describe(part.Number, *e.Call)), Finding: f})
+		case tenon.EventEnd:
+			r.m.Usage = addUsage(before, e.Result.Usage, 1)
+			if limit, ok := errors.AsType[*tenon.LimitError](err); ok && limit.Limit == "Dollars" {
+				return errBudget
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// conversation returns the part's conversation, with work to do.
+func (r *run) conversation(ctx context.Context, part report.Part, begun bool) (*tenon.Conversation, error) {
+	left := r.opts.Dollars - r.m.Usage.Dollars
+	if r.opts.Dollars > 0 && left <= 0 {
+		return nil, errBudget
+	}
+	cfg := tenon.Config{
+		Client: r.opts.Client, Model: r.m.Model, Store: r.store,
+		System: systemPrompt(r.m.Codes), Tools: r.tools(part),
+		Params: anthropic.BetaMessageNewParams{MaxTokens: int64(r.opts.MaxTokens)},
+		// Turns and silence bound a part; the clock would only punish a slow model.
+		Limits: tenon.Limits{Turns: r.opts.Turns, Time: tenon.Unlimited, Silence: r.opts.Silence},
+	}
+	agent, err := tenon.New(cfg)
+	if err != nil {
+		return nil, err
+	}
+	id := conversationID(r.m.ID, part.Number)
+	conv, err := agent.Load(ctx, id)
+	if errors.Is(err, tenon.ErrNotFound) {
+		conv, err = agent.Start(ctx, &tenon.StartOptions{ID: id})
+	}
+	switch {
+	case err != nil:
+	case !begun:
+		var images []tenon.Block
+		if images, err = r.pageImages(ctx, part); err == nil {
+			err = conv.Add(ctx, r.partPrompt(part), images...)
+		}
+	case conv.Result().State == tenon.StateStopped:
+		err = conv.Add(ctx, resumePrompt)
+	}
+	if err != nil || r.opts.Dollars <= 0 {
+		return conv, err
+	}
+	// A conversation's limit counts from its last user message.
+	cfg.Limits.Dollars = left + conv.Result().Usage.Dollars
+	if agent, err = tenon.New(cfg); err != nil { // all else passed above
+		return nil, fmt.Errorf("the price of %s is not known, so its cost cannot be limited: limit its turns instead", r.m.Model)
+	}
+	return agent.Load(ctx, id)
+}
+
+// isLocal reports whether the next part may succeed after err stopped this one.
+func isLocal(err error) bool {
+	_, limit := errors.AsType[*tenon.LimitError](err)
+	_, reply := errors.AsType[*tenon.ReplyError](err)
+	return limit || reply || errors.Is(err, tenon.ErrHistory) || errors.Is(err, errPageImage)
+}

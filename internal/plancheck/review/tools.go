@@ -1,0 +1,145 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/report"
+)
+
+func (r *run) tools(part report.Part) []*tenon.Tool {
+	shelf := shelf{library: r.library, maxBytes: 12_000}
+	if r.m.PartBytes > 0 {
+		shelf.maxBytes = max(r.m.PartBytes/2, 2_500) // small parts mean a small context
+	}
+	for _, code := range r.m.Codes {
+		shelf.names = append(shelf.names, code.Name)
+	}
+	recorder := recorder{doc: r.doc, part: part, convention: r.convention, numbered: r.numbered}
+	return []*tenon.Tool{
+		tenon.Func(SearchTool,
+			"Find the code sections that govern a subject, when you do not know their numbers. "+
+				"Returns up to 5, best first, each with an excerpt. "+
+				"An excerpt cannot be cited: read the section with lookup_building_code.",
+			shelf.search, tenon.ReadOnly()),
+		tenon.Func(LookupTool,
+			"Read one code section by its number. Use it before citing the section in record_finding. "+
+				"Returns its text with exceptions and tables or, for a long one, its subsections.",
+			shelf.lookup, tenon.ReadOnly()),
+		// Its only effect is its result in the journal. It is not read-only, so that
+		// calls run in order and each sees the findings before it.
+		tenon.Func(RecordTool,
+			"Record whether one statement of the report meets one requirement, after looking the section up. "+
+				"If the verdict rests on figures, give provided, relation and limit: the program converts and compares them. "+
+				"Returns the finding's number, or what to correct.",
+			recorder.record, tenon.Idempotent()),
+	}
+}
+
+// A shelf is the codes of one review.
+type shelf struct {
+	library  *codes.Library
+	names    []string
+	maxBytes int // of a section that is returned whole
+}
+
+// An excerpt need only be long enough to choose a section by.
+const excerptLength = 120
+
+type searchInput struct {
+	Query string `json:"query" desc:"One subject in a few words of the code's language, such as: door clear width" jsonschema:"minLength=1"`
+}
+
+// search finds the code sections that govern a subject. It returns up to 5, best
+// first, each with an excerpt.
+func (s shelf) search(ctx context.Context, in searchInput) (tenon.Output, error) {
+	hits, err := s.library.Search(ctx, s.names, in.Query, 5)
+	if err != nil {
+		return tenon.Output{}, err
+	}
+	if len(hits) == 0 {
+		return output("No section matches. Try other words; if none do, the codes do not cover this subject.", recorded{}), nil
+	}
+	var b strings.Builder
+	var data recorded
+	for _, hit := range hits {
+		if len(s.names) > 1 {
+			fmt.Fprintf(&b, "(code %s) ", hit.Code)
+		}
+		fmt.Fprintf(&b, "%s %s: %.*s\n", hit.Number, hit.Heading, excerptLength, strings.Join(strings.Fields(hit.Snippet), " "))
+		data.Hits = append(data.Hits, hit.Number)
+	}
+	return output(b.String(), data), nil
+}
+
+type lookupInput struct {
+	Section string `json:"section" desc:"The section's number, such as 404.2.3" jsonschema:"minLength=1"`
+	Code    string `json:"code,omitempty" desc:"The code's name, if several have this section"`
+}
+
+// lookup reads one code section by its number. It returns the text with its
+// exceptions and tables or, for a long one, its subsections. The journal keeps the
+// section, which is how a finding is checked against what the model read.
+func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error) {
+	names := s.names
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, in.Code) }); i >= 0 {
+		names = names[i : i+1]
+	} else if in.Code != "" && len(names) > 1 {
+		return tenon.Output{}, fmt.Errorf("this review has no code %q: set code to one of %s", in.Code, strings.Join(names, ", "))
+	}
+	var found []codes.Section
+	var missing error
+	for _, name := range names {
+		section, err := s.library.Lookup(ctx, name, in.Section)
+		if _, ok := errors.AsType[*codes.NotFoundError](err); ok {
+			missing = errors.Join(missing, err)
+		} else if err != nil {
+			return tenon.Output{}, err
+		} else {
+			found = append(found, section)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return tenon.Output{}, fmt.Errorf("%w\nIf you do not know the number, use %s", missing, SearchTool)
+	case 1:
+		text := s.sectionText(&found[0])
+		return output(text, recorded{Section: &found[0]}), nil
+	}
+	return tenon.Output{}, fmt.Errorf("both %s and %s have a section %s: set code to the one that you mean", found[0].Code, found[1].Code, in.Section)
+}
+
+// sectionText spells a section for the model. It trims a long one to its own
+// text, since the model may cite only what it has read.
+func (s shelf) sectionText(section *codes.Section) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Code %s, section %s %s\n", section.Code, section.Number, section.Heading)
+	if section.Summary {
+		fmt.Fprintln(&b, "(A summary, not the legal text.)")
+	}
+	for _, parent := range section.Parents {
+		if parent.Text != "" {
+			fmt.Fprintf(&b, "Under %s: %.*s\n", parent, s.maxBytes/2, parent.Text)
+		}
+	}
+	if len(section.Text) > s.maxBytes && len(section.Children) > 0 {
+		section.Text, section.Advisories = section.OwnText, nil
+		fmt.Fprintf(&b, "\n%s\nIt is too long to return whole. Look up the subsections that you need:\n", section.Text)
+		for _, child := range section.Children {
+			fmt.Fprintln(&b, child)
+		}
+		return b.String()
+	}
+	fmt.Fprintf(&b, "\n%s\n", section.Text)
+	for _, note := range section.Advisories {
+		if b.Len()+len(note.Text) <= s.maxBytes {
+			fmt.Fprintf(&b, "\n%s, and not to be cited: %s\n", codes.AdvisoryNotice, note.Text)
+		}
+	}
+	return b.String()
+}
