@@ -1,0 +1,39 @@
+package export
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+
+	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/review"
+)
+
+//go:embed letter.html
+var letterHTML string
+
+var letterTemplate = template.Must(template.New("letter").Parse(letterHTML))
+
+type letter struct {
+	*review.Review
+	Comments, Passes []review.Finding
+	Undecided        int
+	SummaryNotice    string
+}
+
+func writeLetter(w io.Writer, r *review.Review) error {
+	l := letter{Review: r, SummaryNotice: codes.SummaryNotice}
+	for _, f := range r.Findings {
+		switch {
+		case f.Decision.State == review.Dismissed:
+		case f.Verdict == review.Complies:
+			l.Passes = append(l.Passes, f)
+		default:
+			l.Comments = append(l.Comments, f)
+		}
+		if f.Decision.State == review.Undecided {
+			l.Undecided++
+		}
+	}
+	return letterTemplate.Execute(w, l)
+}
