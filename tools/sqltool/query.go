@@ -1,0 +1,201 @@
+package sqltool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/schema"
+)
+
+func (k *toolkit) queryTool(ctx context.Context, q Query) (*tenon.Tool, error) {
+	if q.Name == "" || strings.TrimSpace(q.Description) == "" {
+		return nil, errors.New("it needs a name and a description: that is all that the model has to choose it by")
+	}
+	s, names, err := parse(q.SQL, q.Writes)
+	if err != nil {
+		return nil, err
+	}
+	input, err := inputSchema(names, q.Params)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, max(k.Timeout, connectTimeout))
+	defer cancel()
+	if err := k.engine.check(ctx, s); err != nil {
+		return nil, err
+	}
+	options := slices.Clone(k.options)
+	if !q.Writes {
+		options = append(options, tenon.ReadOnly())
+	}
+	def := tenon.Definition{Name: k.Prefix + q.Name, Description: strings.TrimSpace(q.Description), InputSchema: input}
+	tool := tenon.Raw(def, func(ctx context.Context, input json.RawMessage) (string, error) {
+		var values map[string]json.RawMessage
+		err := json.Unmarshal(input, &values)
+		args := make([]any, len(names))
+		for i := 0; i < len(names) && err == nil; i++ {
+			args[i], err = argument(values[names[i]])
+		}
+		if err != nil {
+			return "", err
+		}
+		return k.result(ctx, s, args)
+	}, options...)
+	return tool, tool.Info().Err
+}
+
+// token matches the next piece of SQL, as far as is needed to find its parameters.
+var token = regexp.MustCompile(`^(?s:` + strings.Join([]string{
+	`\s+|--[^\n]*|/\*.*?\*/`,
+	`[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|` + "`[^`]*`",
+	`\$(?:[a-zA-Z_]\w*)?\$`,       // opens a dollar-quoted string
+	`::+|@@|<@`,                   // operators that look like parameters
+	`[:$@]\w+`,                    // a parameter
+	`[\w\pL][\w\pL$]*(?::\w+\])?`, // a word, with the rest of a slice such as [1:n]
+	`.`,
+}, "|") + `)`)
+
+var writeVerbs = []string{"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "CREATE", "ALTER", "DROP", "TRUNCATE"}
+
+// parse numbers the parameters of a statement, which is a spelling that both databases
+// take, and returns their names in that order.
+func parse(text string, writes bool) (s statement, names []string, err error) {
+	var out strings.Builder
+	var words []string
+	ended := false
+	for rest := text; rest != ""; {
+		t := token.FindString(rest)
+		if len(t) > 1 && t[0] == '$' && t[len(t)-1] == '$' {
+			quoted, _, closed := strings.Cut(rest[len(t):], t)
+			if !closed {
+				return s, nil, fmt.Errorf("the string that starts with %s never ends", t)
+			}
+			t += quoted + t
+		}
+		rest = rest[len(t):]
+		switch {
+		case strings.TrimSpace(t) == "" || strings.HasPrefix(t, "--") || strings.HasPrefix(t, "/*"):
+		case t == ";":
+			ended, t = true, ""
+		case ended:
+			return s, nil, errors.New("it has more than one statement: make each a query of its own")
+		case parameter.MatchString(t) && t[0] != ':':
+			return s, nil, fmt.Errorf("it has the parameter %s: write each as :name", t)
+		case parameter.MatchString(t) && (t[1] < '0' || t[1] > '9'):
+			if !slices.Contains(names, t[1:]) {
+				names = append(names, t[1:])
+			}
+			t = "$" + strconv.Itoa(slices.Index(names, t[1:])+1)
+		default:
+			words = append(words, strings.ToUpper(t))
+		}
+		out.WriteString(t)
+	}
+	if len(words) == 0 {
+		return s, nil, errors.New("it has no SQL")
+	}
+	changes := slices.Contains(writeVerbs, words[0])
+	if changes && !writes {
+		return s, nil, fmt.Errorf("%s changes the database: mark the query as one that writes", words[0])
+	}
+	return statement{sql: out.String(), writes: writes, counts: changes && !slices.Contains(words, "RETURNING")}, names, nil
+}
+
+var parameter = regexp.MustCompile(`^[:$@]\w+$`)
+
+// inputSchema lists the parameters in the order in which the statement uses them.
+func inputSchema(names []string, params map[string]Param) (json.RawMessage, error) {
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("the parameter %q is declared, but the SQL has no :%s outside quotes", name, name)
+		}
+	}
+	var properties, required []string
+	for _, name := range names {
+		p, ok := params[name]
+		if !ok {
+			return nil, fmt.Errorf("the SQL has :%s, which is not among its parameters", name)
+		}
+		property, err := p.schema()
+		if err != nil {
+			return nil, fmt.Errorf("the parameter %q: %w", name, err)
+		}
+		properties = append(properties, fmt.Sprintf("%q:%s", name, property))
+		if !p.Optional && p.Default == nil {
+			required = append(required, strconv.Quote(name))
+		}
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false}`,
+		strings.Join(properties, ","), strings.Join(required, ",")), nil
+}
+
+var paramTypes = []string{"string", "integer", "number", "boolean", "array", "object"}
+
+func (p Param) schema() ([]byte, error) {
+	name := cmp.Or(p.Type, "string")
+	if !slices.Contains(paramTypes, name) {
+		return nil, fmt.Errorf("its type is %q, and must be one of %s", name, strings.Join(paramTypes, ", "))
+	}
+	property := struct {
+		Type        any    `json:"type"`
+		Description string `json:"description,omitempty"`
+		Enum        []any  `json:"enum,omitempty"`
+		Default     any    `json:"default,omitempty"`
+	}{name, p.Description, p.Enum, p.Default}
+	if p.Optional {
+		property.Type = []string{name, "null"}
+		if len(p.Enum) > 0 {
+			property.Enum = append(slices.Clip(p.Enum), nil)
+		}
+	}
+	source, err := json.Marshal(property)
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := schema.Compile(source, false)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range append(slices.Clip(p.Enum), p.Default) {
+		if data, _ := json.Marshal(v); v != nil && compiled.Validate(data) != nil {
+			return nil, fmt.Errorf("%s is not of type %s, or not among its choices", data, name)
+		}
+	}
+	return source, nil
+}
+
+// argument returns the value to bind. A number that neither an int64 nor a float64
+// can hold goes as text, so that the database gets every digit.
+func argument(raw json.RawMessage) (v any, err error) {
+	raw = bytes.TrimSpace(raw)
+	if len(raw) == 0 {
+		return nil, nil
+	}
+	if raw[0] == '[' || raw[0] == '{' {
+		return string(raw), nil
+	}
+	exact, isNumber := new(big.Rat).SetString(string(raw))
+	if !isNumber {
+		err := json.Unmarshal(raw, &v)
+		return v, err
+	}
+	if exact.IsInt() && exact.Num().IsInt64() {
+		return exact.Num().Int64(), nil
+	}
+	f, _ := exact.Float64()
+	if shortest, ok := new(big.Rat).SetString(strconv.FormatFloat(f, 'g', -1, 64)); ok && shortest.Cmp(exact) == 0 {
+		return f, nil
+	}
+	return string(raw), nil
+}
