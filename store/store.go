@@ -20,6 +20,7 @@ type Summary struct {
 
 // ListOptions choose conversations. A nil pointer gives the newest of them all.
 type ListOptions struct {
+	ID     string        // if set, only that one
 	States []tenon.State // the default is every state
 	Since  time.Time     // if set, only those updated then or later
 	Before time.Time     // if set, only those last updated before then

@@ -71,6 +71,8 @@ func listsByStateAndAge(t *testing.T, s catalog) {
 	expectList(t, s, nil, "stopped", "done", "waiting", "running")
 	expectList(t, s, &store.ListOptions{States: []tenon.State{tenon.StateWaiting}})
 	expectList(t, s, &store.ListOptions{States: []tenon.State{tenon.StateRunning, tenon.StateStopped}}, "stopped", "waiting", "running")
+	expectList(t, s, &store.ListOptions{ID: "done"}, "done")
+	expectList(t, s, &store.ListOptions{ID: "don"})
 	expectList(t, s, &store.ListOptions{Before: between}, "stopped", "done", "running")
 	expectList(t, s, &store.ListOptions{Before: between, States: []tenon.State{tenon.StateRunning}}, "running")
 	c := expectList(t, s, &store.ListOptions{Since: between}, "waiting").Conversations[0]

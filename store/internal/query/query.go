@@ -38,8 +38,8 @@ func Conflict(b tenon.Batch) error {
 // NotFound is the error for a conversation that is not stored.
 func NotFound(id string) error { return fmt.Errorf("%w: conversation %q", tenon.ErrNotFound, id) }
 
-// A Filter chooses rows from a table of conversations with the columns key, state
-// and updated.
+// A Filter chooses rows from a table of conversations with the columns key, id,
+// state and updated.
 type Filter struct {
 	SQL   string // from WHERE to LIMIT
 	Args  []any  // a time is a [time.Time]
@@ -56,6 +56,9 @@ func List(o *store.ListOptions) (Filter, error) {
 	f := Filter{Limit: cmp.Or(o.Limit, defaultPage)}
 	if err := f.where(o.States, o.Since, o.Before); err != nil {
 		return Filter{}, err
+	}
+	if o.ID != "" {
+		f.SQL += " AND id = " + f.arg(o.ID)
 	}
 	if o.Cursor != "" {
 		key, err := strconv.ParseInt(o.Cursor, 10, 64)
