@@ -39,6 +39,10 @@ type Exchange struct {
 type RecordedRequest struct {
 	Betas []string        `json:"betas,omitempty"`
 	Body  json.RawMessage `json:"body"`
+
+	// PromptOnly limits the comparison to the model, tools, system prompt and
+	// messages, which is all that a request rebuilt from a stored run has.
+	PromptOnly bool `json:"prompt_only,omitzero"`
 }
 
 // A RecordedResponse is a message in JSON, a stream of events or an error.
@@ -125,7 +129,7 @@ func (r *Recorder) Middleware(req *http.Request, next option.MiddlewareNext) (*h
 		return nil, err
 	}
 	req.Body = io.NopCloser(bytes.NewReader(body))
-	request := RecordedRequest{betas(req.Header), json.RawMessage(withoutTokens(string(body)))}
+	request := RecordedRequest{Betas: betas(req.Header), Body: json.RawMessage(withoutTokens(string(body)))}
 	secrets := []string{req.Header.Get("x-api-key"), strings.TrimPrefix(req.Header.Get("Authorization"), "Bearer ")}
 
 	res, err := next(req)

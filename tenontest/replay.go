@@ -91,7 +91,16 @@ func (r RecordedRequest) diff(req *Request) *difference {
 	normal := func(body []byte) gjson.Result {
 		return gjson.Parse(canonical(set(withoutTokens(string(body)), "stream", "false")))
 	}
-	if d := diff("", normal(r.Body), normal(req.Body)); d != nil {
+	recorded, sent := normal(r.Body), normal(req.Body)
+	if r.PromptOnly {
+		for _, key := range []string{"model", "tools", "system", "messages"} {
+			if d := diff(key, recorded.Get(key), sent.Get(key)); d != nil {
+				return d
+			}
+		}
+		return nil
+	}
+	if d := diff("", recorded, sent); d != nil {
 		d.path = strings.TrimPrefix(d.path, ".")
 		return d
 	}
