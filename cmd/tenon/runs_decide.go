@@ -1,0 +1,144 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os/user"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/cli"
+)
+
+func init() {
+	runsCommands = append(runsCommands,
+		func(location *string) *cobra.Command { return runsDecideCommand(location, true) },
+		func(location *string) *cobra.Command { return runsDecideCommand(location, false) })
+}
+
+// A runDecision is what "tenon runs approve" and "deny" print.
+type runDecision struct {
+	ID       string     `json:"id"`
+	Call     tenon.Call `json:"call"`
+	Approved bool       `json:"approved"`
+	tenon.Decision
+	State   tenon.State  `json:"state"`
+	Pending []tenon.Call `json:"pending,omitempty"`
+}
+
+func runsDecideCommand(location *string, approve bool) *cobra.Command {
+	var (
+		decision tenon.Decision
+		asJSON   bool
+	)
+	verb, done, decide := "deny", "Denied", (*tenon.Conversation).Deny
+	cmd := &cobra.Command{Short: "Refuse a call that waits, and tell the model why"}
+	if approve {
+		verb, done, decide = "approve", "Approved", (*tenon.Conversation).Approve
+		cmd.Short = "Let a call that waits run"
+	}
+	cmd.Use, cmd.Args = verb+" RUN CALL", runsArgs(1, 2)
+	cmd.Long = cmd.Short + `.
+
+This only records the decision: the program that has the run's tools acts on it
+when it resumes the run. "tenon runs show RUN" gives the call's id and its input.`
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		run, err := openStoredRun(cmd.Context(), *location, args[0])
+		if err != nil {
+			return err
+		}
+		defer run.store.Close()
+		pending := run.Result().Pending
+		// The call is never implied, or a command that is repeated would decide the next one unseen.
+		if len(args) == 1 {
+			return undecidedCall(errors.New("name the call to "+verb), *location, run.ID(), pending)
+		}
+		if decision.By == "" {
+			if u, err := user.Current(); err == nil {
+				decision.By = u.Username
+			}
+		}
+		err = decide(run.Conversation, cmd.Context(), args[1], decision)
+		switch {
+		case errors.Is(err, tenon.ErrNotFound):
+			return undecidedCall(fmt.Errorf("the run has no call %.80q", args[1]), *location, run.ID(), pending)
+		case errors.Is(err, tenon.ErrConflict):
+			return earlierDecision(run.History(), args[1], err)
+		case err != nil:
+			return err
+		}
+		res := run.Result()
+		record, _ := decisionOn(run.History(), args[1])
+		d := runDecision{run.ID(), record.Calls[0], approve, decision, res.State, res.Pending}
+		if asJSON {
+			return cli.JSON(cmd.OutOrStdout(), d)
+		}
+		next := describePendingCalls(*location, d.ID, d.Pending)
+		if next == "" {
+			next = "The run goes on when its program resumes it.\n"
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s %s\n%s", done, runsWord(d.Call.Name), cli.Safe(string(d.Call.Input)), next)
+		return err
+	}
+	cmd.Flags().StringVar(&decision.By, "by", "", "the `name` to record (default: your user name)")
+	cmd.Flags().StringVar(&decision.Reason, "reason", "", "why; the model is told the reason for a denial")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func undecidedCall(cause error, location, id string, pending []tenon.Call) error {
+	if !slices.ContainsFunc(pending, func(c tenon.Call) bool { return c.NeedsApproval }) {
+		return fmt.Errorf("no call in run %s waits for approval", runsWord(id))
+	}
+	return fmt.Errorf("%w\n%s", cause, strings.TrimSuffix(describePendingCalls(location, id, pending), "\n"))
+}
+
+func decisionOn(history []tenon.Record, callID string) (tenon.Record, bool) {
+	for _, r := range history {
+		if r.Kind == tenon.KindApproval && r.Calls[0].ID == callID {
+			return r, true
+		}
+	}
+	return tenon.Record{}, false
+}
+
+// earlierDecision says who came first, or else returns the conflict.
+func earlierDecision(history []tenon.Record, callID string, conflict error) error {
+	r, ok := decisionOn(history, callID)
+	if !ok {
+		return conflict
+	}
+	verb := "approved"
+	if r.Denied {
+		verb = "denied"
+	}
+	return fmt.Errorf("that call was already %s, by %s at %s", verb, runsWord(r.Decision.By), r.Time.Local().Format("2006-01-02 15:04:05 MST"))
+}
+
+// describePendingCalls never shortens an input, since that is what gets approved.
+func describePendingCalls(location, id string, pending []tenon.Call) string {
+	var flags string
+	if strings.Contains(location, "://") {
+		flags = " --store URL" // which may hold a password
+	} else if location != "" {
+		flags = " --store " + runsWord(location)
+	}
+	if strings.HasPrefix(id, "-") {
+		flags += " --"
+	}
+	var b strings.Builder
+	for _, call := range pending {
+		if input := cli.Safe(string(call.Input)); call.NeedsApproval {
+			fmt.Fprintf(&b, "\nWaits for approval: %s %s\n", runsWord(call.Name), input)
+			for _, verb := range []string{"approve", "deny"} {
+				fmt.Fprintf(&b, "  tenon runs %s%s %s %s\n", verb, flags, runsWord(id), runsWord(call.ID))
+			}
+		} else {
+			fmt.Fprintf(&b, "\nWaits for its program to answer: %s %s\n", runsWord(call.Name), input)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,207 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/store"
+)
+
+func init() { runsCommands = append(runsCommands, runsShowCommand) }
+
+// A runReport is what "tenon runs show" prints.
+type runReport struct {
+	ID       string            `json:"id"`
+	State    tenon.State       `json:"state"`
+	Metadata map[string]string `json:"metadata,omitempty"`
+	Text     string            `json:"text"`
+	Pending  []tenon.Call      `json:"pending,omitempty"`
+	Usage    tenon.Usage       `json:"usage"`
+	History  []tenon.Record    `json:"history"`
+}
+
+func runsShowCommand(location *string) *cobra.Command {
+	var full, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "show RUN",
+		Short: "Show a run's messages, calls, durations, tokens and cost",
+		Args:  runsArgs(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := openStoredRun(cmd.Context(), *location, args[0])
+			if err != nil {
+				return err
+			}
+			defer run.store.Close()
+			res := run.Result()
+			report := runReport{run.ID(), res.State, run.Metadata(), res.Text, res.Pending, res.Total, run.History()}
+			// Only the store knows that a limit stopped it.
+			page, err := run.store.List(cmd.Context(), &store.ListOptions{ID: run.ID()})
+			if err != nil {
+				return err
+			}
+			if found := page.Conversations; len(found) == 1 && found[0].Records == len(report.History) {
+				report.State = found[0].State
+			}
+			if asJSON {
+				return cli.JSON(cmd.OutOrStdout(), report)
+			}
+			t := runTimeline{out: bufio.NewWriter(cmd.OutOrStdout()), terminal: cmd.OutOrStdout(), full: full}
+			t.report(report)
+			fmt.Fprint(t.out, describePendingCalls(*location, run.ID(), res.Pending))
+			return t.out.Flush()
+		},
+	}
+	cmd.Flags().BoolVar(&full, "full", false, "do not shorten long text")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, in full")
+	return cmd
+}
+
+// A runTimeline prints a history. What models, tools and users wrote is always
+// indented, so that it cannot pass for an entry.
+type runTimeline struct {
+	out      *bufio.Writer
+	terminal io.Writer // under out
+	full     bool
+	day      string
+	numbers  map[string]int // of calls, by id
+}
+
+func (t *runTimeline) report(r runReport) {
+	fmt.Fprintf(t.out, "Run    %s\nState  %s\nUsage  %s\n", runsWord(r.ID), runsWord(string(r.State)), cli.Usage(r.Usage))
+	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
+		fmt.Fprintf(t.out, "Meta   %s=%s\n", runsWord(key), runsWord(r.Metadata[key]))
+	}
+	t.numbers = map[string]int{}
+	for _, record := range r.History {
+		t.record(record)
+	}
+}
+
+func (t *runTimeline) record(r tenon.Record) {
+	style, label, notes := cli.Bold, string(r.Kind), []string{}
+	switch r.Kind {
+	case tenon.KindOpening:
+		notes = append(notes, r.Model)
+	case tenon.KindReply:
+		if notes = append(notes, r.StopReason); r.Unsent {
+			style, label = cli.Yellow, "discarded reply"
+		}
+	case tenon.KindGate:
+		notes = append(notes, "stricter rules, as the tool has changed")
+	case tenon.KindApproval:
+		if style, label = cli.Green, "approved"; r.Denied {
+			style, label = cli.Red, "denied"
+		}
+		notes = append(notes, t.name(r.Calls[0]), "by "+cmp.Or(r.Decision.By, "(no name)"))
+	case tenon.KindStart:
+		label, notes = "started", append(notes, t.name(r.Calls[0]))
+	case tenon.KindResult:
+		if result := r.Calls[0].Result; result.Unknown {
+			style, label = cli.Yellow, "unknown outcome"
+		} else if result.IsError {
+			style, label = cli.Red, "error"
+		}
+		if notes = append(notes, t.name(r.Calls[0])); r.Unsent {
+			notes = append(notes, "too late for the model")
+		}
+	case tenon.KindRewind:
+		notes = append(notes, "the last exchange is left out from here on")
+	case tenon.KindStrip:
+		notes = append(notes, "thinking that the API refused is left out from here on")
+	}
+	if d := r.Duration; d >= time.Millisecond {
+		notes = append(notes, d.Round(time.Millisecond).String())
+	} else if d > 0 {
+		notes = append(notes, "<1ms")
+	}
+	if r.Usage.Tokens() > 0 {
+		notes = append(notes, cli.Usage(r.Usage))
+	}
+	t.entry(r.Time, style.Paint(t.terminal, label), notes)
+
+	t.blocks(r.Content, r.Calls)
+	t.text(r.Decision.Reason)
+	t.text(r.Fault)
+	for _, call := range r.Calls {
+		switch r.Kind {
+		case tenon.KindReply, tenon.KindGate:
+			t.text("→ " + t.name(call) + " " + string(call.Input))
+		case tenon.KindResult:
+			t.blocks(call.Result.Content, nil)
+		}
+	}
+}
+
+func (t *runTimeline) entry(at time.Time, label string, notes []string) {
+	if day := at.Local().Format("Monday 2006-01-02 (MST)"); day != t.day {
+		t.day = day
+		fmt.Fprintf(t.out, "\n%s\n", day)
+	}
+	fmt.Fprint(t.out, at.Local().Format(time.TimeOnly), "  ", label)
+	for _, note := range notes {
+		if note != "" {
+			fmt.Fprint(t.out, " · ", cli.Line(note, 200))
+		}
+	}
+	fmt.Fprintln(t.out)
+}
+
+// name numbers the calls, since their ids are too long to match by eye.
+func (t *runTimeline) name(call tenon.Call) string {
+	if t.numbers[call.ID] == 0 {
+		t.numbers[call.ID] = len(t.numbers) + 1
+	}
+	return fmt.Sprintf("#%d %s", t.numbers[call.ID], call.Name)
+}
+
+// blocks leaves out the blocks that calls stand for.
+func (t *runTimeline) blocks(blocks []tenon.Block, calls []tenon.Call) {
+	for _, b := range blocks {
+		if b.Type() == "text" {
+			t.text(b.Text())
+			continue
+		}
+		var fields struct {
+			Name, Title, Thinking string
+			Input                 json.RawMessage
+			Tool                  struct {
+				Name       string
+				Definition struct{ Name string }
+			}
+		}
+		if data, err := b.MarshalJSON(); err == nil {
+			_ = json.Unmarshal(data, &fields) // a block of an unknown shape shows only its type
+		}
+		if b.Type() != "tool_use" || len(calls) == 0 {
+			about := cmp.Or(fields.Name, fields.Title, fields.Thinking, fields.Tool.Name, fields.Tool.Definition.Name)
+			t.text(fmt.Sprintf("[%s] %s %s", b.Type(), about, fields.Input))
+		}
+	}
+}
+
+func (t *runTimeline) text(s string) {
+	const indent, maxLines, maxCharacters = "          ", 12, 800
+	s = strings.TrimSpace(s)
+	shown := s
+	if !t.full {
+		lines := strings.SplitAfterN(fmt.Sprintf("%.*s", maxCharacters, s), "\n", maxLines+1)
+		shown = strings.Join(lines[:min(len(lines), maxLines)], "")
+	}
+	for line := range strings.Lines(cli.Safe(shown)) {
+		fmt.Fprintln(t.out, strings.TrimRight(indent+line, " \n"))
+	}
+	if cut := len(s) - len(shown); cut > 0 {
+		fmt.Fprintln(t.out, indent+cli.Dim.Paint(t.terminal, "… "+runsCount(cut, "more byte")+"; see --full"))
+	}
+}
