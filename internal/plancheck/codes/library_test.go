@@ -101,7 +101,7 @@ func TestLookupForms(t *testing.T) {
 	lib := add(t, open(t, ""), "sample", sample)
 	for want, forms := range map[string][]string{
 		"404.2.3":    {"§ 404.2.3", "§404.2.3.", "Section\u00a0404.2.3", " sec. 404.2.3 ", "404.2.3 Clear Width", "2010 ADA Standards § 404.2.3", "404.2.3, Exception 1"},
-		"405":        {"section 405", "405 Ramps", "table 404.2"},
+		"405":        {"section 405", "405 Ramps", "405 (Ramps)", "table 404.2"},
 		"90.5(c)(3)": {"24 CFR 90.5(c)(3)", "§ 90.5 (c) (3)", "90.5(C)(3)"},
 		"R*111-2":    {"R. 111-2", "r111-2", "Article R.* 111‑2", "art. *R111–2", "l'article R. 111-2 du CCH"},
 	} {

@@ -27,6 +27,31 @@ type concept struct {
 	weight  float64
 	place   int // its first word's index in the query
 	phrases []phrase
+	text    string // its words, not yet stemmed
+}
+
+// respellings returns what the concept's word would be without one slip of
+// the fingers: two letters swapped, or one wrongly doubled or not doubled.
+// Bolder guesses turn words that a code merely lacks into others that it has.
+func (c concept) respellings() []phrase {
+	w := c.text
+	known := len(c.phrases) > 1 || nouns[w]
+	if known || len(w) < 5 || len(w) > 24 || strings.Trim(w, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return nil
+	}
+	var guesses []string
+	for i := 1; i+1 < len(w); i++ {
+		if w[i] == w[i+1] {
+			guesses = append(guesses, w[:i]+w[i+1:])
+		} else {
+			guesses = append(guesses, w[:i]+w[i+1:i+2]+w[i:i+1]+w[i+2:], w[:i+1]+w[i:])
+		}
+	}
+	var phrases []phrase
+	for _, stem := range slices.Compact(slices.Sorted(slices.Values(stemmer{}.all(guesses)))) {
+		phrases = append(phrases, phrase{[]string{stem}, c.phrases[0].concept, synonymWeight})
+	}
+	return phrases
 }
 
 // A phrase is one way to write a concept.
@@ -67,7 +92,7 @@ func parseQuery(text string) query {
 			return
 		}
 		seen[key] = true
-		c := concept{weight, place, []phrase{{own, len(q.concepts), 1}}}
+		c := concept{weight, place, []phrase{{own, len(q.concepts), 1}}, text}
 		for _, s := range synonyms {
 			c.phrases = append(c.phrases, phrase{stems.all(strings.Fields(s)), len(q.concepts), synonymWeight})
 		}

@@ -86,6 +86,7 @@ type ranked struct {
 // rank returns the sections that match q, best first. A score is a share of
 // the most that q could score in this code, so that codes of any size compare.
 func (r reader) rank(ctx context.Context, q query) ([]ranked, error) {
+	q.concepts = slices.Clone(q.concepts) // respellings are for this code alone
 	s := scorer{query: q, starting: map[string][]phrase{}}
 	if err := json.Unmarshal([]byte(r.code.lengths), &s.average); err != nil {
 		return nil, err
@@ -94,7 +95,13 @@ func (r reader) rank(ctx context.Context, q query) ([]ranked, error) {
 	most := 0.0
 	found := make([]int, len(q.concepts)) // how many sections have each concept
 	for i, c := range q.concepts {
-		if err := r.tx.QueryRowContext(ctx, "SELECT count(*) FROM "+table+"(?)", match(c.phrases)).Scan(&found[i]); err != nil {
+		var err error
+		if found[i], err = r.count(ctx, c.phrases); err == nil && found[i] == 0 {
+			c.phrases = append(c.respellings(), c.phrases...)
+			q.concepts[i] = c
+			found[i], err = r.count(ctx, c.phrases)
+		}
+		if err != nil {
 			return nil, err
 		}
 		weight := c.weight * math.Log(1+(float64(r.code.Sections-found[i])+0.5)/(float64(found[i])+0.5))
@@ -122,6 +129,12 @@ func (r reader) rank(ctx context.Context, q query) ([]ranked, error) {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.position, b.position))
 	})
 	return rows, err
+}
+
+// count returns how many sections have any of phrases.
+func (r reader) count(ctx context.Context, phrases []phrase) (n int, err error) {
+	err = r.tx.QueryRowContext(ctx, "SELECT count(*) FROM "+r.code.indexTable()+"(?)", match(phrases)).Scan(&n)
+	return n, err
 }
 
 // rarest returns the phrases that pick the candidates: those of the rarest

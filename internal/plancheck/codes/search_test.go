@@ -46,6 +46,8 @@ func TestSearch(t *testing.T) {
 		"local":                     "R*111-2",
 		"how narrow may a door be?": "404.2.3",
 		`2'-9"`:                     "404.2.3",
+		"threhsold":                 "404.2.4",
+		"thressholds":               "404.2.4",
 		"sill":                      "404.2.4",
 		"½″":                        "404.2.4",
 		"1 in 15":                   "405",
@@ -58,6 +60,9 @@ func TestSearch(t *testing.T) {
 		if got := search(t, lib, query, "sample"); len(got) == 0 || got[0] != want {
 			t.Errorf("%q found %v, want %s first", query, got, want)
 		}
+	}
+	if got := search(t, lib, "footings", "sample"); got != nil {
+		t.Errorf("a footing is no foot, yet found %v", got)
 	}
 }
 
@@ -99,13 +104,15 @@ func TestAnyTextIsSafe(t *testing.T) {
 	}
 }
 
-// The questions in testdata are model-written and model-labelled.
+// The questions in testdata are model-written and model-labelled. Those held
+// out measure the search only so long as it is not tuned on them.
 func TestSearchQuality(t *testing.T) {
 	lib := add(t, open(t, ""), "ada", published(t, "us-ada-2010", "2010-stds.md"))
 	for file, least := range map[string]int{
 		testenv.Data(t, "codes", "us-ada-2010", "checklist-questions.tsv"): 60,
-		"testdata/site-questions.tsv":                                      38,
-		"testdata/sampled-questions.tsv":                                   29,
+		"testdata/site-questions.tsv":                                      55,
+		"testdata/held-out-questions.tsv":                                  16,
+		"testdata/sampled-questions.tsv":                                   30,
 	} {
 		data, err := os.ReadFile(file)
 		if err != nil {

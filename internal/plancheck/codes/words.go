@@ -116,6 +116,9 @@ func singular(w string) string {
 	return strings.TrimSuffix(w, "s")
 }
 
+// nouns are not what their stems are: a footing is no foot, and siding no side.
+var nouns = set("backing blocking building ceiling fitting footing going housing landing railing siding")
+
 // A stemmer reduces words to their stems, and remembers them since that is
 // slow. English rules serve French well enough: they drop its final "e" too.
 type stemmer map[string]string
@@ -124,7 +127,9 @@ func (s stemmer) all(words []string) []string {
 	const longestWord = 40
 	stems := make([]string, len(words))
 	for i, w := range words {
-		if s[w] == "" {
+		if nouns[w] {
+			s[w] = w
+		} else if s[w] == "" {
 			s[w] = english.Stem(shorten(w, longestWord), true)
 		}
 		stems[i] = s[w]

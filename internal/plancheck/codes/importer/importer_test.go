@@ -54,6 +54,14 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestSectionsSavedAsNumbers(t *testing.T) {
+	doc, report := parse(t, "a.csv", "section;text\n1,0;Slabs\n1,1;Pour 1,5 m.\nn/a;Later")
+	checkOutline(t, doc, "1.0 {} Slabs\n>1.1 {} Pour 1,5 m.\nn/a {} Later")
+	if !strings.Contains(report.String(), "no digit (1): line 4") {
+		t.Error(report)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a.md", " \n", "it is empty"},
@@ -70,6 +78,10 @@ func TestRefusals(t *testing.T) {
 		{"a.csv", "section,text\n1.1,a\n1.1,b", "line 2 and line 3"},
 		{"a.csv", "section,text\n,a", "line 2 has no section number"},
 		{"a.csv", "section,text\n1,", "no heading and no text"},
+		{"a.csv", "section,text\n1,#NAME?", "line 2: the text is #NAME?"},
+		{"a.csv", "section,text\n1-Mar,a", `turned the section into "1-Mar"`},
+		{"a.csv", "section;text\n01.02.2003;a", "format the column as text"},
+		{"a.csv", "section,text\n1E+00,a", "format the column as text"},
 		{"a.csv", "section,number,text\n1,2,a", "both give the section"},
 		{"a.csv", "section,text,parent\n1,a,2", "is not a section"},
 		{"a.csv", "section,text,parent\n1,a,2\n2,b,1", "circle"},
@@ -105,8 +117,9 @@ func TestWhateverIsReadCanBeAdded(t *testing.T) {
 }
 
 func TestLoad(t *testing.T) {
-	stalled, giveUp := context.WithCancel(t.Context())
-	defer giveUp()
+	stalled, giveUp := context.WithCancelCause(t.Context())
+	defer giveUp(nil)
+	tooSlow := errors.New("too slow")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/rules":
@@ -115,11 +128,17 @@ func TestLoad(t *testing.T) {
 			http.Redirect(w, r, "/rules", http.StatusFound)
 		case "/huge":
 			w.Header().Set("Content-Length", strconv.Itoa(importer.MaxSize+1))
+		case "/endless":
+			for chunk := make([]byte, 1<<20); r.Context().Err() == nil; {
+				_, _ = w.Write(chunk)
+			}
 		case "/cut":
 			w.Header().Set("Content-Length", "999")
 			_, _ = fmt.Fprint(w, "1.1 Size. Small.")
 		case "/stall":
-			giveUp()
+			_, _ = fmt.Fprint(w, "1.1 Size. Small.")
+			_ = http.NewResponseController(w).Flush()
+			giveUp(tooSlow)
 			<-r.Context().Done()
 		default:
 			http.NotFound(w, r)
@@ -132,8 +151,14 @@ func TestLoad(t *testing.T) {
 		t.Fatalf("source %q, error %v", doc.Source, err)
 	}
 	checkOutline(t, doc, "1 {} Be tall.")
-	if _, _, err := importer.Load(stalled, server.URL+"/stall"); !errors.Is(err, context.Canceled) {
+	if _, _, err := importer.Load(stalled, server.URL+"/stall"); !errors.Is(err, tooSlow) {
 		t.Errorf("got %v", err)
+	}
+
+	if !testing.Short() {
+		if _, _, err := importer.Load(t.Context(), server.URL+"/endless"); err == nil || !strings.Contains(err.Error(), "larger than") {
+			t.Errorf("got %v", err)
+		}
 	}
 
 	dir := t.TempDir()

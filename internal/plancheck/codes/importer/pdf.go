@@ -208,7 +208,7 @@ func joinLines(before, line string) string {
 // diagram gathers a caption and the labels above it into one block.
 func (l *layout) diagram(name string, b block) {
 	first := len(l.blocks) - l.labels
-	parts := []string{"[" + strings.Replace(b.text, " | ", " ", 1) + ": its labels only, without the drawing]"}
+	parts := []string{"[" + squeeze(strings.ReplaceAll(b.text, "|", " ")) + ": its labels only, without the drawing]"}
 	for _, label := range l.blocks[first:] {
 		for row := range strings.Lines(label.text) {
 			parts = append(parts, strings.Trim(row, "| \n"))

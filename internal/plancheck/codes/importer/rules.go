@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -178,10 +180,38 @@ func (h header) rules(body string, r *Report) ([]firmRule, error) {
 				cells[h.columns[i]] = cell
 			}
 		}
+		if err := checkCells(cells); err != nil {
+			return nil, fmt.Errorf("%s: %w", where, err)
+		}
 		if len(cells) > 0 && !slices.Equal(row, h.names) {
 			rules = append(rules, firmRule{cells["section"], cells["heading"], cells["text"], cells["parent"], cells["advisory"], where})
 		}
 	}
+}
+
+var (
+	formulaError = regexp.MustCompile(`^(?:#[A-Z/0]{3,}[!?]|#N/A|Err:5\d\d|#{3,})$`)
+	// What a spreadsheet makes of 1.2.3, 3-1 or 1.10 in a column that is not text.
+	converted = regexp.MustCompile(`^(?:\d\d?/\d\d?/\d{2,4}|\d\d\.\d\d\.\d{4}|\d{4}-\d\d-\d\d|` +
+		`\d\d?(?:-|\. )(?:(?i:jan|f[eé][bv]|mar|mrz|apr|avr|ma[iy]|ju[inl]|aug|aoû|sep|o[ck]t|nov|d[eé][cz])\pL?\.?)|[\d.,]+[Ee]\+\d+)$`)
+	decimalComma = regexp.MustCompile(`^(\d+),(\d+)$`)
+)
+
+// checkCells refuses what a spreadsheet has spoilt, and puts back the point
+// in a section number that it has given a decimal comma.
+func checkCells(cells map[string]string) error {
+	for _, column := range slices.Sorted(maps.Keys(cells)) {
+		cell, numbered := cells[column], column == "section" || column == "parent"
+		switch {
+		case formulaError.MatchString(cell):
+			return fmt.Errorf("the %s is %s, a spreadsheet's error: format the column as text and type it again", column, cell)
+		case numbered && converted.MatchString(cell):
+			return fmt.Errorf("a spreadsheet has turned the %s into %q: format the column as text and type it again", column, cell)
+		case numbered:
+			cells[column] = decimalComma.ReplaceAllString(cell, "$1.$2")
+		}
+	}
+	return nil
 }
 
 // arrange checks rules and puts each after its parent: the one that it names,
@@ -202,6 +232,9 @@ func arrange(rules []firmRule, r *Report) ([]codes.Provision, error) {
 		if j, ok := index[key]; ok {
 			return nil, fmt.Errorf("%s and %s are both section %q: renumber one (a spreadsheet turns 1.10 into 1.1 unless the column is text)", rules[j].where, rule.where, rule.Section)
 		}
+		if !strings.ContainsAny(key, "0123456789") {
+			r.warn("section numbers with no digit", rule.where+": "+rule.Section)
+		}
 		index[key] = i
 	}
 	const top = -1
@@ -213,7 +246,10 @@ func arrange(rules []firmRule, r *Report) ([]codes.Provision, error) {
 		}
 		for key := number.Key(rule.Section); !found && number.Compound(key); {
 			key = key[:strings.LastIndexAny(key, ".-(")]
-			parent, found = index[key]
+			if parent, found = index[key]; !found {
+				parent, found = index[key+".0"] // 1.0 heads 1.1
+				found = found && parent != i
+			}
 		}
 		if !found {
 			parent = top

@@ -47,7 +47,7 @@ func Key(s string) string {
 	return s
 }
 
-var mention = regexp.MustCompile(`(?:\b[lrd][.*\s]*|\b[a-z]{1,4}-?)?\d+[a-z]?(?:[.-]\d+[a-z]?)*(?:\s?\(\w{1,5}\))*(?:\s(?:bis|ter|quater)\b)?`)
+var mention = regexp.MustCompile(`(?:\b[lrd][.*\s]*|\b[a-z]{1,4}-?)?\d+[a-z]?(?:[.-]\d+[a-z]?)*(?:\s?\((?:\w{1,3}|[ivx]{4,5})\))*(?:\s(?:bis|ter|quater)\b)?`)
 
 // Mentions returns the keys of all that looks like a section number in text.
 func Mentions(text string) []string {
