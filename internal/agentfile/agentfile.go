@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -31,6 +32,7 @@ type Agent struct {
 	// Lines gives, by a tool's name, the line of its override or else of its source.
 	Lines map[string]int
 
+	capped  map[string]bool // tools with a cap of their own on results
 	closers []func() error
 }
 
@@ -53,7 +55,7 @@ func Load(ctx context.Context, path string, opts *Options) (*Agent, error) {
 		return nil, err
 	}
 	l := &loader{
-		Options: *cmp.Or(opts, &Options{}), agent: &Agent{Path: abs, Lines: map[string]int{}},
+		Options: *cmp.Or(opts, &Options{}), agent: &Agent{Path: abs, Lines: map[string]int{}, capped: map[string]bool{}},
 		name: path, dir: filepath.Dir(abs), places: map[any]position{}, secrets: secrets{},
 	}
 	var f file
@@ -92,6 +94,25 @@ func (a *Agent) Tool(name string) (*tenon.Tool, error) {
 		}
 	}
 	return nil, fmt.Errorf("the agent has no tool %q%s", name, suggest(name, names))
+}
+
+// Limited returns t with the file's limits on one call, for use outside a run.
+func (a *Agent) Limited(t *tenon.Tool) *tenon.Tool {
+	var opts []tenon.Option
+	info, limits := t.Info(), a.Config.Limits
+	if info.Timeout == 0 && limits.CallTime > 0 {
+		opts = append(opts, tenon.Timeout(limits.CallTime))
+	}
+	if limits.ResultBytes == tenon.Unlimited {
+		limits.ResultBytes = math.MaxInt32
+	}
+	if !a.capped[info.Name] && limits.ResultBytes > 0 {
+		opts = append(opts, tenon.MaxResult(limits.ResultBytes))
+	}
+	if opts == nil {
+		return t
+	}
+	return t.With(opts...)
 }
 
 const maxFileBytes = 1 << 20

@@ -22,6 +22,7 @@ type source interface {
 var sourceTypes = []reflect.Type{
 	reflect.TypeFor[filesSource](),
 	reflect.TypeFor[commandSource](),
+	reflect.TypeFor[mcpSource](),
 }
 
 // A policy is the settings that every source has.
@@ -202,6 +203,7 @@ func (l *loader) override(d *draft, p *policy, o *override) {
 	}
 	if o.ResultBytes > 0 {
 		add(tenon.MaxResult(o.ResultBytes))
+		l.agent.capped[d.info.Name] = true
 	}
 	d.deferred = o.Deferred
 }

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/agentfile"
+	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/storeurl"
+	"github.com/tenon/tenon/internal/textfile"
+)
+
+func init() { commands = append(commands, runCommand) }
+
+// What a run remembers, so that "tenon runs resume" needs only its id.
+const (
+	metaAgentFile = "agent_file"
+	metaChat      = "chat"
+)
+
+func runCommand() *cobra.Command {
+	var (
+		file      agentFlags
+		view      viewFlags
+		store, id string
+	)
+	cmd := &cobra.Command{
+		Use:   "run [PROMPT]",
+		Short: "Run the agent that a file describes",
+		Long: `Run the agent that a file describes.
+
+With no prompt it chats at a terminal, and otherwise reads the prompt from standard
+input. A "-" among the prompt's words also stands for standard input.
+
+The answer goes to standard output, and calls and cost to standard error. A call that
+needs approval is asked about at a terminal, and otherwise leaves the run waiting.
+Every run is stored, and "tenon runs resume" takes it up again.
+
+The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 1.`,
+		Example: `  tenon run -f agent.yaml "Which of this week's notes report a bug?"
+  git diff | tenon run Review this change: -`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, s := cmd.Context(), newSession(cmd, view, store)
+			loaded, err := file.load(cmd)
+			if err != nil {
+				return err
+			}
+			defer loaded.Close()
+			if err := cli.CheckModel(); err != nil {
+				return err
+			}
+			prompt, err := s.firstMessage(ctx, args)
+			if err != nil || prompt == "" {
+				return err
+			}
+			db, err := storeurl.Open(ctx, store)
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			loaded.Config.Store = db
+			agent, err := tenon.New(loaded.Config)
+			if err != nil {
+				return err
+			}
+			metadata := map[string]string{metaAgentFile: loaded.Path}
+			if s.chatting {
+				metadata[metaChat] = "true"
+			}
+			c, err := agent.Start(ctx, &tenon.StartOptions{ID: id, Metadata: metadata})
+			if errors.Is(err, tenon.ErrConflict) {
+				return fmt.Errorf("there is a run with that id already: choose another, or go on with it: %s", s.resumeLine(id))
+			} else if err != nil {
+				return err
+			}
+			return s.converse(ctx, c, prompt)
+		},
+	}
+	file.register(cmd, defaultAgentFile)
+	view.register(cmd)
+	storeurl.Flag(cmd, &store)
+	cmd.Flags().StringVar(&file.Model, "model", "", "the model's `id`, in place of the file's")
+	cmd.Flags().StringVar(&id, "id", "", "a `name` for the run (default: a random one)")
+	return cmd
+}
+
+const defaultAgentFile = "agent.yaml"
+
+// agentFlags are the flags of a command that loads an agent file.
+type agentFlags struct {
+	path       string
+	serverLogs bool
+	agentfile.Options
+}
+
+func (f *agentFlags) register(cmd *cobra.Command, path string) {
+	cmd.Flags().StringVarP(&f.path, "file", "f", path, "the agent `file`")
+	cmd.Flags().BoolVar(&f.serverLogs, "server-logs", false, "show what MCP servers print to standard error")
+}
+
+// load prints the file's warnings. The agent is the caller's to close.
+func (f *agentFlags) load(cmd *cobra.Command) (*agentfile.Agent, error) {
+	stderr := cmd.ErrOrStderr()
+	if f.serverLogs {
+		f.Stderr = safeWriter{stderr}
+	}
+	agent, err := agentfile.Load(cmd.Context(), f.path, &f.Options)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no agent file %s: name one with -f", f.path)
+	} else if err != nil {
+		return nil, err
+	}
+	for _, warning := range agent.Warnings {
+		fmt.Fprintln(stderr, cli.Yellow.Paint(stderr, "warning:"), cli.Safe(warning))
+	}
+	return agent, nil
+}
+
+type safeWriter struct{ w io.Writer }
+
+func (s safeWriter) Write(p []byte) (int, error) {
+	_, err := io.WriteString(s.w, cli.Safe(string(p)))
+	return len(p), err
+}
+
+const maxStdinBytes = 16 << 20
+
+// readStdinText reads all of in, unless ctx ends first.
+func readStdinText(ctx context.Context, in io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(&keyboard{ctx: ctx, chunks: readChunks(in)}, maxStdinBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxStdinBytes {
+		return "", fmt.Errorf("standard input is larger than %d MB", maxStdinBytes>>20)
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("standard input: %w", err)
+	}
+	return text, nil
+}
+
+// message joins words into a message, with standard input in place of a "-". At a
+// terminal it is only a dash.
+func (s *session) message(ctx context.Context, words []string) (string, error) {
+	for i, word := range words {
+		if word != "-" || cli.IsTerminal(s.stdin) {
+			continue
+		}
+		text, err := readStdinText(ctx, s.stdin)
+		if err != nil {
+			return "", err
+		}
+		if strings.TrimSpace(text) != "" {
+			words[i] = "\n\n" + strings.TrimRight(text, "\n") + "\n\n"
+		} else {
+			return "", errors.New("standard input is empty: give a prompt, or run at a terminal to chat")
+		}
+		break
+	}
+	text := strings.TrimSpace(strings.Join(words, " "))
+	if text == "" && len(words) > 0 {
+		return "", errors.New("the prompt is empty")
+	}
+	return text, nil
+}
+
+// firstMessage returns "" if the user leaves a chat before it begins.
+func (s *session) firstMessage(ctx context.Context, words []string) (string, error) {
+	switch {
+	case len(words) > 0:
+		return s.message(ctx, words)
+	case s.terminal != nil:
+		s.startChat()
+		return s.nextMessage(ctx)
+	case cli.IsTerminal(s.stdin):
+		return "", errors.New("give a prompt: a chat needs standard error to be the terminal too")
+	}
+	return s.message(ctx, []string{"-"})
+}

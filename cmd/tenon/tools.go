@@ -1,0 +1,97 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/agentfile"
+	"github.com/tenon/tenon/internal/cli"
+)
+
+func init() { commands = append(commands, toolsCommand, fileSchemaCommand) }
+
+func toolsCommand() *cobra.Command {
+	var (
+		file   agentFlags
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "tools [TOOL...]",
+		Short: "List an agent file's tools",
+		Long:  "List an agent file's tools, or only those named. This checks the file, and asks no model.",
+		RunE: func(cmd *cobra.Command, names []string) error {
+			agent, err := file.load(cmd)
+			if err != nil {
+				return err
+			}
+			defer agent.Close()
+			tools := agent.Config.Tools
+			if len(names) > 0 {
+				tools = make([]*tenon.Tool, len(names))
+			}
+			for i, name := range names {
+				if tools[i], err = agent.Tool(name); err != nil {
+					return err
+				}
+			}
+			if !asJSON {
+				return printToolTable(cmd, tools)
+			}
+			definitions := []json.RawMessage{}
+			for _, t := range tools {
+				definitions = append(definitions, t.Info().Sent)
+			}
+			return cli.JSON(cmd.OutOrStdout(), definitions)
+		},
+	}
+	file.register(cmd, defaultAgentFile)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the array of definitions as Claude gets them")
+	return cmd
+}
+
+func printToolTable(cmd *cobra.Command, tools []*tenon.Tool) error {
+	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "TOOL\tCALLS\tDESCRIPTION")
+	var deferred, loadedBytes int
+	for _, t := range tools {
+		info, traits := t.Info(), []string{"write"}
+		if info.ReadOnly {
+			traits[0] = "read"
+		}
+		if info.NeedsApproval {
+			traits = append(traits, "ask first")
+		}
+		if info.Deferred {
+			traits, deferred = append(traits, "deferred"), deferred+1
+		} else {
+			loadedBytes += len(info.Sent)
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\n", info.Name, strings.Join(traits, ", "), cli.Line(info.Description, 70))
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	summary := fmt.Sprintf("%s, %s of definitions in the prompt", runsCount(len(tools), "tool"), runsCount(loadedBytes, "byte"))
+	if deferred > 0 {
+		summary += fmt.Sprintf(", %d left for the model to search for", deferred)
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), summary)
+	return nil
+}
+
+func fileSchemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of an agent file, for editors",
+		Long: `Print the JSON Schema of an agent file. Save it beside yours, and start that with:
+
+  # yaml-language-server: $schema=agent.schema.json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cli.JSON(cmd.OutOrStdout(), agentfile.Schema()) },
+	}
+}

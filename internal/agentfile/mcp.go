@@ -1,0 +1,59 @@
+package agentfile
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/tools/mcptool"
+)
+
+type mcpSource struct {
+	Server  words         `key:"mcp,required" env:"secret" doc:"An MCP server: its URL, or a program and its arguments."`
+	Headers table[string] `key:"headers" env:"secret" doc:"Sent with every request to a URL, such as Authorization."`
+	Prefix  string        `key:"prefix" doc:"Goes before each tool's name."`
+	Trust   bool          `key:"trust" doc:"Believe the server when it says that a tool is read-only."`
+	process
+	policy
+}
+
+func (s *mcpSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, error) {
+	cfg := mcptool.Config{Prefix: s.Prefix, Trust: s.Trust}
+	switch remote := isURL(s.Server[0]); {
+	case remote && (len(s.Server) > 1 || s.Dir != "" || s.Env != nil):
+		return nil, errors.New("a URL takes headers; arguments, dir and env are for a program")
+	case remote:
+		cfg.URL, cfg.Headers = s.Server[0], stringMap(s.Headers)
+	case s.Headers != nil:
+		return nil, errors.New("a program takes env; headers are for a URL, which starts with http:// or https://")
+	default:
+		cfg.Command, cfg.Dir, cfg.Env, cfg.Stderr = s.Server, l.path(s.Dir), s.environ(), l.Stderr
+	}
+	client, err := mcptool.Connect(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	l.agent.closers = append(l.agent.closers, client.Close)
+	l.skipped(&s.Server, client.Skipped())
+	return client.Tools(), nil
+}
+
+func (l *loader) skipped(source any, reasons []error) {
+	for _, err := range reasons {
+		l.warn(l.at(source), "left out: %s", adapterName.ReplaceAllString(err.Error(), ""))
+	}
+}
+
+func isURL(s string) bool {
+	s = strings.ToLower(s)
+	return strings.HasPrefix(s, "http://") || strings.HasPrefix(s, "https://")
+}
+
+func stringMap(t table[string]) map[string]string {
+	m := map[string]string{}
+	for _, e := range t {
+		m[e.Key] = e.Value
+	}
+	return m
+}
