@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -122,15 +121,11 @@ func TestRemoteReferencesAreRefused(t *testing.T) {
 	equal(t, len(srv.Requests()), 0)
 }
 
-// suiteExceptions are the suite's cases whose verdict changes because input is
-// normalized before it is checked.
-var suiteExceptions = map[string]string{}
-
+// Filling in defaults and decoding quoted arrays change no verdict of the suite.
 func TestJSONSchemaSuite(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(testenv.Data(t, "json-schema-test-suite", "tests", "draft2020-12"), "*.json"))
 	must(t, err)
 	var passed, remote int
-	var excepted []string
 	for _, file := range files {
 		var groups []struct {
 			Description string
@@ -162,21 +157,20 @@ func TestJSONSchemaSuite(t *testing.T) {
 					t.Errorf("%s: %v", name, err)
 				case got.Result.IsError != c.Valid:
 					passed++
-				case suiteExceptions[name] != "":
-					excepted = append(excepted, name)
 				default:
 					t.Errorf("%s: valid is %v, but the result is %s", name, c.Valid, got.Result.Text())
 				}
 			}
 		}
 	}
-	for name := range suiteExceptions {
-		if !slices.Contains(excepted, name) {
-			t.Errorf("%s is no longer an exception", name)
-		}
-	}
 	if passed < 1000 {
 		t.Errorf("only %d cases ran", passed)
 	}
-	t.Logf("%d passed, %d refused for a remote reference, %d exceptions", passed, remote, len(excepted))
+	t.Logf("%d passed, %d refused for a remote reference", passed, remote)
+}
+
+func TestUnicodeEscapesInPatterns(t *testing.T) {
+	tool := echo(`{"type":"object","properties":{"s":{"pattern":"^\\u00e9\\\\u0041$"}}}`)
+	equal(t, call(t, tool, `{"s":"é\\u0041"}`).IsError, false)
+	equal(t, call(t, tool, `{"s":"é\\A"}`).IsError, true)
 }

@@ -53,7 +53,7 @@ func compile(source []byte, imported bool) (*jsonschema.Schema, error) {
 	c := jsonschema.NewCompiler()
 	c.UseLoader(jsonschema.SchemeURLLoader{}) // the default reads files
 	c.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
-		re, err := regexp.Compile(unicodeEscape.ReplaceAllString(pattern, `${1}\x{$2}`))
+		re, err := regexp.Compile(goPattern(pattern))
 		if err != nil && imported {
 			return &uncheckedPattern{pattern}, nil
 		}
@@ -77,7 +77,18 @@ func compile(source []byte, imported bool) (*jsonschema.Schema, error) {
 	return compiled, nil
 }
 
-var unicodeEscape = regexp.MustCompile(`(\\\\)*\\u([0-9a-fA-F]{4})`)
+// An escaped backslash matches too, so that a "u" after it is left alone.
+var unicodeEscape = regexp.MustCompile(`\\\\|\\u[0-9a-fA-F]{4}`)
+
+// goPattern respells JavaScript's \u escapes, which Go lacks.
+func goPattern(pattern string) string {
+	return unicodeEscape.ReplaceAllStringFunc(pattern, func(escape string) string {
+		if escape == `\\` {
+			return escape
+		}
+		return `\x{` + escape[2:] + `}`
+	})
+}
 
 // An uncheckedPattern needs backtracking, which Go's linear-time engine lacks.
 // The system that an imported tool fronts is left to enforce it.
