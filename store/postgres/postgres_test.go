@@ -2,7 +2,9 @@ package postgres_test
 
 import (
 	"crypto/rand"
+	"errors"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -52,4 +54,49 @@ func with(url, options string) string {
 		url += "?application_name=test"
 	}
 	return url + options
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	pool := connect(t, testdb.Postgres(t))
+	open(t, pool, "")
+	if _, err := pool.Exec(t.Context(), `UPDATE tenon_format SET version = 99`); err != nil {
+		t.Fatal(err)
+	}
+	_, err := postgres.New(t.Context(), pool, nil)
+	if err == nil || !strings.Contains(err.Error(), "format 99 and this program reads up to 1: upgrade Tenon") {
+		t.Errorf("New gave %v", err)
+	}
+	var version int
+	if err := pool.QueryRow(t.Context(), `SELECT version FROM tenon_format`).Scan(&version); err != nil || version != 99 {
+		t.Errorf("afterwards the format is %d, %v", version, err)
+	}
+}
+
+func TestManyCreateOneSchemaAtOnce(t *testing.T) {
+	pool := connect(t, with(testdb.Postgres(t), "&default_transaction_isolation=serializable&pool_max_conns=8"))
+	var wg sync.WaitGroup
+	for range 8 {
+		wg.Go(func() {
+			if _, err := postgres.New(t.Context(), pool, &postgres.Options{Schema: "agents"}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestAReadOnlyConnectionCanLoad(t *testing.T) {
+	url := testdb.Postgres(t)
+	b := tenon.Batch{ID: "c", Records: [][]byte{[]byte("one")}}
+	if err := open(t, connect(t, url), "").Append(t.Context(), b); err != nil {
+		t.Fatal(err)
+	}
+	s := open(t, connect(t, with(url, "&default_transaction_read_only=on&pool_max_conns=1")), "")
+	b.At = 1
+	if err := s.Append(t.Context(), b); err == nil || errors.Is(err, tenon.ErrConflict) {
+		t.Errorf("Append gave %v", err)
+	}
+	if records, err := s.Load(t.Context(), "c", 0); err != nil || len(records) != 1 {
+		t.Errorf("after a failed Append, Load gave %q, %v", records, err)
+	}
 }

@@ -108,7 +108,14 @@ func (s *Store) open(ctx context.Context) error {
 	}
 	s.reader.SetMaxOpenConns(readers)
 	s.reader.SetMaxIdleConns(readers)
-	return s.migrate(ctx)
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	// modeof misses the log's index, and whoever can read that can lock the store.
+	if info, err := os.Stat(path); err == nil {
+		_ = os.Chmod(path+"-shm", info.Mode().Perm()) // it may be another user's
+	}
+	return nil
 }
 
 // createFile makes sure that the file exists, and returns its one true name: the

@@ -1,0 +1,154 @@
+package store_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tenon/tenon"
+	tt "github.com/tenon/tenon/tenontest"
+)
+
+// Each folder under testdata holds one conversation, as some release wrote it, and
+// every later release must carry it on. A folder that was released never changes.
+var freeze = flag.String("freeze", "", "write a new `folder` of fixtures under testdata")
+
+var allKinds = []tenon.Kind{
+	tenon.KindOpening, tenon.KindUser, tenon.KindReply, tenon.KindGate, tenon.KindApproval,
+	tenon.KindStart, tenon.KindResult, tenon.KindRewind, tenon.KindStrip, tenon.KindTools,
+}
+
+func TestFrozenConversationsGoOn(t *testing.T) {
+	folders, err := filepath.Glob("testdata/format*")
+	if err != nil || len(folders) == 0 {
+		t.Fatalf("found %q, %v", folders, err)
+	}
+	onBothStores(t, func(t *testing.T, b backend) {
+		for _, folder := range folders {
+			read := func(name string) []byte {
+				data, err := os.ReadFile(filepath.Join(folder, name))
+				must(t, err)
+				return data
+			}
+			check := func(w *world) {
+				if got, want := w.goOn(), read("prompt.json"); !bytes.Equal(got, want) {
+					t.Errorf("%s: the next request has\n%s\nand had\n%s", folder, got, want)
+				}
+			}
+			w := newWorld(t, b)
+			records := bytes.Split(bytes.TrimSpace(read("journal.jsonl")), []byte("\n"))
+			must(t, open(t, w.place).Append(t.Context(), tenon.Batch{ID: "run", Records: records, State: tenon.StateWaiting}))
+			check(w)
+			if b.name == "sqlite" {
+				w = newWorld(t, b)
+				must(t, os.WriteFile(w.place, read("runs.db"), 0o600))
+				check(w)
+			}
+		}
+	})
+}
+
+// goOn approves the call at which a frozen conversation waits, and returns the
+// prompt that is sent next.
+func (w *world) goOn() []byte {
+	t := w.t
+	w.expectState(tenon.StateWaiting)
+	c := w.load(with(w.pay(tenon.NeedsApproval())))
+	for _, kind := range allKinds {
+		if !slices.ContainsFunc(c.History(), func(r tenon.Record) bool { return r.Kind == kind }) {
+			t.Errorf("there is no %s record", kind)
+		}
+	}
+	if !slices.ContainsFunc(c.History(), func(r tenon.Record) bool { return r.Decision == asAgreed && !r.Time.IsZero() }) {
+		t.Error("the earlier approval is lost")
+	}
+	res := c.Result()
+	if c.Metadata()["tenant"] != "flat 4" || res.Total.Dollars == 0 || len(res.Pending) != 1 {
+		t.Fatalf("it has the metadata %v, and stands at %+v", c.Metadata(), res)
+	}
+	must(t, c.Approve(t.Context(), res.Pending[0].ID, asAgreed))
+	w.srv.Add(sayDone)
+	w.finish(c)
+	w.expectPaid(rent)
+	var p struct{ Model, Tools, System, Messages json.RawMessage }
+	must(t, json.Unmarshal(w.lastRequest().Body, &p))
+	return fmt.Appendf(nil, "{\"model\":%s,\n\"tools\":%s,\n\"system\":%s,\n\"messages\":%s}\n", p.Model, p.Tools, p.System, p.Messages)
+}
+
+// TestFreeze writes the fixtures. The model is scripted.
+func TestFreeze(t *testing.T) {
+	if *freeze == "" {
+		t.Skip("it runs only with -freeze")
+	}
+	ctx, b, folder := t.Context(), backend{name: "sqlite"}, filepath.Join("testdata", *freeze)
+	must(t, os.MkdirAll("testdata", 0o755))
+	must(t, os.Mkdir(folder, 0o755))
+	w := newWorld(t, b)
+	s := open(t, w.place)
+	look := tenon.Func("look", "Reads the lease.", func(context.Context, struct{}) (tenon.Output, error) {
+		return tenon.Output{Content: []tenon.Block{tenon.Text("Rent is due.\x00 <€>")}, Data: map[string]int64{"lease": rent.Cents}}, nil
+	}, tenon.ReadOnly(), tenon.Strict())
+	notify := tenon.Func("notify", "Sends a letter.", func(context.Context, struct{}) (string, error) { return "", tenon.ErrOutcomeUnknown })
+	file := tenon.Declare[struct{}]("file", "Files a receipt.", tenon.Idempotent(), tenon.EndsRun())
+	cfg := tenon.Config{Store: s, System: "You keep the books.", Tools: []*tenon.Tool{look, w.pay(), notify, file}}
+	c, err := w.agent(cfg).Start(ctx, &tenon.StartOptions{ID: "run", Metadata: map[string]string{"tenant": "flat 4"}, Tools: []string{"look", "pay", "file"}})
+	must(t, err)
+	pending := func(res *tenon.Result, err error) string {
+		is(t, err, tenon.ErrPending)
+		return res.Pending[0].ID
+	}
+	// The server takes a long signature for the real API's, whatever its own become.
+	thinking := tt.RawBlock(`{"type":"thinking","thinking":"It is due.","signature":"` + strings.Repeat("c2ln", 30) + `"}`)
+
+	// A dropped reply, a read and a refused call. Then the tool gains an approval.
+	w.srv.Add(tt.Reply(tt.Text("Let me")).Drop(),
+		tt.Reply(thinking, tt.Text("Let me look."), tt.Call("look", nil), tt.Call("pay", `{"to":1}`), tt.Call("pay", deposit)))
+	must(t, c.Add(ctx, "Pay the deposit."))
+	_, err = c.Step(ctx)
+	must(t, err)
+	cfg.Tools[1] = w.pay(tenon.NeedsApproval())
+	c = w.load(cfg)
+	must(t, c.Approve(ctx, pending(c.Resume(ctx)), asAgreed))
+
+	// Refused thinking, and a declared call that ends the run.
+	w.srv.Add(tt.Fail(400, "messages.1.content.0: Invalid `signature` in `thinking` block"), tt.Reply(tt.Call("file", nil)))
+	must(t, c.Answer(ctx, pending(c.Resume(ctx)), "filed", nil))
+
+	// Changed tools, an unknown outcome, a refusal and a rewind.
+	must(t, errors.Join(c.AddTools(ctx, "notify"), c.RemoveTools(ctx, "file")))
+	w.srv.Add(tt.Reply(tt.Call("look", nil)), tt.Reply(tt.Call("notify", nil)), tt.Say("No.").Stop("refusal"))
+	_, err = c.Send(ctx, "Tell the landlord.")
+	contains(t, fmt.Sprint(err), "refused")
+	must(t, c.Rewind(ctx))
+
+	// A typed answer with a correction.
+	w.srv.Add(tt.Say("Yes."), tt.Say(`{"to":"agency","cents":100}`))
+	_, _, err = tenon.Ask[payment](ctx, c, "What was paid?")
+	must(t, err)
+
+	// A denial, and the call that is left waiting.
+	w.srv.Add(tt.Reply(tt.Call("pay", deposit)), tt.Reply(thinking, tt.Call("pay", rent)))
+	must(t, c.Deny(ctx, pending(c.Send(ctx, "Pay the rent.")), tenon.Decision{By: "treasurer", Reason: "that is the deposit"}))
+	pending(c.Resume(ctx))
+
+	records, err := s.Load(ctx, "run", 0)
+	must(t, err)
+	must(t, s.Close())
+	database, err := os.ReadFile(w.place)
+	must(t, err)
+	next := newWorld(t, b)
+	must(t, errors.Join(
+		os.WriteFile(next.place, database, 0o600),
+		os.WriteFile(filepath.Join(folder, "runs.db"), database, 0o644),
+		os.WriteFile(filepath.Join(folder, "journal.jsonl"), append(bytes.Join(records, []byte("\n")), '\n'), 0o644),
+		os.WriteFile(filepath.Join(folder, "prompt.json"), next.goOn(), 0o644),
+	))
+}

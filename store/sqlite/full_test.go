@@ -1,0 +1,37 @@
+//go:build linux || darwin
+
+package sqlite_test
+
+import (
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// A limit on the size of files makes writes fail halfway, as a full disk does. It
+// holds for the whole process, so this test is not parallel.
+func TestAFullDiskLosesNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "runs.db")
+	s := open(t, path)
+	var usual syscall.Rlimit
+	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 2 << 20, Max: usual.Max}))
+	record, stored := strings.Repeat("x", 300_000), 0
+	var full error
+	for ; stored < 100; stored++ {
+		if full = s.Append(t.Context(), batch("c", stored, record)); full != nil {
+			break
+		}
+	}
+	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+	expectError(t, full, path)
+
+	must(t, s.Append(t.Context(), batch("c", stored, "after")))
+	must(t, s.Close())
+	records, err := open(t, path).Load(t.Context(), "c", 0)
+	must(t, err)
+	if len(records) != stored+1 || string(records[stored-1]) != record || string(records[stored]) != "after" {
+		t.Errorf("there are %d records, after %d were stored", len(records), stored+1)
+	}
+}
