@@ -1,0 +1,111 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	placeholder = regexp.MustCompile(`(?i)^\W*(todo|tbd|fixme|n/?a|none|null|(no )?description)\W*$|^(TODO|FIXME)\b`)
+
+	// detail marks a second sentence, a list or an aside, in any language.
+	detail = regexp.MustCompile(`[.!?;]\s+\S|[。；].|\n|[:：(（、]|[,，].*[,，]| [-–—] `)
+
+	// cues start a statement of what comes back, or of when to call.
+	cues = newSet(`return returned returning output yield respond response result reply give include including
+		containing such like as when whenever if whether before after first only instead unless use useful ideal best so`)
+)
+
+// description reports at most one fault, since the cure for each is to write more.
+func (c *checker) description(t *tool) {
+	const advice = "what it returns (which fields, in what units, how many) and when to use it"
+	text := words(t.Description)
+	name := setOf(gist(t.Name))
+	name[strings.Join(words(t.Name), "")] = true
+	news := 0
+	for _, word := range gist(t.Description) {
+		if !name[word] && word != "get" {
+			news++
+		}
+	}
+	switch {
+	case len(text) == 0 || placeholder.MatchString(t.Description):
+		c.report(noDescription, t, "", "the tool has no description", "say what it does, "+advice)
+	case news == 0:
+		c.report(repeatsName, t, "", fmt.Sprintf("the description %.80q adds nothing to the name", t.Description), "say "+advice)
+	case detail.MatchString(t.Description):
+	case t.english && !cues.hasAny(text) && t.thin(news), !t.english && len(text) <= 3:
+		c.report(thinDescription, t, "", "the description says neither what the tool returns nor when to use it", "add a sentence on "+advice)
+	}
+}
+
+// thin judges one plain sentence. A command needs fewer words than a question,
+// whose whole point is the result.
+func (t *tool) thin(news int) bool {
+	if t.ReadOnly || readVerbs[words(t.Description)[0]] {
+		return news <= 4
+	}
+	return news <= 1
+}
+
+// likeness groups tools by what they say, so its work is linear in their number.
+func (c *checker) likeness() {
+	byText, byName := map[string]*tool{}, map[string]*tool{}
+	for _, t := range c.tools {
+		text, name := strings.Join(gist(t.Description), " "), strings.Join(slices.Sorted(slices.Values(gist(t.Name))), " ")
+		twin, namesake := byText[text], byName[name]
+		switch {
+		case text != "" && twin != nil && twin.Name != t.Name:
+			c.alike(t, twin, "its description says the same as that of %s")
+		case name != "" && namesake != nil && namesake.Name != t.Name && confusable(t, namesake):
+			c.alike(t, namesake, "its name and description are much like those of %s")
+		}
+		byText[text], byName[name] = cmp.Or(twin, t), cmp.Or(namesake, t)
+	}
+}
+
+func (c *checker) alike(t, other *tool, format string) {
+	c.report(similarTools, t, "", fmt.Sprintf(format, other.Name),
+		fmt.Sprintf("say how they differ, as in \"For ..., use %s instead\", or merge them", other.Name))
+}
+
+// confusable judges two tools whose names have the same words.
+func confusable(a, b *tool) bool {
+	converse := !slices.Equal(gist(a.Name), gist(b.Name)) && slices.Contains(words(a.Name), "to") // csv_to_json, json_to_csv
+	if converse || strings.Contains(a.Description, b.Name) || strings.Contains(b.Description, a.Name) {
+		return false
+	}
+	x, y := setOf(gist(a.Description)), setOf(gist(b.Description))
+	shared := 0
+	for word := range x {
+		if y[word] {
+			shared++
+		}
+	}
+	// Each must have something of its own to be chosen by.
+	return min(len(x), len(y))-shared <= shared/4
+}
+
+func (c *checker) cost() {
+	most, total := cmp.Or(c.ToolTokens, 1000), 0
+	var largest *tool
+	for _, t := range c.tools {
+		if t.Deferred {
+			continue
+		}
+		if total += t.tokens(); largest == nil || t.tokens() > largest.tokens() {
+			largest = t
+		}
+		if t.tokens() > most {
+			c.report(toolTokens, t, "", fmt.Sprintf("the definition adds about %d tokens to every request, and the budget is %d", t.tokens(), most),
+				fmt.Sprintf("shorten the description (%d) or the schema (%d), or defer the tool", len(t.Description)/4, t.tokens()-len(t.Description)/4))
+		}
+	}
+	if most := cmp.Or(c.TotalTokens, 10_000); total > most {
+		c.report(totalTokens, nil, "", fmt.Sprintf("the definitions add about %d tokens to every request, and the budget is %d", total, most),
+			fmt.Sprintf("offer fewer tools, or defer those that are seldom used; the largest is %s (%d)", largest.Name, largest.tokens()))
+	}
+}

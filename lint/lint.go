@@ -1,0 +1,161 @@
+// Package lint finds what is wrong with tool definitions, without a model: what the
+// API would refuse, and what leaves a model guessing. In a test, one line does it:
+//
+//	lint.Test(t, agent.Tools())
+//
+// Rules that depend on wording apply only to text that is recognizably English, so
+// a good description in another language draws no warning.
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon"
+)
+
+// A Severity says how much a [Finding] matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // the API would refuse the request
+	Warning Severity = "warning" // a model is likely to go wrong, or the request costs too much
+)
+
+// A Finding is one fault and its remedy.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Index    int      `json:"-"`              // of the tool, or -1 if the fault is in the set as a whole
+	Tool     string   `json:"tool,omitzero"`  // its name
+	Param    string   `json:"param,omitzero"` // if the fault is in one; a nested one is like "stops.city"
+	Message  string   `json:"message"`
+	Fix      string   `json:"fix"`
+}
+
+// Place returns "tool.param", "tool", or "" for the set as a whole.
+func (f Finding) Place() string {
+	if f.Param == "" {
+		return f.Tool
+	}
+	return f.Tool + "." + f.Param
+}
+
+// String returns the finding on two lines.
+func (f Finding) String() string {
+	place := f.Place()
+	if place != "" {
+		place += ": "
+	}
+	return fmt.Sprintf("%s: %s%s [%s]\n    fix: %s", f.Severity, place, f.Message, f.Rule, f.Fix)
+}
+
+// Options change what [Check] reports. A nil pointer gives the defaults.
+type Options struct {
+	// Ignore silences findings. An entry is "rule", "rule:tool" or
+	// "rule:tool.param", and a * in it matches any text.
+	Ignore []string
+
+	ToolTokens  int // the most that one definition should cost; 1,000
+	TotalTokens int // the most that all should, apart from deferred ones; 10,000
+}
+
+// Check returns the findings for tools that are offered together, in the order of
+// the tools. The error is for a nil tool or a fault in opts.
+func Check(tools []*tenon.Tool, opts *Options) ([]Finding, error) {
+	c := &checker{Options: *cmp.Or(opts, &Options{})}
+	if err := c.validate(); err != nil {
+		return nil, err
+	}
+	for i, t := range tools {
+		if t == nil {
+			return nil, fmt.Errorf("lint: tool %d is nil", i)
+		}
+		c.tools = append(c.tools, newTool(i, t))
+	}
+	known := newVocabulary(c.tools)
+	for _, t := range c.tools {
+		c.refusals(t)
+		c.description(t)
+		for _, p := range t.params {
+			c.param(t, p)
+		}
+		c.references(t, known)
+	}
+	c.requestRefusals()
+	c.likeness()
+	c.cost()
+	slices.SortStableFunc(c.findings, func(a, b Finding) int { return cmp.Compare(uint(a.Index), uint(b.Index)) }) // -1 goes last
+	return c.findings, nil
+}
+
+// T is the part of [testing.TB] that [Test] uses.
+type T interface {
+	Helper()
+	Error(args ...any)
+}
+
+// Test fails t with each error and warning that ignore does not silence. See
+// [Options.Ignore].
+func Test(t T, tools []*tenon.Tool, ignore ...string) {
+	t.Helper()
+	findings, err := Check(tools, &Options{Ignore: ignore})
+	if err != nil {
+		t.Error(err)
+	} else if len(tools) == 0 {
+		t.Error("lint: there are no tools to check")
+	}
+	for _, f := range findings {
+		t.Error(f)
+	}
+}
+
+type checker struct {
+	Options
+	tools    []*tool
+	findings []Finding
+}
+
+func (o *Options) validate() error {
+	if o.ToolTokens < 0 || o.TotalTokens < 0 {
+		return fmt.Errorf("lint: a token budget cannot be negative; to lift one, ignore %s or %s", toolTokens.ID, totalTokens.ID)
+	}
+	var ids []string
+	for _, r := range Rules() {
+		ids = append(ids, r.ID)
+	}
+	for _, entry := range o.Ignore {
+		rule, place, _ := strings.Cut(entry, ":")
+		if !slices.ContainsFunc(ids, func(id string) bool { return matches(rule, id) }) {
+			return fmt.Errorf("lint: cannot ignore %q: it must start with a rule, and they are %s", entry, strings.Join(ids, ", "))
+		}
+		if _, err := path.Match(place, ""); err != nil {
+			return fmt.Errorf("lint: cannot ignore %q: %w", entry, err)
+		}
+	}
+	return nil
+}
+
+func matches(pattern, s string) bool {
+	ok, _ := path.Match(pattern, s)
+	return ok || pattern == s
+}
+
+// report records a finding for t, or for the whole set if t is nil.
+func (c *checker) report(r Rule, t *tool, param, message, fix string) {
+	f := Finding{Rule: r.ID, Severity: r.Severity, Index: -1, Param: param, Message: message, Fix: fix}
+	if t != nil {
+		f.Index, f.Tool = t.index, t.Name
+	}
+	for _, entry := range c.Ignore {
+		rule, place, narrow := strings.Cut(entry, ":")
+		if matches(rule, f.Rule) && (!narrow || matches(place, f.Tool) || matches(place, f.Place())) {
+			return
+		}
+	}
+	c.findings = append(c.findings, f)
+}
