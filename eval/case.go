@@ -1,0 +1,103 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon"
+)
+
+// A Case is a prompt and the calls that it should cause.
+type Case struct {
+	Name   string // the default is its position, from 1
+	Prompt string
+	System string // follows the agent's system prompt
+
+	// Calls are all that the model should call, in one reply or over several. With
+	// none, it should answer without a tool.
+	Calls   []Call
+	Ordered bool // the calls must come in the order given
+
+	Tools []*tenon.Tool // if not nil, offered in place of the agent's
+
+	// leaderboard scores the first reply alone, as it was written, and allows no
+	// argument beyond those that are expected.
+	leaderboard bool
+}
+
+// A Call is a call that a [Case] expects.
+type Call struct {
+	Tool string
+
+	// Args gives a value, or a [Matcher], for each argument that matters. The others
+	// need only be valid. An argument that is left out counts as its default.
+	Args map[string]any
+
+	// Result is what the model is told if more calls are expected after this one: a
+	// string, or a value to send as JSON. The default says that the call succeeded.
+	Result any
+}
+
+// An expectation is a [Call] that is ready for matching.
+type expectation struct {
+	Call
+	args map[string]Matcher
+}
+
+func (c *Case) expectations() []expectation {
+	wants := make([]expectation, len(c.Calls))
+	for i, call := range c.Calls {
+		wants[i] = expectation{call, matchers(call.Args)}
+	}
+	return wants
+}
+
+// check finds what would fail the case whatever the model did, before it costs money.
+func (c *Case) check(tools []*tenon.Tool) error {
+	if strings.TrimSpace(c.Prompt) == "" {
+		return errors.New("it has no prompt")
+	}
+	if len(tools) == 0 {
+		return errors.New("there are no tools to choose from")
+	}
+	for _, want := range c.expectations() {
+		i := slices.IndexFunc(tools, func(t *tenon.Tool) bool { return t.Info().Name == want.Tool })
+		if i < 0 {
+			var names []string
+			for _, t := range tools {
+				names = append(names, t.Info().Name)
+			}
+			return fmt.Errorf("there is no tool %q, only %s", want.Tool, line(strings.Join(names, ", "), 200))
+		}
+		schema := gjson.ParseBytes(tools[i].Info().InputSchema)
+		params := schema.Get("properties").Map()
+		open := schema.Get("additionalProperties").IsObject() || schema.Get("additionalProperties").Bool() ||
+			slices.ContainsFunc([]string{"$ref", "allOf", "anyOf", "oneOf", "patternProperties"}, func(key string) bool { return schema.Get(key).Exists() })
+		for _, name := range slices.Sorted(maps.Keys(want.args)) {
+			m := want.args[name]
+			switch param, known := params[name]; {
+			case m.err != nil:
+				return fmt.Errorf("%s: %s: %w", want.Tool, name, m.err)
+			case c.leaderboard:
+			case !known && !open:
+				return fmt.Errorf("%s has no parameter %q, only [%s]", want.Tool, name, strings.Join(slices.Sorted(maps.Keys(params)), ", "))
+			case m.unquoted && param.Get("type").Str == "string":
+				return fmt.Errorf("%s: %s is a string, so it can never be %s: put the value in quotes", want.Tool, name, m)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Case) info() CaseInfo {
+	info := CaseInfo{Name: c.Name, Prompt: c.Prompt, Ordered: c.Ordered}
+	for _, want := range c.expectations() {
+		info.Calls = append(info.Calls, CallInfo{want.Tool, spellFields(want.args)})
+	}
+	return info
+}

@@ -1,0 +1,12 @@
+// Package eval measures whether a model picks the right tools.
+//
+// A [Case] is a prompt and the calls that it should cause. [Run] sends each case
+// several times and scores the calls, without running any handler. [Compare] does
+// so for two sets of descriptions, and says whether they differ by more than noise.
+// Cases are Go values, or come from YAML or from the Berkeley Function Calling
+// Leaderboard's files by way of [ReadCases].
+//
+// Runs of one case tend to agree, so they are not independent evidence. All the
+// statistics take the case as their unit: more cases narrow an interval, and more
+// runs show which cases are unsteady.
+package eval

@@ -1,0 +1,160 @@
+package eval
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+)
+
+//go:embed report.html
+var pageSource string
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("report").Funcs(template.FuncMap{
+		"percent": percent, "tokens": tokens, "cost": cost, "label": Outcome.label,
+	}).Parse(pageSource))
+})
+
+type page struct {
+	*Report
+	Plan, Shortfall    string
+	Headline, Evidence string
+	Panels             []panel
+	Rows               []caseRow
+}
+
+type panel struct {
+	*Set
+	Outcomes []outcomeCount
+	Matrix   matrix
+}
+
+type outcomeCount struct {
+	Outcome Outcome
+	Count   int
+}
+
+type caseRow struct {
+	CaseInfo
+	Tallies []tally // by set
+	rate    float64
+}
+
+// WriteHTML writes the report as one page, which has no script and loads nothing.
+func (r *Report) WriteHTML(w io.Writer) error {
+	p := page{Report: r, Plan: r.plan(), Shortfall: r.shortfall()}
+	if r.Comparison != nil {
+		p.Headline, p.Evidence = r.verdict()
+	}
+	for _, c := range r.Cases {
+		p.Rows = append(p.Rows, caseRow{CaseInfo: c})
+	}
+	axis, omitted := r.axis()
+	for i := range r.Sets {
+		s := &r.Sets[i]
+		view := panel{Set: s, Matrix: newMatrix(s.Summary.Confusion, axis, omitted)}
+		for _, o := range outcomes {
+			if n := s.Summary.Outcomes[o]; n > 0 {
+				view.Outcomes = append(view.Outcomes, outcomeCount{o, n})
+			}
+		}
+		p.Panels = append(p.Panels, view)
+		tallies := s.tallies()
+		for j := range p.Rows {
+			row := &p.Rows[j]
+			t, rate := tallies[row.Name], 2.0 // a case with no score goes last
+			if t.Scored > 0 {
+				rate = t.rate()
+			}
+			row.Tallies, row.rate = append(row.Tallies, t), row.rate+rate
+		}
+	}
+	slices.SortStableFunc(p.Rows, func(a, b caseRow) int { return cmp.Compare(a.rate, b.rate) })
+	return pageTemplate().Execute(w, p)
+}
+
+const otherTools = "(other tools)"
+
+// axis returns the labels of the confusion matrices, the same for each set. Of many
+// tools it keeps the most confused, since a larger matrix cannot be read.
+func (r *Report) axis() (labels []string, omitted int) {
+	const most = 14
+	mistakes := map[string]int{}
+	for _, s := range r.Sets {
+		for _, c := range s.Summary.Confusion {
+			n := c.Count
+			if c.Expected == c.Called {
+				n = 0
+			} else if c.Expected != "" && c.Called != "" {
+				n *= 2 // a pair of tools says more than a tool and no call
+			}
+			mistakes[c.Expected] += n
+			mistakes[c.Called] += n
+		}
+	}
+	delete(mistakes, "")
+	labels = slices.Sorted(maps.Keys(mistakes))
+	if len(labels) <= most {
+		return append(labels, noCall), 0
+	}
+	labels = slices.DeleteFunc(labels, func(name string) bool { return mistakes[name] == 0 })
+	slices.SortStableFunc(labels, func(a, b string) int { return mistakes[b] - mistakes[a] })
+	labels = labels[:min(len(labels), most)]
+	slices.Sort(labels)
+	return append(labels, otherTools, noCall), len(mistakes) - len(labels)
+}
+
+type matrix struct {
+	Columns []string
+	Rows    []matrixRow
+	Omitted int // tools that share one row and column
+}
+
+type matrixRow struct {
+	Label string
+	Cells []cell
+}
+
+type cell struct {
+	Right, Wrong int
+	Shade        int // from 1 to 4, by the cell's share of its row
+	Title        string
+}
+
+func newMatrix(confusion []Confusion, axis []string, omitted int) matrix {
+	index := func(tool string) int {
+		if i := slices.Index(axis, cmp.Or(tool, noCall)); i >= 0 {
+			return i
+		}
+		return slices.Index(axis, otherTools)
+	}
+	cells, totals := make([]cell, len(axis)*len(axis)), make([]int, len(axis))
+	for _, c := range confusion {
+		row := index(c.Expected)
+		totals[row] += c.Count
+		if at := &cells[row*len(axis)+index(c.Called)]; c.Expected == c.Called {
+			at.Right += c.Count
+		} else {
+			at.Wrong += c.Count
+		}
+	}
+	m := matrix{Columns: axis, Omitted: omitted}
+	for i, total := range totals {
+		if total == 0 {
+			continue
+		}
+		row := matrixRow{axis[i], cells[i*len(axis):][:len(axis)]}
+		for j, c := range row.Cells {
+			n := c.Right + c.Wrong
+			row.Cells[j].Shade = (4*n + total - 1) / total
+			row.Cells[j].Title = fmt.Sprintf("Expected %s, got %s: %d of %d", axis[i], axis[j], n, total)
+		}
+		m.Rows = append(m.Rows, row)
+	}
+	return m
+}

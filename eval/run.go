@@ -1,0 +1,301 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/tenon/tenon"
+)
+
+// Options tune an evaluation. A nil pointer or a zero field gives the default shown.
+// The model, the retries and the time for one trial are the [tenon.Config]'s.
+type Options struct {
+	Runs        int // of each case; 3, and at most 1,000
+	Concurrency int // trials at once; 4
+
+	// Dollars stops the evaluation once it has cost that much. Requests under way
+	// still finish. The default is 5 for a model with a known price; [tenon.Unlimited]
+	// lifts it.
+	Dollars float64
+
+	// Live runs the real handlers of expected calls, when the model needs their
+	// results to make the next. A tool that can need approval still does not run.
+	Live bool
+
+	// Progress is called at the start and after each trial, one call at a time.
+	Progress func(Progress)
+}
+
+// Progress tells how far an evaluation has come.
+type Progress struct {
+	Done, Total         int // trials
+	Passed, APIFailures int
+	Dollars             float64
+
+	// Report returns the report so far. Call it only before [Options.Progress] returns.
+	Report func() *Report
+}
+
+// A Variant is one side of a comparison.
+type Variant struct {
+	Name   string
+	Config tenon.Config
+}
+
+// ErrIncomplete matches the error of an evaluation that stopped early.
+var ErrIncomplete = errors.New("the evaluation is incomplete")
+
+// Run scores the calls that an agent with the given configuration makes for each
+// case. It runs no handler unless [Options.Live] is set, and uses no Store.
+//
+// If a case or the configuration is at fault, Run makes no request and returns no
+// report. If it is cancelled, reaches its cost cap or cannot reach the model, it
+// returns a report of what it finished, and an error that matches [ErrIncomplete].
+func Run(ctx context.Context, cfg tenon.Config, cases []Case, opts *Options) (*Report, error) {
+	return evaluate(ctx, []Variant{{Config: cfg}}, cases, opts)
+}
+
+// Compare is like [Run] for two variants, which usually differ in their tools'
+// descriptions. The report's Comparison says how the second does against the first.
+func Compare(ctx context.Context, before, after Variant, cases []Case, opts *Options) (*Report, error) {
+	before.Name, after.Name = cmp.Or(before.Name, "before"), cmp.Or(after.Name, "after")
+	return evaluate(ctx, []Variant{before, after}, cases, opts)
+}
+
+const (
+	maxRuns        = 1000
+	defaultDollars = 5
+)
+
+type evaluation struct {
+	Options
+	subjects [][]subject // by variant, then case
+	budget   budget
+
+	mu       sync.Mutex
+	report   Report
+	progress Progress
+	failures int   // in a row
+	fatal    error // why no more trials start
+}
+
+func evaluate(ctx context.Context, variants []Variant, cases []Case, opts *Options) (*Report, error) {
+	e := &evaluation{Options: *cmp.Or(opts, &Options{})}
+	if err := e.prepare(variants, slices.Clone(cases)); err != nil {
+		return nil, err
+	}
+	e.notify()
+
+	var wg sync.WaitGroup
+	slots := make(chan struct{}, e.Concurrency)
+	for j := range e.schedule {
+		if slots <- struct{}{}; e.stopped(ctx) != nil {
+			break
+		}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			t, failure := e.subjects[j.variant][j.index].try(ctx, &e.budget)
+			t.Case, t.Run = e.report.Cases[j.index].Name, j.run
+			e.record(j.variant, t, failure)
+		})
+	}
+	wg.Wait()
+
+	report := e.snapshot()
+	if why := e.stopped(ctx); e.progress.Done < e.progress.Total || e.fatal != nil {
+		report.Stopped = why.Error()
+		return report, fmt.Errorf("%w: %w", ErrIncomplete, why)
+	}
+	return report, nil
+}
+
+func (e *evaluation) prepare(variants []Variant, cases []Case) error {
+	switch {
+	case len(cases) == 0:
+		return errors.New("there are no cases")
+	case e.Runs < 0 || e.Runs > maxRuns:
+		return fmt.Errorf("the number of runs must be from 1 to %d", maxRuns)
+	case e.Concurrency < 0:
+		return errors.New("the concurrency must be positive")
+	case !(e.Dollars >= 0) && e.Dollars != tenon.Unlimited:
+		return errors.New("the cost cap must be positive, or -1 for none")
+	}
+	e.Runs, e.Concurrency = cmp.Or(e.Runs, 3), cmp.Or(e.Concurrency, 4)
+	if e.budget.limit = cmp.Or(e.Dollars, defaultDollars); e.Dollars < 0 {
+		e.budget.limit = math.Inf(1)
+	}
+	e.report = Report{Version: reportVersion, Started: time.Now().UTC(), Runs: e.Runs}
+	e.progress = Progress{Total: len(variants) * len(cases) * e.Runs, Report: e.snapshot}
+
+	named := map[string]bool{}
+	for i := range cases {
+		c := &cases[i]
+		if c.Name = cmp.Or(c.Name, strconv.Itoa(i+1)); named[c.Name] {
+			return fmt.Errorf("two cases are named %q", c.Name)
+		}
+		named[c.Name], e.report.Cases = true, append(e.report.Cases, c.info())
+	}
+	for _, v := range variants {
+		if err := e.addVariant(v, cases); err != nil && v.Name != "" {
+			return fmt.Errorf("%s: %w", v.Name, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *evaluation) addVariant(v Variant, cases []Case) error {
+	v.Config.Store = nil
+	set := Set{Name: v.Name, Model: cmp.Or(v.Config.Model, tenon.DefaultModel)}
+	if _, err := tenon.New(tenon.Config{Model: set.Model, Prices: v.Config.Prices, Limits: tenon.Limits{Dollars: 1}}); err != nil && e.Dollars > 0 {
+		return fmt.Errorf("a cost cap needs a price, and none is known for the model %q", set.Model)
+	}
+	shared, err := e.newAgent(v.Config, v.Config.Tools)
+	if err != nil {
+		return err
+	}
+	for _, t := range v.Config.Tools {
+		set.Tools = append(set.Tools, t.Info().Definition)
+	}
+	subjects := make([]subject, len(cases))
+	for i := range cases {
+		c, agent := &cases[i], shared
+		if c.Tools != nil {
+			agent, err = e.newAgent(v.Config, c.Tools)
+		}
+		if err == nil {
+			err = c.check(agent.Tools())
+		}
+		if err != nil {
+			return fmt.Errorf("case %q: %w", c.Name, err)
+		}
+		subjects[i] = subject{c, c.expectations(), agent}
+	}
+	e.subjects, e.report.Sets = append(e.subjects, subjects), append(e.report.Sets, set)
+	return nil
+}
+
+func (e *evaluation) newAgent(cfg tenon.Config, tools []*tenon.Tool) (*tenon.Agent, error) {
+	cfg.Tools = tools
+	if _, err := tenon.New(cfg); err != nil { // a nil tool cannot be disarmed
+		return nil, err
+	}
+	cfg.Tools = disarm(tools, e.Live)
+	return tenon.New(cfg)
+}
+
+type job struct{ variant, index, run int }
+
+// schedule runs every case once before any twice, and takes the variants in turn,
+// so that an evaluation that stops early is still a fair one. A turn is several
+// cases long for the sake of local servers, which cache only the last prompt.
+func (e *evaluation) schedule(yield func(job) bool) {
+	const turn = 6
+	cases := len(e.report.Cases)
+	for run := 1; run <= e.Runs; run++ {
+		for first := 0; first < cases; first += turn {
+			for variant := range e.subjects {
+				for index := first; index < min(first+turn, cases); index++ {
+					if !yield(job{variant, index, run}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (e *evaluation) record(variant int, t Trial, failure error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	set := &e.report.Sets[variant]
+	set.Usage = sum(set.Usage, t.Usage)
+	e.progress.Dollars += t.Usage.Dollars
+	if t.Outcome == "" {
+		return
+	}
+	set.Trials = append(set.Trials, t)
+	if e.progress.Done++; t.Outcome == Pass {
+		e.progress.Passed++
+	}
+	if e.failures++; failure == nil {
+		e.failures = 0
+	} else {
+		e.progress.APIFailures++
+	}
+	hopeless := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}
+	if api, ok := errors.AsType[*tenon.APIError](failure); ok && slices.Contains(hopeless, api.Status) {
+		e.fatal = cmp.Or(e.fatal, failure)
+	} else if e.failures > max(4, e.Concurrency) {
+		e.fatal = cmp.Or(e.fatal, fmt.Errorf("%d trials in a row failed, the last with: %w", e.failures, failure))
+	}
+	e.notify()
+}
+
+func (e *evaluation) notify() {
+	if e.Progress != nil {
+		e.Progress(e.progress)
+	}
+}
+
+// stopped returns why no more trials can start, if that is so.
+func (e *evaluation) stopped(ctx context.Context) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case e.fatal != nil:
+		return e.fatal
+	case ctx.Err() != nil:
+		return fmt.Errorf("it was interrupted (%w)", ctx.Err())
+	case e.budget.exhausted():
+		return fmt.Errorf("it reached its cost cap of $%v", e.budget.limit)
+	}
+	return nil
+}
+
+func (e *evaluation) snapshot() *Report {
+	r := e.report
+	r.Seconds, r.Sets = time.Since(r.Started).Seconds(), slices.Clone(r.Sets)
+	for i := range r.Sets {
+		r.Sets[i].Trials = slices.Clone(r.Sets[i].Trials)
+	}
+	r.summarize()
+	return &r
+}
+
+type budget struct {
+	mu           sync.Mutex
+	limit, spent float64
+}
+
+func (b *budget) spend(dollars float64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spent += dollars
+}
+
+func (b *budget) exhausted() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.spent >= b.limit
+}
+
+func sum(u, v tenon.Usage) tenon.Usage {
+	u.Turns += v.Turns
+	u.InputTokens += v.InputTokens
+	u.OutputTokens += v.OutputTokens
+	u.CacheReadTokens += v.CacheReadTokens
+	u.CacheWriteTokens += v.CacheWriteTokens
+	u.Dollars += v.Dollars
+	u.Unpriced = u.Unpriced || v.Unpriced
+	return u
+}
