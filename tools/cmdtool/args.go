@@ -39,9 +39,16 @@ func parseArg(s string) (a argument) {
 
 // A parameter is as much of a property's schema as a slot needs.
 type parameter struct {
-	Type    any
-	Enum    []any
-	Default any
+	Type     any
+	Enum     []any
+	Default  any
+	MinItems int
+}
+
+// canVanish reports whether valid input can leave the parameter with no text.
+func (p parameter) canVanish(required bool) bool {
+	types, _ := p.Type.([]any)
+	return p.Default == nil && !required || p.Type == "array" && p.MinItems == 0 || slices.Contains(types, "null") || slices.Contains(types, "array")
 }
 
 var (
@@ -77,7 +84,7 @@ func parseArgs(list []string, schema []byte, stdin bool) ([]argument, error) {
 				lists++
 			}
 			chosen := p.text != "" || param.Enum != nil || param.Type == "integer" // not the model's own text
-			vanishes := p.text == "" && param.Default == nil && !slices.Contains(s.Required, p.slot)
+			vanishes := p.text == "" && param.canVanish(slices.Contains(s.Required, p.slot))
 			var fault string
 			switch {
 			case s.Properties[p.slot] == nil:
@@ -93,7 +100,7 @@ func parseArgs(list []string, schema []byte, stdin bool) ([]argument, error) {
 			case (arg[0].text == "-" || arg[0].text == "--") && p == arg[1] && !chosen:
 				fault = "%s would name a flag; give it an enum"
 			case vanishes && isBareFlag(before) && !strings.HasPrefix(list[i], "-") && i < len(list)-1:
-				fault = "without %s, the flag before it could take the next argument; join them as --flag={%[1]s}, or give it a default"
+				fault = "without %s, the flag before it could take the next argument; join them as --flag={%[1]s}, or put -- between them"
 			}
 			if fault != "" {
 				return nil, fmt.Errorf("in %q, %s", list[i], fmt.Sprintf(fault, p.slot))
@@ -175,6 +182,9 @@ func spell(value any) (string, error) {
 		}
 		return v, nil
 	case json.Number: // programs read 1000, and few read 1e3 or 1000.0
+		if digits, _, _ := strings.Cut(strings.ToLower(v.String()), "e"); strings.Trim(digits, "-0.") == "" {
+			return "0", nil
+		}
 		if f, _ := v.Float64(); f != 0 && f > -1e100 && f < 1e100 {
 			if r, ok := new(big.Rat).SetString(v.String()); ok && r.IsInt() {
 				return r.Num().String(), nil

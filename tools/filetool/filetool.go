@@ -98,14 +98,33 @@ func (f *folder) clean(given string) (string, error) {
 	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
 		return "", fmt.Errorf("%q is outside the folder: give a path relative to it, with no leading / or ..", given)
 	}
-	if slices.ContainsFunc(strings.Split(name, "/"), f.hides) {
+	if slices.ContainsFunc(strings.Split(name, "/"), f.hides) || f.leadsToHidden(name) {
 		return "", fmt.Errorf("%q is hidden: names that start with a dot are not available", given)
 	}
 	return name, nil
 }
 
 func (f *folder) hides(base string) bool {
-	return !f.Hidden && base != "." && strings.HasPrefix(base, ".")
+	return !f.Hidden && base != "." && base != ".." && strings.HasPrefix(base, ".")
+}
+
+// leadsToHidden reports whether a link on the way to name, which need not exist yet,
+// is another name for something hidden. Links that leave the folder are os.Root's to refuse.
+func (f *folder) leadsToHidden(name string) bool {
+	for ; !f.Hidden && name != "."; name = path.Dir(name) {
+		full := filepath.Join(f.dir, name)
+		if _, err := os.Lstat(full); err != nil {
+			continue
+		}
+		target, err := filepath.EvalSymlinks(full)
+		if err != nil { // a link to nothing, which a write would create
+			target, _ = os.Readlink(full)
+		} else if dir, err := filepath.EvalSymlinks(f.dir); err == nil {
+			target, _ = filepath.Rel(dir, target)
+		}
+		return slices.ContainsFunc(strings.Split(filepath.ToSlash(target), "/"), f.hides)
+	}
+	return false
 }
 
 // explain words err for the model, which need not know where the folder is.

@@ -21,6 +21,9 @@ const (
 	firstStateless   = "2026-07-28"
 )
 
+// codeRejected marks an error of the SDK's transport, which no server sent.
+const codeRejected = -32005
+
 // A session is one connection to a server.
 type session struct {
 	*mcp.ClientSession
@@ -93,12 +96,13 @@ func (s *session) explain(x *exchange, err error) error {
 		return errHuge
 	case got.failed && answered:
 		return fmt.Errorf("the server answered: %w", refusal)
+	case got.status != "" && answered && refusal.Code != codeRejected:
+		return fmt.Errorf("the server answered %s: %s", got.status, refusal.Message)
 	case got.status != "":
 		return errors.New("the server answered " + got.status)
-	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
-		if errors.Is(err, context.Canceled) {
-			return context.Canceled
-		}
+	case errors.Is(err, context.Canceled):
+		return context.Canceled
+	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("the server did not answer: %w", context.DeadlineExceeded)
 	case s.process != nil && s.process.ended() != nil:
 		return s.process.ended()
