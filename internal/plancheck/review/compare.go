@@ -1,11 +1,17 @@
 package review
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/plancheck/quantity"
 )
+
+var errArithmetic = errors.New("the verdict contradicts the arithmetic")
 
 // compare does the arithmetic of a finding, and holds its verdict to the result.
 // It never changes a verdict: the figures or the relation may be what is wrong.
@@ -27,6 +33,9 @@ func compare(in findingInput, provided quantity.Source, cited clause) (*Comparis
 	}
 	if failed != nil {
 		return nil, failed
+	}
+	if err := checkDirection(c.Relation, limits[0], cited.Quote); err != nil {
+		return nil, err
 	}
 	result, err := quantity.Check(value, c.Relation, limits...)
 	if err != nil {
@@ -51,13 +60,51 @@ func checkVerdict(v Verdict, c *Comparison, cited clause) error {
 	exception, _ := cited.exception()
 	switch {
 	case c.Passes && v == DoesNotComply:
-		return fmt.Errorf("%s, so the value is %s.\nChange the verdict to %s or, if another requirement fails, quote and compare that one",
-			c.Account, c.Requirement(), Complies)
+		return fmt.Errorf("%w: %s, so the value is %s.\nChange the verdict to %s or, if another requirement fails, quote and compare that one",
+			errArithmetic, c.Account, c.Requirement(), Complies)
 	case c.Passes || v == DoesNotComply:
 		return nil
 	case exception != "" && v == InformationMissing:
 		return nil // the report does not say whether the exception applies
 	}
-	return fmt.Errorf("%s, so the value is not %s.\nChange the verdict to %s or, if another limit or an exception governs, quote that and compare with its limit, if it has one",
-		c.Account, c.Requirement(), DoesNotComply)
+	return fmt.Errorf("%w: %s, so the value is not %s.\nChange the verdict to %s or, if another limit or an exception governs, quote that instead",
+		errArithmetic, c.Account, c.Requirement(), DoesNotComply)
+}
+
+// checkRetry keeps a verdict that the arithmetic refuted from coming back without its figures.
+func checkRetry(finished []tenon.Call, in findingInput) error {
+	for _, call := range finished {
+		var old findingInput
+		if refusedFor(call, errArithmetic) && json.Unmarshal(call.Input, &old) == nil &&
+			old.Verdict == in.Verdict && old.ReportQuote == in.ReportQuote && old.SectionQuote == in.SectionQuote {
+			return fmt.Errorf("%w of your earlier call, and leaving the figures out does not change that: give provided, relation and limit", errArithmetic)
+		}
+	}
+	return nil
+}
+
+var (
+	minimumWords = regexp.MustCompile(`(?i)\b(minimum|minimale?|at least|au moins|not? (be )?less than)\b`)
+	maximumWords = regexp.MustCompile(`(?i)\b(maximum|maximale?|at most|au plus|not exceed|not? (be )?(more|greater|steeper) than)\b`)
+	otherBounds  = regexp.MustCompile(`(?i)\b(than|to|within|exceed\w*|as \w+ as|or (more|less)|(sup|inf)érieur\w*|dépass\w*|excéd\w*)\b|[<>≤≥]`)
+)
+
+// checkDirection refuses a relation that turns a plain minimum into a maximum, or
+// the reverse, since that would turn the arithmetic round. Where the quotation
+// bounds anything in both directions, or less plainly, it trusts the model.
+func checkDirection(relation quantity.Relation, limit quantity.Quantity, quote string) error {
+	isMin, isMax := minimumWords.MatchString(quote), maximumWords.MatchString(quote)
+	rest := maximumWords.ReplaceAllString(minimumWords.ReplaceAllString(quote, ""), "")
+	// Codes write "L/360 minimum" for what is a maximum deflection.
+	if isMin == isMax || otherBounds.MatchString(rest) || strings.Contains(limit.Dimension(), "deflection") {
+		return nil
+	}
+	const advice = "section_quote sets a %s, so relation must be %s. If the figure only says when the rule applies, give no figures"
+	switch {
+	case isMin && (relation == quantity.AtMost || relation == quantity.LessThan):
+		return fmt.Errorf(advice, "minimum", quantity.AtLeast)
+	case isMax && (relation == quantity.AtLeast || relation == quantity.MoreThan):
+		return fmt.Errorf(advice, "maximum", quantity.AtMost)
+	}
+	return nil
 }

@@ -43,6 +43,11 @@ func dataOf(call tenon.Call, tool string) (data recorded) {
 	return data
 }
 
+// refusedFor reports whether a finding was refused for a reason, of which the journal keeps only the text.
+func refusedFor(call tenon.Call, reason error) bool {
+	return call.Name == RecordTool && call.Result.IsError && strings.Contains(call.Result.Text(), reason.Error())
+}
+
 func conversationID(review string, part int) string { return fmt.Sprintf("%s/%d", review, part) }
 
 func (s *Service) journals(ctx context.Context, m *manifest) ([]journal, error) {
@@ -163,7 +168,7 @@ func abandoned(calls []tenon.Call) []string {
 		open = slices.DeleteFunc(open, func(old findingInput) bool {
 			return old.Section == "" || sameNumber(old.Section, in.Section) || old.ReportQuote == in.ReportQuote
 		})
-		if call.Result.IsError && !strings.Contains(call.Result.Text(), errRepeated.Error()) {
+		if call.Result.IsError && !refusedFor(call, errRepeated) {
 			open = append(open, in)
 		}
 	}

@@ -66,6 +66,9 @@ func (r recorder) record(ctx context.Context, in findingInput) (tenon.Output, er
 		if f.Comparison, figuresErr = compare(in, r.source(f.Evidence), cited); figuresErr == nil {
 			figuresErr = cited.checkException(f)
 		}
+		if figuresErr == nil && f.Comparison == nil {
+			figuresErr = checkRetry(finished, in)
+		}
 	}
 	if f.Verdict == Complies {
 		f.Severity, f.Action = "", ""

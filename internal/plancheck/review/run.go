@@ -50,10 +50,10 @@ type Event struct {
 	Text    string    `json:"text,omitzero"`
 }
 
-var (
-	errCancelled = errors.New("the review was cancelled")
-	errBudget    = errors.New("the review reached its cost limit: run it again with a higher one")
-)
+// ErrCost means that a review has spent [RunOptions.Dollars].
+var ErrCost = errors.New("the review reached its cost limit: run it again with a higher one")
+
+var errCancelled = errors.New("the review was cancelled")
 
 // Cancel stops a review that this Service is running, and reports whether there
 // was one. The review is left [Cancelled].
@@ -211,7 +211,7 @@ func (r *run) onePart(ctx context.Context, part report.Part, state Part, begun b
 		case tenon.EventEnd:
 			r.m.Usage = addUsage(before, e.Result.Usage, 1)
 			if limit, ok := errors.AsType[*tenon.LimitError](err); ok && limit.Limit == "Dollars" {
-				return errBudget
+				return ErrCost
 			}
 			return err
 		}
@@ -223,7 +223,7 @@ func (r *run) onePart(ctx context.Context, part report.Part, state Part, begun b
 func (r *run) conversation(ctx context.Context, part report.Part, begun bool) (*tenon.Conversation, error) {
 	left := r.opts.Dollars - r.m.Usage.Dollars
 	if r.opts.Dollars > 0 && left <= 0 {
-		return nil, errBudget
+		return nil, ErrCost
 	}
 	cfg := tenon.Config{
 		Client: r.opts.Client, Model: r.m.Model, Store: r.store,

@@ -1,0 +1,62 @@
+// Package reviewtest has a scripted model for tests that need reviews of many
+// different reports. It knows one rule, and reads one kind of sentence.
+package reviewtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/review"
+	"github.com/tenon/tenon/tenontest"
+)
+
+var sentence = regexp.MustCompile(`Door \w+ opens (\d+ in|some way) clear\.`)
+
+// Doors reviews sentences such as "Door 7 opens 30 in clear." and "Door 8 opens
+// some way clear." against section 404.2.3, in three replies to each part. It keeps
+// no state. Serve it with tenontest.Func(Doors).Forever().
+func Doors(r *tenontest.Request) tenontest.Turn {
+	var prompt strings.Builder
+	for _, raw := range r.Messages[0].Content {
+		var block struct{ Text string }
+		_ = json.Unmarshal(raw, &block) // the server has checked it
+		prompt.WriteString(block.Text)
+	}
+	text := prompt.String()
+	doors := sentence.FindAllStringSubmatch(text[strings.LastIndex(text, "<report-"):], -1)
+	switch {
+	case len(doors) == 0 || r.Turn() > 1:
+		return tenontest.Say("Done.")
+	case r.Turn() == 0:
+		return tenontest.Reply(tenontest.Call(review.LookupTool, `{"section":"404.2.3"}`))
+	}
+	var calls []tenontest.Block
+	for _, door := range doors {
+		in := map[string]any{
+			"report_quote": door[0], "section": "404.2.3", "section_quote": "32 inches (815 mm)",
+			"verdict": review.InformationMissing, "explanation": "The door needs 32 in.",
+			"exception": "None applies.", "action": "Provide 32 in.",
+		}
+		if width, err := strconv.Atoi(strings.TrimSuffix(door[1], " in")); err == nil {
+			in["provided"], in["relation"], in["limit"], in["verdict"] = door[1], "at_least", "32 inches", review.Complies
+			if width < 32 {
+				in["verdict"] = review.DoesNotComply
+			}
+		}
+		calls = append(calls, tenontest.Call(review.RecordTool, in))
+	}
+	return tenontest.Reply(calls...)
+}
+
+// Schedule returns a Markdown report of n doors, each with about 1,000 bytes of
+// other text. Every third door is too narrow.
+func Schedule(n int) []byte {
+	var b strings.Builder
+	for i := 1; i <= n; i++ {
+		fmt.Fprintf(&b, "## Room %d\n\nDoor %[1]d opens %d in clear.\n\n%s\n\n", i, 30+i%3*2, strings.Repeat("The walls are painted and the floor is oak. ", 22))
+	}
+	return []byte(b.String())
+}
