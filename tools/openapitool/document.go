@@ -1,0 +1,209 @@
+package openapitool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	maxDocument = 64 << 20 // bytes, over all its files
+	maxFiles    = 10_000
+	maxHops     = 50 // from one $ref straight to another
+)
+
+var errTooLarge = fmt.Errorf("the document is larger than %d MB: cut it down to the operations that you need", maxDocument>>20)
+
+// A document is an OpenAPI document and the files that it refers to.
+type document struct {
+	root    *object
+	swagger bool // version 2
+	read    func(*url.URL) ([]byte, error)
+	files   map[string]file
+	size    int
+	schemas map[*object]*schema
+}
+
+type file struct {
+	root any
+	err  error
+}
+
+func newDocument(data []byte, at *url.URL, read func(*url.URL) ([]byte, error)) (*document, error) {
+	if len(data) > maxDocument {
+		return nil, errTooLarge
+	}
+	if strings.HasPrefix(strings.TrimSpace(string(data[:min(len(data), 100)])), "<") {
+		return nil, errors.New("this is a web page: name the JSON or YAML document that it shows, such as /openapi.json")
+	}
+	v, err := decodeFile(data, at)
+	if err != nil {
+		return nil, err
+	}
+	root := as[*object](v)
+	version := cmp.Or(root.text("openapi"), root.text("swagger"))
+	switch major, _, _ := strings.Cut(version, "."); major {
+	case "2", "3":
+		return &document{
+			root: root, swagger: major == "2", read: read, size: len(data),
+			files: map[string]file{at.String(): {root: root}}, schemas: map[*object]*schema{},
+		}, nil
+	case "":
+		return nil, errors.New(`this is not an OpenAPI document: it has no "openapi" or "swagger" key at the top`)
+	}
+	return nil, fmt.Errorf("the document has version %q: convert it to OpenAPI 3 or Swagger 2", version)
+}
+
+// open reads the document in a file or at a URL.
+func (c *client) open(ctx context.Context, source string) (*document, error) {
+	if !strings.Contains(source, "://") {
+		return openFile(source)
+	}
+	at, err := parseURL(source)
+	if err != nil {
+		return nil, fmt.Errorf("the document's address %w", err)
+	}
+	read := func(u *url.URL) ([]byte, error) {
+		if !sameOrigin(u, at) {
+			return nil, errors.New("it is not on the document's host: bundle the document into one file")
+		}
+		return c.download(ctx, u)
+	}
+	data, err := read(at)
+	if err != nil {
+		return nil, fmt.Errorf("%s://%s%s: %w", at.Scheme, at.Host, at.Path, err)
+	}
+	doc, err := newDocument(data, at, read)
+	if err != nil {
+		return nil, fmt.Errorf("%s://%s%s: %w", at.Scheme, at.Host, at.Path, err)
+	}
+	return doc, nil
+}
+
+func openFile(name string) (*document, error) {
+	data, err := readAll(os.Open(name))
+	if err != nil {
+		return nil, err
+	}
+	abs, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	at := &url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(abs))}
+	doc, err := newDocument(data, at, func(u *url.URL) ([]byte, error) {
+		rest, inside := strings.CutPrefix(u.Path, strings.TrimSuffix(at.Path, path.Base(at.Path)))
+		if !inside || !sameOrigin(u, at) {
+			return nil, errors.New("it is outside the document's folder: bundle the document into one file")
+		}
+		return readAll(os.OpenInRoot(filepath.Dir(abs), rest))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return doc, nil
+}
+
+// download sends the credentials only if the document is on the host they are meant for.
+func (c *client) download(ctx context.Context, u *url.URL) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	sender := &http.Client{CheckRedirect: checkRedirect}
+	if c.base != nil && sameOrigin(u, c.base) {
+		sender = c.http
+		c.authorize(req)
+	}
+	resp, err := sender.Do(req)
+	if err != nil {
+		return nil, errors.New(c.redact(cause(err).Error()))
+	}
+	if resp.StatusCode != http.StatusOK {
+		resp.Body.Close()
+		return nil, errors.New(c.redact(status(resp)))
+	}
+	return readAll(resp.Body, nil)
+}
+
+func readAll(r io.ReadCloser, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return io.ReadAll(io.LimitReader(r, maxDocument+1))
+}
+
+// follow returns what the $ref of o points to.
+func (d *document) follow(o *object) (any, error) {
+	ref := o.text("$ref")
+	name, pointer, _ := strings.Cut(ref, "#")
+	at, err := o.file, error(nil)
+	if name != "" {
+		if at, err = at.Parse(name); err != nil {
+			return nil, fmt.Errorf("$ref %q: %w", ref, cause(err))
+		}
+	}
+	v, err := d.load(at)
+	if err != nil {
+		return nil, fmt.Errorf("$ref %q: %w", ref, err)
+	}
+	if unescaped, err := url.PathUnescape(pointer); err == nil {
+		pointer = unescaped
+	}
+	for token := range jsontext.Pointer(pointer).Tokens() {
+		if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(as[[]any](v)) {
+			v = as[[]any](v)[i]
+		} else if v = as[*object](v).get(token); v == nil {
+			return nil, fmt.Errorf("$ref %q points to nothing", ref)
+		}
+	}
+	return v, nil
+}
+
+func (d *document) load(at *url.URL) (any, error) {
+	f, ok := d.files[at.String()]
+	if ok {
+		return f.root, f.err
+	}
+	if d.size > maxDocument || len(d.files) >= maxFiles {
+		return nil, errTooLarge
+	}
+	data, err := d.read(at)
+	if d.size += len(data); d.size > maxDocument {
+		err = errTooLarge
+	}
+	if f.err = err; err == nil {
+		f.root, f.err = decodeFile(data, at)
+	}
+	d.files[at.String()] = f
+	return f.root, f.err
+}
+
+// resolve returns the object that v is or refers to, or nil if it is something else.
+func (d *document) resolve(v any) (*object, error) {
+	for range maxHops {
+		o := as[*object](v)
+		if o.text("$ref") == "" {
+			return o, nil
+		}
+		var err error
+		if v, err = d.follow(o); err != nil {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("$ref %q leads only to itself", as[*object](v).text("$ref"))
+}

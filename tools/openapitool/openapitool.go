@@ -1,0 +1,156 @@
+// Package openapitool turns the operations of an HTTP API into tools, from its
+// OpenAPI 3 or Swagger 2 document.
+//
+//	api, err := openapitool.Load(ctx, "api.yaml", &openapitool.Options{Token: token, Tags: []string{"issue"}})
+//	...
+//	agent, err := tenon.New(tenon.Config{Tools: api.Tools})
+//
+// A tool takes the operation's parameters by name, and its request body under
+// "body". Only reads are imported unless [Options.Writes] is set. A write that was
+// sent and got no answer reports [tenon.ErrOutcomeUnknown].
+//
+// The model never sees a credential and cannot choose where one goes: no argument
+// can change the host or climb the path, and no redirect to another host is followed.
+package openapitool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/tenon/tenon"
+)
+
+// Options say which operations to import and how to call them. A nil pointer gives
+// every read, sent without credentials to the document's first server.
+type Options struct {
+	// BaseURL takes the place of the document's servers, as in
+	// "https://git.example.com/api/v1". If it is a bare host and the document's
+	// server is a bare path, the two are joined.
+	BaseURL string
+
+	// Variables fill in the document's server URL, in place of their defaults.
+	Variables map[string]string
+
+	// Operations and Tags choose operations; if both are empty, all are chosen.
+	// Methods and Exclude then narrow the choice. An operation is named by its id, its
+	// tool's name or its route ("GET /pets/{id}"), and * stands for any text. An entry
+	// that matches nothing is an error.
+	Operations []string
+	Tags       []string
+	Methods    []string
+	Exclude    []string
+
+	// Writes allows methods other than GET, HEAD, OPTIONS and QUERY.
+	Writes bool
+
+	// Reads names operations that change nothing despite their method, such as a
+	// search by POST.
+	Reads []string
+
+	// Prefix starts every tool's name, as in "gitea_".
+	Prefix string
+
+	// Fixed gives parameters a value and hides them from the model, for instance to
+	// hold it to one repository. It has no effect on operations that lack them.
+	Fixed map[string]string
+
+	// These credentials go with every request, and are struck from every result.
+	Token              string // sent as "Authorization: Bearer ..."
+	Username, Password string // basic authentication
+	Headers            map[string]string
+	Query              map[string]string
+
+	// Client sends the requests, and may add credentials of its own, such as OAuth's;
+	// those cannot be struck from results. Its CheckRedirect is replaced.
+	Client *http.Client
+
+	// MaxResponse is how many bytes of a response are read. The default is 8 MB.
+	// The agent's own limit on results applies after it.
+	MaxResponse int
+}
+
+// An API is what was imported from a document.
+type API struct {
+	Tools   []*tenon.Tool // in the document's order
+	Skipped []Skipped     // operations that were chosen and could not be imported
+
+	// Warnings are for the person who runs the agent, such as that the document
+	// names no server and so every call will fail.
+	Warnings []string
+}
+
+// Skipped is an operation that could not be imported.
+type Skipped struct {
+	Operation string // such as "getPet (GET /pets/{id})"
+	Reason    string
+}
+
+func (s Skipped) String() string { return s.Operation + ": " + s.Reason }
+
+// Load imports the document in a file, or at an http or https URL. It may be JSON or
+// YAML, and may refer to other files in or below its folder, or on its host.
+func Load(ctx context.Context, source string, opts *Options) (*API, error) {
+	c, err := newClient(opts)
+	if err != nil {
+		return nil, fmt.Errorf("openapitool: %w", err)
+	}
+	doc, err := c.open(ctx, source)
+	if err != nil {
+		return nil, fmt.Errorf("openapitool: %w", err)
+	}
+	return c.build(doc)
+}
+
+// Parse is like [Load] for a document in memory, which cannot refer to other files.
+func Parse(data []byte, opts *Options) (*API, error) {
+	c, err := newClient(opts)
+	if err != nil {
+		return nil, fmt.Errorf("openapitool: %w", err)
+	}
+	doc, err := newDocument(data, &url.URL{Scheme: "file", Path: "/"}, func(*url.URL) ([]byte, error) {
+		return nil, errors.New("a document in memory cannot refer to other files: use Load")
+	})
+	if err != nil {
+		return nil, fmt.Errorf("openapitool: %w", err)
+	}
+	return c.build(doc)
+}
+
+func (c *client) build(doc *document) (*API, error) {
+	all, skipped := doc.operations(c.opts.Prefix)
+	chosen, err := choose(all, &c.opts)
+	if err = cmp.Or(err, doc.checkVariables(c.opts.Variables, all)); err != nil {
+		return nil, fmt.Errorf("openapitool: %w", err)
+	}
+	api := &API{Skipped: skipped}
+	unused := maps.Clone(c.opts.Fixed)
+	for _, op := range chosen {
+		e, tool, err := c.newEndpoint(doc, op)
+		if err != nil {
+			api.Skipped = append(api.Skipped, Skipped{op.String(), err.Error()})
+			continue
+		}
+		api.Tools = append(api.Tools, tool)
+		for _, p := range e.parameters {
+			delete(unused, p.name)
+		}
+		if e.noServer != nil && !slices.Contains(api.Warnings, e.noServer.Error()) {
+			api.Warnings = append(api.Warnings, e.noServer.Error())
+		}
+	}
+	switch {
+	case len(api.Tools) > 0 && len(unused) > 0:
+		return nil, fmt.Errorf("openapitool: no chosen operation has the fixed parameter %q", slices.Sorted(maps.Keys(unused))[0])
+	case len(api.Tools) > 0:
+		return api, nil
+	case len(api.Skipped) > 0:
+		return nil, fmt.Errorf("openapitool: no operation could be imported: %v", api.Skipped[0])
+	}
+	return nil, errors.New("openapitool: the document has no operations")
+}

@@ -1,0 +1,191 @@
+package openapitool
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon/internal/toolname"
+)
+
+var (
+	readMethods  = []string{http.MethodGet, http.MethodHead, http.MethodOptions, "QUERY"}
+	writeMethods = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	placeholder  = regexp.MustCompile(`\{[^{}]+\}`)
+)
+
+// An operation is a method on a path, as the document describes it.
+type operation struct {
+	*object
+	item         *object // the path's, with what its operations share
+	id, name     string  // the document's and the tool's
+	method, path string
+	reads        bool
+}
+
+func (op *operation) route() string  { return op.method + " " + op.path }
+func (op *operation) String() string { return op.id + " (" + op.route() + ")" }
+
+// operations lists and names every operation, so that no name depends on which are chosen.
+func (d *document) operations(prefix string) (ops []*operation, skipped []Skipped) {
+	paths, err := d.resolve(d.root.get("paths"))
+	if err != nil {
+		return nil, []Skipped{{"paths", err.Error()}}
+	}
+	var names []string
+	for path, v := range paths.all() {
+		if strings.HasPrefix(path, "x-") {
+			continue
+		}
+		item, err := d.resolve(v)
+		if err != nil {
+			skipped = append(skipped, Skipped{path, err.Error()})
+		}
+		for key, v := range item.all() {
+			op := &operation{item: item, method: strings.ToUpper(key), path: path}
+			op.reads = slices.Contains(readMethods, op.method)
+			if op.method == http.MethodTrace {
+				skipped = append(skipped, Skipped{op.route(), "TRACE would show the credentials to the model"})
+			}
+			if !op.reads && !slices.Contains(writeMethods, op.method) {
+				continue
+			}
+			if op.object, err = d.resolve(v); err != nil {
+				skipped = append(skipped, Skipped{op.route(), err.Error()})
+				continue
+			}
+			op.id = cmp.Or(strings.TrimSpace(op.text("operationId")), deriveID(op.method, path))
+			ops, names = append(ops, op), append(names, prefix+op.id)
+		}
+	}
+	for i, name := range toolname.Map(names) {
+		ops[i].name = name
+	}
+	return ops, skipped
+}
+
+// deriveID turns GET /pets/{id} into get_pets_by_id.
+func deriveID(method, path string) string {
+	path = strings.NewReplacer("{", "by_", "}", "", "/", "_").Replace(strings.Trim(path, "/"))
+	return strings.ToLower(method) + "_" + cmp.Or(path, "root")
+}
+
+// choose applies the options that select operations.
+func choose(all []*operation, opts *Options) ([]*operation, error) {
+	if len(all) == 0 {
+		return nil, nil
+	}
+	names := func(op *operation) []string { return []string{op.id, op.name, op.route()} }
+	var faults []error
+	match := func(kind string, patterns []string, labels func(*operation) []string) map[*operation]bool {
+		matched := map[*operation]bool{}
+		for _, pattern := range patterns {
+			found := matching(all, pattern, labels)
+			if len(found) == 0 {
+				faults = append(faults, fmt.Errorf("the document has no %s %q%s", kind, pattern, suggest(all, pattern, labels)))
+			}
+			for _, op := range found {
+				matched[op] = true
+			}
+		}
+		return matched
+	}
+	for op := range match("operation", opts.Reads, names) {
+		op.reads = true
+	}
+	method := func(op *operation) []string { return []string{op.method} }
+	named := match("operation", opts.Operations, names)
+	tagged := match("tag", opts.Tags, func(op *operation) []string { return op.texts("tags") })
+	methods := match("method", opts.Methods, method)
+	excluded := match("operation", opts.Exclude, names)
+
+	// To leave out silently what was asked for by name would hide a mistake.
+	onlyWrites := func(pattern string, labels func(*operation) []string) {
+		found := matching(all, pattern, labels)
+		if !opts.Writes && len(found) > 0 && !slices.ContainsFunc(found, func(op *operation) bool { return op.reads }) {
+			faults = append(faults, fmt.Errorf("%q can change data: allow writes, or list it under reads if it does not", pattern))
+		}
+	}
+	for _, pattern := range opts.Operations {
+		onlyWrites(pattern, names)
+	}
+	for _, pattern := range opts.Methods {
+		onlyWrites(pattern, method)
+	}
+	if len(faults) > 0 {
+		return nil, errors.Join(faults...)
+	}
+
+	chosen := slices.DeleteFunc(slices.Clone(all), func(op *operation) bool {
+		wanted := named[op] || tagged[op] || len(named)+len(tagged) == 0
+		return !wanted || excluded[op] || len(methods) > 0 && !methods[op]
+	})
+	if len(chosen) == 0 {
+		return nil, errors.New("the options together leave no operation")
+	}
+	if chosen = slices.DeleteFunc(chosen, func(op *operation) bool { return !op.reads && !opts.Writes }); len(chosen) == 0 {
+		return nil, errors.New("every chosen operation can change data: allow writes, or list under reads those that do not")
+	}
+	return chosen, nil
+}
+
+func matching(all []*operation, pattern string, labels func(*operation) []string) []*operation {
+	expr := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSpace(pattern), "?")), `\*`, ".*")
+	re := regexp.MustCompile("(?i)^" + expr + "$")
+	return slices.DeleteFunc(slices.Clone(all), func(op *operation) bool { return !slices.ContainsFunc(labels(op), re.MatchString) })
+}
+
+// suggest names the labels that share the most pairs of letters with a mistyped one.
+func suggest(all []*operation, typed string, labels func(*operation) []string) string {
+	likeness := map[string]int{}
+	var known []string
+	typed = strings.ToLower(typed)
+	for _, op := range all {
+		for _, label := range labels(op) {
+			if _, ok := likeness[label]; ok {
+				continue
+			}
+			known, likeness[label] = append(known, label), -len(label)
+			for i := 1; i < len(typed); i++ {
+				if strings.Contains(strings.ToLower(label), typed[i-1:i+1]) {
+					likeness[label] += 4
+				}
+			}
+		}
+	}
+	if len(known) == 0 {
+		return ""
+	}
+	slices.SortStableFunc(known, func(a, b string) int { return likeness[b] - likeness[a] })
+	return "; the nearest are " + strings.Join(known[:min(len(known), 3)], ", ")
+}
+
+// describe returns the description of the operation's tool.
+func (op *operation) describe() string {
+	summary := strings.TrimSpace(cmp.Or(op.text("summary"), op.item.text("summary")))
+	details := strings.TrimSpace(op.text("description"))
+	if strings.HasPrefix(details, summary) {
+		summary = ""
+	}
+	var deprecated string
+	if op.is("deprecated") {
+		deprecated = "Deprecated."
+	}
+	return join("\n", deprecated, summary, clip(details, 4000), op.route())
+}
+
+// join leaves out the parts that are empty.
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
+}
+
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	return strings.ToValidUTF8(s[:n], "") + " […]"
+}

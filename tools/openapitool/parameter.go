@@ -1,0 +1,161 @@
+package openapitool
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A parameter is a value in a request's path, query, headers, cookies or form.
+type parameter struct {
+	name, in string
+	key      string // in the tool's input, if the model gives it
+	fixed    any
+
+	style     string
+	separator string // between the items of a list that is not exploded
+	explode   bool
+	json      bool // the value is sent as JSON text
+	greedy    bool // it stands for several segments of the path
+}
+
+func (p *parameter) idempotencyKey() bool {
+	return p.in == "header" && strings.HasSuffix(strings.ToLower(p.name), "idempotency-key")
+}
+
+// forbiddenHeader matches the headers that say who is asking, where the request goes
+// or what it does. The model sets none of them.
+var forbiddenHeader = regexp.MustCompile(`(?i)^(accept|accept-encoding|authorization|connection|content-(length|type)|cookie|expect|forwarded|host|te|trailer|transfer-encoding|upgrade|proxy-.*|x-forwarded-.*|x-host|x-(original|rewrite)-url|x-(http-)?method(-override)?)$`)
+
+// methodOverride is how many frameworks let a query change the method.
+const methodOverride = "_method"
+
+// parameters returns an operation's parameters with those of its path, and one for each
+// slot in the path that the document forgot.
+func (d *document) parameters(op *operation, path string) ([]*object, error) {
+	declared := &object{}
+	var slots []string
+	for _, slot := range placeholder.FindAllString(path, -1) {
+		slots = append(slots, slotName(slot))
+		declared.put("path "+slotName(slot), objectOf("name", slotName(slot), "in", "path", "schema", objectOf("type", "string")))
+	}
+	for _, v := range slices.Concat(op.item.list("parameters"), op.list("parameters")) {
+		p, err := d.resolve(v)
+		if err != nil {
+			return nil, err
+		}
+		name, in := p.text("name"), p.text("in")
+		switch {
+		case !slices.Contains([]string{"path", "query", "header", "cookie", "body", "formData"}, in):
+			return nil, fmt.Errorf("the parameter %q is in %q, which is not supported", name, in)
+		case name == "" && in != "body":
+			return nil, fmt.Errorf("a parameter in the %s has no name", in)
+		case in == "header":
+			name = strings.ToLower(name)
+		case in == "path" && !slices.Contains(slots, slotName(name)):
+			continue
+		case in == "path":
+			name = slotName(name)
+		}
+		declared.put(in+" "+name, p)
+	}
+	var list []*object
+	for _, p := range declared.all() {
+		list = append(list, p.(*object))
+	}
+	return list, nil
+}
+
+func slotName(slot string) string { return strings.Trim(slot, "{}+*") }
+
+// addParameters returns the fields for those parameters that the model gives.
+func (e *endpoint) addParameters(doc *document, declared []*object) []field {
+	var fields []field
+	taken := map[string]bool{bodyKey: e.body != nil}
+	e.reserved = []string{methodOverride}
+	for name := range e.query {
+		e.reserved = append(e.reserved, name)
+	}
+	for _, source := range declared {
+		p := newParameter(source.text("name"), source.text("in"), source, doc.swagger)
+		if p.in == "body" || p.in == "formData" {
+			continue
+		}
+		if p.in == "path" {
+			p.name = slotName(p.name)
+			p.greedy = source.is("allowReserved") || strings.Contains(e.path, "{+"+p.name+"}") || strings.Contains(e.path, "{"+p.name+"+}")
+		}
+		if p.in == "query" || p.in == "cookie" {
+			e.reserved = append(e.reserved, p.name)
+		}
+		if value, ok := e.opts.Fixed[p.name]; ok {
+			p.fixed = value
+		} else if e.isCredential(doc, p) || p.in == "header" && forbiddenHeader.MatchString(p.name) || p.name == methodOverride {
+			continue
+		}
+		if e.parameters = append(e.parameters, p); p.fixed != nil || p.idempotencyKey() {
+			continue
+		}
+
+		f := field{description: clip(strings.TrimSpace(source.text("description")), 2000), required: p.in == "path" || source.is("required")}
+		for p.key = p.name; taken[p.key]; p.key = p.in + "_" + p.key {
+			f.description = join(" ", fmt.Sprintf("The %s parameter %q.", p.in, p.name), source.text("description"))
+		}
+		f.key, taken[p.key] = p.key, true
+		v := parameterSchema(source)
+		f.schema = doc.schema(v, p.name)
+		// The server applies its own defaults, but an API's version is often a header that it needs.
+		if p.in == "header" || f.required {
+			f.fallback = doc.shape(v).get("default")
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+// isCredential reports whether the caller supplies a parameter, or should.
+func (c *client) isCredential(doc *document, p *parameter) bool {
+	if p.in == "header" && c.header.Get(p.name) != "" || p.in == "query" && c.query.Has(p.name) ||
+		p.in == "cookie" && strings.Contains("; "+c.header.Get("Cookie"), "; "+p.name+"=") {
+		return true
+	}
+	for _, v := range cmp.Or(doc.root.child("components").child("securitySchemes"), doc.root.child("securityDefinitions")).all() {
+		if scheme, _ := doc.resolve(v); scheme.text("in") == p.in && strings.EqualFold(scheme.text("name"), p.name) {
+			return true
+		}
+	}
+	return false
+}
+
+func parameterSchema(p *object) any {
+	for _, media := range p.child("content").all() {
+		return as[*object](media).get("schema")
+	}
+	if p.has("schema") {
+		return p.get("schema")
+	}
+	return p.without("description", "required") // Swagger 2 has the keywords in the parameter itself
+}
+
+var separators = map[string]string{"spaceDelimited": " ", "pipeDelimited": "|", "ssv": " ", "tsv": "\t", "pipes": "|"}
+
+// newParameter reads how a value is written from a parameter, or from a form's encoding.
+func newParameter(name, in string, source *object, swagger bool) *parameter {
+	p := &parameter{name: name, in: in, style: cmp.Or(source.text("style"), "form")}
+	if !source.has("style") && (in == "path" || in == "header") {
+		p.style = "simple"
+	}
+	p.explode = source.is("explode") || !source.has("explode") && p.style == "form"
+	p.separator = cmp.Or(separators[p.style], ",")
+	if swagger {
+		p.explode = source.text("collectionFormat") == "multi"
+		p.separator = cmp.Or(separators[source.text("collectionFormat")], ",")
+	}
+	p.json = isJSON(source.text("contentType"))
+	for mediaType := range source.child("content").all() {
+		p.json = isJSON(mediaType)
+	}
+	return p
+}
