@@ -98,33 +98,44 @@ func (f *folder) clean(given string) (string, error) {
 	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
 		return "", fmt.Errorf("%q is outside the folder: give a path relative to it, with no leading / or ..", given)
 	}
-	if slices.ContainsFunc(strings.Split(name, "/"), f.hides) || f.leadsToHidden(name) {
-		return "", fmt.Errorf("%q is hidden: names that start with a dot are not available", given)
+	if f.hidesAny(name) {
+		return "", fmt.Errorf("%q %w", given, errHidden)
+	}
+	if err := f.checkLinks(name); err != nil {
+		return "", fmt.Errorf("%q %w", given, err)
 	}
 	return name, nil
+}
+
+var errHidden = errors.New("is hidden: names that start with a dot are not available")
+
+func (f *folder) hidesAny(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), f.hides)
 }
 
 func (f *folder) hides(base string) bool {
 	return !f.Hidden && base != "." && base != ".." && strings.HasPrefix(base, ".")
 }
 
-// leadsToHidden reports whether a link on the way to name, which need not exist yet,
-// is another name for something hidden. Links that leave the folder are os.Root's to refuse.
-func (f *folder) leadsToHidden(name string) bool {
+// checkLinks refuses a name, which need not exist yet, that is another name for
+// something hidden. Links that leave the folder are os.Root's to refuse.
+func (f *folder) checkLinks(name string) error {
 	for ; !f.Hidden && name != "."; name = path.Dir(name) {
 		full := filepath.Join(f.dir, name)
 		if _, err := os.Lstat(full); err != nil {
 			continue
 		}
 		target, err := filepath.EvalSymlinks(full)
-		if err != nil { // a link to nothing, which a write would create
-			target, _ = os.Readlink(full)
-		} else if dir, err := filepath.EvalSymlinks(f.dir); err == nil {
-			target, _ = filepath.Rel(dir, target)
+		if err != nil { // a write could create what it points to
+			return errors.New("goes through a link that leads nowhere")
 		}
-		return slices.ContainsFunc(strings.Split(filepath.ToSlash(target), "/"), f.hides)
+		dir, _ := filepath.EvalSymlinks(f.dir) // it is on the way to full
+		if target, _ = filepath.Rel(dir, target); f.hidesAny(filepath.ToSlash(target)) {
+			return errHidden
+		}
+		break
 	}
-	return false
+	return nil
 }
 
 // explain words err for the model, which need not know where the folder is.

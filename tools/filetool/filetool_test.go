@@ -68,7 +68,7 @@ func (f *folder) gives(name string, input in, want string) {
 
 func (f *folder) refuses(name string, input in, reason string) {
 	f.Helper()
-	if got := f.call(name, input); !got.IsError || !strings.Contains(got.Text(), reason) || input["path"] != f.path("../secret.txt") && strings.Contains(got.Text(), f.dir) {
+	if got := f.call(name, input); !got.IsError || !strings.Contains(got.Text(), reason) || strings.Contains(got.Text(), f.dir) {
 		f.Errorf("%s %v: got %q, want an error with %q and without the folder's place", name, input, got.Text(), reason)
 	}
 }
@@ -250,8 +250,9 @@ func TestHiddenNames(t *testing.T) {
 	f := newFolder(t, &filetool.Options{Write: true}, files)
 	f.link("settings", ".env")
 	f.link("repo", ".git")
-	f.link("hooks", ".git/hooks")
-	for _, path := range []string{".env", ".git/config", "a/../.env", "settings", "repo/config", "repo/hooks/pre-commit", "hooks/pre-commit"} {
+	f.link("hooks", "repo/hooks")
+	f.refusesAll("hooks/pre-commit", "leads nowhere")
+	for _, path := range []string{".env", ".git/config", "a/../.env", "settings", "repo/config", "repo/hooks/pre-commit"} {
 		f.refusesAll(path, "is hidden")
 	}
 	f.gives("search_files", in{"query": "key"}, "a:1: key\n[Skipped 3 that could not be read, such as hooks.]")

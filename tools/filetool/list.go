@@ -57,7 +57,7 @@ func (f *folder) walk(ctx context.Context, root *os.Root, dir, glob string, p *p
 		if ok, _ := path.Match(glob, strings.ToLower(entry.Name())); !ok {
 			return nil
 		}
-		if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || !entry.Type().IsRegular() && f.leadsToHidden(name) {
+		if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || !entry.Type().IsRegular() && f.checkLinks(name) != nil {
 			p.skip(name)
 		} else if !visit(name, info.Size()) {
 			return fs.SkipAll

@@ -158,6 +158,7 @@ func TestHeadersStayWithTheirHost(t *testing.T) {
 		"must be whole":      {URL: "/mcp?key=dummy-secret"},
 		"a command or a URL": {},
 		"go with a URL":      {URL: url, Env: []string{"A=b"}},
+		"directory":          {Command: []string{"go"}, Dir: "tenon-no-such-directory"},
 		"not found":          {Command: []string{"tenon-no-such-program"}},
 	} {
 		if _, err := mcptool.Connect(t.Context(), cfg); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "dummy-secret") {

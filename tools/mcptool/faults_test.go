@@ -60,6 +60,12 @@ func TestAProgramThatCannotStartSaysWhy(t *testing.T) {
 	}
 }
 
+func TestAProgramWithoutTheHandshake(t *testing.T) {
+	if got := call(t, connect(t, program(t, "modern")), "a", ""); got.IsError {
+		t.Error(got.Text())
+	}
+}
+
 // In both cases a process holds a connection open, which closes when it dies.
 func TestNoProcessIsLeftBehind(t *testing.T) {
 	if runtime.GOOS == "windows" {

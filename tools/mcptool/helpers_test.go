@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"image"
 	"image/png"
@@ -40,6 +41,21 @@ func TestMain(m *testing.M) {
 		_, _ = io.Copy(io.Discard, conn)
 	case "client":
 		conformanceClient(os.Args[1])
+	case "modern":
+		server := mcp.NewServer(&mcp.Implementation{Name: "modern"}, nil)
+		server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+			return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+				if method == "initialize" {
+					return nil, errors.New("there is no handshake")
+				}
+				return next(ctx, method, req)
+			}
+		})
+		server.AddTool(&mcp.Tool{Name: "a", InputSchema: map[string]any{"type": "object"}},
+			func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				return &mcp.CallToolResult{}, nil
+			})
+		_ = server.Run(context.Background(), &mcp.StdioTransport{})
 	case "stubborn":
 		signal.Ignore(syscall.SIGTERM)
 		child := exec.Command(os.Args[0], os.Args[1])

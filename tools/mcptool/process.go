@@ -3,10 +3,12 @@ package mcptool
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -26,7 +28,7 @@ type process struct {
 	cmd    *exec.Cmd
 	stdin  io.WriteCloser
 	stdout io.Closer
-	lines  *bufio.Scanner
+	lines  *bufio.Reader
 	unread []byte
 	log    tail
 	kill   context.CancelFunc
@@ -35,10 +37,12 @@ type process struct {
 }
 
 func start(cfg *Config) (_ *process, err error) {
+	if _, err := os.Stat(cmp.Or(cfg.Dir, ".")); err != nil { // Start would blame the program
+		return nil, fmt.Errorf("the server's directory: %w", err)
+	}
 	ctx, kill := context.WithCancel(context.Background())
 	r, w := io.Pipe()
-	p := &process{stdout: r, lines: bufio.NewScanner(r), log: tail{copy: cfg.Stderr}, kill: kill, done: make(chan struct{})}
-	p.lines.Buffer(nil, maxMessageBytes)
+	p := &process{stdout: r, lines: bufio.NewReaderSize(r, 64<<10), log: tail{copy: cfg.Stderr}, kill: kill, done: make(chan struct{})}
 	p.cmd = cmdtool.Exec(ctx, cfg.Command[0], cfg.Command[1:]...)
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = cfg.Dir, append(p.cmd.Env, cfg.Env...), w, &p.log
 	if p.stdin, err = p.cmd.StdinPipe(); err == nil {
@@ -61,15 +65,12 @@ func start(cfg *Config) (_ *process, err error) {
 // or a log there, which would end the session.
 func (p *process) Read(b []byte) (int, error) {
 	for len(p.unread) == 0 {
-		if !p.lines.Scan() || p.lines.Err() != nil {
-			if errors.Is(p.lines.Err(), bufio.ErrTooLong) {
-				return 0, errHuge
-			}
-			return 0, io.EOF
+		line, err := p.readLine()
+		if err != nil {
+			return 0, err
 		}
-		line := bytes.TrimSpace(p.lines.Bytes())
-		isMessage := gjson.ValidBytes(line) && (gjson.GetBytes(line, "jsonrpc").Exists() || gjson.GetBytes(line, "0.jsonrpc").Exists())
-		if line = append(bytes.Clone(line), '\n'); isMessage {
+		line = append(bytes.TrimSpace(line), '\n')
+		if gjson.ValidBytes(line) && (gjson.GetBytes(line, "jsonrpc").Exists() || gjson.GetBytes(line, "0.jsonrpc").Exists()) {
 			p.unread = line
 		} else {
 			_, _ = p.log.Write(line)
@@ -78,6 +79,19 @@ func (p *process) Read(b []byte) (int, error) {
 	n := copy(b, p.unread)
 	p.unread = p.unread[n:]
 	return n, nil
+}
+
+func (p *process) readLine() (line []byte, err error) {
+	for more := true; more; {
+		var part []byte
+		if part, more, err = p.lines.ReadLine(); err != nil {
+			return nil, io.EOF
+		}
+		if line = append(line, part...); len(line) > maxMessageBytes {
+			return nil, errHuge
+		}
+	}
+	return line, nil
 }
 
 func (p *process) Write(b []byte) (int, error) {

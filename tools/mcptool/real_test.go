@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"log"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -65,7 +67,7 @@ Server.prototype.listen = function () {
   return listen.call(this, 0, "127.0.0.1", () => console.log("port " + this.address().port));
 };`
 
-func everythingOverHTTP(t *testing.T, program string) string {
+func everythingOverHTTP(t *testing.T, program string) (url string, kill func() error) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "loopback.cjs"), []byte(loopback), 0o666))
 	cmd := cmdtool.Exec(t.Context(), program, "streamableHttp")
@@ -76,11 +78,11 @@ func everythingOverHTTP(t *testing.T, program string) string {
 	t.Cleanup(func() { _ = cmd.Wait() })
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if port, ok := strings.CutPrefix(lines.Text(), "port "); ok {
-			return "http://127.0.0.1:" + port + "/mcp"
+			return "http://127.0.0.1:" + port + "/mcp", cmd.Cancel
 		}
 	}
 	t.Fatal("the server did not start")
-	return ""
+	return "", nil
 }
 
 func TestServerEverything(t *testing.T) {
@@ -91,7 +93,8 @@ func TestServerEverything(t *testing.T) {
 			t.Parallel()
 			cfg := mcptool.Config{Command: []string{program, "stdio"}, Trust: true}
 			if transport == "http" {
-				cfg.Command, cfg.URL = nil, everythingOverHTTP(t, program)
+				cfg.Command = nil
+				cfg.URL, _ = everythingOverHTTP(t, program)
 			}
 			c := connect(t, cfg)
 			if t.Logf("%d tools", len(c.Tools())); len(c.Skipped()) > 0 || !find(t, c, "get-sum").Info().ReadOnly {
@@ -116,6 +119,29 @@ func TestServerEverything(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// This server's streams can be resumed, so the client must try that and give up.
+func TestServerEverythingDiesInACall(t *testing.T) {
+	slow(t)
+	t.Parallel()
+	url, kill := everythingOverHTTP(t, testenv.Program(t, "mcp-server-everything"))
+	var armed atomic.Bool
+	c := connect(t, mcptool.Config{URL: url, HTTPClient: &http.Client{Transport: roundTripFunc(func(r *http.Request) (*http.Response, error) {
+		resp, err := http.DefaultTransport.RoundTrip(r)
+		if armed.Swap(false) {
+			_ = kill()
+		}
+		return resp, err
+	})}})
+	armed.Store(true)
+	if got := call(t, c, "trigger-long-running-operation", `{"duration":60}`); !got.Unknown || strings.Contains(got.Text(), "timed out") {
+		t.Errorf("got %q", got.Text())
 	}
 }
 
