@@ -109,6 +109,8 @@ func parseQuery(text string) query {
 			}
 		}
 		switch {
+		case isNumber(word) && i > 1 && all[i-1] == "foot" && i+1 < len(all) && all[i+1] == "inch":
+			// The 8 of 2'-8" is counted in the feet's conversion, and is no length of its own.
 		case isNumber(word):
 			add(i, numberWeight, word)
 			if i+1 < len(all) && units[all[i+1]] != "" {
