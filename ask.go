@@ -25,7 +25,7 @@ const maxCorrections = 2
 func Ask[T any](ctx context.Context, c *Conversation, prompt string, attachments ...Block) (T, *Result, error) {
 	var answer T
 	t := reflect.TypeFor[T]()
-	source, err := schema.For(t)
+	source, err := schema.For(t, schema.Notes{})
 	if err == nil {
 		_, err = schema.Compile(source, false)
 	}

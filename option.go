@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 )
 
@@ -79,6 +80,47 @@ func Examples(inputs ...any) Option {
 // Description replaces the tool's description.
 func Description(text string) Option { return Option{func(s *settings) { s.def.Description = text }} }
 
+// Enum limits each value of type T in the input to those given, as they marshal.
+// A jsonschema tag on a field wins.
+func Enum[T any](values ...T) Option {
+	return Option{func(s *settings) {
+		list := make([]any, len(values))
+		for i := range values {
+			list[i] = &values[i] // MarshalText may take a pointer
+		}
+		if s.input == nil || len(list) == 0 {
+			s.faults = append(s.faults, errors.New("an Enum needs values, and a tool whose input is a Go type"))
+		}
+		s.notes.Enums = with(s.notes.Enums, reflect.TypeFor[T](), list)
+	}}
+}
+
+// Fields describes fields of the struct T by their Go names, wherever T is in the
+// input. A desc tag wins. "tenon gen" writes it from the fields' comments.
+func Fields[T any](descriptions map[string]string) Option {
+	return Option{func(s *settings) {
+		t := reflect.TypeFor[T]()
+		if s.input == nil || t.Kind() != reflect.Struct {
+			s.faults = append(s.faults, errors.New("the Fields option needs a struct, and a tool whose input is a Go type"))
+			return
+		}
+		for _, name := range slices.Sorted(maps.Keys(descriptions)) {
+			if f, _ := t.FieldByName(name); len(f.Index) != 1 {
+				s.faults = append(s.faults, fmt.Errorf("the Fields option describes %s, which %v does not declare", name, t))
+			}
+			s.notes.Fields = with(s.notes.Fields, t, with(s.notes.Fields[t], name, descriptions[name]))
+		}
+	}}
+}
+
+// with returns a copy of m with one more entry, since copies of a tool share their maps.
+func with[K comparable, V any](m map[K]V, key K, value V) map[K]V {
+	more := make(map[K]V, len(m)+1)
+	maps.Copy(more, m)
+	more[key] = value
+	return more
+}
+
 // Imported says that the schema was written for some other consumer. What the
 // API would refuse, such as an older draft, oneOf at the root or a key like
 // "filter[id]", is rewritten for the model and restored before the input is
@@ -88,12 +130,7 @@ func Imported() Option { return Option{func(s *settings) { s.imported = true }} 
 // Extra adds a field to the definition that the API gets, such as
 // "eager_input_streaming" or "allowed_callers".
 func Extra(field string, value any) Option {
-	return Option{func(s *settings) {
-		extra := map[string]any{}
-		maps.Copy(extra, s.extra)
-		extra[field] = value
-		s.extra = extra
-	}}
+	return Option{func(s *settings) { s.extra = with(s.extra, field, value) }}
 }
 
 // Wrap puts middleware around the handler, inside validation, approval, the

@@ -41,6 +41,7 @@ type settings struct {
 	def     Definition
 	input   reflect.Type // nil for a raw tool
 	handler Handler      // nil for a declared tool
+	notes   schema.Notes
 	faults  []error
 
 	effect    effect
@@ -173,7 +174,7 @@ func (t *Tool) compile() *compiledTool {
 	c := &compiledTool{source: t.def.InputSchema}
 	var err error
 	if t.input != nil {
-		c.source, err = schema.For(t.input)
+		c.source, err = schema.For(t.input, t.notes)
 	} else if len(c.source) == 0 || t.imported && string(c.source) == "null" {
 		c.source = []byte(`{"type":"object","properties":{}}`)
 	}

@@ -14,6 +14,7 @@ import (
 // A field is a struct field as encoding/json sees it.
 type field struct {
 	reflect.StructField
+	owner    reflect.Type // the struct that declares it
 	key      string
 	options  []string // of the json tag
 	depth    int      // of embedding
@@ -54,7 +55,7 @@ func collect(t reflect.Type, outer []reflect.Type, indirect bool) []field {
 		case embedded && tag[0] == "":
 			all = append(all, collect(inner, append(outer, t), indirect || pointer)...)
 		default:
-			all = append(all, field{f, cmp.Or(tag[0], f.Name), tag[1:], len(outer), tag[0] != "", indirect})
+			all = append(all, field{f, t, cmp.Or(tag[0], f.Name), tag[1:], len(outer), tag[0] != "", indirect})
 		}
 	}
 	return all

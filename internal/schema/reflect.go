@@ -13,18 +13,24 @@ import (
 	"github.com/invopop/jsonschema"
 )
 
+// Notes say what tags cannot, about types anywhere in a schema.
+type Notes struct {
+	Enums  map[reflect.Type][]any
+	Fields map[reflect.Type]map[string]string // descriptions, by the field's Go name
+}
+
 // For returns the schema of the JSON that encoding/json decodes into t.
 //
 // The jsonschema package reads the tags, but the types are walked here: its own
 // walk overflows on recursion, merges types that share a name, and differs from
 // the decoder on embedded fields, pointers and text unmarshalers.
-func For(t reflect.Type) (_ []byte, err error) {
+func For(t reflect.Type, notes Notes) (_ []byte, err error) {
 	defer func() {
 		if p := recover(); p != nil { // from a tag or a JSONSchema method
 			err = fmt.Errorf("no schema for %v: %v", t, p)
 		}
 	}()
-	r := reflector{open: map[reflect.Type]bool{}, names: map[reflect.Type]string{}, defs: jsonschema.Definitions{}}
+	r := reflector{notes: notes, open: map[reflect.Type]bool{}, names: map[reflect.Type]string{}, defs: jsonschema.Definitions{}}
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
@@ -54,6 +60,7 @@ func For(t reflect.Type) (_ []byte, err error) {
 }
 
 type reflector struct {
+	notes Notes
 	open  map[reflect.Type]bool   // types being described
 	names map[reflect.Type]string // recursive types, which go under $defs
 	defs  jsonschema.Definitions
@@ -73,6 +80,9 @@ func (r *reflector) schema(t reflect.Type) (*jsonschema.Schema, error) {
 		delete(r.open, t)
 		if err != nil {
 			return nil, err
+		}
+		if values := r.notes.Enums[t]; values != nil {
+			s.Enum = slices.Clip(values)
 		}
 		if v, ok := reflect.New(t).Interface().(interface{ JSONSchemaExtend(*jsonschema.Schema) }); ok {
 			v.JSONSchemaExtend(s)
@@ -188,6 +198,7 @@ func (r *reflector) describeStruct(t reflect.Type) (*jsonschema.Schema, error) {
 		}
 		property, err := r.schema(inner)
 		if err == nil {
+			property.Description = cmp.Or(r.notes.Fields[f.owner][f.Name], property.Description)
 			err = f.annotate(property)
 		}
 		if err != nil {
