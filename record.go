@@ -103,7 +103,9 @@ type plan struct {
 	checked bool // against this process's tool
 }
 
-var recordOptions = json.JoinOptions(json.Deterministic(true), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
+// recordOptions are lax, since a handler's [Output.Data] may be someone else's JSON.
+var recordOptions = json.JoinOptions(json.Deterministic(true),
+	jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 func (r *record) encode() ([]byte, error) { return json.Marshal(r, recordOptions) }
 

@@ -164,12 +164,25 @@ func (c *Conversation) save(ctx context.Context, results ...*record) error {
 		})
 		if err := c.commit(ctx, c.unsaved...); err == nil {
 			c.unsaved = nil
-		} else if !errors.Is(err, ErrConflict) || len(c.journal.records) == at {
+		} else if (!errors.Is(err, ErrConflict) || len(c.journal.records) == at) && !dropUnstorable(c.unsaved) {
 			return err
 		}
 	}
 	return overtaken
 }
+
+// dropUnstorable puts an error in place of each result that no record can hold, such
+// as one nested too deeply, which would otherwise stop its conversation for good.
+func dropUnstorable(results []*record) (dropped bool) {
+	for _, r := range results {
+		if _, err := r.encode(); err != nil && (r.Data != nil || !bytes.Equal(r.Content, unstorable)) {
+			r.Content, r.Data, r.IsError, dropped = unstorable, nil, true, true
+		}
+	}
+	return dropped
+}
+
+var unstorable = encodeBlocks(Text("Error: the tool ran, but its result is JSON that cannot be stored."))
 
 // saveLate records the result of a handler that returned after it was abandoned.
 // The Conversation may be in use by then, so it writes through a copy.
