@@ -122,6 +122,8 @@ func Parse(data []byte, opts *Options) (*API, error) {
 	return c.build(doc)
 }
 
+const maxDefinitions = 8 << 20 // bytes, over all the tools
+
 func (c *client) build(doc *document) (*API, error) {
 	all, skipped := doc.operations(c.opts.Prefix)
 	chosen, err := choose(all, &c.opts)
@@ -129,12 +131,15 @@ func (c *client) build(doc *document) (*API, error) {
 		return nil, fmt.Errorf("openapitool: %w", err)
 	}
 	api := &API{Skipped: skipped}
-	unused := maps.Clone(c.opts.Fixed)
+	unused, size := maps.Clone(c.opts.Fixed), 0
 	for _, op := range chosen {
 		e, tool, err := c.newEndpoint(doc, op)
 		if err != nil {
 			api.Skipped = append(api.Skipped, Skipped{op.String(), err.Error()})
 			continue
+		}
+		if size += len(tool.Info().Sent); size > maxDefinitions {
+			return nil, fmt.Errorf("openapitool: the definitions of the %d chosen operations pass %d MB, which no model can read: choose fewer, by tag for instance", len(chosen), maxDefinitions>>20)
 		}
 		api.Tools = append(api.Tools, tool)
 		for _, p := range e.parameters {

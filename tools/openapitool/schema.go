@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -43,6 +44,9 @@ var (
 		"string": "string", "integer": "integer", "number": "number", "boolean": "boolean", "array": "array", "object": "object", "null": "null",
 		"file": "string", "int": "integer", "long": "integer", "float": "number", "double": "number", "bool": "boolean",
 	}
+	// Read as it stands, a pattern in JavaScript's slashes would match nothing.
+	slashedPattern = regexp.MustCompile(`^/.*/[a-z]*$`)
+
 	annotations = []string{"title", "description", "default", "example", "examples", "deprecated", "nullable", "readOnly", "writeOnly"}
 )
 
@@ -130,7 +134,11 @@ func putValues(out, src *object, nullable bool) {
 	}
 	for key, v := range src.all() {
 		switch n := as[json.Number](v); key {
-		case "format", "pattern":
+		case "pattern":
+			if text := as[string](v); text != "" && !slashedPattern.MatchString(text) {
+				out.put(key, text)
+			}
+		case "format":
 			if text := as[string](v); text != "" && !slices.Contains([]string{"int32", "int64", "float", "double"}, text) {
 				out.put(key, text)
 			}
@@ -182,7 +190,10 @@ func describeSchema(src *object) string {
 		parts = append(parts, "(deprecated)")
 	}
 	for _, key := range []string{"default", "example"} {
-		if text := encode(src.get(key)); src.has(key) && len(text) <= 100 {
+		if !src.has(key) {
+			continue
+		}
+		if text := encode(src.get(key)); len(text) <= 100 {
 			parts = append(parts, fmt.Sprintf("(%s: %s)", key, text))
 		}
 	}

@@ -1,6 +1,7 @@
 package openapitool
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,11 +57,11 @@ func as[T any](v any) T {
 	return t
 }
 
-func (o *object) has(name string) bool       { return o.get(name) != nil }
+func (o *object) has(name string) bool      { return o.get(name) != nil }
 func (o *object) child(name string) *object { return as[*object](o.get(name)) }
-func (o *object) list(name string) []any     { return as[[]any](o.get(name)) }
-func (o *object) text(name string) string    { return scalar(o.get(name)) }
-func (o *object) is(name string) bool        { return o.text(name) == "true" }
+func (o *object) list(name string) []any    { return as[[]any](o.get(name)) }
+func (o *object) text(name string) string   { return scalar(o.get(name)) }
+func (o *object) is(name string) bool       { return o.text(name) == "true" }
 
 // texts reads a list of strings, or one string in its place.
 func (o *object) texts(name string) []string {
@@ -139,7 +140,8 @@ func encode(v any) string {
 
 // decodeFile reads a file of JSON or YAML.
 func decodeFile(data []byte, file *url.URL) (any, error) {
-	text, err := textfile.Decode(data)
+	// A character that the publisher lost, nearly always in a description, is not the reader's to mend.
+	text, err := textfile.Decode(bytes.ReplaceAll(data, []byte("\uFFFD"), []byte("?")))
 	if err != nil {
 		return nil, err
 	}
