@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -151,23 +152,18 @@ func readStdinText(ctx context.Context, in io.Reader) (string, error) {
 // message joins words into a message, with standard input in place of a "-". At a
 // terminal it is only a dash.
 func (s *session) message(ctx context.Context, words []string) (string, error) {
-	for i, word := range words {
-		if word != "-" || cli.IsTerminal(s.stdin) {
-			continue
-		}
-		text, err := readStdinText(ctx, s.stdin)
+	text := strings.Join(words, " ")
+	if i := slices.Index(words, "-"); i >= 0 && !cli.IsTerminal(s.stdin) {
+		piped, err := readStdinText(ctx, s.stdin)
 		if err != nil {
 			return "", err
 		}
-		if strings.TrimSpace(text) != "" {
-			words[i] = "\n\n" + strings.TrimRight(text, "\n") + "\n\n"
-		} else {
+		if strings.TrimSpace(piped) == "" {
 			return "", errors.New("standard input is empty: give a prompt, or run at a terminal to chat")
 		}
-		break
+		text = strings.Join(words[:i], " ") + "\n\n" + strings.TrimRight(piped, "\n") + "\n\n" + strings.Join(words[i+1:], " ")
 	}
-	text := strings.TrimSpace(strings.Join(words, " "))
-	if text == "" && len(words) > 0 {
+	if text = strings.TrimSpace(text); text == "" && len(words) > 0 {
 		return "", errors.New("the prompt is empty")
 	}
 	return text, nil

@@ -145,6 +145,7 @@ type loader struct {
 	lines     []string
 	places    map[any]position // by the address of a decoded value
 	secrets   secrets
+	limits    tenon.Limits
 
 	faults, warnings []remark
 }

@@ -72,7 +72,7 @@ func (l *loader) build(ctx context.Context, f *file) {
 	accepted := func(setting any) bool {
 		_, err := tenon.New(cfg)
 		if err != nil {
-			l.fail(l.at(setting), "%s", fileTerms.Replace(err.Error()))
+			l.fail(l.at(setting), "%s", inFileTerms(err.Error()))
 		}
 		return err == nil
 	}
@@ -86,6 +86,7 @@ func (l *loader) build(ctx context.Context, f *file) {
 		return
 	}
 
+	l.limits = cfg.Limits
 	groups := l.openSources(ctx, f.Tools)
 	if len(l.faults) > 0 {
 		return
@@ -105,13 +106,6 @@ func (l *loader) build(ctx context.Context, f *file) {
 	accepted(&f.Tools)
 	l.agent.Config = cfg
 }
-
-// fileTerms respells the library's errors for someone who writes no Go.
-var fileTerms = strings.NewReplacer(
-	"tenon: ", "", "Limits.Dollars", "limits.dollars", "add one to Config.Prices", "add price: {input: 3, output: 15}, in dollars per million tokens",
-	"Config.Model", "model", "Config.System", "system", "Config.Tools", "tools", "Config.CompactAt", "compact_at", "CompactAt", "compact_at",
-	"Conversation.Add", "the prompt", "Params.ContextManagement", "params.context_management", "Params.Tools", "params.tools", "Params", "params",
-)
 
 func extraFields(params json.RawMessage) map[string]any {
 	var raw map[string]json.RawMessage

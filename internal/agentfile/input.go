@@ -2,7 +2,6 @@ package agentfile
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -16,7 +15,6 @@ type definition struct {
 	Name        string           `key:"name,required" doc:"The tool's name: letters, digits, _ and -."`
 	Description string           `key:"description,required" doc:"What it does and when to use it. The model chooses by this."`
 	Input       table[parameter] `key:"input" doc:"Its parameters, by name. Text alone describes a required string."`
-	InputSchema json.RawMessage  `key:"input_schema" doc:"A whole JSON Schema, in place of input."`
 }
 
 type parameter struct {
@@ -51,6 +49,10 @@ func (p *parameter) decode(l *loader, n *node, s setting) {
 	}
 	if p.Type = cmp.Or(typeWords[p.Type], p.Type, "string"); !slices.Contains(jsonTypes, p.Type) {
 		l.fail(l.at(&p.Type), "there is no type %q%s", p.Type, suggest(p.Type, jsonTypes))
+	}
+
+	if p.Enum != nil {
+		l.want(p.Enum, list, setting{name: "enum"})
 	}
 
 	p.json = fmt.Appendf(nil, `{"type":%s`, quote(p.Type))
@@ -94,14 +96,8 @@ func (*parameter) schema() object {
 	return object{"anyOf": []object{structSchema(reflect.TypeFor[parameter]()), {"type": "string"}}}
 }
 
-func (d *definition) build(l *loader) tenon.Definition {
-	def := tenon.Definition{Name: d.Name, Description: strings.TrimSpace(d.Description), InputSchema: d.InputSchema}
-	if d.InputSchema != nil {
-		if d.Input != nil {
-			l.fail(l.at(&d.InputSchema), "both input and input_schema are set: keep one")
-		}
-		return def
-	}
+func (d *definition) build() tenon.Definition {
+	def := tenon.Definition{Name: d.Name, Description: strings.TrimSpace(d.Description)}
 	var properties, required []string
 	for _, p := range d.Input {
 		properties = append(properties, fmt.Sprintf("%s:%s", quote(p.Key), p.Value.json))

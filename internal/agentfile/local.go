@@ -2,6 +2,7 @@ package agentfile
 
 import (
 	"context"
+	"encoding/json"
 	"reflect"
 	"strings"
 
@@ -26,9 +27,10 @@ func (s *filesSource) open(_ context.Context, l *loader) ([]*tenon.Tool, error) 
 type commandSource struct {
 	Args words `key:"command,required" env:"secret" doc:"A program and its arguments, where {name} stands for a parameter. No shell runs."`
 	definition
-	ReadOnly bool  `key:"read_only" doc:"Vouch that it changes nothing."`
-	Stdin    bool  `key:"stdin" doc:"Send the input to standard input, as JSON."`
-	OK       []int `key:"ok" doc:"Exit statuses besides 0 that are not failures."`
+	InputSchema json.RawMessage `key:"input_schema" doc:"A whole JSON Schema, in place of input."`
+	ReadOnly    bool            `key:"read_only" doc:"Vouch that it changes nothing."`
+	Stdin       bool            `key:"stdin" doc:"Send the input to standard input, as JSON."`
+	OK          []int           `key:"ok" doc:"Exit statuses besides 0 that are not failures."`
 	process
 	policy
 }
@@ -38,7 +40,13 @@ func (s *commandSource) open(_ context.Context, l *loader) ([]*tenon.Tool, error
 	if s.ReadOnly {
 		opts = append(opts, tenon.ReadOnly())
 	}
-	t, err := cmdtool.Raw(s.build(l), cmdtool.Command{Args: s.Args, Stdin: s.Stdin, Dir: l.path(s.Dir), Env: s.environ(), OK: s.OK}, opts...)
+	def := s.build()
+	if s.InputSchema != nil {
+		if def.InputSchema = s.InputSchema; s.Input != nil {
+			l.fail(l.at(&s.InputSchema), "both input and input_schema are set: keep one")
+		}
+	}
+	t, err := cmdtool.Raw(def, cmdtool.Command{Args: s.Args, Stdin: s.Stdin, Dir: l.path(s.Dir), Env: s.environ(), OK: s.OK}, opts...)
 	return []*tenon.Tool{t}, err
 }
 

@@ -35,14 +35,10 @@ func (s *mcpSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, error) 
 		return nil, err
 	}
 	l.agent.closers = append(l.agent.closers, client.Close)
-	l.skipped(&s.Server, client.Skipped())
-	return client.Tools(), nil
-}
-
-func (l *loader) skipped(source any, reasons []error) {
-	for _, err := range reasons {
-		l.warn(l.at(source), "left out: %s", adapterName.ReplaceAllString(err.Error(), ""))
+	for _, err := range client.Skipped() {
+		l.warn(l.at(&s.Server), "left out: %v", err)
 	}
+	return client.Tools(), nil
 }
 
 func isURL(s string) bool {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +22,8 @@ var sourceTypes = []reflect.Type{
 	reflect.TypeFor[filesSource](),
 	reflect.TypeFor[commandSource](),
 	reflect.TypeFor[mcpSource](),
+	reflect.TypeFor[openAPISource](),
+	reflect.TypeFor[databaseSource](),
 }
 
 // A policy is the settings that every source has.
@@ -45,7 +46,11 @@ type override struct {
 	Deferred    *bool         `key:"deferred" doc:"Whether it stays out of the prompt until the model searches for it."`
 }
 
-type anySource struct{ source }
+type anySource struct {
+	source
+	node *node
+	kind string
+}
 
 func (a *anySource) decode(l *loader, n *node, s setting) {
 	if !l.want(n, mapping, s) {
@@ -60,6 +65,7 @@ func (a *anySource) decode(l *loader, n *node, s setting) {
 	}
 	switch {
 	case len(found) == 1:
+		a.node, a.kind = n, found[0]
 		l.decode(n, reflect.ValueOf(a.source).Elem(), setting{name: "this " + found[0] + " source"})
 	case len(found) > 1:
 		l.fail(n.position, "this item has both %s and %s: start each source with its own \"- \"", found[0], found[1])
@@ -100,8 +106,6 @@ func (d *draft) finish() *tenon.Tool {
 	return d.tool.With(d.options...)
 }
 
-var adapterName = regexp.MustCompile(`^(file|cmd|mcp|sql|openapi)tool: `)
-
 // openSources returns the tools of each source.
 func (l *loader) openSources(ctx context.Context, sources []anySource) (groups [][]*draft) {
 	owners := map[string]position{}
@@ -110,9 +114,7 @@ func (l *loader) openSources(ctx context.Context, sources []anySource) (groups [
 		before := len(l.faults)
 		tools, err := s.open(ctx, l)
 		if err != nil {
-			kind := settingsOf(reflect.TypeOf(s).Elem())[0]
-			main := reflect.ValueOf(s).Elem().FieldByIndex(kind.Index).Addr().Interface()
-			l.fail(l.at(main), "%s", adapterName.ReplaceAllString(err.Error(), ""))
+			l.blame(&sources[i], err)
 		}
 		if len(l.faults) > before {
 			continue

@@ -61,10 +61,13 @@ const (
 	maxDepth = 100
 )
 
+// blankLine is invisible in an editor, and the parser refuses one with a tab.
+var blankLine = regexp.MustCompile(`(?m)^[ \t]+$`)
+
 // parse returns the file's one document, or nil after a fault.
 func (l *loader) parse(text string) *node {
 	l.lines = strings.Split(text, "\n")
-	tokens, depth := lexer.Tokenize(text), 0
+	tokens, depth := lexer.Tokenize(blankLine.ReplaceAllString(text, "")), 0
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
@@ -83,7 +86,7 @@ func (l *loader) parse(text string) *node {
 		if e, ok := errors.AsType[yaml.Error](err); ok { // its own text quotes the file, secrets and all
 			at, message = positionOf(e.GetToken()), e.GetMessage()
 		}
-		l.fail(at, "this is not valid YAML: %s%s", strings.TrimSpace(message), l.hint(at))
+		l.fail(at, "this is not valid YAML: %s%s", strings.ReplaceAll(message, "\t", `\t`), l.hint(at))
 		return nil
 	}
 	root, anchors := &node{position: position{1, 1}}, map[string]*node{}
@@ -92,7 +95,7 @@ func (l *loader) parse(text string) *node {
 			continue
 		}
 		if root.shape != null {
-			l.fail(positionOf(doc.Body.GetToken()), "a second document starts here: remove the --- or ... above it")
+			l.fail(position{positionOf(doc.Body.GetToken()).line, 1}, "a second document starts here: remove the --- or ... above it")
 			break
 		}
 		root = l.convert(doc.Body, anchors)

@@ -1,0 +1,62 @@
+package agentfile
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// blame reports each fault in an adapter's error at the value that it quotes, such as
+// the name of a query, or else at the source's own value.
+func (l *loader) blame(s *anySource, err error) {
+	for e := err; e != nil; e = errors.Unwrap(e) {
+		if joined, ok := e.(interface{ Unwrap() []error }); ok && strings.Contains(e.Error(), "\n") {
+			for _, fault := range joined.Unwrap() {
+				l.blame(s, fault)
+			}
+			return
+		}
+	}
+	at := s.node.get(s.kind)
+	if quoted, bad := strconv.Unquote(firstQuoted.FindString(err.Error())); bad == nil {
+		if n := s.node.find(quoted); n != nil {
+			at = n
+		}
+	}
+	l.fail(at.position, "%s", inFileTerms(err.Error()))
+}
+
+// find returns the first value with that text, or else the first such key.
+func (n *node) find(text string) *node {
+	if n.shape == scalar && n.text == text {
+		return n
+	}
+	for _, v := range slices.Concat(n.values, n.keys) {
+		if found := v.find(text); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+var (
+	firstQuoted = regexp.MustCompile(`"(?:[^"\\]|\\.)+"`)
+	packageName = regexp.MustCompile(`^(tenon|(file|cmd|mcp|sql|openapi)tool): `)
+
+	fileTerms = strings.NewReplacer(
+		"Limits.Dollars", "limits.dollars",
+		"add one to Config.Prices", "add price: {input: 3, output: 15}, in dollars per million tokens",
+		"Config.Model", "model", "Config.System", "system", "Config.Tools", "tools",
+		"Config.CompactAt", "compact_at", "CompactAt", "compact_at", "Conversation.Add", "the prompt",
+		"Params.ContextManagement", "params.context_management", "Params.Tools", "params.tools", " in Params", " in params",
+		"set the base URL", "set base_url",
+		"allow writes", "add write: true", "mark the query as one that writes", "add write: true to the query",
+	)
+)
+
+// inFileTerms respells the library's errors for someone who writes no Go.
+func inFileTerms(message string) string {
+	return fileTerms.Replace(packageName.ReplaceAllString(message, ""))
+}
