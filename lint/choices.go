@@ -14,8 +14,10 @@ const (
 )
 
 var (
-	quotedList = regexp.MustCompile(quoted + gloss + `(?:` + comma + quoted + gloss + `)+`)
-	bareList   = regexp.MustCompile(`(?:^|[:(] ?|(?i:one of|either|be|are|is) )(` + bare + gloss + `(?:` + comma + bare + gloss + `)+)(?:$|[.;)\n]| \()`)
+	quotedList = regexp.MustCompile(`(` + quoted + gloss + `(?:` + comma + quoted + gloss + `)+)`)
+	bareList   = regexp.MustCompile(`(?:^|[:(] ?|\b(?i:one of|either|be|are|is|in) )(` + bare + gloss + `(?:` + comma + bare + gloss + `)+)(?:$|[.;)\n]| \()`)
+	bullet     = regexp.MustCompile(`(?m)^\s*(?:[-*•]|\d+\.) +(` + quoted + `|` + bare + `)(?::| [-–(]|$)`)
+	introduces = regexp.MustCompile(`(?i)(^|[:(,]|\b(be|is|either))\s*$`)
 	glosses    = regexp.MustCompile(` \([^()]*\)`)
 	commas     = regexp.MustCompile(comma)
 
@@ -27,29 +29,14 @@ var (
 		method style theme size color colour category visibility role alignment scope period`)
 )
 
-// choices returns the values of a string whose description lists them all. The
-// words that tell such a list from one of examples are English ones.
-func choices(p *param) []string {
+// choices returns the values of a string whose description lists them all.
+func (t *tool) choices(p *param) []string {
 	fixed := []string{"enum", "const", "pattern", "format"}
 	if !p.value.is("string") && !p.items.is("string") || p.value.has(fixed...) || p.items.has(fixed...) || open.MatchString(p.text) {
 		return nil
 	}
 	name := words(p.name)
-	chooses := len(name) > 0 && choiceNames[name[len(name)-1]]
-	var list, before string
-	if at := quotedList.FindStringIndex(p.text); at != nil {
-		list, before = p.text[at[0]:at[1]], p.text[:at[0]]
-		chooses = chooses || strings.Contains(list, " or ")
-		// With no English "or", the words before it may well mean "for example".
-		chooses = chooses && (strings.Contains(list, " or ") || isEnglish(p.text) || strings.HasSuffix(before, "("))
-	} else if at := bareList.FindStringSubmatchIndex(p.text); at != nil {
-		list, before = p.text[at[2]:at[3]], p.text[:at[2]]
-		chooses = chooses && (strings.Contains(list, " or ") || strings.Contains(list, "|") || isEnglish(p.text))
-	}
-	if list == "" || !chooses && !closed.MatchString(before) {
-		return nil
-	}
-	values := commas.Split(glosses.ReplaceAllString(list, ""), -1)
+	values := listed(p.text, len(name) > 0 && choiceNames[name[len(name)-1]])
 	for i, v := range values {
 		values[i] = strings.Trim(v, "'\"`‘’“”")
 	}
@@ -59,4 +46,31 @@ func choices(p *param) []string {
 		}
 	}
 	return values
+}
+
+// listed finds a list of values in text. Less proof is needed for a parameter that
+// is named like a choice. The words that tell all the values from a few examples
+// are English ones.
+func listed(text string, namedSo bool) (values []string) {
+	if all := bullet.FindAllStringSubmatchIndex(text, -1); len(all) > 1 && (closed.MatchString(text[:all[0][0]]) || namedSo && isEnglish(text)) {
+		for _, at := range all {
+			values = append(values, text[at[2]:at[3]])
+		}
+		return values
+	}
+	for _, pattern := range []*regexp.Regexp{quotedList, bareList} {
+		at := pattern.FindStringSubmatchIndex(text)
+		if at == nil {
+			continue
+		}
+		list, before := text[at[2]:at[3]], text[:at[2]]
+		either := strings.Contains(list, " or ") || strings.Contains(list, "|")
+		switch {
+		case closed.MatchString(before),
+			namedSo && (either || isEnglish(text) || strings.HasSuffix(before, "(")),
+			pattern == quotedList && either && introduces.MatchString(before):
+			return commas.Split(glosses.ReplaceAllString(list, ""), -1)
+		}
+	}
+	return nil
 }

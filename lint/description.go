@@ -17,6 +17,10 @@ var (
 	// cues start a statement of what comes back, or of when to call.
 	cues = newSet(`return returned returning output yield respond response result reply give include including
 		containing such like as when whenever if whether before after first only instead unless use useful ideal best so`)
+
+	// To name what is fetched can be enough. These leave open what comes back.
+	surveys = newSet("list search find query check compare analyze analyse")
+	vague   = newSet("details information info data metrics stuff things")
 )
 
 // description reports at most one fault, since the cure for each is to write more.
@@ -37,18 +41,21 @@ func (c *checker) description(t *tool) {
 	case news == 0:
 		c.report(repeatsName, t, "", fmt.Sprintf("the description %.80q adds nothing to the name", t.Description), "say "+advice)
 	case detail.MatchString(t.Description):
-	case t.english && !cues.hasAny(text) && t.thin(news), !t.english && len(text) <= 3:
+	case t.english && !cues.hasAny(text) && t.thin(text, news), !t.english && len(text) <= 3:
 		c.report(thinDescription, t, "", "the description says neither what the tool returns nor when to use it", "add a sentence on "+advice)
 	}
 }
 
 // thin judges one plain sentence. A command needs fewer words than a question,
 // whose whole point is the result.
-func (t *tool) thin(news int) bool {
-	if t.ReadOnly || readVerbs[words(t.Description)[0]] {
+func (t *tool) thin(text []string, news int) bool {
+	switch {
+	case surveys[text[0]], vague.hasAny(text):
 		return news <= 4
+	case t.ReadOnly, readVerbs[text[0]]:
+		return news <= 1
 	}
-	return news <= 1
+	return news <= 2 && len(text) <= 4
 }
 
 // likeness groups tools by what they say, so its work is linear in their number.

@@ -8,21 +8,19 @@ import (
 )
 
 func (c *checker) param(t *tool, p *param) {
-	if !t.explains(p) {
-		c.report(paramDescription, t, p.path, "the parameter has no description", "say what it means and "+p.wanted())
-	}
-	typed := []string{"type", "enum", "const", "properties", "items", "prefixItems", "$ref"}
-	switch {
-	case anyType.MatchString(p.text):
-	case !p.value.has(typed...):
-		c.report(paramType, t, p.path, "the parameter has no type", `add a "type", or say in its description that it takes any value`)
-	case p.value.is("array") && !p.items.has(typed...) && !p.value.has("prefixItems"):
-		c.report(paramType, t, p.path, "the list's items have no type", `add "items" with a "type"`)
-	}
-	if unit := t.missingUnit(p); unit != "" {
+	if unit := t.missingUnit(p); !t.explains(p) {
+		c.report(paramDescription, t, p.path, "the parameter has no description", "say what it means and "+p.wanted(unit))
+	} else if unit != "" {
 		c.report(paramUnit, t, p.path, "the quantity has no unit", fmt.Sprintf("give the unit in its name or description, as in \"in %s\"", unit))
 	}
-	if list := choices(p); list != nil {
+	switch {
+	case anyType.MatchString(p.text):
+	case !p.value.has("type", "enum", "const", "properties", "items", "$ref"):
+		c.report(paramType, t, p.path, "the parameter has no type", `add a "type", or say in its description that it takes any value`)
+	case p.value.is("array") && !p.value.has("items", "prefixItems"):
+		c.report(paramType, t, p.path, "the list's items have no type", `add "items" with a "type"`)
+	}
+	if list := t.choices(p); list != nil {
 		c.report(proseEnum, t, p.path, "the choices are only in prose, so nothing holds the model to them",
 			fmt.Sprintf(`add "enum": ["%s"]`, strings.Join(list, `", "`)))
 	}
@@ -35,7 +33,7 @@ func (t *tool) explains(p *param) bool {
 	switch {
 	case p.text != "" && !placeholder.MatchString(p.text):
 		return true
-	case p.nests, p.value.has("enum", "const", "format", "examples"), p.items.has("enum"):
+	case p.nests, p.value.has("enum", "const", "format", "examples"), p.items.has("enum"), p.plain():
 		return true
 	case p.parent != nil:
 		// A field of something that is described mostly speaks for itself.
@@ -52,12 +50,29 @@ func (t *tool) explains(p *param) bool {
 	return slices.ContainsFunc([]string{"`", `"`, "'"}, func(q string) bool { return strings.Contains(t.Description, q+p.name+q) })
 }
 
+// plain reports whether p's name leaves nothing to say. A required parameter with a
+// one-word name is what the tool is about, and always deserves a description.
+func (p *param) plain() bool {
+	name := words(p.name)
+	if len(name) == 0 || len(name) == 1 && p.required {
+		return false
+	}
+	first, last := name[0], name[len(name)-1]
+	return p.value.is("string") && freeText[last] ||
+		p.value.is("boolean") && switches[first] ||
+		p.value.is("integer") && counts[last] && p.value.has("default")
+}
+
 // wanted says what a description of p should add to its meaning.
-func (p *param) wanted() string {
+func (p *param) wanted(unit string) string {
 	name := words(p.name)
 	switch {
+	case unit != "":
+		return fmt.Sprintf("its unit, as in \"in %s\"", unit)
 	case p.value.is("boolean"):
 		return "what changes when it is true"
+	case positions.hasAny(name) && p.value.is("integer"):
+		return "whether it counts from 0 or 1"
 	case identifiers.hasAny(name):
 		return "where a valid value comes from"
 	case paths.hasAny(name):
@@ -71,6 +86,11 @@ func (p *param) wanted() string {
 }
 
 var (
+	freeText    = newSet("title subtitle text message comment caption author subject description note json yaml markdown html")
+	switches    = newSet("include show has is enable bold italic underline")
+	counts      = newSet("limit count results")
+	positions   = newSet("index idx row col column line page position start")
+	pictures    = newSet("image picture photo chart graph map diagram canvas screen screenshot window viewport video thumbnail icon")
 	identifiers = newSet("id ids uuid key token cursor sha")
 	paths       = newSet("path dir directory folder filename")
 
@@ -108,6 +128,9 @@ func (t *tool) missingUnit(p *param) string {
 		return ""
 	}
 	if units.hasAny(words(p.text)) || unitSigns.MatchString(p.text) || p.parent != nil && units.hasAny(words(p.parent.text)) {
+		return ""
+	}
+	if pictures.hasAny(words(p.path+" "+p.text)) && (unit == "pixels" || name[0] == "border") { // pixels go without saying
 		return ""
 	}
 	for _, most := range p.value.all("maximum") {

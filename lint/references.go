@@ -52,7 +52,7 @@ var (
 
 	beforeTool  = regexp.MustCompile(`(?i)\b(use|using|call|calling|see|try|prefer|run|from|with|via|by|after|before|tool)( the)? $`)
 	afterTool   = regexp.MustCompile(`^(\(\))? tool\b`)
-	beforeParam = regexp.MustCompile(`(?i)\b(set|pass|specify|provide|omit|parameter|argument)( the)? $`)
+	beforeParam = regexp.MustCompile(`(?i)\b(set( the)?|pass|specify|provide|omit|parameter|argument) $`)
 	afterParam  = regexp.MustCompile(`^ (parameter|param|argument)\b`)
 	argsHeading = regexp.MustCompile(`(?i)^\s*(args|arguments|parameters|params):\s*$`)
 )
@@ -105,7 +105,7 @@ func (c *checker) references(t *tool, v *vocabulary) {
 			case v.terms[name] && v.mentionsTool(t, text): // it may be that tool's
 			case afterParam.MatchString(after), beforeParam.MatchString(before) && (len(list) > 1 || strings.HasPrefix(after, " to ")):
 				missing(unknownParam, place, name, "parameter", params)
-			case len(list) > 1 && respelled != "" && respelled != place && len(words(respelled)) == len(list) && marked:
+			case len(list) > 1 && respelled != "" && respelled != place && (marked || t.entries[name] != ""):
 				missing(unknownParam, place, name, "parameter", []string{respelled})
 			}
 		}
@@ -150,7 +150,7 @@ func nearest(name string, candidates []string) (best string) {
 	if len(name) > 128 {
 		return ""
 	}
-	least := len(name)/3 + 1
+	least := max(len(name)/5, 1) + 1
 	for _, candidate := range candidates {
 		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); d < least {
 			best, least = candidate, d

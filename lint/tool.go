@@ -31,6 +31,7 @@ type param struct {
 	value      shape
 	items      shape // of a list
 	nests      bool  // it has properties of its own
+	required   bool
 }
 
 // A shape is the schemas that apply to one value, through references and choices.
@@ -125,8 +126,10 @@ func (w *walker) properties(s shape, parent *param) {
 			}
 		}
 	}
+	required := s.strings("required")
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		p := &param{name: name, path: name, parent: parent, value: w.shape(map[string]any{"anyOf": byName[name]})}
+		p.required = slices.Contains(required, name)
 		if parent != nil {
 			p.path = parent.path + "." + name
 		}
