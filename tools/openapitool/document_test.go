@@ -72,6 +72,12 @@ func TestFaultsAreReportedAndTheRestWorks(t *testing.T) {
 		t.Errorf("imported %v and skipped %v", names(api), api.Skipped)
 	}
 
+	api, err := openapitool.Parse([]byte("openapi: 3.0.0\npaths:\n /a: {get: {}}\n /a: {head: {summary: caf\uFFFD}}"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, fmt.Sprint(names(api), api.Skipped), "[head_a] [/a: the document has it twice")
+
 	api = load(t, "testdata/awkward20.yaml", options{})
 	contains(t, fmt.Sprint(api.Warnings), "set the base URL")
 	contains(t, call(t, api, "get_parcels", `{}`).Text(), "Error: ", "set the base URL")

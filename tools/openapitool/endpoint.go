@@ -170,13 +170,11 @@ func (e *endpoint) request(ctx context.Context, args *object) (*http.Request, er
 	}
 	target.RawQuery = join("&", append([]string{target.RawQuery, fill(fixedQuery)}, query...)...)
 
-	var content string
+	var content, contentType string
 	if v, ok := args.fields[bodyKey]; ok && e.body != nil {
-		var contentType string
 		if content, contentType, err = e.body.encode(v); err != nil {
 			return nil, err
 		}
-		header.Set("Content-Type", contentType)
 	}
 	req, err := http.NewRequestWithContext(ctx, e.method, target.String(), strings.NewReader(content))
 	if err != nil {
@@ -184,6 +182,10 @@ func (e *endpoint) request(ctx context.Context, args *object) (*http.Request, er
 	}
 	req.Header = header
 	e.authorize(req)
+	// The caller may choose the flavour of JSON, but a form cannot go under another type.
+	if contentType != "" && (e.body.kind != jsonBody || header.Get("Content-Type") == "") {
+		header.Set("Content-Type", contentType)
+	}
 	if len(cookies) > 0 {
 		header.Set("Cookie", join("; ", append([]string{header.Get("Cookie")}, cookies...)...))
 	}

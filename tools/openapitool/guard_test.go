@@ -35,6 +35,7 @@ func TestBadArgumentsAreNotSent(t *testing.T) {
 	for _, input := range []string{
 		`{"id":1,"Trace":"a\r\nX-Admin: 1"}`, `{"id":1,"Trace":"a\u0000"}`, `{"id":1,"Host":"` + other + `"}`,
 		`{"id":1,"Authorization":"x"}`, `{"id":1,"api_key":"x"}`, `{"id":1,"extra":{"key":"x"}}`, `{"id":1,"extra":{"_method":"DELETE"}}`,
+		`{"id":1,"extra":{"api_key":"x"}}`,
 	} {
 		if result := call(t, api, "get_crates_by_id", input); !result.IsError || result.Unknown {
 			t.Errorf("%s gave %s", input, result.Text())

@@ -37,6 +37,7 @@ func (d *document) operations(prefix string) (ops []*operation, skipped []Skippe
 		return nil, []Skipped{{"paths", err.Error()}}
 	}
 	var names []string
+	skipped = paths.overwritten("")
 	for path, v := range paths.all() {
 		if strings.HasPrefix(path, "x-") {
 			continue
@@ -45,6 +46,7 @@ func (d *document) operations(prefix string) (ops []*operation, skipped []Skippe
 		if err != nil {
 			skipped = append(skipped, Skipped{path, err.Error()})
 		}
+		skipped = append(skipped, item.overwritten(" "+path)...)
 		for key, v := range item.all() {
 			op := &operation{item: item, method: strings.ToUpper(key), path: path}
 			op.reads = slices.Contains(readMethods, op.method)
@@ -66,6 +68,14 @@ func (d *document) operations(prefix string) (ops []*operation, skipped []Skippe
 		ops[i].name = name
 	}
 	return ops, skipped
+}
+
+// overwritten reports the paths or methods that were lost to a later one of the same name.
+func (o *object) overwritten(suffix string) (skipped []Skipped) {
+	for _, name := range cmp.Or(o, &object{}).repeated {
+		skipped = append(skipped, Skipped{name + suffix, "the document has it twice, and only the last was read"})
+	}
+	return skipped
 }
 
 // deriveID turns GET /pets/{id} into get_pets_by_id.

@@ -74,7 +74,7 @@ func slotName(slot string) string { return strings.Trim(slot, "{}+*") }
 func (e *endpoint) addParameters(doc *document, declared []*object) []field {
 	var fields []field
 	taken := map[string]bool{bodyKey: e.body != nil}
-	e.reserved = []string{methodOverride}
+	e.reserved = slices.Concat([]string{methodOverride}, doc.keyNames("query"), doc.keyNames("cookie"))
 	for name := range e.query {
 		e.reserved = append(e.reserved, name)
 	}
@@ -121,12 +121,17 @@ func (c *client) isCredential(doc *document, p *parameter) bool {
 		p.in == "cookie" && strings.Contains("; "+c.header.Get("Cookie"), "; "+p.name+"=") {
 		return true
 	}
-	for _, v := range cmp.Or(doc.root.child("components").child("securitySchemes"), doc.root.child("securityDefinitions")).all() {
-		if scheme, _ := doc.resolve(v); scheme.text("in") == p.in && strings.EqualFold(scheme.text("name"), p.name) {
-			return true
+	return containsFold(doc.keyNames(p.in), p.name)
+}
+
+// keyNames returns the names of the API keys that go in one part of a request.
+func (d *document) keyNames(in string) (names []string) {
+	for _, v := range cmp.Or(d.root.child("components").child("securitySchemes"), d.root.child("securityDefinitions")).all() {
+		if scheme, _ := d.resolve(v); scheme.text("in") == in {
+			names = append(names, scheme.text("name"))
 		}
 	}
-	return false
+	return names
 }
 
 func parameterSchema(p *object) any {

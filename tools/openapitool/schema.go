@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -109,7 +110,7 @@ func refName(ref string) string { return path.Base(strings.ReplaceAll(ref, "#", 
 func putValues(out, src *object, nullable bool) {
 	var types []any
 	for _, t := range src.texts("type") {
-		types = append(types, typeNames[strings.ToLower(t)])
+		types = append(types, typeNames[strings.ToLower(strings.TrimSpace(t))])
 	}
 	if len(types) > 0 && (nullable || slices.Contains(src.list("type"), nil)) {
 		types = append(types, "null")
@@ -133,7 +134,7 @@ func putValues(out, src *object, nullable bool) {
 		out.put("enum", distinct(choices))
 	}
 	for key, v := range src.all() {
-		switch n := as[json.Number](v); key {
+		switch n := as[json.Number](coerce(v, []any{"number"})); key {
 		case "pattern":
 			if text := as[string](v); text != "" && !slashedPattern.MatchString(text) {
 				out.put(key, text)
@@ -143,11 +144,13 @@ func putValues(out, src *object, nullable bool) {
 				out.put(key, text)
 			}
 		case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
-			if n != "" || v == true && strings.HasPrefix(key, "exclusive") {
-				out.put(key, v)
+			if n != "" {
+				out.put(key, n)
+			} else if v == true && strings.HasPrefix(key, "exclusive") {
+				out.put(key, true)
 			}
 		case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "multipleOf":
-			if count, err := n.Int64(); err == nil && count > 0 {
+			if count, err := n.Float64(); err == nil && count > 0 && count == math.Trunc(count) {
 				out.put(key, n)
 			}
 		case "uniqueItems":

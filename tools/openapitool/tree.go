@@ -25,12 +25,14 @@ type object struct {
 	names  []string
 	fields map[string]any
 	file   *url.URL // against which its $ref is resolved
+
+	repeated []string // names that were written twice, of which the last counts
 }
 
 func objectOf(pairs ...any) *object {
 	o := &object{}
 	for pair := range slices.Chunk(pairs, 2) {
-		o.put(pair[0].(string), pair[1])
+		o.add(pair[0].(string), pair[1])
 	}
 	return o
 }
@@ -43,6 +45,14 @@ func (o *object) put(name string, v any) {
 	if o.fields[name] = v; len(o.fields) > size {
 		o.names = append(o.names, name)
 	}
+}
+
+// add is put for a name that should be new.
+func (o *object) add(name string, v any) {
+	if o.has(name) {
+		o.repeated = append(o.repeated, name)
+	}
+	o.put(name, v)
 }
 
 func (o *object) get(name string) any {
@@ -202,7 +212,7 @@ func decodeYAML(text string, file *url.URL) (any, error) {
 	if err := d.Decode(&root); errors.Is(err, io.EOF) {
 		return nil, errors.New("it is empty")
 	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("it is neither JSON nor YAML (%w): look for a tab, a no-break space, a missing quote, or text around the document", err)
 	}
 	if err := d.Decode(&next); err == nil && next.Content[0].ShortTag() != "!!null" {
 		return nil, fmt.Errorf("a second YAML document starts at line %d: give each a file of its own", next.Line)
@@ -243,17 +253,18 @@ func (r *yamlReader) read(n *yaml.Node) any {
 		return items
 	case yaml.MappingNode:
 		o := &object{file: r.file}
+		var bases []any
 		for pair := range slices.Chunk(n.Content, 2) {
-			v := r.read(pair[1])
-			if pair[0].ShortTag() != "!!merge" {
-				o.put(pair[0].Value, v)
-				continue
+			if v := r.read(pair[1]); pair[0].ShortTag() == "!!merge" {
+				bases = append(append(bases, as[[]any](v)...), v)
+			} else {
+				o.add(pair[0].Value, v)
 			}
-			for _, merged := range append(as[[]any](v), v) {
-				for name, v := range as[*object](merged).all() {
-					if !o.has(name) {
-						o.put(name, v)
-					}
+		}
+		for _, base := range bases {
+			for name, v := range as[*object](base).all() {
+				if _, own := o.fields[name]; !own {
+					o.put(name, v)
 				}
 			}
 		}

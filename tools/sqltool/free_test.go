@@ -2,13 +2,16 @@ package sqltool_test
 
 import (
 	"crypto/rand"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/tenontest"
@@ -108,6 +111,33 @@ func TestSQLiteAsItIsUsed(t *testing.T) {
 	contains(t, query(t, tools, "INSERT INTO notes(notes) VALUES ('optimize')").Text(), "Error: ")
 	db.Close()
 	contains(t, query(t, tools, "SELECT count(*) FROM parts").Text(), "[[3]]")
+}
+
+func TestLockedFile(t *testing.T) {
+	db := newDatabase(t, false)
+	tools := db.tools(t, options{FreeQuery: true, Timeout: 100 * time.Millisecond})
+	tx, err := db.BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelLinearizable})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	contains(t, query(t, tools, "SELECT * FROM parts").Text(), "time limit")
+}
+
+func TestCallsAtOnce(t *testing.T) {
+	eachDatabase(t, false, func(t *testing.T, db *database) {
+		add := db.tool(t, sqltool.Query{SQL: "INSERT INTO parts VALUES (:id, 'part ' || CAST(:id AS bigint), 1)", Params: params{"id": {Type: "integer"}}, Writes: true}, options{})
+		tools := db.tools(t, options{FreeQuery: true})
+		var wg sync.WaitGroup
+		for i := range 12 {
+			wg.Go(func() {
+				contains(t, call(t, add, fmt.Sprintf(`{"id":%d}`, 10+i)).Text(), `"rows_affected":1`)
+				contains(t, query(t, tools, "SELECT name FROM parts WHERE id = 1").Text(), "bolt")
+			})
+		}
+		wg.Wait()
+		db.wantParts(t, 15)
+	})
 }
 
 func TestPostgresRoles(t *testing.T) {

@@ -18,13 +18,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-const (
-	connectTimeout = 10 * time.Second
-	maxValue       = 32 << 20 // bytes in a row, so that one cannot use up the memory
-)
-
-var errHugeRow = fmt.Errorf("a row is larger than %d MB: ask for part of its long values", maxValue>>20)
-
 // postgres is the engine for a PostgreSQL server.
 type postgres struct{ config *pgx.ConnConfig }
 

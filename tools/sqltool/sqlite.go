@@ -17,7 +17,7 @@ import (
 // sqliteFile is the engine for the file at a path.
 type sqliteFile string
 
-var errOnlyReads = errors.New("only a query that reads can run here, such as SELECT")
+var errUnbound = errors.New("the SQL has a placeholder that would get no value")
 
 func openSQLite(ctx context.Context, path string) (sqliteFile, error) {
 	abs, err := filepath.Abs(path)
@@ -29,6 +29,8 @@ func openSQLite(ctx context.Context, path string) (sqliteFile, error) {
 	} else if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a file", path)
 	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout) // the file may be locked
+	defer cancel()
 	f := sqliteFile(abs)
 	if err := f.check(ctx, statement{sql: f.catalog()}); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
@@ -92,7 +94,7 @@ func (f sqliteFile) prepare(ctx context.Context, s statement, use func(*sqlite3.
 	}
 	for i := range stmt.BindCount() {
 		if stmt.BindName(i+1) != fmt.Sprintf("$%d", i+1) {
-			return errors.New("the SQL has a placeholder that would get no value")
+			return errUnbound
 		}
 	}
 	return use(stmt)
@@ -183,7 +185,7 @@ func readRow(stmt *sqlite3.Stmt, values []any) error {
 
 func bind(stmt *sqlite3.Stmt, args []any) (err error) {
 	if stmt.BindCount() != len(args) {
-		return errors.New("the SQL has a placeholder that would get no value")
+		return errUnbound
 	}
 	for i := 0; i < len(args) && err == nil; i++ {
 		switch v := args[i].(type) {

@@ -133,8 +133,16 @@ type toolkit struct {
 	slots   chan struct{}
 }
 
-// maxConnections bounds the calls that run at once, over all conversations.
-const maxConnections = 8
+const (
+	maxConnections = 8        // calls that run at once, over all conversations
+	maxValue       = 32 << 20 // bytes in a row, so that one cannot use up the memory
+	connectTimeout = 10 * time.Second
+)
+
+var (
+	errOnlyReads = errors.New("only a query that reads can run here, such as SELECT")
+	errHugeRow   = fmt.Errorf("a row is larger than %d MB: ask for part of its long values", maxValue>>20)
+)
 
 func newTools(ctx context.Context, db engine, opts Options) ([]*tenon.Tool, error) {
 	free, canExplore := db.(explorer)
