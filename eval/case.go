@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -73,6 +74,9 @@ func (c *Case) check(tools []*tenon.Tool) error {
 				names = append(names, t.Info().Name)
 			}
 			return fmt.Errorf("there is no tool %q, only %s", want.Tool, line(strings.Join(names, ", "), 200))
+		}
+		if _, err := json.Marshal(want.Result); err != nil {
+			return fmt.Errorf("%s: result: %w", want.Tool, err)
 		}
 		schema := gjson.ParseBytes(tools[i].Info().InputSchema)
 		params := schema.Get("properties").Map()

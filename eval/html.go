@@ -81,32 +81,29 @@ func (r *Report) WriteHTML(w io.Writer) error {
 const otherTools = "(other tools)"
 
 // axis returns the labels of the confusion matrices, the same for each set. Of many
-// tools it keeps the most confused, since a larger matrix cannot be read.
+// tools it keeps those of the most frequent mistakes, since a larger matrix cannot be read.
 func (r *Report) axis() (labels []string, omitted int) {
-	const most = 14
-	mistakes := map[string]int{}
+	const most = 12
+	var mistakes []Confusion
+	tools := map[string]bool{}
 	for _, s := range r.Sets {
 		for _, c := range s.Summary.Confusion {
-			n := c.Count
-			if c.Expected == c.Called {
-				n = 0
-			} else if c.Expected != "" && c.Called != "" {
-				n *= 2 // a pair of tools says more than a tool and no call
+			if tools[c.Expected], tools[c.Called] = true, true; c.Expected != c.Called {
+				mistakes = append(mistakes, c)
 			}
-			mistakes[c.Expected] += n
-			mistakes[c.Called] += n
 		}
 	}
-	delete(mistakes, "")
-	labels = slices.Sorted(maps.Keys(mistakes))
-	if len(labels) <= most {
-		return append(labels, noCall), 0
+	if delete(tools, ""); len(tools) <= most {
+		return append(slices.Sorted(maps.Keys(tools)), noCall), 0
 	}
-	labels = slices.DeleteFunc(labels, func(name string) bool { return mistakes[name] == 0 })
-	slices.SortStableFunc(labels, func(a, b string) int { return mistakes[b] - mistakes[a] })
-	labels = labels[:min(len(labels), most)]
-	slices.Sort(labels)
-	return append(labels, otherTools, noCall), len(mistakes) - len(labels)
+	slices.SortStableFunc(mistakes, func(a, b Confusion) int { return b.Count - a.Count })
+	for _, c := range mistakes {
+		more := slices.DeleteFunc([]string{c.Expected, c.Called}, func(name string) bool { return name == "" || slices.Contains(labels, name) })
+		if len(labels)+len(more) <= most {
+			labels = append(labels, more...)
+		}
+	}
+	return append(labels, otherTools, noCall), len(tools) - len(labels)
 }
 
 type matrix struct {

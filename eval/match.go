@@ -208,12 +208,12 @@ func decode(data []byte, v any) error {
 	return d.Decode(v)
 }
 
-// spell returns the JSON of a value that came from JSON.
+// spell returns the JSON of a value that is known to have one.
 func spell(v any) string {
 	var b strings.Builder
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // it was decoded, so it encodes
+	_ = enc.Encode(v)
 	return strings.TrimSuffix(b.String(), "\n")
 }
 

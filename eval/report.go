@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -109,9 +110,14 @@ type Comparison struct {
 // ReadReport reads a report that was saved as JSON, and works out its summaries
 // again from its trials.
 func ReadReport(path string) (*Report, error) {
-	text, err := readText(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
+	}
+	// A model can write U+FFFD, which in any other file would be a sign of damage.
+	text, err := textfile.Decode(bytes.ReplaceAll(data, []byte("\ufffd"), []byte(`\ufffd`)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var r Report
 	if err := json.Unmarshal([]byte(text), &r); err != nil {
@@ -122,18 +128,6 @@ func ReadReport(path string) (*Report, error) {
 	}
 	r.summarize()
 	return &r, nil
-}
-
-func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return text, nil
 }
 
 // Check makes a report a gate. It returns an error if the accuracy of the last set

@@ -36,7 +36,8 @@ type attempt struct {
 	refusal string         // why it could not have run
 }
 
-// attempts returns the calls of a conversation that has not run those of its last reply.
+// attempts adds to earlier the calls in the records of one step. A result in the
+// same step as its call is a refusal, since nothing has run yet.
 func attempts(history []tenon.Record, earlier []attempt) []attempt {
 	all := earlier
 	for _, r := range history {

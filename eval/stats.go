@@ -57,7 +57,7 @@ func signFlip(differences []int) float64 {
 	chance[0] = 1
 	for _, d := range differences {
 		d = max(d, -d)
-		for s := len(chance) - 1; s >= 0; s-- {
+		for s := len(chance) - 1; s >= 0 && d > 0; s-- {
 			if chance[s] /= 2; s >= d {
 				chance[s] += chance[s-d] / 2
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,8 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/textfile"
 )
 
 // ReadCases reads a YAML file of cases:
@@ -52,6 +55,18 @@ func ReadCases(path string) ([]Case, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return cases, nil
+}
+
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
 }
 
 type yamlCase struct {
@@ -177,7 +192,11 @@ func readMatcher(v any) Matcher {
 			parts = append(parts, readRule(key, rules[key]))
 		}
 	}
+	low, errLow := toNumber(rules["min"])
+	high, errHigh := toNumber(rules["max"])
 	switch {
+	case errLow == nil && errHigh == nil && low > high:
+		return Matcher{err: errors.New("min is above max")}
 	case len(parts) == 0:
 		return Matcher{err: errors.New("the matcher is empty; to accept anything, leave the argument out")}
 	case rules["absent"] == true && len(rules) > 1:
@@ -188,11 +207,13 @@ func readMatcher(v any) Matcher {
 	return allOf(parts...)
 }
 
+func toNumber(v any) (float64, error) { return strconv.ParseFloat(fmt.Sprint(v), 64) }
+
 func readRule(key string, v any) Matcher {
 	text, isText := v.(string)
 	list, _ := v.([]any)
 	fields, isMap := v.(map[string]any)
-	number, notNumber := strconv.ParseFloat(fmt.Sprint(v), 64)
+	number, notNumber := toNumber(v)
 	switch {
 	case key == "equals":
 		return matcher(v)

@@ -6,14 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/eval"
+	"github.com/tenon/tenon/internal/agentfile"
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/toolfile"
 )
@@ -23,11 +27,17 @@ func init() { commands = append(commands, evalCommand) }
 type evalFlags struct {
 	evalOutput
 	options   eval.Options
-	tools     []string
+	sources   []evalSource
 	model     string
 	limit     int
 	maxTokens int64
 	timeout   time.Duration
+}
+
+// An evalSource is a file that has the tools of one variant.
+type evalSource struct {
+	path  string
+	agent bool // an agent file, and not only definitions
 }
 
 func evalCommand() *cobra.Command {
@@ -36,22 +46,31 @@ func evalCommand() *cobra.Command {
 		Use:   "eval CASES",
 		Short: "Measure whether a model picks the right tools",
 		Long: `Send each case's prompt to a model several times, and score the calls that it makes.
-No tool is run.
+No tool is run without --live.
 
 CASES is a YAML file, or a file of questions from the Berkeley Function Calling
-Leaderboard, which bring their own tools. Name two sets of tools to compare them.
+Leaderboard, which bring their own tools. Name two sets of tools, with --tools or -f,
+to compare the second with the first.
 
 The exit status is 2 if the evaluation is incomplete, and 1 if the accuracy is
 below --threshold or the input is at fault.`,
-		Example: `  tenon eval cases.yaml --tools tools.json --threshold 0.9
+		Example: `  tenon eval cases.yaml -f agent.yaml --threshold 0.9
   tenon eval cases.yaml --tools vague.json --tools precise.json --html report.html
   tenon eval BFCL_v4_multiple.json --limit 50 --runs 1 --out report.json`,
 		Args: evalOneFile("cases"),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.tools, "tools", nil, "a JSON `file` of tool definitions, in Claude's or MCP's shape")
-	flags.StringVar(&f.model, "model", "", "the model to ask (default "+tenon.DefaultModel+")")
+	source := func(agent bool) func(string) error {
+		return func(path string) error {
+			f.sources = append(f.sources, evalSource{path, agent})
+			return nil
+		}
+	}
+	flags.Func("tools", "a JSON `file` of tool definitions, in Claude's or MCP's shape", source(false))
+	flags.FuncP("file", "f", "an agent `file`, with its tools, model and system prompt", source(true))
+	flags.BoolVar(&f.options.Live, "live", false, "run an agent's real tools when the model needs a result to go on")
+	flags.StringVar(&f.model, "model", "", "the model's `id` (default: the agent file's, or "+tenon.DefaultModel+")")
 	flags.IntVar(&f.limit, "limit", 0, "use only the first `n` cases")
 	flags.IntVar(&f.options.Runs, "runs", 3, "runs of each case")
 	flags.IntVar(&f.options.Concurrency, "concurrency", 4, "trials at once")
@@ -80,7 +99,13 @@ func (f *evalFlags) run(cmd *cobra.Command, path string) error {
 			return fmt.Errorf("--%s must be positive", name)
 		}
 	}
-	if err := f.check(append(f.tools, path)); err != nil {
+	inputs := []string{path}
+	for _, s := range f.sources {
+		if inputs = append(inputs, s.path); f.options.Live && !s.agent {
+			return errors.New("--live needs an agent file: the definitions in --tools have nothing to run")
+		}
+	}
+	if err := f.check(inputs); err != nil {
 		return err
 	}
 	cases, err := eval.ReadCases(path)
@@ -88,7 +113,10 @@ func (f *evalFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	cases = cases[:min(cmp.Or(f.limit, len(cases)), len(cases))]
-	variants, err := f.variants(cases[0].Tools != nil)
+	variants, agents, err := f.variants(cmd, cases[0].Tools != nil)
+	for _, agent := range agents {
+		defer agent.Close()
+	}
 	if err != nil {
 		return err
 	}
@@ -111,41 +139,60 @@ func (f *evalFlags) run(cmd *cobra.Command, path string) error {
 	return f.write(cmd, report) // it says why an incomplete one stopped
 }
 
-func (f *evalFlags) variants(casesHaveTools bool) ([]eval.Variant, error) {
-	var variants []eval.Variant
+// variants also returns the agents that it opened, even with an error.
+func (f *evalFlags) variants(cmd *cobra.Command, casesHaveTools bool) (variants []eval.Variant, agents []io.Closer, err error) {
 	switch {
-	case casesHaveTools && len(f.tools) > 0:
-		return nil, errors.New("the leaderboard's questions bring their own tools: leave out --tools")
-	case casesHaveTools:
-		variants = []eval.Variant{{}}
-	case len(f.tools) == 0 || len(f.tools) > 2:
-		return nil, errors.New("name the tools with --tools FILE: once, or twice to compare")
+	case len(f.sources) > 2, len(f.sources) == 0 && !casesHaveTools:
+		return nil, nil, errors.New("name the tools with --tools FILE or -f FILE: one set, or two to compare")
+	case casesHaveTools && slices.ContainsFunc(f.sources, func(s evalSource) bool { return !s.agent }):
+		return nil, nil, errors.New("the leaderboard's questions bring their own tools: leave out --tools")
 	}
-	for _, path := range f.tools {
-		tools, err := evalTools(path)
-		if err != nil {
-			return nil, err
+	variants = make([]eval.Variant, max(1, len(f.sources)))
+	var shared tenon.Config // lent to a file of definitions, so that only the tools differ
+	for i, s := range f.sources {
+		variants[i].Name = strings.TrimSuffix(filepath.Base(s.path), filepath.Ext(s.path))
+		if s.agent {
+			agent, err := (&agentFlags{path: s.path, Options: agentfile.Options{Model: f.model}}).load(cmd)
+			if err != nil {
+				return nil, agents, err
+			}
+			agents, variants[i].Config, shared = append(agents, agent), agent.Config, agent.Config
 		}
-		variants = append(variants, eval.Variant{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Config: tenon.Config{Tools: tools}})
-	}
-	if len(variants) == 2 && variants[0].Name == variants[1].Name {
-		variants[0].Name, variants[1].Name = f.tools[0], f.tools[1]
 	}
 	for i := range variants {
 		cfg := &variants[i].Config
+		if i < len(f.sources) && !f.sources[i].agent {
+			*cfg = shared
+			if cfg.Tools, err = evalTools(f.sources[i].path); err != nil {
+				return nil, agents, err
+			}
+		}
 		cfg.Model, cfg.Params.MaxTokens = cmp.Or(f.model, cfg.Model), cmp.Or(f.maxTokens, cfg.Params.MaxTokens)
 		cfg.Limits.Time, cfg.Limits.Silence = f.timeout, f.timeout // a local model can be silent for minutes
 	}
-	return variants, nil
+	if len(variants) == 2 && variants[0].Name == variants[1].Name {
+		variants[0].Name, variants[1].Name = f.sources[0].path, f.sources[1].path
+	}
+	return variants, agents, nil
 }
 
 func evalTools(path string) ([]*tenon.Tool, error) {
 	entries, err := toolfile.Read(path)
 	var tools []*tenon.Tool
 	for _, e := range entries {
+		opts := []tenon.Option{tenon.Imported()}
+		for _, example := range gjson.GetBytes(e.JSON, "input_examples").Array() {
+			opts = append(opts, tenon.Examples(json.RawMessage(example.Raw)))
+		}
+		if gjson.GetBytes(e.JSON, "strict").Bool() {
+			opts = append(opts, tenon.Strict())
+		}
+		if gjson.GetBytes(e.JSON, "defer_loading").Bool() {
+			opts = append(opts, tenon.Deferred())
+		}
 		tools = append(tools, tenon.Raw(e.Definition, func(context.Context, json.RawMessage) (string, error) {
 			return "", errors.New("a definition has no handler")
-		}, tenon.Imported()))
+		}, opts...))
 	}
 	return tools, err
 }

@@ -1,0 +1,41 @@
+package eval_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/eval"
+	"github.com/tenon/tenon/tenontest"
+)
+
+func Example() {
+	// A scripted model that always picks get_weather. Leave out the Client to ask Claude.
+	srv := tenontest.Start(tenontest.Reply(tenontest.Call("get_weather", `{"city":"Denver, CO"}`)).Forever())
+	defer srv.Close()
+
+	type City struct {
+		City string `json:"city"`
+	}
+	cfg := tenon.Config{Client: srv.Client(), Tools: []*tenon.Tool{
+		tenon.Declare[City]("get_weather", "Get today's weather for a city."),
+		tenon.Declare[City]("get_forecast", "Get the forecast for the next few days for a city."),
+	}}
+	denver := map[string]any{"city": eval.Contains("denver")}
+	report, err := eval.Run(context.Background(), cfg, []eval.Case{
+		{Prompt: "Is it raining in Denver?", Calls: []eval.Call{{Tool: "get_weather", Args: denver}}},
+		{Prompt: "Will it snow in Denver on Friday?", Calls: []eval.Call{{Tool: "get_forecast", Args: denver}}},
+	}, &eval.Options{Runs: 5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range report.Sets[0].Summary.Confusion {
+		fmt.Printf("expected %s, called %s: %d\n", c.Expected, c.Called, c.Count)
+	}
+	fmt.Println(report.Check(0.9))
+	// Output:
+	// expected get_forecast, called get_weather: 5
+	// expected get_weather, called get_weather: 5
+	// the accuracy, 50.0%, is below the threshold of 90.0%
+}
