@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -39,6 +41,9 @@ func (m *modelFlags) check() error {
 	}
 	return nil
 }
+
+// checkLive is check for a command that cannot do without a model.
+func (m *modelFlags) checkLive() error { return cmp.Or(m.check(), cli.CheckModel()) }
 
 // request asks for a review of a file's contents by this model.
 func (m *modelFlags) request(name string, data []byte, codes []string) review.Request {

@@ -42,7 +42,7 @@ Exit status: 0 every finding complies, 1 something does not comply,
 		Example: "  plancheck review calcs.pdf --code ada --max-cost 2 --export letters",
 		Args:    takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := errors.Join(r.check(), cli.CheckModel()); err != nil {
+			if err := r.checkLive(); err != nil {
 				return err
 			}
 			paths, many, err := reportPaths(newPage(cmd.ErrOrStderr()), args)
@@ -81,27 +81,31 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, paths []string, 
 		}
 	}
 
+	carryOn := "run the same command to carry on"
+	if r.fresh {
+		carryOn += ", without --fresh"
+	}
 	var outcomes []outcome
 	for _, path := range paths {
 		o, err := outcome{Path: path}, ctx.Err()
 		if err == nil {
 			o.Review, err = r.one(ctx, svc, log, path)
 		}
-		if o.Review != nil {
+		if o.Review != nil && (err == nil || o.Usage.Turns > 0) { // or there is only the error to show
 			if !r.asJSON {
 				out.review(o.Review)
 			}
 			err = errors.Join(err, exportAll(log, r.exportDir, o.Review))
 		}
 		if errors.Is(err, context.Canceled) {
-			o.Error = "interrupted: run the same command to carry on"
+			o.Error = "interrupted: " + carryOn
 		} else if err != nil {
 			o.Error = strings.TrimPrefix(err.Error(), "tenon: ")
 		}
 		if err != nil {
 			fmt.Fprintf(log.w, "plancheck: %s\n", cli.Safe(o.Error))
 		} else if o.Status != review.Complete {
-			log.note("The review is incomplete. Run the same command to carry on.")
+			log.note("The review is incomplete: " + carryOn + ".")
 		}
 		if o.Review != nil {
 			o.Document = nil // a folder of long reports need not stay in memory

@@ -2,10 +2,17 @@ package review
 
 import (
 	"errors"
+	"net/http"
 	"strings"
 
 	"github.com/tenon/tenon"
 )
+
+// A stopError is why a run could not go on, worded by problem.
+type stopError struct{ cause error }
+
+func (e stopError) Error() string { return problem(e.cause) }
+func (e stopError) Unwrap() error { return e.cause }
 
 // problem says why a part is incomplete, in a reviewer's terms.
 func problem(err error) string {
@@ -25,6 +32,9 @@ func problem(err error) string {
 		case "refusal":
 			return "the model declined to review this part"
 		}
+	}
+	if api, ok := errors.AsType[*tenon.APIError](err); ok && api.Status == http.StatusUnauthorized {
+		return "the API refused the key (" + api.Message + "): check ANTHROPIC_API_KEY"
 	}
 	if errors.Is(err, tenon.ErrHistory) {
 		return text + "; smaller parts may help"

@@ -78,6 +78,9 @@ func (c Counts) String() string {
 		}
 		return fmt.Sprintf("%d %s", n, many)
 	}
+	if c == (Counts{}) {
+		return "no findings"
+	}
 	s := count(c.DoesNotComply, "does not comply", "do not comply") + ", " +
 		count(c.InformationMissing, "lacks information", "lack information") + ", " + count(c.Complies, "complies", "comply")
 	if c.Dismissed > 0 {
@@ -170,11 +173,19 @@ func (r *Review) Cautions() []string {
 	if r.Scripted {
 		list = append(list, ScriptedNotice)
 	}
-	for _, p := range r.Parts {
-		if p.Status != Complete {
+	first := 0 // of a run of parts that stand alike
+	for i, p := range r.Parts {
+		if i+1 < len(r.Parts) && p.Status == Pending && r.Parts[i+1].Status == Pending {
+			continue
+		}
+		switch {
+		case first < i:
+			list = append(list, fmt.Sprintf("Parts %d to %d of %d are not fully reviewed: the review has not reached them all.", first+1, p.Number, len(r.Parts)))
+		case p.Status != Complete:
 			list = append(list, fmt.Sprintf("Part %d of %d (%s) is not fully reviewed: %s.", p.Number, len(r.Parts), p.Place,
 				strings.TrimSuffix(cmp.Or(p.Problem, "the review has not reached its end"), ".")))
 		}
+		first = i + 1
 	}
 	return append(list, r.Warnings...)
 }

@@ -179,7 +179,7 @@ func (r *run) allParts(ctx context.Context) (err error) {
 			return err
 		}
 		if r.emit(Event{Kind: EventPartEnd, Part: state}); err != nil && !isLocal(err) {
-			return err
+			return stopError{err}
 		}
 	}
 	return nil

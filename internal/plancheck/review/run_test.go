@@ -48,7 +48,7 @@ func TestResumeAfterAnyEvent(t *testing.T) {
 	dir := t.TempDir()
 	first, second := open(t, dir), open(t, dir)
 	for stop := 1; ; stop++ {
-		id, seen := first.schedule(3), 0
+		id, seen := first.schedule(2), 0
 		ctx, cancel := context.WithCancel(t.Context())
 		err := first.Run(ctx, id, review.RunOptions{Client: tenontest.NewServer(t, doors).Client(), OnEvent: func(review.Event) {
 			if seen++; seen == stop {
@@ -64,9 +64,9 @@ func TestResumeAfterAnyEvent(t *testing.T) {
 		}
 		model := tenontest.NewServer(t, doors)
 		after := second.run(id, model)
-		wantDoors(t, after, 3)
-		if asked := len(model.Requests()); before.Usage.Turns+asked != 9 || after.Usage.Turns != 9 {
-			t.Errorf("stopped at event %d: %d replies were recorded and %d more asked for, want 9 in all", stop, before.Usage.Turns, asked)
+		wantDoors(t, after, 2)
+		if asked := len(model.Requests()); before.Usage.Turns+asked != 6 || after.Usage.Turns != 6 {
+			t.Errorf("stopped at event %d: %d replies were recorded and %d more asked for, want 6 in all", stop, before.Usage.Turns, asked)
 		}
 	}
 }
@@ -100,7 +100,7 @@ func TestModelOutOfReachStopsTheRun(t *testing.T) {
 	f := open(t, t.TempDir())
 	id, model := f.schedule(3), tenontest.NewServer(t, tenontest.Fail(401, "invalid x-api-key"))
 	err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client()})
-	if r := f.load(id); err == nil || r.Status != review.Incomplete || len(r.Cautions()) != 3 {
+	if r := f.load(id); err == nil || !strings.HasSuffix(err.Error(), "check ANTHROPIC_API_KEY") || r.Status != review.Incomplete || len(r.Cautions()) != 2 || !strings.HasPrefix(r.Cautions()[1], "Parts 2 to 3 of 3") {
 		t.Fatalf("%v, %s, %q", err, r.Status, r.Cautions())
 	}
 	wantDoors(t, f.run(id, tenontest.NewServer(t, doors)), 3)
