@@ -95,6 +95,9 @@ func (p *page) review(r *review.Review) {
 	}
 
 	title := count(len(r.Findings), "finding", "findings") + ": " + r.Counts.String()
+	if len(r.Findings) == 0 {
+		title = "No findings"
+	}
 	if r.Status != review.Complete {
 		title = "INCOMPLETE. " + title
 	}

@@ -4,7 +4,9 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"strings"
 
+	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
@@ -35,5 +37,11 @@ func writeLetter(w io.Writer, r *review.Review) error {
 			l.Undecided++
 		}
 	}
-	return letterTemplate.Execute(w, l)
+	var b strings.Builder
+	if err := letterTemplate.Execute(&b, l); err != nil {
+		return err
+	}
+	// A character that reorders text could make a figure read backwards.
+	_, err := io.WriteString(w, cli.Safe(b.String()))
+	return err
 }
