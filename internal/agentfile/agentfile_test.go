@@ -167,12 +167,13 @@ tools:
 func TestValuesMeanWhatTheirSettingNeeds(t *testing.T) {
 	agent := load(t, `
 system: no
+max_tokens: 100 #a comment
 tools:
   - database: app.db
     queries:
       - name: echo
         description: Echoes.
-        sql: select :country, :version, :n, :on
+        sql: select	:country, :version, :n, :on
         input:
           country: {enum: [no, se], default: no}
           version: {default: 1.10}

@@ -185,7 +185,10 @@ func setScalar(v reflect.Value, text string, s setting) (wanted string) {
 			return "one of " + strings.Join(choices, ", ")
 		}
 	case v.Kind() == reflect.String:
-		v.SetString(text)
+		// An empty folder would mean this one, and empty text is often a | with nothing indented under it.
+		if v.SetString(text); word == "" && (s.required && s.Type != wordsType || s.Tag.Get("env") == "") {
+			return "some text"
+		}
 	case v.Kind() == reflect.Bool:
 		if v.SetBool(yes); !isBool {
 			return "true or false"

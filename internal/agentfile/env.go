@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,9 +15,10 @@ import (
 )
 
 var (
-	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?\})?`)
-	braceless = regexp.MustCompile(`(?:^|\s)\$([A-Z][A-Z0-9_]+)(?:$|/)`)
-	password  = regexp.MustCompile(`://[^:/@]*:(.+)@|\bpassword=([^&\s]+)`)
+	reference    = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?\})?`)
+	braceless    = regexp.MustCompile(`(?:^|\s)\$([A-Z][A-Z0-9_]+)(?:$|/)`)
+	password     = regexp.MustCompile(`://[^:/@]*:(.+)@|\bpassword=([^&\s]+)`)
+	tightComment = regexp.MustCompile(`^#[^\s#]`) // as in "issue #12"
 
 	// People give these names to secrets, wherever they use them.
 	secretName = regexp.MustCompile(`(?i)key|token|secret|passw|credential`)
@@ -28,11 +28,9 @@ var (
 // env tag can have one, since the rest are sent to the model and stored.
 func (l *loader) expand(n *node, s setting) (text string, ok bool) {
 	use, before := s.Tag.Get("env"), len(l.faults)
-	if n.plain && s.Type != nil && s.Type.Kind() == reflect.String && s.Tag.Get("enum") == "" {
-		lastWord := n.text[strings.LastIndexAny(n.text, " \n")+1:]
-		if _, rest, cut := strings.Cut(l.line(n.position), lastWord+" #"); cut && rest != "" && rest[0] != ' ' {
-			l.fail(n.position, "a # after a space starts a comment, which would cut this text short: put the text in quotes, or a space after the #")
-		}
+	prose := strings.Contains(n.text, " ") || slices.Contains([]string{"system", "description", "about"}, s.name)
+	if n.plain && prose && tightComment.MatchString(n.comment) {
+		l.fail(n.position, "a # after a space starts a comment, which would cut this text short: put the text in quotes, or a space after the #")
 	}
 	if m := braceless.FindStringSubmatch(n.text); m != nil && use != "" && s.Type != wordsType {
 		l.fail(n.position, "write ${%s} to use the environment variable", m[1])

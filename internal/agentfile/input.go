@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/schema"
 )
 
 // A definition describes a tool that the file itself defines.
@@ -45,7 +46,7 @@ func (p *parameter) decode(l *loader, n *node, s setting) {
 	} else if slices.Contains(jsonTypes, word) || typeWords[word] != "" {
 		p.Type = word
 	} else {
-		l.decode(n, reflect.ValueOf(&p.Description).Elem(), setting{StructField: reflect.StructField{Type: reflect.TypeFor[string]()}, name: s.name})
+		l.decode(n, reflect.ValueOf(&p.Description).Elem(), setting{name: s.name})
 	}
 	if p.Type = cmp.Or(typeWords[p.Type], p.Type, "string"); !slices.Contains(jsonTypes, p.Type) {
 		l.fail(l.at(&p.Type), "there is no type %q%s", p.Type, suggest(p.Type, jsonTypes))
@@ -75,6 +76,19 @@ func (p *parameter) decode(l *loader, n *node, s setting) {
 		p.json = l.appendJSON(fmt.Appendf(p.json, ",%q:", value.Key), typed(n, p.Type))
 	}
 	p.json = append(p.json, '}')
+
+	compiled, err := schema.Compile(p.json, false)
+	if err != nil && len(l.faults) == 0 {
+		l.fail(n.position, "the parameter %s: %v", s.name, err)
+	}
+	if err != nil {
+		return
+	}
+	for _, value := range append(slices.Clip(cmp.Or(p.Enum, &node{}).values), p.Default) {
+		if value != nil && compiled.Validate(l.appendJSON(nil, typed(value, p.Type))) != nil {
+			l.fail(value.position, "%q does not fit the parameter %s, of type %s", value.text, s.name, p.Type)
+		}
+	}
 }
 
 // typed settles what a value, or each in a list, means for a parameter of that type.
