@@ -96,7 +96,7 @@ func Read(r io.Reader, l Listener) (*Message, error) {
 		if err != nil && errors.Is(err, io.EOF) {
 			err = ErrCut
 		}
-		if err == nil {
+		if err == nil && !a.usualDelta(data) {
 			err = a.event(data)
 		}
 		if err != nil {

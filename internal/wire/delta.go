@@ -1,0 +1,60 @@
+package wire
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// usualDeltas are the deltas that make up nearly all of a stream, as the API spells them.
+var usualDeltas = [...]struct{ opening, field string }{
+	{`,"delta":{"type":"text_delta","text":"`, "text"},
+	{`,"delta":{"type":"input_json_delta","partial_json":"`, "partial_json"},
+	{`,"delta":{"type":"thinking_delta","thinking":"`, "thinking"},
+}
+
+// usualDelta applies one of those without parsing it, which is several times
+// faster. For any other event it does nothing and returns false. Escapes are
+// checked when the block closes.
+func (a *assembler) usualDelta(event []byte) bool {
+	rest, ok := bytes.CutPrefix(event, []byte(`{"type":"content_block_delta","index":`))
+	index, digits := 0, 0
+	for ; digits < min(len(rest), 6) && '0' <= rest[digits] && rest[digits] <= '9'; digits++ {
+		index = index*10 + int(rest[digits]-'0')
+	}
+	if !ok || digits == 0 || index >= len(a.Blocks) || a.Blocks[index].closed {
+		return false
+	}
+	for _, usual := range usualDeltas {
+		if rest := rest[digits:]; len(rest) > len(usual.opening) && string(rest[:len(usual.opening)]) == usual.opening {
+			return a.extend(a.Blocks[index], usual.field, rest[len(usual.opening)-1:])
+		}
+	}
+	return false
+}
+
+// extend takes the end of a delta event, from the opening quote of its string.
+func (a *assembler) extend(b *Block, field string, rest []byte) bool {
+	end := 1
+	for ; end < len(rest) && rest[end] != '"'; end++ {
+		if rest[end] == '\\' {
+			end++
+		}
+	}
+	if end >= len(rest) {
+		return false
+	}
+	quoted, tail := rest[:end+1], rest[end+1:]
+	// The API pads events with spaces before the last brace.
+	if len(tail) == 0 || tail[0] != '}' || string(bytes.TrimSpace(tail[1:])) != "}" {
+		return false
+	}
+	f := b.open(field, `"`, `"`)
+	f.value = append(f.value, quoted[1:end]...)
+	if a.Delta != nil && field == b.Type && end > 1 {
+		var buf [128]byte
+		text, _ := jsontext.AppendUnquote(buf[:0], quoted) // with U+FFFD for what is not Unicode
+		a.Delta(field == "thinking", string(text))
+	}
+	return true
+}
