@@ -1,0 +1,41 @@
+// Tenon runs with its defaults, and only the limits on turns and tokens raised.
+package main
+
+import (
+	"context"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/bench/internal/work"
+)
+
+func main() { work.Main(prepare) }
+
+func prepare(w work.Work) (work.Converse, error) {
+	client := anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(w.URL), option.WithAPIKey("dummy"), option.WithHTTPClient(work.HTTP))
+	cfg := tenon.Config{Client: &client, Model: work.Model, Limits: tenon.Limits{Turns: w.Turns, Tokens: tenon.Unlimited}}
+	for i := range w.Tools {
+		cfg.Tools = append(cfg.Tools, tenon.Func(work.ToolName(i), work.Description, w.Call, tenon.ReadOnly()))
+	}
+	agent, err := tenon.New(cfg)
+	return func(ctx context.Context) (text string, _ error) {
+		c, err := agent.Start(ctx, nil)
+		if err == nil {
+			err = c.Add(ctx, work.Prompt)
+		}
+		if err != nil {
+			return "", err
+		}
+		for event, err := range c.Stream(ctx) {
+			if err != nil {
+				return "", err
+			}
+			if event.Kind == tenon.EventText {
+				text = event.Text
+			}
+		}
+		return text, nil
+	}, err
+}
