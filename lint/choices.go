@@ -15,7 +15,7 @@ const (
 
 var (
 	quotedList = regexp.MustCompile(`(` + quoted + gloss + `(?:` + comma + quoted + gloss + `)+)`)
-	bareList   = regexp.MustCompile(`(?:^|[:(] ?|\b(?i:one of|either|be|are|is|in) )(` + bare + gloss + `(?:` + comma + bare + gloss + `)+)(?:$|[.;)\n]| \()`)
+	bareList   = regexp.MustCompile(`(?:^|[:(] ?|\b(?i:one of|either|be|are|is|in|by|(?:unit|format|mode|order|type)s?,) )(` + bare + gloss + `(?:` + comma + bare + gloss + `)+)(?:$|[.;)\n]| \()`)
 	bullet     = regexp.MustCompile(`(?m)^\s*(?:[-*•]|\d+\.) +(` + quoted + `|` + bare + `)(?::| [-–(]|$)`)
 	introduces = regexp.MustCompile(`(?i)(^|[:(,]|\b(be|is|either))\s*$`)
 	glosses    = regexp.MustCompile(` \([^()]*\)`)

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	placeholder = regexp.MustCompile(`(?i)^\W*(todo|tbd|fixme|n/?a|none|null|(no )?description)\W*$|^(TODO|FIXME)\b`)
+	placeholder = regexp.MustCompile(`^[[:punct:] ]*(?i:todo|tbd|fixme|n/?a|none|null|(no )?description)[[:punct:] ]*$|^(TODO|FIXME)\b`)
 
 	// detail marks a second sentence, a list or an aside, in any language.
 	detail = regexp.MustCompile(`[.!?;]\s+\S|[。；].|\n|[:：(（、]|[,，].*[,，]| [-–—] `)
@@ -53,7 +53,7 @@ func (t *tool) thin(text []string, news int) bool {
 	case surveys[text[0]], vague.hasAny(text):
 		return news <= 4
 	case t.ReadOnly, readVerbs[text[0]]:
-		return news <= 1
+		return len(gist(t.Description)) <= 3
 	}
 	return news <= 2 && len(text) <= 4
 }
@@ -65,6 +65,7 @@ func (c *checker) likeness() {
 		text, name := strings.Join(gist(t.Description), " "), strings.Join(slices.Sorted(slices.Values(gist(t.Name))), " ")
 		twin, namesake := byText[text], byName[name]
 		switch {
+		case namesake != nil && strings.HasSuffix(t.Name, "s") != strings.HasSuffix(namesake.Name, "s"): // one, and many
 		case text != "" && twin != nil && twin.Name != t.Name:
 			c.alike(t, twin, "its description says the same as that of %s")
 		case name != "" && namesake != nil && namesake.Name != t.Name && confusable(t, namesake):

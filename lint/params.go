@@ -124,13 +124,16 @@ func (t *tool) missingUnit(p *param) string {
 	if unit == "" || units.hasAny(name[1:]) || name[0] != "min" && units[name[0]] {
 		return ""
 	}
-	if p.text != "" && !isEnglish(p.text) && (!t.english || strings.ContainsFunc(p.text, unspaced)) || p.text == "" && !t.english && t.Description != "" {
+	if p.text != "" && !isEnglish(p.text) && (!t.english || strings.ContainsFunc(p.text, foreign)) || p.text == "" && !t.english && t.Description != "" {
 		return ""
 	}
 	if units.hasAny(words(p.text)) || unitSigns.MatchString(p.text) || p.parent != nil && units.hasAny(words(p.parent.text)) {
 		return ""
 	}
 	if pictures.hasAny(words(p.path+" "+p.text)) && (unit == "pixels" || name[0] == "border") { // pixels go without saying
+		return ""
+	}
+	if scales[kind] && formulas.hasAny(words(t.Name)) { // any unit gives the same answer
 		return ""
 	}
 	for _, most := range p.value.all("maximum") {
@@ -144,7 +147,11 @@ func (t *tool) missingUnit(p *param) string {
 	return unit
 }
 
-var unitParams = newSet("unit currency")
+var (
+	unitParams = newSet("unit currency")
+	formulas   = newSet("calc calculate compute math geometry")
+	scales     = newSet("radius width height area amount cost price")
+)
 
 // statedUnit finds a phrase such as "all lengths are in inches".
 func statedUnit(description string) bool {

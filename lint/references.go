@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -88,6 +89,7 @@ func (c *checker) references(t *tool, v *vocabulary) {
 		}
 	}
 	scan := func(place, text string) {
+		aboutOthers := sync.OnceValue(func() bool { return v.mentionsTool(t, text) })
 		for _, at := range identifier.FindAllStringIndex(text, -1) {
 			name, before, after := text[at[0]:at[1]], text[max(at[0]-20, 0):at[0]], text[at[1]:min(at[1]+20, len(text))]
 			marked := strings.TrimRight(before, quotes) != before && strings.TrimLeft(after, quotes) != after
@@ -102,7 +104,7 @@ func (c *checker) references(t *tool, v *vocabulary) {
 			switch {
 			case afterTool.MatchString(after), verb && !v.terms[name] && beforeTool.MatchString(before) && !afterParam.MatchString(after):
 				missing(unknownTool, place, name, "tool", v.names)
-			case v.terms[name] && v.mentionsTool(t, text): // it may be that tool's
+			case v.terms[name] && aboutOthers(): // it may be that tool's
 			case afterParam.MatchString(after), beforeParam.MatchString(before) && (len(list) > 1 || strings.HasPrefix(after, " to ")):
 				missing(unknownParam, place, name, "parameter", params)
 			case len(list) > 1 && respelled != "" && respelled != place && (marked || t.entries[name] != ""):

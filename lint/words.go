@@ -50,6 +50,8 @@ func unspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
+func foreign(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
+
 // stem undoes an English plural or third person. A full stemmer would also merge
 // words that tell tools apart, such as "review" and "reviewer".
 func stem(word string) string {
@@ -77,7 +79,7 @@ var (
 		run execute start stop cancel manage process handle deploy apply`)
 
 	// These are common in English, and are not words in the languages near it.
-	englishWords = newSet(`the with from this that which should when given`)
+	englishWords = newSet(`the with from this that which should when what how where who given return calculate compute generate`)
 )
 
 // isEnglish errs toward false, which turns off the rules that depend on wording.
@@ -94,7 +96,7 @@ func isEnglish(text string) bool {
 var synonyms = func() map[string]string {
 	m := map[string]string{}
 	for _, group := range []string{
-		"get fetch retrieve obtain read load lookup look return show", "search find query", "create make",
+		"get fetch retrieve obtain read load lookup look return show", "search find", "create make",
 		"update edit modify change", "delete remove erase", "run execute", "location place city", "document doc",
 	} {
 		list := strings.Fields(group)

@@ -20,7 +20,7 @@ type Pantry map[string]int
 //
 //   - ingredient: its name in lower case, such as flour
 //
-//tenon:tool readonly
+//tenon:tool name=check_stock readonly
 func (p Pantry) Stock(ingredient string) (int, error) {
 	grams, ok := p[ingredient]
 	if !ok {

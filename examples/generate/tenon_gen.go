@@ -8,14 +8,14 @@ import (
 	"github.com/tenon/tenon"
 )
 
-// PantryStockInput is the input of the tool "stock".
+// PantryStockInput is the input of the tool "check_stock".
 type PantryStockInput struct {
 	Ingredient string `json:"ingredient" desc:"Its name in lower case, such as flour"`
 }
 
-// StockTool returns [Pantry.Stock] as the tool "stock".
+// StockTool returns [Pantry.Stock] as the tool "check_stock".
 func (p Pantry) StockTool() *tenon.Tool {
-	return tenon.Func("stock",
+	return tenon.Func("check_stock",
 		"Returns how many grams of an ingredient are left. Use it to see whether a "+
 			"recipe can be made, and before order_ingredient.",
 		func(_ context.Context, in PantryStockInput) (int, error) {
@@ -28,8 +28,8 @@ func (p Pantry) StockTool() *tenon.Tool {
 // OrderTool returns [Pantry.Order] as the tool "order_ingredient".
 func (p Pantry) OrderTool() *tenon.Tool {
 	return tenon.Func("order_ingredient",
-		"Buys more of an ingredient, and returns a receipt. Use it only when stock shows "+
-			"too little.",
+		"Buys more of an ingredient, and returns a receipt. Use it only when check_stock "+
+			"shows too little.",
 		p.Order,
 		tenon.NeedsApproval(),
 		tenon.Fields[Order](map[string]string{
