@@ -31,7 +31,7 @@ func TestFreeQueryInAnAgent(t *testing.T) {
 			tenontest.Call("shop_describe_schema", `{"tables":["ORDERS"]}`),
 			tenontest.Call("shop_describe_schema", `{"tables":["part"]}`),
 			tenontest.Call("shop_run_query", `{"sql":"-- cheap\nSELECT name, 'drop; delete' FROM parts WHERE price < 0.2; -- end"}`),
-			tenontest.Call("shop_run_query", `{"sql":"SELECT nmae FROM parts"}`),
+			tenontest.Call("shop_run_query", `{"sql":"SELECT hues FROM parts"}`),
 		), tenontest.Say("The nut."))
 		agent, err := tenon.New(tenon.Config{Client: srv.Client(), Tools: db.tools(t, options{FreeQuery: true, Prefix: "shop_"})})
 		if err != nil {
@@ -47,7 +47,7 @@ func TestFreeQueryInAnAgent(t *testing.T) {
 		}
 		contains(t, results[2].Text, "the tables are orders, parts")
 		contains(t, results[3].Text, `[["nut","drop; delete"]]`)
-		contains(t, results[4].Text, "Error: ", "nmae")
+		contains(t, results[4].Text, "Error: ", "hues")
 	})
 }
 

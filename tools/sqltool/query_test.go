@@ -123,7 +123,7 @@ func newProxy(t *testing.T, db *database) *database {
 func TestBadQueries(t *testing.T) {
 	eachDatabase(t, true, func(t *testing.T, db *database) {
 		for want, q := range map[string]sqltool.Query{
-			"nmae":                       {SQL: "SELECT nmae FROM parts"},
+			"hues":                       {SQL: "SELECT hues FROM parts"},
 			"no SQL":                     {SQL: " -- later"},
 			"more than one statement":    {SQL: "SELECT 1; DELETE FROM parts"},
 			"mark the query":             {SQL: "/* tidy */ delete from parts"},
