@@ -24,7 +24,7 @@ func TestReadYAML(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":   string(clean),
 		"Windows": "\xef\xbb\xbf" + strings.ReplaceAll(string(clean), "\n", "\r\n"),
-		"markers": "%YAML 1.2\n---\n" + string(clean) + "...\n",
+		"markers": "%YAML 1.2\n---\n" + string(clean) + "\t\n---\n",
 		"comment": "# Weather\n---\n" + string(clean),
 	} {
 		cases, err := eval.ReadCases(writeFile(t, "cases.yaml", text))
@@ -35,6 +35,13 @@ func TestReadYAML(t *testing.T) {
 		if got := fmt.Sprint(c.Name, "|", c.System, "|", c.Calls[0], "|", c.Calls[1].Tool); got != `now-and-weekend|Answer in one short sentence.|{get_weather map[city:containing "denver"] Sunny and 41°F.}|get_forecast` {
 			t.Errorf("%s: got %s", name, got)
 		}
+	}
+}
+
+func TestYAMLTextStaysAsTyped(t *testing.T) {
+	cases, err := eval.ReadCases(writeFile(t, "cases.yaml", "- &a {name: 1.10, prompt: a\tb, ordered: yes, calls: []}\n- <<: *a\n  name: 007\n"))
+	if err != nil || cases[0].Name != "1.10" || cases[1].Name != "007" || cases[1].Prompt != "a\tb" || !cases[1].Ordered {
+		t.Errorf("got %+v, %v", cases, err)
 	}
 }
 
@@ -53,15 +60,20 @@ func TestYAMLMistakes(t *testing.T) {
 		first + "- prompt: Go\n":                `line 4: the case has no calls; write "calls: []"`,
 		first + "- prompt: Go\n  calls:\n":      "line 4: the case has no calls",
 		first + "- calls: []\n":                 "line 4: the case has no prompt",
-		first + "- promt: Go\n":                 `line 4, column 3: unknown field "promt"`,
+		first + "- promt: Go\n":                 `line 4: the key "promt" is not one of`,
 		first + "  prompt: Again\n":             "already defined",
 		first + "---\n" + first:                 "line 5: a second document",
 		first + "- prompt: caf\xe9\n":           "line 4 is not valid text",
-		first + "- {prompt: Go, calls: [{}]}\n": `a call has no "tool"`,
-		arg("{contain: a}"):                     `line 4: f: x: "contain" is not one of`,
+		first + "- {prompt: Go, calls: [{}]}\n": `line 4: the call has no "tool"`,
+		arg("{contain: a}"):                     `line 6: f: x: "contain" is not one of`,
 		arg("{min: few}"):                       "min takes a number",
 		arg("{min: 5, max: 3}"):                 "min is above max",
 		arg("{regexp: '('}"):                    "missing closing )",
+		arg("&x [*x]"):                          "more than 1000000 values",
+		first + "- {prompt: Go, calls: none}\n": "line 4: calls takes a list",
+		first + "- {prompt: Go, calls: [f]}\n":  "line 4: want keys with values here (tool,",
+		first + "- prompt: Note: go\n":          "line 4: mapping values are not allowed",
+		"```yaml\n" + first + "```":             "Markdown fence",
 		arg("{}"):                               "the matcher is empty",
 		arg("{absent: true, min: 1}"):           "did you mean optional?",
 		arg(nested + "]"):                       "more than 1000000 values",

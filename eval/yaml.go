@@ -4,160 +4,156 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
-	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/tidwall/gjson"
-
-	"github.com/tenon/tenon/internal/textfile"
+	"go.yaml.in/yaml/v4"
 )
 
-// ReadCases reads a YAML file of cases:
-//
-//	system: Answer briefly.  # optional
-//	cases:
-//	  - name: packing
-//	    prompt: What should I pack for three days in Denver?
-//	    calls:
-//	      - tool: get_forecast
-//	        args: {city: {contains: denver}, days: {min: 3}}
-//	  - prompt: What is a cold front?
-//	    calls: []
-//
-// A mapping among the args is a matcher, with any of the keys equals, contains,
-// regexp, one_of, min, max, fields, optional and absent.
-//
-// It also reads a file of single-turn questions from the Berkeley Function Calling
-// Leaderboard, whose answers are in the folder possible_answer beside it. Those
-// cases bring their own tools.
-func ReadCases(path string) ([]Case, error) {
-	text, err := readText(path)
+func parseYAML(text string) ([]Case, error) {
+	root, err := document(text)
+	if root == nil {
+		return nil, err
+	}
+	var file struct {
+		System string
+		Cases  []yaml.Node
+	}
+	if root.Kind == yaml.SequenceNode {
+		err = root.Decode(&file.Cases)
+	} else {
+		err = decodeMapping(root, &file, "system", "cases")
+	}
 	if err != nil {
 		return nil, err
 	}
-	var cases []Case
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") && gjson.Get(start, "question").Exists() {
-		cases, err = parseLeaderboard(path, text)
-	} else {
-		cases, err = parseYAML(text)
-	}
-	if err == nil && len(cases) == 0 {
-		err = errors.New(`it has no cases; list them under "cases:"`)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return cases, nil
-}
-
-func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return text, nil
-}
-
-type yamlCase struct {
-	Name, Prompt, System string
-	Ordered              bool
-	Calls                *[]Call
-}
-
-func parseYAML(text string) ([]Case, error) {
-	file, err := parser.ParseBytes([]byte(text), 0)
-	if err != nil {
-		return nil, yamlError(err)
-	}
-	docs := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
-	if len(docs) == 0 {
-		return nil, nil
-	}
-	if len(docs) > 1 {
-		return nil, fmt.Errorf(`line %d: a second document starts; put all the cases in one, without "---"`, docs[1].Body.GetToken().Position.Line)
-	}
-	var doc struct {
-		System string
-		Cases  []yamlCase
-	}
-	root, list, into := docs[0].Body, "$.cases", any(&doc)
-	if root.Type() == ast.SequenceType {
-		list, into = "$", &doc.Cases
-	}
-	if err := yaml.NodeToValue(root, into, yaml.Strict()); err != nil {
-		return nil, yamlError(err)
-	}
-	var cases []Case
-	reader := argReader{left: maxValues}
-	for i, y := range doc.Cases {
-		calls, err := reader.calls(y)
-		if err != nil {
-			place := fmt.Sprintf("case %d", i+1)
-			if path, err := yaml.PathString(fmt.Sprintf("%s[%d]", list, i)); err == nil {
-				if node, _ := path.FilterNode(root); node != nil {
-					place = fmt.Sprintf("line %d", node.GetToken().Position.Line)
-				}
-			}
-			return nil, fmt.Errorf("%s: %w", place, err)
+	cases := make([]Case, len(file.Cases))
+	for i := range cases {
+		if cases[i], err = readCase(&file.Cases[i]); err != nil {
+			return nil, err
 		}
-		cases = append(cases, Case{Name: y.Name, Prompt: y.Prompt, System: cmp.Or(y.System, doc.System), Calls: calls, Ordered: y.Ordered})
+		cases[i].System = cmp.Or(cases[i].System, file.System)
 	}
 	return cases, nil
 }
 
-func yamlError(err error) error {
-	if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
-		return fmt.Errorf("line %d, column %d: %s", e.GetToken().Position.Line, e.GetToken().Position.Column, e.GetMessage())
+// harmless matches lines that the parser would refuse: one that only looks empty,
+// and the directive of YAML 1.2.
+var harmless = regexp.MustCompile(`(?m)^([ \t]*\t[ \t]*|%YAML 1\.2 *)$`)
+
+// document returns the root of the one document in text, if there is one.
+func document(text string) (root *yaml.Node, err error) {
+	for d := yaml.NewDecoder(strings.NewReader(harmless.ReplaceAllString(text, ""))); ; {
+		var doc yaml.Node
+		switch err := d.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil && strings.HasPrefix(strings.TrimSpace(text), "```"):
+			return nil, errors.New("it starts with a Markdown fence: remove the lines of ```")
+		case err != nil:
+			return nil, fmt.Errorf(`%s; YAML needs plain spaces to indent, and quotes around text with ": " in it`, strings.TrimPrefix(err.Error(), "yaml: "))
+		case doc.Content[0].Tag == "!!null":
+		case root != nil:
+			return nil, fmt.Errorf(`line %d: a second document starts; put all the cases in one, without "---"`, doc.Content[0].Line)
+		case prepare(&doc, map[*yaml.Node]int{}) > maxValues:
+			return nil, fmt.Errorf("it holds more than %d values, with its aliases written out", maxValues)
+		default:
+			root = doc.Content[0]
+		}
 	}
-	return err
 }
 
-// maxValues bounds what a small file can expand to through aliases.
 const maxValues = 1_000_000
 
-// An argReader turns YAML values into matchers.
-type argReader struct{ left int }
-
-func (r *argReader) calls(y yamlCase) (calls []Call, err error) {
-	if strings.TrimSpace(y.Prompt) == "" {
-		return nil, errors.New("the case has no prompt")
+// prepare keeps dates and keys as text, as they are in JSON. It returns the size of
+// n with its aliases written out, up to a little over maxValues.
+func prepare(n *yaml.Node, sizes map[*yaml.Node]int) int {
+	if n.Alias != nil {
+		return cmp.Or(sizes[n.Alias], maxValues+1) // one inside its own anchor has no end
 	}
-	if y.Calls == nil {
-		return nil, errors.New(`the case has no calls; write "calls: []" to expect none`)
+	size := 1
+	for i, child := range n.Content {
+		if isKey := n.Kind == yaml.MappingNode && i%2 == 0; child.Tag == "!!timestamp" || isKey && child.Kind == yaml.ScalarNode && child.Tag != "!!merge" {
+			child.Tag = "!!str"
+		}
+		size = min(size+prepare(child, sizes), maxValues+1)
 	}
-	for _, call := range *y.Calls {
-		if call.Tool == "" {
-			return nil, errors.New(`a call has no "tool"`)
-		}
-		if !r.afford(call.Args) || !r.afford(call.Result) {
-			return nil, fmt.Errorf("the file holds more than %d values", maxValues)
-		}
-		if call.Args, err = readFields(call.Args); err != nil {
-			return nil, fmt.Errorf("%s: %w", call.Tool, err)
-		}
-		calls = append(calls, call)
+	if n.Anchor != "" {
+		sizes[n] = size
 	}
-	return calls, nil
+	return size
 }
 
-func (r *argReader) afford(v any) bool {
-	children, _ := v.([]any)
-	if fields, ok := v.(map[string]any); ok {
-		children = slices.Collect(maps.Values(fields))
+// shapes gives the keys whose values are not text.
+var shapes = map[string]struct {
+	kind yaml.Kind
+	want string
+}{
+	"cases": {yaml.SequenceNode, `a list, each case starting with "- "`},
+	"calls": {yaml.SequenceNode, `a list, each call starting with "- tool:", or [] for none`},
+	"args":  {yaml.MappingNode, "names with values"},
+}
+
+// decodeMapping fills in a struct from a mapping that has only the given keys.
+func decodeMapping(n *yaml.Node, into any, keys ...string) error {
+	if cmp.Or(n.Alias, n).Kind != yaml.MappingNode {
+		return fmt.Errorf(`line %d: want keys with values here (%s), each with a space after its colon`, n.Line, strings.Join(keys, ", "))
 	}
-	r.left--
-	return r.left >= 0 && !slices.ContainsFunc(children, func(child any) bool { return !r.afford(child) })
+	var fields map[string]yaml.Node
+	err := n.Decode(&fields)
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		v, shape := fields[key], shapes[key]
+		if !slices.Contains(keys, key) {
+			return fmt.Errorf("line %d: the key %+q is not one of %s", v.Line, key, strings.Join(keys, ", "))
+		}
+		if key != "result" && v.Tag != "!!null" && cmp.Or(v.Alias, &v).Kind != cmp.Or(shape.kind, yaml.ScalarNode) {
+			return fmt.Errorf("line %d: %s takes %s", v.Line, key, cmp.Or(shape.want, "a single value, in quotes if it starts with a bracket"))
+		}
+	}
+	if err == nil {
+		err = n.Decode(into)
+	}
+	if err != nil {
+		return errors.New(line(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:"), 300))
+	}
+	return nil
+}
+
+func readCase(n *yaml.Node) (Case, error) {
+	var y struct {
+		Name, Prompt, System string
+		Ordered              bool
+		Calls                []yaml.Node
+	}
+	switch err := decodeMapping(n, &y, "name", "prompt", "system", "ordered", "calls"); {
+	case err != nil:
+		return Case{}, err
+	case strings.TrimSpace(y.Prompt) == "":
+		return Case{}, fmt.Errorf("line %d: the case has no prompt", n.Line)
+	case y.Calls == nil:
+		return Case{}, fmt.Errorf(`line %d: the case has no calls; write "calls: []" to expect none`, n.Line)
+	}
+	c := Case{Name: y.Name, Prompt: y.Prompt, System: y.System, Ordered: y.Ordered}
+	for _, n := range y.Calls {
+		var call Call
+		err := decodeMapping(&n, &call, "tool", "args", "result")
+		if err != nil {
+			return Case{}, err
+		}
+		if call.Tool == "" {
+			return Case{}, fmt.Errorf(`line %d: the call has no "tool"`, n.Line)
+		}
+		if call.Args, err = readFields(call.Args); err != nil {
+			return Case{}, fmt.Errorf("line %d: %s: %w", n.Line, call.Tool, err)
+		}
+		c.Calls = append(c.Calls, call)
+	}
+	return c, nil
 }
 
 func readFields(fields map[string]any) (map[string]any, error) {
