@@ -177,3 +177,15 @@ func TestCtrlCDuringASideEffect(t *testing.T) {
 	d.follow(0, s.exit(exitInterrupted), "runs resume")
 	d.expect(d.lastRequest().Results()[0].Text, "outcome is unknown")
 }
+
+func TestResumeAfterACrashRepeatsNoSideEffect(t *testing.T) {
+	d := newAgentDesk(t, "tools: [{command: [sh, crash.sh], name: crash, description: Crashes., approval: never, timeout: 1h}]\n",
+		tenontest.Reply(tenontest.Call("crash", `{}`)))
+	d.write("crash.sh", "echo ran >> log\nkill -9 $PPID\n")
+	d.tenon(-1, "run", "--id", "r", "Go")
+	_, stderr := d.tenon(1, "runs", "resume", "r")
+	d.expect(stderr, "may still be running", "tenon runs resume r")
+	if log, _ := os.ReadFile(d.dir + "/log"); string(log) != "ran\n" {
+		t.Errorf("the log is %q", log)
+	}
+}

@@ -79,7 +79,12 @@ func (l *loader) build(ctx context.Context, f *file) {
 	if cfg.Limits = tenon.Limits(f.Limits); !accepted(&f.Limits.Dollars) {
 		return
 	}
-	if cfg.Params.SetExtraFields(extraFields(f.Params)); !accepted(&f.Params) {
+	fields := extraFields(f.Params)
+	if len(fields) > maxParams {
+		l.fail(l.at(&f.Params), "params has more than %d fields", maxParams)
+		return
+	}
+	if cfg.Params.SetExtraFields(fields); !accepted(&f.Params) {
 		return
 	}
 	if cfg.CompactAt = f.CompactAt; !accepted(&f.CompactAt) {
@@ -106,6 +111,9 @@ func (l *loader) build(ctx context.Context, f *file) {
 	accepted(&f.Tools)
 	l.agent.Config = cfg
 }
+
+// maxParams is far more than a request has. The client encodes them in quadratic time.
+const maxParams = 100
 
 func extraFields(params json.RawMessage) map[string]any {
 	var raw map[string]json.RawMessage
