@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/tenon/tenon/bench/internal/work"
@@ -22,14 +23,14 @@ var runners = []runner{
 	{"Tenon", "tenon", ""},
 	{"Official Go", "official", ""},
 	{"Official Go, DisableThread", "official", "DisableThread"},
-	{"fantasy", "fantasy", ""},
-	{"eino", "eino", ""},
+	{"fantasy", "others/fantasy", ""},
+	{"eino", "others/eino", ""},
 	{"Official TypeScript", "typescript", ""},
 	{"Official TypeScript, eager", "typescript", "runToolsEagerly"},
 	{"pydantic-ai", "python", ""},
 }
 
-func (r runner) isGoPeer() bool { return r.dir == "official" || r.dir == "fantasy" || r.dir == "eino" }
+func (r runner) isGoPeer() bool { return r.dir == "official" || strings.HasPrefix(r.dir, "others/") }
 
 // commands returns those that install the runner, and the one that starts it.
 func (r runner) commands(bin string) (install [][]string, start []string) {
@@ -39,7 +40,7 @@ func (r runner) commands(bin string) (install [][]string, start []string) {
 	case "python":
 		return [][]string{{"python3", "-m", "venv", ".venv"}, {".venv/bin/pip", "install", "-q", "-r", "requirements.txt"}}, []string{".venv/bin/python", "main.py"}
 	}
-	program := filepath.Join(bin, r.dir)
+	program := filepath.Join(bin, filepath.Base(r.dir))
 	return [][]string{{"go", "build", "-o", program, "."}}, []string{program}
 }
 
