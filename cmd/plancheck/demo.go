@@ -14,12 +14,19 @@ func init() { commands = append(commands, demoCommand) }
 
 func demoCommand() *cobra.Command {
 	var exportDir string
-	var asJSON, showReport bool
+	var asJSON, showReport, serve bool
+	var server *serveFlags
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Review a sample report with a scripted model: no key, no network",
 		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if serve {
+				return server.serve(cmd, true)
+			}
+			if name := server.given(); name != "" {
+				return fmt.Errorf("--%s applies only with --serve", name)
+			}
 			if showReport {
 				_, err := cmd.OutOrStdout().Write(demo.Request().Data)
 				return err
@@ -30,6 +37,11 @@ func demoCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the review as JSON")
 	cmd.Flags().BoolVar(&showReport, "report", false, "print the sample report, and review nothing")
 	cmd.Flags().StringVar(&exportDir, "export", "", "also write a comment letter, CSV and JSON to this `folder`")
+	cmd.Flags().BoolVar(&serve, "serve", false, "show the review in a web page; --addr, the model and its limits are then as for serve")
+	server = addServeFlags(cmd)
+	for _, other := range []string{"json", "report", "export"} {
+		cmd.MarkFlagsMutuallyExclusive("serve", other)
+	}
 	return cmd
 }
 
@@ -62,6 +74,7 @@ func runDemo(cmd *cobra.Command, svc *review.Service, exportDir string, asJSON b
 	}
 	log.blank()
 	log.text(plain, fmt.Sprintf("The program refused %d of the model's %d calls and told it why: see REFUSED above.", refused, len(rev.Steps)))
+	log.hang(cli.Dim, "  the web page        ", plain, "plancheck demo --serve")
 	log.hang(cli.Dim, "  the comment letter  ", plain, "plancheck demo --export FOLDER")
 	log.hang(cli.Dim, "  your own report     ", plain, "ANTHROPIC_API_KEY=... plancheck review REPORT")
 	return exportAll(log, exportDir, rev)

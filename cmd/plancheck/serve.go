@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/plancheck/review"
+	"github.com/tenon/tenon/internal/plancheck/web"
+)
+
+func init() { commands = append(commands, serveCommand) }
+
+// samplePace makes the sample's review last about 13 seconds: long enough to watch.
+const samplePace = 500 * time.Millisecond
+
+type serveFlags struct {
+	*modelFlags
+	addr string
+	set  *pflag.FlagSet
+}
+
+func addServeFlags(cmd *cobra.Command) *serveFlags {
+	holder := new(cobra.Command)
+	s := &serveFlags{modelFlags: addModelFlags(holder), set: holder.Flags()}
+	s.set.StringVar(&s.addr, "addr", "127.0.0.1:7526", "the `host:port` to listen on; any but a loopback address needs $PLANCHECK_TOKEN")
+	cmd.Flags().AddFlagSet(s.set)
+	return s
+}
+
+// given returns the name of one of the flags that was set, or "".
+func (s *serveFlags) given() (name string) {
+	s.set.VisitAll(func(f *pflag.Flag) {
+		if f.Changed {
+			name = f.Name
+		}
+	})
+	return name
+}
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Review reports in a web page",
+		Long: `Serve shows each report beside its findings, to accept, edit, dismiss and export them.
+It resumes the reviews that were interrupted.
+
+It answers only this machine. If PLANCHECK_TOKEN is set, it may listen on any address,
+and asks each visitor for that token.`,
+		Args: takes(0, 0),
+	}
+	flags := addServeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd, false) }
+	return cmd
+}
+
+// serve runs until it is interrupted. The demo keeps to a folder of its own, so that
+// it can be restarted and yet never resumes a review that costs money elsewhere.
+func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
+	token := strings.TrimSpace(os.Getenv("PLANCHECK_TOKEN"))
+	if err := s.check(); err != nil {
+		return err
+	}
+	if err := web.CheckAddress(s.addr, token); err != nil {
+		return err
+	}
+	dir, err := dataDir(cmd)
+	if err != nil {
+		return err
+	}
+	if isDemo {
+		dir = filepath.Join(dir, "demo")
+	}
+	listener, err := net.Listen("tcp", s.addr)
+	if err != nil {
+		return fmt.Errorf("%w: choose another address with --addr", err)
+	}
+	defer listener.Close()
+
+	return withFolder(cmd, dir, func(svc *review.Service) error {
+		cfg := web.Config{
+			Model: s.model, PartBytes: s.partBytes, Run: s.run, NoModel: cli.CheckModel(),
+			Token: token, Pace: samplePace, Log: log.New(cmd.ErrOrStderr(), "", 0),
+		}
+		server := web.New(svc, cfg)
+		defer server.Close()
+		path := "/"
+		if past, _ := svc.List(); isDemo && len(past) == 0 {
+			if path, err = server.StartSample(cmd.Context()); err != nil {
+				return err
+			}
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Open http://%s%s\n", browsable(listener.Addr()), path)
+		cfg.Log.Printf("Reviews are kept in %s. Press Ctrl-C to stop.", cli.Safe(dir))
+		if cfg.NoModel != nil {
+			cfg.Log.Printf("Only the sample can be reviewed, because %v.", cfg.NoModel)
+		}
+		return server.Serve(cmd.Context(), listener)
+	})
+}
+
+// browsable names this machine in place of "every address", which a browser cannot open.
+func browsable(addr net.Addr) string {
+	if tcp, ok := addr.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		return fmt.Sprint("localhost:", tcp.Port)
+	}
+	return addr.String()
+}

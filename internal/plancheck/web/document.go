@@ -1,0 +1,181 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/pdf"
+	"github.com/tenon/tenon/internal/plancheck/report"
+	"github.com/tenon/tenon/internal/plancheck/review"
+)
+
+const cellSeparator = " | "
+
+// A mark is a range of text that a finding quotes.
+type mark struct {
+	start, end int
+	number     int
+	class      string
+}
+
+func markOf(f review.Finding) mark {
+	m := mark{f.Evidence.Start, f.Evidence.End, f.Number, string(f.Verdict)}
+	if f.Decision.State == review.Dismissed {
+		m.class = "dismissed"
+	}
+	return m
+}
+
+// gravity orders classes, for text that several findings quote.
+var gravity = []string{"", "quoted", "dismissed", string(review.Complies), string(review.InformationMissing), string(review.DoesNotComply)}
+
+// A span is text that is marked alike throughout.
+type span struct {
+	Text     string
+	Class    string // empty if it is not marked
+	Findings string // the numbers of those that quote it, with spaces between
+	Label    string // the numbers of those whose quotation it ends
+}
+
+// spans cuts text, which stands at offset in the marked text, where marks start and end.
+func spans(text string, offset int, marks []mark) []span {
+	cuts := []int{0, len(text)}
+	for _, m := range marks {
+		cuts = append(cuts, min(max(m.start-offset, 0), len(text)), min(max(m.end-offset, 0), len(text)))
+	}
+	slices.Sort(cuts)
+	cuts = slices.Compact(cuts)
+	var list []span
+	for i, to := range cuts[1:] {
+		s := span{Text: text[cuts[i]:to]}
+		var quoting, ending []string
+		for _, m := range marks {
+			if m.start > offset+cuts[i] || m.end < offset+to {
+				continue
+			}
+			if quoting = append(quoting, strconv.Itoa(m.number)); m.end == offset+to {
+				ending = append(ending, strconv.Itoa(m.number))
+			}
+			if slices.Index(gravity, m.class) > slices.Index(gravity, s.Class) {
+				s.Class = m.class
+			}
+		}
+		s.Findings, s.Label = strings.Join(quoting, " "), strings.Join(ending, ", ")
+		list = append(list, s)
+	}
+	return list
+}
+
+// cells is like spans, for each cell of a table's row.
+func cells(row, separator string, offset int, marks []mark) [][]span {
+	var list [][]span
+	for cell := range strings.SplitSeq(row, separator) {
+		list = append(list, spans(cell, offset, marks))
+		offset += len(cell) + len(separator)
+	}
+	return list
+}
+
+// A block is one passage of a report, or the rows of one table.
+type block []passage
+
+type passage struct {
+	report.Passage
+	Cells     [][]span // only one, unless it is a row
+	Unchecked bool
+	NewPage   bool
+}
+
+// blocks returns those that hold a wanted passage.
+func blocks(rev *review.Review, want func(passage int) bool) []block {
+	marks, unchecked := map[int][]mark{}, map[int]bool{}
+	for _, f := range rev.Findings {
+		for _, i := range f.Evidence.Passages {
+			marks[i] = append(marks[i], markOf(f))
+		}
+	}
+	for _, p := range rev.Unchecked {
+		unchecked[p.Index] = true
+	}
+
+	var list []block
+	all := rev.Document.Passages
+	for start, end := 0, 1; start < len(all); start, end = end, end+1 {
+		for all[start].Kind == report.Row && end < len(all) && continuesTable(all[end-1], all[end]) {
+			end++
+		}
+		if !slices.ContainsFunc(all[start:end], func(p report.Passage) bool { return want(p.Index) }) {
+			continue
+		}
+		var b block
+		for _, p := range all[start:end] {
+			shown := passage{Passage: p, Unchecked: unchecked[p.Index], NewPage: p.Page > 0 && (p.Index == 0 || all[p.Index-1].Page != p.Page)}
+			if p.Kind == report.Row {
+				shown.Cells = cells(p.Text, cellSeparator, p.Start, marks[p.Index])
+			} else {
+				shown.Cells = [][]span{spans(p.Text, p.Start, marks[p.Index])}
+			}
+			b = append(b, shown)
+		}
+		list = append(list, b)
+	}
+	return list
+}
+
+func continuesTable(before, p report.Passage) bool {
+	return p.Kind == report.Row && p.Page == before.Page && (p.Header == before.Header || p.Header == before.Text)
+}
+
+// A sheet is a page of a PDF, with the areas that findings quote.
+type sheet struct {
+	report.Page
+	Areas []area
+}
+
+type area struct {
+	Finding int
+	Class   string
+	Boxes   []pdf.Rect // none on a scan, where the whole page is marked
+	X, Y    float64    // of its number, in the margin
+}
+
+// sheets returns the pages that hold a wanted passage. A page that holds no passage
+// at all is taken to hold the passage -1.
+func sheets(rev *review.Review, want func(passage int) bool) []sheet {
+	doc := rev.Document
+	list := make([]sheet, len(doc.Pages))
+	for i, page := range doc.Pages {
+		list[i].Page = page
+	}
+	for _, f := range rev.Findings {
+		boxes := map[int][]pdf.Rect{}
+		for _, h := range doc.Highlights(f.Evidence.Start, f.Evidence.End) {
+			boxes[h.Page] = append(boxes[h.Page], h.Rect)
+		}
+		if len(boxes) == 0 {
+			boxes[doc.Passages[f.Evidence.Passages[0]].Page] = nil
+		}
+		for page, rects := range boxes {
+			list[page-1].add(area{Finding: f.Number, Class: markOf(f).class, Boxes: rects})
+		}
+	}
+	wanted := map[int]bool{}
+	for _, p := range doc.Passages {
+		wanted[p.Page] = wanted[p.Page] || want(p.Index)
+	}
+	return slices.DeleteFunc(list, func(s sheet) bool { return !wanted[s.Number] && !want(-1) })
+}
+
+// add puts the area's number level with its first line, and clear of the others.
+func (s *sheet) add(a area) {
+	const step = 0.032
+	a.X, a.Y = step, step
+	if len(a.Boxes) > 0 {
+		a.Y = a.Boxes[0].Y + a.Boxes[0].H/2
+	}
+	for slices.ContainsFunc(s.Areas, func(b area) bool { return b.X == a.X && max(a.Y-b.Y, b.Y-a.Y) < step/2 }) {
+		a.X += step
+	}
+	s.Areas = append(s.Areas, a)
+}

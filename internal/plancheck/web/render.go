@@ -1,0 +1,121 @@
+package web
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/review"
+)
+
+var (
+	//go:embed static
+	static embed.FS
+	//go:embed templates
+	templateFiles embed.FS
+)
+
+var verbs = map[string]string{review.SearchTool: "Search", review.LookupTool: "Look up", review.RecordTool: "Record"}
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"capital":        capital,
+	"cost":           cost,
+	"section":        newSection,
+	"percent":        func(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*fraction) },
+	"verb":           func(tool string) string { return verbs[tool] },
+	"usage":          cli.Usage,
+	"disclaimer":     func() string { return review.Disclaimer },
+	"summaryNotice":  func() string { return codes.SummaryNotice },
+	"advisoryNotice": func() string { return codes.AdvisoryNotice },
+	"verdicts": func() []review.Verdict {
+		return []review.Verdict{review.DoesNotComply, review.InformationMissing, review.Complies}
+	},
+}).ParseFS(templateFiles, "templates/*.html"))
+
+func capital(v any) string {
+	s := fmt.Sprint(v)
+	first, size := utf8.DecodeRuneInString(s)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
+func cost(sum review.Summary) string {
+	switch u := sum.Usage; {
+	case sum.Scripted:
+		return "$0.00"
+	case u.Unpriced:
+		return fmt.Sprintf("%d tokens, price unknown", u.Tokens())
+	case u.Dollars > 0 && u.Dollars < 0.1:
+		return fmt.Sprintf("$%.3f", u.Dollars)
+	default:
+		return fmt.Sprintf("$%.2f", u.Dollars)
+	}
+}
+
+func render(w http.ResponseWriter, status int, name string, data any) error {
+	var b strings.Builder
+	if err := templates.ExecuteTemplate(&b, name, data); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	// A character that reorders text could make a figure read backwards.
+	_, _ = io.WriteString(w, cli.Safe(b.String())) // it fails only if the visitor has left
+	return nil
+}
+
+func redirect(w http.ResponseWriter, r *http.Request, path string) error {
+	http.Redirect(w, r, path, http.StatusSeeOther)
+	return nil
+}
+
+// wantsFragment reports whether the script is asking, for elements and not a page.
+func wantsFragment(r *http.Request) bool { return r.Header.Get("Plancheck-Fragment") != "" }
+
+// A handler shows its error to the visitor.
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	err := h(w, r)
+	if err == nil {
+		return
+	}
+	status := statusOf(err)
+	if wantsFragment(r) || render(w, status, "error", struct{ Title, Text string }{http.StatusText(status), err.Error()}) != nil {
+		http.Error(w, capital(err), status)
+	}
+}
+
+type statusError struct {
+	status int
+	error
+}
+
+func statusOf(err error) int {
+	if e, ok := errors.AsType[statusError](err); ok {
+		return e.status
+	}
+	switch {
+	case errors.Is(err, review.ErrNotFound), errors.Is(err, codes.ErrNoCode):
+		return http.StatusNotFound
+	case errors.Is(err, review.ErrDecision):
+		return http.StatusUnprocessableEntity
+	case errors.Is(err, review.ErrRunning):
+		return http.StatusConflict
+	}
+	return http.StatusInternalServerError
+}
+
+func notFound(http.ResponseWriter, *http.Request) error {
+	return statusError{http.StatusNotFound, errors.New("there is nothing at this address")}
+}

@@ -1,0 +1,121 @@
+// Package web is plancheck's page: a report beside its findings, rendered on the
+// server from a [review.Service].
+//
+//	server := web.New(svc, web.Config{})
+//	defer server.Close()
+//	err := server.Serve(ctx, listener)
+//
+// Links and forms do the work. One script keeps a running review up to date, by
+// asking for the elements that changed and putting each in place of its namesake.
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/tenon/tenon/internal/plancheck/review"
+	"github.com/tenon/tenon/tenontest"
+)
+
+// A Config says how reviews are run and who may see them. Every field can be zero.
+type Config struct {
+	Model     string // for new reviews, as in [review.Request]
+	PartBytes int
+	Run       review.RunOptions // without OnEvent
+
+	// NoModel says why no model can be reached. If it is set, only the sample
+	// report can be reviewed.
+	NoModel error
+
+	// Token is asked of every visitor. Without one, only this machine is served.
+	Token string
+
+	Pace time.Duration // of the sample's scripted model, for each block of a reply
+	Log  *log.Logger   // for resumed and failed runs; the default is the standard logger
+}
+
+// A Server is the page's handler, and runs the reviews that are started from it.
+type Server struct {
+	svc     *review.Service
+	cfg     Config
+	handler http.Handler
+
+	ctx  context.Context // of the runs, which outlive the requests that start them
+	stop context.CancelFunc
+	wg   sync.WaitGroup
+
+	mu       sync.Mutex
+	runs     map[string]*run
+	failures map[string]error  // why each review's last run stopped early
+	script   *tenontest.Server // started when it is first needed
+}
+
+// New returns a Server, and resumes the reviews that were interrupted.
+func New(svc *review.Service, cfg Config) *Server {
+	cfg.Log = cmp.Or(cfg.Log, log.Default())
+	s := &Server{svc: svc, cfg: cfg, runs: map[string]*run{}, failures: map[string]error{}}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+
+	mux := http.NewServeMux()
+	mux.Handle("GET /static/", http.FileServerFS(static))
+	for pattern, h := range map[string]handler{
+		"GET /":                                notFound,
+		"GET /{$}":                             s.home,
+		"GET /codes":                           s.search,
+		"POST /reviews":                        s.upload,
+		"POST /sample":                         s.sample,
+		"GET /reviews/{id}":                    s.review,
+		"GET /reviews/{id}/changes":            s.changes,
+		"GET /reviews/{id}/pages/{page}":       s.pageImage,
+		"GET /reviews/{id}/export/{format}":    s.export,
+		"POST /reviews/{id}/findings/{number}": s.decide,
+		"POST /reviews/{id}/cancel":            s.cancel,
+		"POST /reviews/{id}/resume":            s.resume,
+		"POST /reviews/{id}/delete":            s.delete,
+	} {
+		mux.Handle(pattern, h)
+	}
+	s.handler = guard(cfg.Token, mux)
+	s.resumeAll()
+	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.ServeHTTP(w, r) }
+
+// Serve serves l until ctx ends, which is not an error.
+func (s *Server) Serve(ctx context.Context, l net.Listener) error {
+	server := &http.Server{Handler: s, ErrorLog: s.cfg.Log, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(l) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}
+
+// Close interrupts the running reviews and waits for them. The next Server on the
+// same folder resumes them.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.stop()
+	script := s.script
+	s.script = nil
+	s.mu.Unlock()
+	s.wg.Wait()
+	if script != nil {
+		script.Close()
+	}
+}
