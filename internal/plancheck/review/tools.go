@@ -12,6 +12,8 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
+//go:generate go run github.com/tenon/tenon/cmd/tenon gen
+
 func (r *run) tools(part report.Part) []*tenon.Tool {
 	shelf := shelf{library: r.library, maxBytes: 12_000}
 	if r.m.PartBytes > 0 {
@@ -22,15 +24,8 @@ func (r *run) tools(part report.Part) []*tenon.Tool {
 	}
 	recorder := recorder{doc: r.doc, part: part, convention: r.convention, numbered: r.numbered}
 	return []*tenon.Tool{
-		tenon.Func(SearchTool,
-			"Find the code sections that govern a subject, when you do not know their numbers. "+
-				"Returns up to 5, best first, each with an excerpt. "+
-				"An excerpt cannot be cited: read the section with lookup_building_code.",
-			shelf.search, tenon.ReadOnly()),
-		tenon.Func(LookupTool,
-			"Read one code section by its number. Use it before citing the section in record_finding. "+
-				"Returns its text with exceptions and tables or, for a long one, its subsections.",
-			shelf.lookup, tenon.ReadOnly()),
+		shelf.searchTool(),
+		shelf.lookupTool(),
 		// Its only effect is its result in the journal. It is not read-only, so that
 		// calls run in order and each sees the findings before it.
 		tenon.Func(RecordTool,
@@ -52,11 +47,15 @@ type shelf struct {
 const excerptLength = 120
 
 type searchInput struct {
-	Query string `json:"query" desc:"One subject in a few words of the code's language, such as: door clear width" jsonschema:"minLength=1"`
+	// One subject in a few words of the code's language, such as: door clear width
+	Query string `json:"query" jsonschema:"minLength=1"`
 }
 
-// search finds the code sections that govern a subject. It returns up to 5, best
-// first, each with an excerpt.
+// search finds the code sections that govern a subject, when you do not know their
+// numbers. Returns up to 5, best first, each with an excerpt. An excerpt cannot be
+// cited: read the section with [shelf.lookup].
+//
+//tenon:tool name=search_building_code readonly
 func (s shelf) search(ctx context.Context, in searchInput) (tenon.Output, error) {
 	hits, err := s.library.Search(ctx, s.names, in.Query, 5)
 	if err != nil {
@@ -78,13 +77,15 @@ func (s shelf) search(ctx context.Context, in searchInput) (tenon.Output, error)
 }
 
 type lookupInput struct {
-	Section string `json:"section" desc:"The section's number, such as 404.2.3" jsonschema:"minLength=1"`
-	Code    string `json:"code,omitempty" desc:"The code's name, if several have this section"`
+	Section string `json:"section" jsonschema:"minLength=1"` // The section's number, such as 404.2.3
+	Code    string `json:"code,omitempty"`                   // The code's name, if several have this section
 }
 
-// lookup reads one code section by its number. It returns the text with its
-// exceptions and tables or, for a long one, its subsections. The journal keeps the
-// section, which is how a finding is checked against what the model read.
+// lookup reads one code section by its number. Use it before citing the section in
+// record_finding. Returns its text with exceptions and tables or, for a long one,
+// its subsections.
+//
+//tenon:tool name=lookup_building_code readonly
 func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error) {
 	names := s.names
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, in.Code) }); i >= 0 {
@@ -108,6 +109,7 @@ func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error)
 	case 0:
 		return tenon.Output{}, fmt.Errorf("%w\nIf you do not know the number, use %s", missing, SearchTool)
 	case 1:
+		// The journal keeps the section, so that a finding can be checked against it.
 		text := s.sectionText(&found[0])
 		return output(text, recorded{Section: &found[0]}), nil
 	}
