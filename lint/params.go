@@ -33,7 +33,7 @@ func (t *tool) explains(p *param) bool {
 	switch {
 	case p.text != "" && !placeholder.MatchString(p.text):
 		return true
-	case p.nests, p.value.has("enum", "const", "format", "examples"), p.items.has("enum"), p.plain():
+	case p.nests, p.value.has("enum", "const", "format", "examples"), p.items.has("enum"), t.plain(p):
 		return true
 	case p.parent != nil:
 		// A field of something that is described mostly speaks for itself.
@@ -52,15 +52,22 @@ func (t *tool) explains(p *param) bool {
 
 // plain reports whether p's name leaves nothing to say. A required parameter with a
 // one-word name is what the tool is about, and always deserves a description.
-func (p *param) plain() bool {
+func (t *tool) plain(p *param) bool {
 	name := words(p.name)
 	if len(name) == 0 || len(name) == 1 && p.required {
 		return false
 	}
 	first, last := name[0], name[len(name)-1]
-	return p.value.is("string") && freeText[last] ||
+	return p.value.is("string") && freeText[last] || t.spellsOut(name) ||
+		slices.Contains(name, "font") && (last == "name" || last == "size") ||
 		p.value.is("boolean") && switches[first] ||
 		p.value.is("integer") && counts[last] && p.value.has("default")
+}
+
+// spellsOut reports whether the description has the words of a longer name, as
+// "Add bullet points" has for bullet_points, and "a container" for container_name.
+func (t *tool) spellsOut(name []string) bool {
+	return len(name) > 1 && !slices.ContainsFunc(name, func(word string) bool { return !t.words[word] && !filler[word] && word != "name" })
 }
 
 // wanted says what a description of p should add to its meaning.

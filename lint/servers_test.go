@@ -1,13 +1,13 @@
 package lint_test
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
-	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/testenv"
-	"github.com/tenon/tenon/internal/toolfile"
 	"github.com/tenon/tenon/lint"
 )
 
@@ -17,13 +17,13 @@ func lintServers(t testing.TB) (count int, findings []lint.Finding) {
 	top, _ := filepath.Glob(filepath.Join(dir, "*.json"))
 	nested, _ := filepath.Glob(filepath.Join(dir, "*", "*.json"))
 	for _, file := range append(top, nested...) {
-		entries, err := toolfile.Read(file)
+		data, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
-		var tools []*tenon.Tool
-		for _, e := range entries {
-			tools = append(tools, raw(e.Name, e.Description, string(e.InputSchema)))
+		tools, err := lint.Parse(data)
+		if err != nil {
+			t.Fatal(err)
 		}
 		more, err := lint.Check(tools, nil)
 		if err != nil {
@@ -42,6 +42,15 @@ func TestPublicServers(t *testing.T) {
 	var got []string
 	for _, f := range findings {
 		got = append(got, f.Rule+":"+f.Place())
+	}
+	sample, err := os.ReadFile("testdata/sample.tsv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range strings.Split(strings.TrimSpace(string(sample)), "\n")[1:] {
+		if cells := strings.Split(row, "\t"); !slices.Contains(got, cells[1]+":"+cells[2]) {
+			t.Errorf("no longer reported, so the precision in docs/lint.md needs a new sample: %s", row)
+		}
 	}
 	for entry, want := range map[string]bool{
 		"invalid-definition:read_pdf":               true,

@@ -20,6 +20,7 @@ type tool struct {
 	index   int
 	params  []*param          // nested ones too, each after its parent
 	entries map[string]string // what the description says after "name:", by that name
+	words   set               // of the description
 	english bool
 }
 
@@ -43,7 +44,7 @@ func newTool(index int, source *tenon.Tool) *tool {
 	if t.Description == "" && t.Err != nil { // that has a rule of its own
 		t.Err = source.With(tenon.Description("-")).Info().Err
 	}
-	t.entries, t.english = entries(t.Description), isEnglish(t.Description)
+	t.entries, t.words, t.english = entries(t.Description), setOf(words(t.Description)), isEnglish(t.Description)
 
 	var root any
 	_ = json.Unmarshal(t.InputSchema, &root) // t.Err has any fault

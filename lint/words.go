@@ -69,7 +69,7 @@ func stem(word string) string {
 
 var (
 	// filler tells a reader nothing about a tool.
-	filler = newSet(`a an the this that it its s is are be will can of for to in on at by from with about and or
+	filler = newSet(`a an the this that it its s is are be will can of for to in on at by from with within about and or
 		tool function method endpoint api used allows lets you given specified specific provided certain particular
 		some stuff things information info data details does do performs handles helper`)
 

@@ -1,17 +1,14 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/agentfile"
@@ -125,11 +122,7 @@ func lintLoad(cmd *cobra.Command, file string) (tools []*tenon.Tool, lines []int
 	if ext := strings.ToLower(filepath.Ext(file)); ext == ".go" {
 		return nil, nil, fmt.Errorf("%s: check Go tools from a test, with lint.Test(t, tools)", file)
 	} else if ext != ".yaml" && ext != ".yml" {
-		entries, err := toolfile.Read(file)
-		for _, e := range entries {
-			tools, lines = append(tools, lintEntry(e)), append(lines, e.Line)
-		}
-		return tools, lines, err
+		return lintReadJSON(file)
 	}
 	agent, err := agentfile.Load(cmd.Context(), file, nil)
 	if err != nil {
@@ -148,25 +141,17 @@ func lintLoad(cmd *cobra.Command, file string) (tools []*tenon.Tool, lines []int
 	return agent.Config.Tools, lines, nil
 }
 
-// backtrackingPattern finds a pattern that the API takes and Go cannot compile.
-var backtrackingPattern = regexp.MustCompile(`"pattern"\s*:\s*"(?:[^"\\]|\\.)*?(?:\(\?<?[=!]|\\\\[1-9])(?:[^"\\]|\\.)*"`)
-
-// lintEntry keeps a definition as it is written. Importing it would mend the very
-// things that the API refuses.
-func lintEntry(e toolfile.Entry) *tenon.Tool {
-	if e.InputSchema = backtrackingPattern.ReplaceAll(e.InputSchema, []byte(`"pattern":""`)); !gjson.ParseBytes(e.InputSchema).IsObject() {
-		e.InputSchema = []byte("{}")
+func lintReadJSON(file string) (tools []*tenon.Tool, lines []int, err error) {
+	entries, err := toolfile.Read(file)
+	if err != nil {
+		return nil, nil, err
 	}
-	var opts []tenon.Option
-	for path, opt := range map[string]tenon.Option{"strict": tenon.Strict(), "defer_loading": tenon.Deferred(), "annotations.readOnlyHint": tenon.ReadOnly()} {
-		if gjson.GetBytes(e.JSON, path).Bool() {
-			opts = append(opts, opt)
-		}
+	var list [][]byte
+	for _, e := range entries {
+		list, lines = append(list, e.JSON), append(lines, e.Line)
 	}
-	for _, example := range gjson.GetBytes(e.JSON, "input_examples").Array() {
-		opts = append(opts, tenon.Examples(json.RawMessage(example.Raw)))
-	}
-	return tenon.Raw(e.Definition, func(context.Context, json.RawMessage) (string, error) { return "", errors.ErrUnsupported }, opts...)
+	tools, err = lint.Parse(fmt.Appendf(nil, "[%s]", bytes.Join(list, []byte(","))))
+	return tools, lines, err
 }
 
 func (r *lintReport) print(w io.Writer) {
