@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -117,8 +119,13 @@ func (r *lintReport) check(cmd *cobra.Command, file string, opts *lint.Options) 
 	return err
 }
 
+var openAPIVersion = regexp.MustCompile(`(?m)(^|^\s*"|^\{\s*")(openapi|swagger)"?\s*:\s*["']?[23]\.\d+(\.\d+)?["',\s]`)
+
 // lintLoad returns a file's tools, which cannot be called, and the line of each.
 func lintLoad(cmd *cobra.Command, file string) (tools []*tenon.Tool, lines []int, err error) {
+	if data, _ := os.ReadFile(file); openAPIVersion.Match(data) { // a failure to read comes up again below
+		return nil, nil, fmt.Errorf("%s is an OpenAPI document: check an agent file that says tools: [{openapi: %[1]s}]", file)
+	}
 	if ext := strings.ToLower(filepath.Ext(file)); ext == ".go" {
 		return nil, nil, fmt.Errorf("%s: check Go tools from a test, with lint.Test(t, tools)", file)
 	} else if ext != ".yaml" && ext != ".yml" {

@@ -41,7 +41,7 @@ func main() {
 		System: "You are a shop's support desk. Refund an order if the customer gives a reason.",
 		Store:  runs,
 		Tools: []*tenon.Tool{
-			tenon.Func("list_orders", "Lists this customer's orders and their prices.", listOrders, tenon.ReadOnly()),
+			tenon.Func("list_orders", "Returns the id, item and price in cents of each of this customer's orders.", listOrders, tenon.ReadOnly()),
 			tenon.Func("refund", "Refunds one of this customer's orders in full.", ledger(*dir).refund,
 				tenon.NeedsApprovalIf(func(r refund) bool { return r.Cents > 100_00 }),
 				tenon.Timeout(30*time.Second)),
