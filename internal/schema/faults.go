@@ -17,10 +17,17 @@ const maxFaults = 100
 
 var english = message.NewPrinter(language.English)
 
-// faults lists the causes of err as "path: fault", sorted, because the
-// validator finds them in map order.
+// faults lists the causes of err as "path: fault".
 func (s *Schema) faults(err *jsonschema.ValidationError) []string {
-	lines := s.appendFaults(nil, err)
+	return sorted(s.appendFaults(nil, err))
+}
+
+func (s *Schema) fault(location []string, text string) string {
+	return fmt.Sprintf("%.200s: %.500s", s.path(location), text)
+}
+
+// sorted gives faults a stable order, because the validator finds them in map order.
+func sorted(lines []string) []string {
 	slices.Sort(lines)
 	lines = slices.Compact(lines)
 	if n := len(lines) - maxFaults; n > 0 {
@@ -31,7 +38,7 @@ func (s *Schema) faults(err *jsonschema.ValidationError) []string {
 
 func (s *Schema) appendFaults(lines []string, err *jsonschema.ValidationError) []string {
 	add := func(fault string, key ...string) {
-		lines = append(lines, fmt.Sprintf("%.200s: %.500s", s.path(slices.Concat(err.InstanceLocation, key)), fault))
+		lines = append(lines, s.fault(slices.Concat(err.InstanceLocation, key), fault))
 	}
 	switch k := err.ErrorKind.(type) {
 	case *kind.Required:
@@ -47,6 +54,14 @@ func (s *Schema) appendFaults(lines []string, err *jsonschema.ValidationError) [
 			lines = s.appendFaults(lines, cause)
 		}
 	case *kind.AnyOf, *kind.OneOf:
+		// Where only one choice has the value's type, as with a pointer, its faults are the value's.
+		near := slices.DeleteFunc(slices.Clone(err.Causes), func(cause *jsonschema.ValidationError) bool {
+			_, wrongType := cause.ErrorKind.(*kind.Type)
+			return wrongType && len(cause.InstanceLocation) == len(err.InstanceLocation)
+		})
+		if len(near) == 1 {
+			return s.appendFaults(lines, near[0])
+		}
 		var choices []string
 		for _, cause := range err.Causes {
 			choices = append(choices, "("+strings.Join(s.faults(cause), "; ")+")")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -19,6 +20,41 @@ type rule struct {
 type normalizer struct {
 	original map[string]string
 	changed  bool
+	miscased []miscased
+}
+
+// A miscased key differs from a property in case alone. Most schemas let it through
+// unchecked, and then encoding/json reads it as the property while others do not.
+type miscased struct {
+	location []string
+	property string
+}
+
+// locate puts a key or an index in front of the miscased keys from the given one on.
+func (n *normalizer) locate(from int, key string) {
+	for i := from; i < len(n.miscased); i++ {
+		n.miscased[i].location = slices.Insert(n.miscased[i].location, 0, key)
+	}
+}
+
+func (n *normalizer) checkCase(key string, rules []rule) {
+	settled := func(r rule) bool {
+		return r.Properties[key] != nil || r.sure && r.AdditionalProperties == false && r.PatternProperties == nil
+	}
+	if slices.ContainsFunc(rules, settled) {
+		return
+	}
+	var alike []string
+	for _, r := range rules {
+		for property := range r.Properties {
+			if strings.EqualFold(key, property) {
+				alike = append(alike, property)
+			}
+		}
+	}
+	if alike != nil {
+		n.miscased = append(n.miscased, miscased{property: slices.Min(alike)})
+	}
 }
 
 func (n *normalizer) value(v any, rules []rule) any {
@@ -46,7 +82,10 @@ func (n *normalizer) value(v any, rules []rule) any {
 	case []any:
 		rules = expand(rules, "array")
 		for i := range x {
-			x[i] = n.value(x[i], itemRules(rules, i))
+			found := len(n.miscased)
+			if x[i] = n.value(x[i], itemRules(rules, i)); len(n.miscased) > found {
+				n.locate(found, strconv.Itoa(i))
+			}
 		}
 	case map[string]any:
 		n.object(x, expand(rules, "object"))
@@ -64,7 +103,10 @@ func (n *normalizer) object(members map[string]any, rules []rule) {
 		}
 	}
 	for key, v := range members {
+		found := len(n.miscased)
+		n.checkCase(key, rules)
 		members[key] = n.value(v, memberRules(rules, key))
+		n.locate(found, key)
 	}
 	for _, r := range rules {
 		for key, property := range r.Properties {
@@ -151,7 +193,7 @@ func permit(rules []rule, t string) bool {
 // allows reports whether the type keywords of s leave room for a value of type t.
 // A schema that is met again says nothing new, which also bounds the work.
 func allows(s *jsonschema.Schema, t string, seen map[*jsonschema.Schema]bool) bool {
-	if s.Types != nil && !slices.Contains(s.Types.ToStrings(), t) {
+	if !hasType(s, t) {
 		return false
 	}
 	if s.Ref == nil && len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) == 0 {

@@ -18,6 +18,7 @@ type Schema struct {
 	Offered []byte
 
 	compiled *jsonschema.Schema
+	refers   bool              // it has a reference, so one schema can apply to a value many times
 	wrapped  bool              // the model sends the input under wrapKey
 	original map[string]string // keys as the model knows them, to the source's
 }
@@ -34,6 +35,7 @@ func Compile(source []byte, imported bool) (*Schema, error) {
 		root.walk(upgrade)
 	}
 	s := &Schema{Offered: encode(nil, tree)}
+	s.refers = reference.Match(s.Offered)
 	if s.compiled, err = compile(s.Offered, imported); err != nil {
 		return nil, err
 	}
@@ -42,6 +44,8 @@ func Compile(source []byte, imported bool) (*Schema, error) {
 	}
 	return s, nil
 }
+
+var reference = regexp.MustCompile(`"\$(ref|dynamicRef|recursiveRef)":`)
 
 const base = "tenon:///schema"
 
@@ -115,7 +119,11 @@ func (s *Schema) Check(input []byte) ([]byte, error) {
 		v, n.changed = inner, true
 	}
 	v = n.value(v, []rule{{s.compiled, true}})
-	if err := s.validate(v); err != nil {
+	var faults []string
+	for _, m := range n.miscased {
+		faults = append(faults, s.fault(m.location, fmt.Sprintf("unknown key; did you mean %q?", m.property)))
+	}
+	if err := s.validate(v, len(input), faults); err != nil {
 		return nil, err
 	}
 	if n.changed {
@@ -130,13 +138,20 @@ func (s *Schema) Validate(input []byte) error {
 	if err != nil {
 		return fmt.Errorf("the input is not valid JSON: %w", err)
 	}
-	return s.validate(v)
+	return s.validate(v, len(input), nil)
 }
 
-func (s *Schema) validate(v any) error {
+// validate checks v, whose JSON had the given size and the given faults.
+func (s *Schema) validate(v any, size int, faults []string) error {
+	if s.refers && !affordable(s.compiled, v, size) {
+		return errors.New("it is nested too deeply to be checked; use fewer levels")
+	}
 	err := s.compiled.Validate(v)
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		return errors.New("it does not match the schema:\n- " + strings.Join(s.faults(invalid), "\n- "))
+		faults = s.appendFaults(faults, invalid)
+	}
+	if len(faults) > 0 {
+		return errors.New("it does not match the schema:\n- " + strings.Join(sorted(faults), "\n- "))
 	}
 	return err
 }
