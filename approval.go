@@ -72,7 +72,7 @@ func (c *Conversation) Answer(ctx context.Context, callID string, result any, fa
 		if failure == nil {
 			out, failure = toOutput(result)
 		}
-		o := newOutcome(out, failure)
+		o := newOutcome(call.Effect, out, failure)
 		o.shrink(c.agent.resultBytes(call.Name))
 		share([]*outcome{o}, c.journal.unfinished(), c.agent.limits.TurnBytes)
 		return []*record{o.record(callID)}, nil

@@ -76,3 +76,37 @@ func TestDeclaredCallsComeBackInOrder(t *testing.T) {
 		contains(t, r.request(1).Results()[i].Text, want)
 	}
 }
+
+func TestListenerCannotChangeWhatRuns(t *testing.T) {
+	r := start(t, with(echoOf[refund]()), tt.Reply(tt.Call("echo", `{"cents":1}`)), tt.Say("Done."))
+	must(t, r.Add(t.Context(), "Go."))
+	for e, err := range r.Stream(t.Context()) {
+		if must(t, err); e.Kind == tenon.EventCall {
+			copy(e.Call.Input, `{"cents":9}`)
+			is(t, r.Add(t.Context(), "Stop."), tenon.ErrBusy)
+		}
+	}
+	equal(t, r.Result().Calls[0].Result.Text(), `{"cents":1}`)
+}
+
+func TestPanicInAStreamLoopLosesNothing(t *testing.T) {
+	for panicAt, reached := 0, true; reached; panicAt++ {
+		read, _ := counter("read", tenon.ReadOnly())
+		write, writes := counter("write")
+		r := start(t, with(read, write), settled(tt.Reply(tt.Text("Working."), tt.Call("read", ""), tt.Call("write", ""))))
+		must(t, r.Add(t.Context(), "Go."))
+		func() {
+			defer func() { reached = recover() != nil }()
+			events := 0
+			for range r.Stream(t.Context()) {
+				if events++; events > panicAt {
+					panic("in the listener")
+				}
+			}
+		}()
+		res, err := r.Resume(t.Context())
+		must(t, err)
+		equal(t, res.Text, "All done.")
+		equal(t, writes.Load(), 1)
+	}
+}

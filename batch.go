@@ -15,6 +15,7 @@ func (r *run) runCalls(ctx context.Context, calls []*call) error {
 	if calls[0].Effect != reads {
 		return r.runWrite(ctx, calls[0])
 	}
+	began := time.Now()
 	ctx, cancel := r.withTimeLimit(ctx)
 	defer cancel()
 	jobs := make([]*job, len(calls))
@@ -27,7 +28,7 @@ func (r *run) runCalls(ctx context.Context, calls []*call) error {
 	for _, c := range calls {
 		r.emitCall(EventCall, c.ID)
 	}
-	if err := r.collect(ctx, jobs); err != nil {
+	if err := r.collect(ctx, jobs, began); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(jobs, func(j *job) bool { return j.outcome == nil }) {
@@ -47,7 +48,7 @@ func (r *run) runWrite(ctx context.Context, c *call) error {
 	if err := r.commit(ctx, &record{Kind: KindStart, Call: c.ID, Deadline: deadline}); err != nil {
 		return err
 	}
-	return r.collect(ctx, []*job{r.launch(ctx, p, deadline)})
+	return r.collect(ctx, []*job{r.launch(ctx, p, deadline)}, time.Now())
 }
 
 func (a *Agent) callTime(tool string) time.Duration {
@@ -55,7 +56,7 @@ func (a *Agent) callTime(tool string) time.Duration {
 }
 
 // collect waits for jobs, and records in one commit the results that they have.
-func (r *run) collect(ctx context.Context, jobs []*job) error {
+func (r *run) collect(ctx context.Context, jobs []*job, began time.Time) error {
 	var outcomes []*outcome
 	for _, j := range jobs {
 		select {
@@ -65,6 +66,9 @@ func (r *run) collect(ctx context.Context, jobs []*job) error {
 				j.cancel() // one that started early has another context
 			}
 			<-j.done
+		}
+		if j.outcome == nil && r.outOfTime(ctx) {
+			j.outcome = failure("the run's time was up before this call finished.")
 		}
 		if j.outcome != nil {
 			outcomes = append(outcomes, j.outcome)
@@ -78,6 +82,9 @@ func (r *run) collect(ctx context.Context, jobs []*job) error {
 			rec.NotRun = j.skipped
 			records = append(records, rec)
 		}
+	}
+	if len(records) > 0 && jobs[0].plan.Effect == reads { // no one read's duration is that of them all
+		records[0].Waited = time.Since(began).Microseconds() + 1
 	}
 	err := r.save(ctx, records...)
 	for _, j := range jobs {

@@ -144,7 +144,7 @@ func (c *Conversation) Metadata() map[string]string {
 // use runs f as the conversation's only user, on a journal that is up to date.
 func (c *Conversation) use(ctx context.Context, f func() error) error {
 	if !c.inUse.CompareAndSwap(false, true) {
-		return fmt.Errorf("%w: another goroutine is using it", ErrBusy)
+		return fmt.Errorf("%w: it is in use by another goroutine, or by the Stream loop or handler that made this call", ErrBusy)
 	}
 	defer c.inUse.Store(false)
 	if err := ctx.Err(); err != nil {

@@ -27,7 +27,8 @@ var (
 
 	// ErrOutcomeUnknown is for a handler to return, wrapped or not, when it sent a
 	// write and got no answer. The model is told so, and until the next user
-	// message every call to that tool needs approval.
+	// message every call to that tool needs approval, but for the same call again
+	// to an [Idempotent] tool.
 	ErrOutcomeUnknown = errors.New("the outcome is unknown")
 
 	// ErrHistory matches an [*APIError] caused by something in the conversation,

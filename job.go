@@ -3,7 +3,6 @@ package tenon
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -128,13 +127,10 @@ func (j *job) run(parent context.Context, deadline time.Time, leave func()) {
 		}
 	}()
 	out, err := j.agent.tools[j.plan.Name].handler(ctx, bytes.Clone(j.plan.Input))
-	switch {
-	case err != nil && ctx.Err() != nil:
+	if err != nil && ctx.Err() != nil {
 		o, gaveUp = j.cutShort(parent), true
-	case j.plan.Effect != reads && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)):
-		o = unknownOutcome(err.Error()) // the handler's own timeout says no more than ours
-	default:
-		o = newOutcome(out, err)
+	} else {
+		o = newOutcome(j.plan.Effect, out, err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,8 +28,9 @@ type journal struct {
 type turn struct {
 	usage       Usage
 	elapsed     time.Duration
-	since       int             // where this turn's calls begin in finished
-	doubtful    map[string]bool // tools with a call of unknown outcome
+	since       int                  // where this turn's calls begin in finished
+	doubtful    map[string]bool      // tools with a call of unknown outcome
+	unsure      map[[2]string]string // the first tries of such idempotent calls, by name and input
 	fault       *ReplyError
 	text        string
 	schema      []byte // of the answer
@@ -47,14 +49,21 @@ type call struct {
 	start    *record
 	record   *record // of the result
 	result   *CallResult
+
+	firstTry string // the idempotent call of unknown outcome that it repeats, and whose key it has
+	handed   bool   // to the caller, before its tool became doubtful
+	size     *size  // of the result, once it has been needed
 }
+
+func (c *call) likeness() [2]string { return [2]string{c.Name, string(c.Input)} }
 
 func (j *journal) export(c *call) Call {
 	return Call{ID: c.ID, Name: c.Name, Input: slices.Clip([]byte(c.Input)), NeedsApproval: j.needsApproval(c), Result: c.result}
 }
 
 func (j *journal) needsApproval(c *call) bool {
-	return (c.Approval || j.doubtful[c.Name]) && c.approval == nil && c.start == nil && c.result == nil
+	doubtful := j.doubtful[c.Name] && !c.handed && (c.firstTry == "" || c.Effect != repeats)
+	return (c.Approval || doubtful) && c.approval == nil && c.start == nil && c.result == nil
 }
 
 // replay returns the journal of records that were applied once before.
@@ -113,7 +122,7 @@ func (j *journal) apply(r *record) error {
 	j.usage, j.total = j.usage.plus(used), j.total.plus(used)
 	if n := len(j.records); n > 0 && !r.Late {
 		// Calls that ran side by side, or during the reply, count once.
-		j.elapsed += max(0, min(r.duration(), r.Time.Sub(j.records[n-1].Time)))
+		j.elapsed += max(0, time.Duration(r.Waited)*time.Microsecond, min(r.duration(), r.Time.Sub(j.records[n-1].Time)))
 	}
 	j.records = append(j.records, r)
 	return nil
@@ -171,6 +180,9 @@ func (j *journal) applyReply(r *record) {
 	e := j.addReply(r)
 	for _, p := range r.Plans {
 		c := &call{plan: p}
+		if len(j.unsure) > 0 {
+			c.firstTry = j.unsure[c.likeness()]
+		}
 		j.calls[p.ID], e.calls = c, append(e.calls, c)
 	}
 	e.unanswered = len(e.calls)
@@ -178,11 +190,10 @@ func (j *journal) applyReply(r *record) {
 
 func (j *journal) applyResult(c *call, r *record) {
 	c.record, c.result = r, r.result()
-	if r.Unknown && c.Effect == writes {
-		if j.doubtful == nil {
-			j.doubtful = map[string]bool{}
-		}
-		j.doubtful[c.Name] = true
+	if r.Unknown && c.Effect != reads {
+		j.doubt(c)
+	} else if !r.IsError && c.firstTry != "" {
+		delete(j.unsure, c.likeness())
 	}
 	e := j.last()
 	e.cites = e.cites || cites(c.result.Content)
@@ -204,6 +215,19 @@ func (j *journal) applyResult(c *call, r *record) {
 	}
 	if j.failing = failing.String(); !progress {
 		j.repeats++
+	}
+}
+
+// doubt keeps the model from repeating a call of unknown outcome unchecked.
+func (j *journal) doubt(c *call) {
+	for _, other := range j.decideCalls(j.unfinished(), time.Time{}).pending {
+		other.handed = other.handed || !j.needsApproval(other) // it may have run by now
+	}
+	if j.doubtful == nil {
+		j.doubtful, j.unsure = map[string]bool{}, map[[2]string]string{}
+	}
+	if j.doubtful[c.Name] = true; c.Effect == repeats {
+		j.unsure[c.likeness()] = cmp.Or(c.firstTry, c.ID)
 	}
 }
 

@@ -3,9 +3,11 @@ package tenon
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -80,8 +82,10 @@ func unknownOutcome(cause string) *outcome {
 	return o
 }
 
-func newOutcome(out Output, err error) *outcome {
-	if errors.Is(err, ErrOutcomeUnknown) {
+func newOutcome(e effect, out Output, err error) *outcome {
+	// A handler's own timeout says no more than ours.
+	gaveUp := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.Is(err, os.ErrDeadlineExceeded)
+	if errors.Is(err, ErrOutcomeUnknown) || gaveUp && e != reads {
 		return unknownOutcome(err.Error())
 	}
 	if err != nil {
@@ -187,6 +191,12 @@ func (o *outcome) record(callID string) *record {
 	}
 }
 
+// A size is what a recorded result counts toward the limits on its message.
+type size struct {
+	weight int
+	media  mediaLoad
+}
+
 // share cuts outcomes so that, with the results that calls already have, they stay
 // within limit. Small results stay whole, and large ones share the rest evenly.
 func share(outcomes []*outcome, calls []*call, limit int) {
@@ -195,10 +205,14 @@ func share(outcomes []*outcome, calls []*call, limit int) {
 	for _, c := range calls {
 		if c.result == nil {
 			later++
-		} else {
-			room -= weigh(c.result.Content)
-			_ = media.add(c.result.Content) // they fitted when they were recorded
+			continue
 		}
+		if c.size == nil { // a reply of many writes comes here once for each
+			c.size = &size{weight: weigh(c.result.Content)}
+			_ = c.size.media.add(c.result.Content) // they fitted when they were recorded
+		}
+		room -= c.size.weight
+		media = mediaLoad{media.images + c.size.media.images, media.bytes + c.size.media.bytes}
 	}
 	for _, o := range outcomes {
 		if err := media.add(o.blocks); err != nil {

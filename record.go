@@ -39,7 +39,8 @@ type record struct {
 	Time    time.Time `json:"time"`
 	Nonce   string    `json:"nonce,omitzero"` // lets a writer recognise its own record
 	Micros  int64     `json:"micros,omitzero"`
-	Nested  Usage     `json:"nested,omitzero"` // of agents that ran inside tools
+	Waited  int64     `json:"waited_micros,omitzero"` // for all that its commit holds, where Micros says too little
+	Nested  Usage     `json:"nested,omitzero"`        // of agents that ran inside tools
 
 	Content jsontext.Value `json:"content,omitzero"` // an array of blocks
 	Call    string         `json:"call,omitzero"`

@@ -30,7 +30,7 @@ func (r *run) ask(ctx context.Context) error {
 			return err
 		}
 		if ctx.Err() != nil {
-			return stopped(ctx)
+			return r.giveUp(ctx)
 		}
 		if strip := r.journal.stripFor(failed); strip != nil {
 			r.agent.log.WarnContext(ctx, "dropping thinking that the API refused", "conversation", r.id, "error", failed)
@@ -48,9 +48,20 @@ func (r *run) ask(ctx context.Context) error {
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
-			return stopped(ctx)
+			return r.giveUp(ctx)
 		}
 	}
+}
+
+// giveUp returns why a request's context ended. If the run's time is up, it records
+// the wait, or the conversation would seem to be running and get that time again.
+func (r *run) giveUp(ctx context.Context) error {
+	if left := r.agent.limits.Time - r.journal.elapsed; r.outOfTime(ctx) && left > 0 {
+		if err := r.commit(ctx, &record{Kind: KindReply, Discarded: true, Waited: left.Microseconds() + 1}); err != nil {
+			return err
+		}
+	}
+	return stopped(ctx)
 }
 
 var badThinking = regexp.MustCompile("(?i)(?:messages\\.(\\d+)\\.content\\.(\\d+).*)?(?:invalid .?(?:signature|data).? in .?(?:redacted_)?thinking|thinking.? blocks .* cannot be modified)")

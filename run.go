@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 )
 
@@ -119,7 +120,7 @@ func (r *run) emitCall(kind EventKind, id string) {
 	if r.yield != nil {
 		call := r.journal.export(r.journal.calls[id])
 		if kind == EventCall {
-			call.Result = nil
+			call.Input, call.Result = slices.Clone(call.Input), nil // what was checked must be what runs
 		}
 		r.emit(Event{Kind: kind, Call: &call})
 	}
@@ -150,6 +151,9 @@ func (r *run) withTimeLimit(ctx context.Context) (context.Context, context.Cance
 	}
 	return context.WithTimeoutCause(ctx, limit-r.journal.elapsed, &LimitError{"Time", limit})
 }
+
+// outOfTime reports whether ctx, from withTimeLimit, ended for that limit alone.
+func (r *run) outOfTime(ctx context.Context) bool { return ctx.Err() != nil && r.base.Err() == nil }
 
 // stopped returns why ctx ended: a limit, or the context's error with any cause.
 func stopped(ctx context.Context) error {

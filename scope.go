@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,7 +13,9 @@ type Scope struct {
 	Call Call
 
 	// Key is the same each time this call runs, and differs from every other call's.
-	// Pass it as the idempotency key to a service that takes one.
+	// Pass it as the idempotency key to a service that takes one. If the model repeats
+	// an [Idempotent] call whose outcome is unknown, with the same input and before
+	// the next user message, that counts as the same call.
 	Key string
 
 	ConversationID string
@@ -31,7 +34,7 @@ func ScopeFrom(ctx context.Context) Scope {
 	}
 	return Scope{
 		Call: Call{ID: s.plan.ID, Name: s.plan.Name, Input: slices.Clone([]byte(s.plan.Input))},
-		Key:  s.conversation + ":" + s.plan.ID, ConversationID: s.conversation, Metadata: maps.Clone(s.metadata),
+		Key:  s.conversation + ":" + cmp.Or(s.firstTry, s.plan.ID), ConversationID: s.conversation, Metadata: maps.Clone(s.metadata),
 		Finished: slices.Concat(s.earlier, s.before),
 	}
 }
@@ -39,6 +42,7 @@ func ScopeFrom(ctx context.Context) Scope {
 // A scope shares the journal's memory, so that only handlers that ask pay for a copy.
 type scope struct {
 	plan            plan
+	firstTry        string
 	conversation    string
 	metadata        map[string]string
 	earlier, before []Call
@@ -56,7 +60,11 @@ func (c *Conversation) withScope(ctx context.Context, p plan) context.Context {
 	j := &c.journal
 	s := scope{plan: p, conversation: c.id, metadata: j.metadata, earlier: j.finished, meter: &c.meter}
 	for _, call := range j.unfinished() {
-		if p.Effect == reads || call.ID == p.ID {
+		if p.Effect == reads {
+			break
+		}
+		if call.ID == p.ID {
+			s.firstTry = call.firstTry
 			break
 		}
 		s.before = append(s.before, j.export(call))

@@ -61,6 +61,7 @@ func (s *toolset) source(name string) []byte {
 // ones that [StartOptions.Tools] left out, that were removed, or that the agent
 // has gained or changed since the conversation began. The opening stays as it was,
 // so the prompt cache and earlier thinking stay valid. Not every model allows it.
+// [Conversation.Rewind] leaves the offer out with its exchange; make it again.
 func (c *Conversation) AddTools(ctx context.Context, names ...string) error {
 	return c.update(ctx, func() ([]*record, error) {
 		r := &record{Kind: KindTools, Rules: map[string]rules{}}
