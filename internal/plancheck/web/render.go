@@ -33,7 +33,6 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"verb":           func(tool string) string { return verbs[tool] },
 	"usage":          cli.Usage,
 	"disclaimer":     func() string { return review.Disclaimer },
-	"summaryNotice":  func() string { return codes.SummaryNotice },
 	"advisoryNotice": func() string { return codes.AdvisoryNotice },
 	"verdicts": func() []review.Verdict {
 		return []review.Verdict{review.DoesNotComply, review.InformationMissing, review.Complies}

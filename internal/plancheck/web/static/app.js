@@ -34,6 +34,16 @@ function highlight() {
   return marks[0]?.querySelector("circle") ?? marks[0] ?? find(`#passage-${passage}`);
 }
 
+/** Scrolls the report to the open finding's passage, unless it is well in view. */
+function reveal() {
+  const mark = highlight();
+  const pane = find("#report")?.getBoundingClientRect();
+  if (!mark || !pane) return;
+  const { top, bottom } = mark.getBoundingClientRect();
+  const margin = pane.height / 8;
+  if (top < pane.top + margin || bottom > pane.bottom - margin) mark.scrollIntoView({ block: "center" });
+}
+
 /** @type {(finding: HTMLDetailsElement | undefined) => void} */
 function select(finding) {
   if (!finding) return;
@@ -42,7 +52,7 @@ function select(finding) {
   finding.open = true;
   find("summary", finding)?.focus({ preventScroll: true });
   finding.scrollIntoView({ block: "nearest" });
-  highlight()?.scrollIntoView({ block: "center" });
+  reveal();
 
   const section = find(".section", finding);
   const quote = find(".section mark", finding);
@@ -115,7 +125,7 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!(form instanceof HTMLFormElement)) return;
   const { live, busy, confirm: question } = form.dataset;
-  if (form.inert || (question && !confirm(question))) {
+  if (question && !confirm(question)) {
     event.preventDefault();
   } else if (busy) {
     form.inert = true;
@@ -150,7 +160,15 @@ document.addEventListener("click", (event) => {
     select(findings().find((finding) => finding.dataset.number === next));
   } else if (target.closest("[data-show]")) {
     showTab("report");
-    highlight()?.scrollIntoView({ block: "center" });
+    reveal();
+  } else if (target.matches(".edit > summary")) {
+    event.preventDefault();
+    const edit = target.parentElement ?? target;
+    edit.toggleAttribute("open", true);
+    edit.scrollIntoView({ block: "nearest" });
+    find("textarea", edit)?.focus();
+  } else if (event.detail > 1 && target.closest("[data-live] button")) {
+    event.preventDefault(); // a double click would press the button that has taken its place
   } else if (target.closest(".gap")) {
     showTab("report");
   } else if (target.closest("#exports a")) {
@@ -167,8 +185,11 @@ function move(step) {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof Element)) return;
-  if (key === "Escape") target.closest(".edit")?.querySelector("form")?.reset();
+  if (!(target instanceof Element) || event.isComposing) return;
+  const edit = target.closest(".edit form");
+  if (edit && key === "Escape") find("[type=reset]", edit)?.click();
+  if (edit && key === "Enter" && (event.ctrlKey || event.metaKey)) find("[value=edit]", edit)?.click();
+  if (edit || event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) return;
 
   const finding = current();
@@ -180,7 +201,6 @@ document.addEventListener("keydown", (event) => {
     find("#query")?.focus();
   } else if (button?.checkVisibility()) {
     button.click();
-    if (key === "e") find("textarea", finding)?.focus();
   } else {
     return;
   }
