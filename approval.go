@@ -68,10 +68,7 @@ func (c *Conversation) Answer(ctx context.Context, callID string, result any, fa
 		case call.start == nil && !slices.Contains(c.journal.decide(&Limits{}, time.Now()).pending, call):
 			return nil, fmt.Errorf("tenon: call %s to %s is not waiting for an answer", callID, call.Name)
 		}
-		var out Output
-		if failure == nil {
-			out, failure = toOutput(result)
-		}
+		out, failure := handled(result, failure)
 		o := newOutcome(call.Effect, out, failure)
 		o.shrink(c.agent.resultBytes(call.Name))
 		share([]*outcome{o}, c.journal.unfinished(), c.agent.limits.TurnBytes)

@@ -118,8 +118,8 @@ func (j *journal) apply(r *record) error {
 	if j.release() {
 		j.text, j.answer = "", nil
 	}
-	used := r.Usage.plus(r.Nested)
-	j.usage, j.total = j.usage.plus(used), j.total.plus(used)
+	used := r.Usage.Add(r.Nested)
+	j.usage, j.total = j.usage.Add(used), j.total.Add(used)
 	if n := len(j.records); n > 0 && !r.Late {
 		// Calls that ran side by side, or during the reply, count once.
 		j.elapsed += max(0, time.Duration(r.Waited)*time.Microsecond, min(r.duration(), r.Time.Sub(j.records[n-1].Time)))

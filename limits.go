@@ -87,7 +87,7 @@ type meter struct {
 func (m *meter) charge(u Usage) {
 	for m != nil {
 		m.mu.Lock()
-		m.nested = m.nested.plus(u)
+		m.nested = m.nested.Add(u)
 		parent := m.parent
 		m.mu.Unlock()
 		m = parent
@@ -98,7 +98,7 @@ func (m *meter) charge(u Usage) {
 func (m *meter) check() error {
 	for m != nil {
 		m.mu.Lock()
-		err, parent := m.limits.spent(m.recorded.plus(m.nested)), m.parent
+		err, parent := m.limits.spent(m.recorded.Add(m.nested)), m.parent
 		m.mu.Unlock()
 		if err != nil {
 			return err

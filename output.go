@@ -19,12 +19,24 @@ import (
 // An Output is a tool's result, for a handler that returns more than text or JSON.
 type Output struct {
 	Content []Block // what the model is sent
-	Data    any     // recorded as JSON for the application, up to 16 MB; never sent
+	Data    any     // recorded as JSON for the application, up to 16 MB, even with an error; never sent
 }
 
 const maxDataBytes = 16 << 20
 
-// toOutput converts what a handler returned.
+// handled converts what a handler returned. Beside an error, only an Output counts.
+func handled(v any, err error) (Output, error) {
+	switch v.(type) {
+	case Output, *Output:
+	default:
+		if err != nil {
+			return Output{}, err
+		}
+	}
+	out, unsent := toOutput(v)
+	return out, cmp.Or(err, unsent)
+}
+
 func toOutput(v any) (Output, error) {
 	switch v := v.(type) {
 	case nil:
@@ -85,21 +97,16 @@ func unknownOutcome(cause string) *outcome {
 func newOutcome(e effect, out Output, err error) *outcome {
 	// A handler's own timeout says no more than ours.
 	gaveUp := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.Is(err, os.ErrDeadlineExceeded)
-	if errors.Is(err, ErrOutcomeUnknown) || gaveUp && e != reads {
-		return unknownOutcome(err.Error())
-	}
+	data, dataErr := encodeData(out.Data)
 	if err != nil {
-		return failure("%s", cmp.Or(strings.TrimSpace(err.Error()), "the tool failed and gave no reason"))
-	}
-	o := &outcome{blocks: out.Content}
-	if out.Data != nil {
-		if o.data, err = marshal(out.Data); err == nil {
-			o.data, err = wire.Repair(o.data)
+		o := failure("%s", cmp.Or(strings.TrimSpace(err.Error()), "the tool failed and gave no reason"))
+		if errors.Is(err, ErrOutcomeUnknown) || gaveUp && e != reads {
+			o = unknownOutcome(err.Error())
 		}
-		if len(o.data) > maxDataBytes {
-			o.data, err = nil, fmt.Errorf("Output.Data is over %d MB", maxDataBytes>>20)
-		}
+		o.data = data
+		return o
 	}
+	o, err := &outcome{blocks: out.Content, data: data}, dataErr
 	isSearch := func(b Block) bool { return b.Type() == "search_result" }
 	if slices.ContainsFunc(o.blocks, isSearch) && slices.ContainsFunc(o.blocks, func(b Block) bool { return !isSearch(b) }) {
 		err = errors.New("search results cannot be mixed with other blocks")
@@ -108,6 +115,22 @@ func newOutcome(e effect, out Output, err error) *outcome {
 		o.refuse(err)
 	}
 	return o
+}
+
+func encodeData(v any) ([]byte, error) {
+	if v == nil {
+		return nil, nil
+	}
+	data, err := marshal(v)
+	if err == nil {
+		data, err = wire.Repair(data)
+	}
+	if err != nil {
+		return nil, err
+	} else if len(data) > maxDataBytes {
+		return nil, fmt.Errorf("Output.Data is over %d MB", maxDataBytes>>20)
+	}
+	return data, nil
 }
 
 // refuse replaces content that the API would not take.

@@ -41,7 +41,7 @@ func (c *Conversation) Result() *Result {
 	d := j.decide(&c.agent.limits, time.Now())
 	res := &Result{
 		State: d.state, Text: j.text, Calls: slices.Clone(j.finished[j.since:]),
-		Usage: j.usage.plus(nested), Total: j.total.plus(nested), Conversation: c, answer: j.answer,
+		Usage: j.usage.Add(nested), Total: j.total.Add(nested), Conversation: c, answer: j.answer,
 	}
 	for _, call := range j.unfinished() {
 		if call.result != nil {
@@ -87,7 +87,7 @@ func (c *Conversation) History() []Record {
 	var history []Record
 	for _, r := range slices.Concat(c.journal.records, c.late) {
 		h := Record{
-			Kind: r.Kind, Time: r.Time, Duration: r.duration(), Usage: r.Usage.plus(r.Nested),
+			Kind: r.Kind, Time: r.Time, Duration: r.duration(), Usage: r.Usage.Add(r.Nested),
 			Content: decodeBlocks(r.Content), Model: r.Model, StopReason: r.Stop, Fault: r.Fault,
 			Decision: Decision{r.By, r.Reason}, Denied: r.Denied, Unsent: r.Discarded || r.Late,
 		}

@@ -78,11 +78,7 @@ func Func[In, Out any](name, description string, fn func(context.Context, In) (O
 		if err := decode(input, &in); err != nil {
 			return Output{}, err
 		}
-		out, err := fn(ctx, in)
-		if err != nil {
-			return Output{}, err
-		}
-		return toOutput(out)
+		return handled(fn(ctx, in))
 	}
 	return newTool(s, opts)
 }
@@ -95,11 +91,7 @@ func Raw[Out any](def Definition, fn func(context.Context, json.RawMessage) (Out
 		s.faults = append(s.faults, errNilHandler)
 	}
 	s.handler = func(ctx context.Context, input json.RawMessage) (Output, error) {
-		out, err := fn(ctx, input)
-		if err != nil {
-			return Output{}, err
-		}
-		return toOutput(out)
+		return handled(fn(ctx, input))
 	}
 	return newTool(s, opts)
 }

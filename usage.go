@@ -27,7 +27,8 @@ func (u Usage) Tokens() int64 {
 	return u.InputTokens + u.OutputTokens + u.CacheReadTokens + u.CacheWriteTokens
 }
 
-func (u Usage) plus(v Usage) Usage {
+// Add returns the sum of u and v, which is Unpriced if either is.
+func (u Usage) Add(v Usage) Usage {
 	return Usage{
 		u.Turns + v.Turns, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens,
 		u.CacheReadTokens + v.CacheReadTokens, u.CacheWriteTokens + v.CacheWriteTokens,
@@ -36,7 +37,7 @@ func (u Usage) plus(v Usage) Usage {
 }
 
 func (u Usage) minus(v Usage) Usage {
-	return u.plus(Usage{-v.Turns, -v.InputTokens, -v.OutputTokens, -v.CacheReadTokens, -v.CacheWriteTokens, -v.Dollars, false})
+	return u.Add(Usage{-v.Turns, -v.InputTokens, -v.OutputTokens, -v.CacheReadTokens, -v.CacheWriteTokens, -v.Dollars, false})
 }
 
 // A Price is what a model costs, in US dollars per million tokens.
@@ -114,7 +115,7 @@ func (a *Agent) usage(m *wire.Message, requested string) Usage {
 			float64(t.CacheRead)*cmp.Or(p.CacheRead, p.Input/10) +
 			float64(t.CacheWrite-t.CacheWrite1h)*cmp.Or(p.CacheWrite, p.Input*1.25) +
 			float64(t.CacheWrite1h)*cmp.Or(p.CacheWrite1h, p.Input*2)) / 1e6
-		sum = sum.plus(u)
+		sum = sum.Add(u)
 	}
 	return sum
 }

@@ -218,7 +218,7 @@ func (e *evaluation) record(variant int, t Trial, failure error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	set := &e.report.Sets[variant]
-	set.Usage = sum(set.Usage, t.Usage)
+	set.Usage = set.Usage.Add(t.Usage)
 	e.progress.Dollars += t.Usage.Dollars
 	if t.Outcome == "" {
 		return
@@ -287,15 +287,4 @@ func (b *budget) exhausted() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.spent >= b.limit
-}
-
-func sum(u, v tenon.Usage) tenon.Usage {
-	u.Turns += v.Turns
-	u.InputTokens += v.InputTokens
-	u.OutputTokens += v.OutputTokens
-	u.CacheReadTokens += v.CacheReadTokens
-	u.CacheWriteTokens += v.CacheWriteTokens
-	u.Dollars += v.Dollars
-	u.Unpriced = u.Unpriced || v.Unpriced
-	return u
 }
