@@ -87,6 +87,7 @@ func TestEveryKindOfContent(t *testing.T) {
 		`{"structuredContent":{"n":` + big + `}}`:                                         `{"n":` + big + `}`,
 		`{"content":[{"type":"text","text":"Made it."}],"structuredContent":{"id":5}}`:    `Made it.|{"id":5}`,
 		`{"content":[{"type":"text","text":"{\"id\": 5}"}],"structuredContent":{"id":5}}`: `{"id": 5}`,
+		`{"content":[{"type":"text","text":"2"}],"structuredContent":{"ids":[5,6]}}`:      `2|{"ids":[5,6]}`,
 		`{"content":[{"type":"text","text":"hi"}],"structuredContent":{"result":"hi"}}`:   "hi",
 		`{"content":[{"type":"text","text":"Error: no such city"}],"isError":true}`:       "Error: no such city",
 	} {

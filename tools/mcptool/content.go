@@ -45,7 +45,7 @@ func toOutput(raw []byte) (out tenon.Output, err error) {
 func repeats(structured gjson.Result, texts []string) bool {
 	values := structured.Get("@values").Array()
 	for _, text := range texts {
-		if gjson.Valid(text) || len(values) == 1 && values[0].String() == text {
+		if parsed := gjson.Parse(text); parsed.Type == gjson.JSON && gjson.Valid(text) || len(values) == 1 && values[0].String() == text {
 			return true
 		}
 	}

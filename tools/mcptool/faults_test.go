@@ -39,6 +39,18 @@ func TestAProgramThatDiesIsStartedAgain(t *testing.T) {
 	}
 }
 
+func TestAProgramThatStopsReadingIsStartedAgain(t *testing.T) {
+	c := connect(t, program(t, "deaf"))
+	hasty := find(t, c, "echo").With(tenon.Timeout(time.Second))
+	got, err := hasty.Call(t.Context(), tenon.CallRequest{Input: fmt.Appendf(nil, `{"z":%q}`, strings.Repeat("x", 200_000))})
+	if err != nil || !got.Result.IsError {
+		t.Fatalf("the long call gave %+v, %v", got.Result, err)
+	}
+	if got := call(t, c, "echo", ""); got.IsError {
+		t.Errorf("the next call gave %q", got.Text())
+	}
+}
+
 func TestAProgramGetsNoKeyAndCanPrintALog(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "dummy-secret")
 	var log bytes.Buffer
@@ -77,9 +89,10 @@ func TestNoProcessIsLeftBehind(t *testing.T) {
 			l, err := net.Listen("tcp", "127.0.0.1:0")
 			must(t, err)
 			defer l.Close()
+			must(t, l.(*net.TCPListener).SetDeadline(time.Now().Add(2*time.Minute)))
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			cfg, connected := program(t, role, l.Addr().String()), make(chan *mcptool.Client)
+			cfg, connected := program(t, role, l.Addr().String()), make(chan *mcptool.Client, 1)
 			go func() {
 				c, err := mcptool.Connect(ctx, cfg)
 				if role == "child" != errors.Is(err, context.Canceled) {

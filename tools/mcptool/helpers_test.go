@@ -18,6 +18,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -61,15 +62,19 @@ func TestMain(m *testing.M) {
 		child := exec.Command(os.Args[0], os.Args[1])
 		child.Env = []string{"MCP_ROLE=child"}
 		_ = child.Start()
-		serveStdio()
+		serveStdio(os.Stdin)
 		_ = child.Wait()
+	case "deaf": // stops reading in the middle of a long message
+		silence, _ := io.Pipe()
+		time.AfterFunc(5*time.Minute, func() { os.Exit(1) })
+		serveStdio(io.MultiReader(io.LimitReader(os.Stdin, 10_000), silence))
 	default:
 		fmt.Println("Starting up\n{\"level\":\"info\"}")
-		serveStdio()
+		serveStdio(os.Stdin)
 	}
 }
 
-func serveStdio() {
+func serveStdio(in io.Reader) {
 	server, _ := mcptool.NewServer([]*tenon.Tool{
 		echo(),
 		plain("env", func(context.Context) (any, error) { return os.Environ(), nil }),
@@ -77,7 +82,7 @@ func serveStdio() {
 		plain("die_reading", func(context.Context) (any, error) { os.Exit(7); return nil, nil }, tenon.ReadOnly()),
 		plain("flood", func(context.Context) (any, error) { return strings.Repeat("x", 17<<20), nil }, tenon.MaxResult(20<<20)),
 	}, nil)
-	_ = server.Serve(context.Background(), os.Stdin, os.Stdout)
+	_ = server.Serve(context.Background(), in, os.Stdout)
 }
 
 func echo(opts ...tenon.Option) *tenon.Tool {

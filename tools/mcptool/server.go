@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"time"
@@ -108,24 +107,6 @@ func (s *Server) add(tool *tenon.Tool, seen map[string]bool) (err error) {
 	})
 	return nil
 }
-
-// Serve serves one client, usually on standard input and output, until in or ctx
-// ends. Nothing else may write to out.
-func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	// Ending the input cancels the calls in progress. Ending the SDK's context would wait for them.
-	r, w := io.Pipe()
-	defer context.AfterFunc(ctx, func() { w.Close() })()
-	go func() {
-		_, err := io.Copy(w, in)
-		w.CloseWithError(err)
-	}()
-	err := s.mcp.Run(context.WithoutCancel(ctx), &mcp.IOTransport{Reader: r, Writer: openWriter{out}})
-	return cmp.Or(ctx.Err(), err)
-}
-
-type openWriter struct{ io.Writer }
-
-func (openWriter) Close() error { return nil }
 
 // ServeHTTP serves streamable HTTP. It refuses a request that a browser makes for
 // another site, and one that comes over loopback under another host's name.

@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -147,29 +149,53 @@ func TestHTTPGuards(t *testing.T) {
 
 const initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
 
-func TestServeStopsItsCalls(t *testing.T) {
-	for _, want := range []error{nil, context.Canceled} {
-		started := make(chan struct{})
+func request(id int, tool string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q}}`+"\n", id, tool)
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+func TestServeAnswersWhatItHasRead(t *testing.T) {
+	ended := make(chan struct{})
+	server, err := mcptool.NewServer([]*tenon.Tool{
+		plain("late", func(ctx context.Context) (any, error) {
+			<-ended
+			time.Sleep(50 * time.Millisecond)
+			return "finished", ctx.Err()
+		}),
+		plain("hang", func(ctx context.Context) (any, error) { <-ctx.Done(); return nil, ctx.Err() }),
+		plain("ask", func(context.Context) (any, error) { return "ran unasked", nil }, tenon.NeedsApproval()),
+	}, &mcptool.ServerOptions{AskClient: true})
+	must(t, err)
+	in := strings.Replace(initialize, `"capabilities":{}`, `"capabilities":{"elicitation":{}}`, 1) + "\n" +
+		request(2, "late") + request(3, "ask") + request(4, "hang") +
+		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":4}}` + "\n"
+	end := readerFunc(func([]byte) (int, error) { close(ended); return 0, io.EOF })
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var out strings.Builder
+	must(t, server.Serve(ctx, io.MultiReader(strings.NewReader(in), end), &out))
+	if got := out.String(); !strings.Contains(got, "finished") || !strings.Contains(got, `"id":3,"error"`) || strings.Contains(got, "unasked") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestServeStopsItsCallsWithItsContext(t *testing.T) {
+	silence, w := io.Pipe()
+	defer w.Close()
+	for _, rest := range []io.Reader{silence, strings.NewReader("")} {
+		ctx, cancel := context.WithCancel(t.Context())
 		server, err := mcptool.NewServer([]*tenon.Tool{plain("hang", func(ctx context.Context) (any, error) {
-			close(started)
+			cancel()
 			<-ctx.Done()
 			return nil, ctx.Err()
-		})}, nil)
+		}, tenon.Timeout(time.Hour))}, nil)
 		must(t, err)
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		r, w := io.Pipe()
-		defer w.Close()
-		go func() {
-			_, _ = io.WriteString(w, initialize+"\n"+`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"hang"}}`+"\n")
-			if <-started; want == nil {
-				w.Close()
-			} else {
-				cancel()
-			}
-		}()
-		if err := server.Serve(ctx, r, io.Discard); !errors.Is(err, want) {
-			t.Errorf("got %v, want %v", err, want)
+		in := io.MultiReader(strings.NewReader(initialize+"\n"+request(2, "hang")), rest)
+		if err := server.Serve(ctx, in, io.Discard); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,7 +29,6 @@ const codeRejected = -32005
 type session struct {
 	*mcp.ClientSession
 	*tap
-	process *process // nil over HTTP
 }
 
 // A startError keeps the program's log out of its text, which can reach the model.
@@ -162,6 +162,7 @@ func note(ctx context.Context, change func(*fate)) {
 type tap struct {
 	mcp.Connection
 	transport mcp.Transport
+	process   *process     // nil over HTTP
 	waiting   sync.Map     // from a request's id to its context
 	version   atomic.Value // of the protocol, once a handshake has settled it
 	dead      atomic.Bool
@@ -180,11 +181,27 @@ func (t *tap) Write(ctx context.Context, msg jsonrpc.Message) error {
 	t.waiting.Store(req.ID, ctx)
 	context.AfterFunc(ctx, func() { t.waiting.Delete(req.ID) })
 	note(ctx, func(f *fate) { *f = fate{sent: true} })
+	if t.process != nil {
+		// A write to a full pipe heeds no context, and would hold up every later one.
+		written := make(chan struct{})
+		defer close(written)
+		defer context.AfterFunc(ctx, func() { t.closeIfStuck(written) })()
+	}
 	err := t.Connection.Write(ctx, msg)
 	if errors.Is(err, errNotRead) {
 		note(ctx, func(f *fate) { f.sent = false })
 	}
 	return err
+}
+
+// closeIfStuck ends a program that has not taken a message a second after its call was given up.
+func (t *tap) closeIfStuck(written <-chan struct{}) {
+	select {
+	case <-written:
+	case <-time.After(time.Second):
+		t.dead.Store(true)
+		t.process.Close()
+	}
 }
 
 func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
