@@ -54,7 +54,20 @@ func (p parameter) canVanish(required bool) bool {
 var (
 	shell      = regexp.MustCompile(`(?i)^((ba|da|a|k|z|fi|t?c)?sh|cmd|powershell|pwsh|python[\d.]*|node|perl|ruby)(\.exe)?$`)
 	scriptFlag = regexp.MustCompile(`(?i)^(-[a-z]{0,3}[ce]|/c|-command|--eval)$`)
+	shellFlags = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
 )
+
+// expectsScript reports whether an interpreter would run the argument after these.
+func expectsScript(before []string) bool {
+	at := slices.IndexFunc(before, func(s string) bool { return shell.MatchString(filepath.Base(s)) })
+	if at < 0 {
+		return false
+	}
+	// A shell's script is its first operand, however many flags follow the -c.
+	rest := before[at+1:]
+	onlyFlags := !slices.ContainsFunc(rest, func(s string) bool { return !strings.HasPrefix(s, "-") })
+	return scriptFlag.MatchString(before[len(before)-1]) || onlyFlags && slices.ContainsFunc(rest, shellFlags.MatchString)
+}
 
 // parseArgs returns the arguments after the program, if they fit the schema.
 func parseArgs(list []string, schema []byte, stdin bool) ([]argument, error) {
@@ -72,7 +85,7 @@ func parseArgs(list []string, schema []byte, stdin bool) ([]argument, error) {
 	var args []argument
 	for i := 1; i < len(list); i++ {
 		arg, before := parseArg(list[i]), list[i-1]
-		script := scriptFlag.MatchString(before) && slices.ContainsFunc(list[:i], func(s string) bool { return shell.MatchString(filepath.Base(s)) })
+		script := expectsScript(list[:i])
 		lists := 0
 		for _, p := range arg {
 			if p.slot == "" {

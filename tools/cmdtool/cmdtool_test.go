@@ -199,6 +199,8 @@ func TestBadCommandsAreRefused(t *testing.T) {
 		"must be a boolean":       {"go", "{s?-v}"},
 		"second array":            {"go", "{list}{list}"},
 		"run as code":             {"env", "bash", "-lc", "echo {s}"},
+		"be run as code":          {"bash", "-c", "--", "echo {s}"},
+		"would be run as code":    {"sh", "-ceux", "echo {s}"},
 		"would name a flag":       {"go", "--{s}"},
 		"without opt":             {"go", "--out", "{opt}", "{s}"},
 		"without list":            {"go", "--out", "{list}", "{s}"},
