@@ -61,6 +61,8 @@ func Load(ctx context.Context, path string, opts *Options) (*Agent, error) {
 	var f file
 	if root := l.parse(text); root != nil && root.shape == null {
 		l.fail(root.position, "the file is empty; the shortest one is: tools: [{openapi: api.yaml}]")
+	} else if root != nil && cmp.Or(root.get("openapi"), root.get("swagger")) != nil && root.get("paths") != nil {
+		l.fail(root.position, "this is an OpenAPI document; name it in an agent file: tools: [{openapi: %s}]", filepath.Base(path))
 	} else if root != nil {
 		l.decode(root, reflect.ValueOf(&f).Elem(), setting{name: "an agent file"})
 	}

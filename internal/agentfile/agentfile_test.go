@@ -252,6 +252,25 @@ tools:
 	}
 }
 
+func TestOnlySecretsAreHidden(t *testing.T) {
+	testenv.Program(t, "echo")
+	t.Setenv("MAX_TOKENS", "8000")
+	t.Setenv("PROJECT_KEY", "SHOP")
+	t.Setenv("API_KEY", "the pets") // as in the description of listPets
+	agent := load(t, `
+max_tokens: ${MAX_TOKENS}
+tools:
+  - {command: [echo, "${PROJECT_KEY}-18000"], name: show, description: Shows.}
+  - {openapi: api.yaml, token: "${API_KEY}"}
+`)
+	if got := call(t, agent, "show", "").Text(); got != "SHOP-18000" {
+		t.Errorf("got %q", got)
+	}
+	if got := agent.Config.Tools[1].Info().Description; !strings.HasPrefix(got, "List ${API_KEY}.") {
+		t.Errorf("the description is %q", got)
+	}
+}
+
 func TestRemoteSourcesGetTheirCredentials(t *testing.T) {
 	t.Setenv("TOKEN", "s3cret-value")
 	server, err := mcptool.NewServer(load(t, "tools: [{files: notes}]").Config.Tools, &mcptool.ServerOptions{Token: "s3cret-value"})

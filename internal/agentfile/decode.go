@@ -27,6 +27,11 @@ type setting struct {
 	required, unlimited bool
 }
 
+// holdsText is false for a number or a time, which is no secret even if it comes from MAX_TOKENS.
+func (s setting) holdsText() bool {
+	return s.Type.Kind() == reflect.String || s.Type.Kind() == reflect.Slice
+}
+
 func settingsOf(t reflect.Type) (all []setting) {
 	for _, f := range reflect.VisibleFields(t) {
 		if name, flag, _ := strings.Cut(f.Tag.Get("key"), ","); name != "" {
@@ -143,6 +148,7 @@ func (l *loader) decodeStruct(n *node, v reflect.Value, parent setting) {
 	for i, key := range n.keys {
 		if j := slices.Index(names, key.text); j >= 0 {
 			l.decode(n.values[i], v.FieldByIndex(settings[j].Index), settings[j])
+			l.warnSwallowed(n, i, names)
 		} else if key.text != "$schema" {
 			clean = false
 			l.fail(key.position, "%s has no setting %q%s%s", parent.name, key.text, suggest(key.text, names), l.hint(key.position))
@@ -151,6 +157,17 @@ func (l *loader) decodeStruct(n *node, v reflect.Value, parent setting) {
 	for _, s := range settings {
 		if clean && s.required && n.get(s.name) == nil {
 			l.fail(n.position, "%s needs a %s", parent.name, s.name)
+		}
+	}
+}
+
+// warnSwallowed reports a setting of n that was indented into the text of its ith value.
+func (l *loader) warnSwallowed(n *node, i int, names []string) {
+	_, rest, _ := strings.Cut(n.values[i].text, "\n")
+	for line := range strings.Lines(rest) {
+		if name, _, ok := strings.Cut(strings.TrimSpace(line), ":"); ok && slices.Contains(names, name) && n.get(name) == nil {
+			l.warn(n.keys[i].position, "the line %.60q is part of the text of %s: if it is a setting, indent it like %[2]s", strings.TrimSpace(line), n.keys[i].text)
+			return
 		}
 	}
 }

@@ -21,7 +21,8 @@ var (
 	tightComment = regexp.MustCompile(`^#[^\s#]`) // as in "issue #12"
 
 	// People give these names to secrets, wherever they use them.
-	secretName = regexp.MustCompile(`(?i)key|token|secret|passw|credential`)
+	secretName  = regexp.MustCompile(`(?i)key|token|secret|passw|credential`)
+	shortSecret = regexp.MustCompile(`(?i)token|secret|passw|credential`) // a short key names a thing, as PROJECT_KEY does
 )
 
 // expand returns a scalar's text with each ${NAME} replaced. Only a setting with an
@@ -46,7 +47,9 @@ func (l *loader) expand(n *node, s setting) (text string, ok bool) {
 		case name == "":
 			l.fail(n.position, "write ${NAME} or ${NAME:-default} for an environment variable, or $${ for the text ${")
 		case value != "":
-			l.secrets.add(name, value, use == "secret")
+			if s.holdsText() {
+				l.secrets.add(name, value, use == "secret")
+			}
 			return value
 		case fallback == "":
 			l.fail(n.position, "the environment variable %s is not set, or is empty: set it, or write ${%[1]s:-default}", name)
@@ -66,7 +69,7 @@ func (s secrets) add(name, value string, secret bool) {
 		return // the model may need to say such a path back
 	}
 	// Hiding a short value, such as "true", would garble results.
-	if value = strings.TrimSpace(value); secretName.MatchString(name) && len(value) >= 4 || secret && len(value) >= 8 {
+	if value = strings.TrimSpace(value); shortSecret.MatchString(name) && len(value) >= 4 || (secret || secretName.MatchString(name)) && len(value) >= 8 {
 		s.hide(value, mask)
 	}
 }

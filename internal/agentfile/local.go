@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/tools/cmdtool"
@@ -81,8 +82,25 @@ func (w *words) decode(l *loader, n *node, s setting) {
 			split.values = append(split.values, &node{position: n.position, shape: scalar, text: field})
 		}
 		n = split
+	} else if at, ok := strayComma(n); ok {
+		l.fail(at, "the comma before this splits an argument in two: put the whole argument in quotes, or a space after the comma")
 	}
 	l.decode(n, reflect.ValueOf((*[]string)(w)).Elem(), s)
+}
+
+// strayComma finds the like of [gh, --json, title,body], where one comma lacks the space
+// that others have.
+func strayComma(list *node) (at position, found bool) {
+	spaced := false
+	for i := 1; i < len(list.values); i++ {
+		last, item := list.values[i-1], list.values[i]
+		if !last.plain || !item.plain || item.position != (position{last.line, last.column + utf8.RuneCountInString(last.text) + 1}) {
+			spaced = true
+		} else if !found {
+			at, found = item.position, true
+		}
+	}
+	return at, found && spaced
 }
 
 func (*words) schema() object {

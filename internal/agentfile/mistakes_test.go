@@ -64,6 +64,8 @@ func TestMistakesHaveTheirPlaceAndCause(t *testing.T) {
 		{"missing folder", "tools:\n  - files: ntoes\n", "2:12: "},
 		{"missing program", strings.Replace(wc, "[go,", "[no-such-program,", 1), "2:15: "},
 		{"pipe", strings.Replace(wc, "[go, version]", "go version | wc", 1), "2:14: no shell runs"},
+		{"comma in an argument", strings.Replace(wc, "version]", "list, -json=Name,Dir]", 1), "2:36: the comma before this splits an argument"},
+		{"the document itself", pets, "1:1: this is an OpenAPI document; name it in an agent file"},
 		{"missing name", "tools:\n  - command: go\n    description: d\n", "2:5: this command source needs a name"},
 		{"schema as input", wc + "    input: {type: object}\n", "put a whole JSON Schema under input_schema"},
 		{"unknown type", wc + "    input: {n: {type: interger}}\n", `5:23: there is no type "interger"; did you mean "integer"?`},
@@ -103,7 +105,19 @@ func aliasBomb() string {
 
 func TestEveryMistakeIsReportedAtOnce(t *testing.T) {
 	_, err := tryLoad(t, "modle: m\nlimits: {turns: many}\ntools: [{files: notes, wirte: true}]\n", nil)
-	if err == nil || strings.Count(err.Error(), "agent.yaml:") != 3 {
-		t.Errorf("want three mistakes, got %v", err)
+	if err == nil || strings.Count(err.Error(), "agent.yaml:") != 3 || strings.Contains(err.Error(), "needs quotes") {
+		t.Errorf("want three mistakes and no false advice, got %v", err)
+	}
+}
+
+func TestASettingInsideTextIsAWarning(t *testing.T) {
+	for text, want := range map[string]string{
+		"system: |\n  Be kind.\n  tools:\n  - files: notes\n":                        `1:1: the line "tools:" is part of the text of system`,
+		"tools:\n- files: notes\n  about: |\n    Notes.\n    approval: always\n":     `3:3: the line "approval: always" is part of the text of about`,
+		"system: |\n  You have these\n  tools: a folder.\ntools: [{files: notes}]\n": "",
+	} {
+		if got := strings.Join(load(t, text).Warnings, "\n"); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

@@ -174,18 +174,19 @@ func (l *loader) apply(p *policy, tools []*tenon.Tool, at position) (group []*dr
 			l.fail(l.at(&e.Key), "this source has no tool %q%s", e.Key, suggest(e.Key, names))
 		}
 	}
+	mask := l.secrets.replacer()
 	for _, d := range group {
 		o, line := &override{}, at.line
 		if e := overrides[d.info.Name]; e != nil {
 			o, line = &e.Value, l.at(&e.Key).line
 		}
 		l.agent.Lines[d.info.Name] = line
-		l.override(d, p, o)
+		l.override(d, p, o, mask)
 	}
 	return group
 }
 
-func (l *loader) override(d *draft, p *policy, o *override) {
+func (l *loader) override(d *draft, p *policy, o *override, mask *strings.Replacer) {
 	add := func(opt tenon.Option) { d.options = append(d.options, opt) }
 	readOnly := d.info.ReadOnly
 	if o.ReadOnly != nil && *o.ReadOnly {
@@ -199,6 +200,8 @@ func (l *loader) override(d *draft, p *policy, o *override) {
 	}
 	if o.Description != "" {
 		add(tenon.Description(strings.TrimSpace(o.Description)))
+	} else if masked := mask.Replace(d.info.Description); masked != d.info.Description {
+		add(tenon.Description(masked)) // a server may say what it is connected to
 	}
 	if timeout := cmp.Or(o.Timeout, p.Timeout); timeout > 0 {
 		add(tenon.Timeout(timeout))

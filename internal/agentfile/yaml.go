@@ -191,7 +191,7 @@ var hints = []struct {
 	{regexp.MustCompile(`[\x{a0}\x{200b}\x{feff}]`), "the line has a non-breaking or invisible space: retype it"},
 	{regexp.MustCompile(`(^|[:,\[{-])\s*[“”„‘’]`), `use straight quotes ("), not curly ones`},
 	{regexp.MustCompile(`(^|[:,\[])\s*[–—•]`), "use plain hyphens (-), or put the text in quotes"},
-	{regexp.MustCompile(`(^|[^$])[\[{]([^"']*[^"' ,\[])?\{`), "inside [ ] or { }, a value with ${NAME} or {slot} needs quotes"},
+	{regexp.MustCompile(`(^|[^$])[\[{][^"']*[^"' ,\[]\{`), "inside [ ] or { }, a value with ${NAME} or {slot} needs quotes"},
 	{regexp.MustCompile(`^[ -]*\w+: +"[^"]*\\`), "a backslash is an escape in double quotes: use single quotes"},
 	{regexp.MustCompile(`^[ -]*\w+: +[^"'\[{].*:( |$)`), `a value with ": " in it needs quotes`},
 	{regexp.MustCompile(`^[ -]*\w+: +("[^"]*"|'[^']*'|\[.*\]) *[^\s#]|^[ -]*\w+: +[-@%` + "`]"), "put the whole value in single quotes, or after a | on lines of its own"},
