@@ -37,6 +37,8 @@ type Server struct {
 	cache    promptCache
 	sent     sentBlocks
 
+	workspace workspace
+
 	mu            sync.Mutex
 	script        []Turn
 	used          int // how often script[0] has been served
@@ -148,9 +150,13 @@ func (s *Server) Refusals() []error {
 	return slices.Clone(s.refusals)
 }
 
-// ServeHTTP answers POST /v1/messages. To drop a connection it panics with
+// ServeHTTP answers POST /v1/messages, and the endpoints of Managed Agents that custom
+// tools need, whose sessions follow the same script. To drop a connection it panics with
 // [http.ErrAbortHandler], so a handler in front of it must let that through.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.serveManaged(w, r) {
+		return
+	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(s.closed, cancel)()

@@ -1,0 +1,227 @@
+package tenontest
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/tidwall/gjson"
+)
+
+// A session is one of Managed Agents. As with the real one, what it is sent shows in
+// its history only once it is processed: results, when every call has one.
+type session struct {
+	server  *Server
+	json    string
+	log     []string
+	changed chan struct{} // closed, and replaced, with each event
+
+	messages []string           // as the model gets them
+	calls    map[string]string  // the id of each call's block, by its event's
+	waiting  []string           // the events of the last reply's calls
+	pending  []gjson.Result     // accepted, and not yet processed
+	cancel   context.CancelFunc // ends the model's request, if one is under way
+}
+
+func jsonArray(items []string) string { return "[" + strings.Join(items, ",") + "]" }
+
+// emit adds an event with the fields of an object, and returns its id.
+func (s *session) emit(kind anthropic.BetaManagedAgentsSessionEventType, fields string) string {
+	if !gjson.Get(fields, "id").Exists() {
+		fields = set(fields, "id", quote(newID("sevt")))
+	}
+	s.log = append(s.log, gjson.Get(set(set(fields, "type", quote(string(kind))), "processed_at", timestamp()), "@ugly").Raw)
+	s.wake()
+	return gjson.Get(fields, "id").Str
+}
+
+func (s *session) wake() {
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func (s *session) setStatus(status, fields string) {
+	s.json = set(s.json, "status", quote(status))
+	s.emit(anthropic.BetaManagedAgentsSessionEventType("session.status_"+status), fields)
+}
+
+func (s *session) idle(reason, details string) {
+	s.setStatus("idle", fmt.Sprintf(`{"stop_reason":%s,"stop_details":%s}`, reason, details))
+}
+
+func (s *session) ended() bool { return gjson.Get(s.json, "status").Str == "terminated" }
+
+func (s *session) describe(*http.Request, gjson.Result) (string, *apiError) { return s.json, nil }
+
+// archive leaves no event.
+func (s *session) archive(*http.Request, gjson.Result) (string, *apiError) {
+	s.stopModel()
+	s.json = set(set(s.json, "archived_at", timestamp()), "status", `"terminated"`)
+	s.wake()
+	return s.json, nil
+}
+
+func (s *session) history(r *http.Request, _ gjson.Result) (string, *apiError) {
+	query := r.URL.Query()
+	since, _ := time.Parse(time.RFC3339, query.Get("created_at[gte]"))
+	types := slices.Concat(query["types"], query["types[]"])
+	return page(r, slices.DeleteFunc(slices.Clone(s.log), func(e string) bool {
+		return gjson.Get(e, "processed_at").Time().Before(since) || len(types) > 0 && !slices.Contains(types, gjson.Get(e, "type").Str)
+	}))
+}
+
+// streamEvents replays nothing.
+func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) {
+	ws := &s.workspace
+	ws.mu.Lock()
+	sess, sent := ws.sessions[r.PathValue("id")], 0
+	if sess != nil {
+		sent = len(sess.log)
+	}
+	ws.mu.Unlock()
+	if sess == nil {
+		s.refuseManaged(w, r, missing("session", r.PathValue("id")))
+		return
+	}
+	w.Header().Set("Content-Type", streamType)
+	for {
+		ws.mu.Lock()
+		events, changed, ended := sess.log[sent:], sess.changed, sess.ended()
+		ws.mu.Unlock()
+		for _, e := range events {
+			fmt.Fprintf(w, "event: %s\ndata: %s\n\n", gjson.Get(e, "type").Str, e)
+		}
+		sent += len(events)
+		if flush(w); ended {
+			return
+		}
+		select {
+		case <-changed:
+		case <-r.Context().Done():
+			return
+		case <-s.closed.Done():
+			return
+		}
+	}
+}
+
+// receive takes all the events of a request, or none.
+func (s *session) receive(_ *http.Request, body gjson.Result) (string, *apiError) {
+	events := elements(body.Get("events"))
+	if s.ended() {
+		return "", invalid("the session has ended, and takes no events")
+	}
+	if len(events) == 0 {
+		return "", invalid("events: Field required")
+	}
+	for i, e := range events {
+		if problem := s.examine(e); problem != "" {
+			return "", invalid("events.%d.%s", i, problem)
+		}
+	}
+	var accepted []string
+	for _, e := range events {
+		e = gjson.Parse(set(e.Raw, "id", quote(newID("sevt"))))
+		accepted = append(accepted, e.Raw)
+		switch kind, call := e.Get("type").Str, e.Get("custom_tool_use_id").Str; {
+		case kind == "user.interrupt":
+			s.interrupt(e)
+		case kind == "user.message", slices.Contains(s.unanswered(), call):
+			s.pending = append(s.pending, e)
+		}
+	}
+	s.proceed()
+	return `{"data":` + jsonArray(accepted) + `}`, nil
+}
+
+func (s *session) examine(e gjson.Result) string {
+	content := elements(e.Get("content"))
+	switch kind, call := e.Get("type").Str, e.Get("custom_tool_use_id").Str; {
+	case kind == "user.message" && len(content) == 0:
+		return "content: Field required"
+	case kind == "user.custom_tool_result" && s.calls[call] == "":
+		return "custom_tool_use_id: there is no agent.custom_tool_use event " + call
+	case !slices.Contains([]string{"user.message", "user.custom_tool_result", "user.interrupt"}, kind):
+		return "type: tenontest does not take " + quote(kind)
+	}
+	for i, b := range content {
+		if kind := b.Get("type").Str; !slices.Contains([]string{"text", "image", "document", "search_result"}, kind) {
+			return fmt.Sprintf("content.%d.type: %q is not permitted", i, kind)
+		} else if kind == "text" && b.Get("text").Str == "" {
+			return fmt.Sprintf("content.%d.text: must not be empty", i)
+		}
+	}
+	return ""
+}
+
+func (s *session) unanswered() []string {
+	return slices.DeleteFunc(slices.Clone(s.waiting), func(call string) bool {
+		return slices.ContainsFunc(s.pending, func(e gjson.Result) bool { return e.Get("custom_tool_use_id").Str == call })
+	})
+}
+
+// proceed asks the model if there is input for it, and nothing left to wait for.
+func (s *session) proceed() {
+	switch left := s.unanswered(); {
+	case s.cancel != nil || s.ended():
+	case len(left) > 0:
+		for i, call := range left {
+			left[i] = quote(call)
+		}
+		s.idle(`{"type":"requires_action","event_ids":`+jsonArray(left)+`}`, "null")
+	case len(s.pending) > 0:
+		s.process("user.custom_tool_result")
+		s.setStatus("running", "{}")
+		s.process("user.message")
+		s.askModel()
+	}
+}
+
+// process moves the pending events of one type to the history.
+func (s *session) process(kind anthropic.BetaManagedAgentsSessionEventType) {
+	s.pending = slices.DeleteFunc(s.pending, func(e gjson.Result) bool {
+		if e.Get("type").Str != string(kind) {
+			return false
+		}
+		s.emit(kind, e.Raw)
+		if call := e.Get("custom_tool_use_id").Str; call != "" {
+			s.closeCall(call, e.Get("content").Raw, e.Get("is_error").Bool())
+		} else {
+			s.say("user", e.Get("content").Raw)
+		}
+		return true
+	})
+}
+
+func (s *session) closeCall(call, content string, isError bool) {
+	result := fmt.Sprintf(`{"type":"tool_result","tool_use_id":%q,"is_error":%t}`, s.calls[call], isError)
+	if content != "" {
+		result = set(result, "content", content)
+	}
+	s.say("user", "["+result+"]")
+	s.waiting = slices.DeleteFunc(s.waiting, func(other string) bool { return other == call })
+}
+
+func (s *session) say(role, content string) {
+	s.messages = append(s.messages, fmt.Sprintf(`{"role":%q,"content":%s}`, role, content))
+}
+
+// interrupt ends the turn, and gives each call that has no result an error.
+func (s *session) interrupt(e gjson.Result) {
+	busy := s.cancel != nil || len(s.waiting) > 0
+	s.stopModel()
+	s.process("user.custom_tool_result")
+	for _, call := range slices.Clone(s.waiting) {
+		const content = `[{"type":"text","text":"The call was interrupted."}]`
+		s.emit("agent.tool_result", fmt.Sprintf(`{"tool_use_id":%q,"content":%s,"is_error":true}`, call, content))
+		s.closeCall(call, content, true)
+	}
+	s.process("user.message")
+	if s.emit("user.interrupt", e.Raw); busy {
+		s.idle(`{"type":"end_turn"}`, "null")
+	}
+}

@@ -1,0 +1,100 @@
+package tenontest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// askModel makes a request of the server's own Messages API, so that a session
+// takes its turns from the script and is held to the same rules.
+func (s *session) askModel() {
+	agent := gjson.Get(s.json, "agent")
+	body := fmt.Sprintf(`{"model":%s,"max_tokens":4096,"messages":%s}`, agent.Get("model.id").Raw, jsonArray(s.messages))
+	for path, v := range map[string]gjson.Result{"system": agent.Get("system"), "tools": agent.Get("tools"), "output_config.effort": agent.Get("model.effort")} {
+		if v.Str != "" || len(elements(v)) > 0 {
+			body = set(body, path, v.Raw)
+		}
+	}
+	ctx, cancel := context.WithCancel(s.server.closed)
+	s.cancel = cancel
+	start := s.emit("span.model_request_start", "{}")
+	go func() {
+		defer cancel()
+		reply := s.server.askSelf(ctx, body)
+		s.server.workspace.mu.Lock()
+		defer s.server.workspace.mu.Unlock()
+		if ctx.Err() == nil {
+			s.cancel = nil
+			s.takeReply(start, reply)
+			s.proceed()
+		}
+	}()
+}
+
+func (s *session) stopModel() {
+	if s.cancel != nil {
+		s.cancel()
+		s.cancel = nil
+	}
+}
+
+// askSelf returns a message or an error, or nothing if the reply broke off.
+func (s *Server) askSelf(ctx context.Context, body string) gjson.Result {
+	defer func() {
+		p := recover()
+		if err, _ := p.(error); p != nil && !errors.Is(err, http.ErrAbortHandler) {
+			panic(p)
+		}
+	}()
+	r, w := httptest.NewRequestWithContext(ctx, http.MethodPost, "/v1/messages", strings.NewReader(body)), httptest.NewRecorder()
+	r.Header.Set("x-api-key", "tenontest-session")
+	r.Header.Set("anthropic-version", currentVersion)
+	if s.ServeHTTP(w, r); !gjson.Valid(w.Body.String()) {
+		return gjson.Result{}
+	}
+	return gjson.Parse(w.Body.String())
+}
+
+func (s *session) takeReply(start string, reply gjson.Result) {
+	stop, failed := reply.Get("stop_reason").Str, reply.Get("type").Str != "message"
+	if content := reply.Get("content"); len(elements(content)) > 0 && (stop == "tool_use" || stop == "end_turn") {
+		s.say("assistant", content.Raw)
+		s.emitContent(content, stop == "tool_use")
+	}
+	usage := "{}"
+	for _, field := range []string{"input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"} {
+		usage = set(usage, field, cmp.Or(reply.Get("usage."+field).Raw, "0"))
+	}
+	s.emit("span.model_request_end", fmt.Sprintf(`{"model_request_start_id":%q,"is_error":%t,"model_usage":%s}`, start, failed, usage))
+	switch {
+	case failed:
+		message := cmp.Or(reply.Get("error.message").Str, "The model's request failed.")
+		s.emit("session.error", `{"error":{"type":"model_request_failed_error","retry_status":{"type":"exhausted"},"message":`+quote(message)+`}}`)
+		s.idle(`{"type":"retries_exhausted"}`, "null")
+	case stop == "terminated":
+		s.setStatus("terminated", "{}")
+	case len(s.waiting) == 0:
+		s.idle(`{"type":`+quote(stop)+`}`, cmp.Or(reply.Get("stop_details").Raw, "null"))
+	}
+}
+
+func (s *session) emitContent(content gjson.Result, withCalls bool) {
+	for _, b := range content.Array() {
+		switch kind := b.Get("type").Str; {
+		case kind == "thinking":
+			s.emit("agent.thinking", "{}")
+		case kind == "text":
+			s.emit("agent.message", `{"content":[{"type":"text","text":`+b.Get("text").Raw+`}]}`)
+		case kind == "tool_use" && withCalls:
+			id := s.emit("agent.custom_tool_use", fmt.Sprintf(`{"name":%s,"input":%s}`, b.Get("name").Raw, b.Get("input").Raw))
+			s.calls[id], s.waiting = b.Get("id").Str, append(s.waiting, id)
+		}
+	}
+}
