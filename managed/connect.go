@@ -1,0 +1,166 @@
+package managed
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/tidwall/gjson"
+)
+
+// A lost connection may come back. As a [net.Error], the runner calls it temporary.
+type lost struct{ error }
+
+func (l lost) Unwrap() error { return l.error }
+func (lost) Timeout() bool   { return false }
+func (lost) Temporary() bool { return true }
+
+var (
+	errSilence = lost{errors.New("the session went silent for longer than Limits.Silence")}
+	errClosed  = errors.New("the session's stream closed")
+	errBehind  = lost{errors.New("the session's history lacks its last reply")}
+)
+
+// run connects until the view holds the reply. Only connections that bring nothing
+// new count toward the limit on attempts.
+func (x *exchange) run(ctx context.Context) error {
+	for attempt, seen := 1, 0; ; attempt++ {
+		err := x.connect(ctx)
+		if err == nil {
+			return nil
+		}
+		if len(x.view.seen) > seen {
+			attempt, seen = 1, len(x.view.seen)
+		}
+		wait, temporary := x.retryAfter(err, attempt)
+		if ctx.Err() == nil {
+			if !temporary || attempt >= x.limits.Attempts {
+				return err
+			}
+			x.log.WarnContext(ctx, "reconnecting", "session", x.from.Session, "attempt", attempt, "wait", wait, "error", err)
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			x.abandon(ctx)
+			return ctx.Err()
+		}
+	}
+}
+
+// abandon stops a turn that no one waits for. A session that still needs results is
+// left alone, since an interrupt would close its calls without them.
+func (x *exchange) abandon(ctx context.Context) {
+	if !x.hasSent() && !x.view.working {
+		return
+	}
+	if err := x.post(ctx, interrupt); err != nil {
+		x.log.WarnContext(ctx, "session not interrupted", "session", x.from.Session, "error", err)
+	}
+}
+
+func (x *exchange) retryAfter(err error, attempt int) (wait time.Duration, temporary bool) {
+	wait = x.limits.Backoff << min(attempt-1, 4)
+	wait -= rand.N(wait/4 + 1)
+	if refused, ok := errors.AsType[*anthropic.Error](err); ok {
+		if s, err := strconv.ParseFloat(refused.Response.Header.Get("retry-after"), 64); err == nil && s > 0 {
+			wait = time.Duration(min(s, x.limits.MaxWait.Seconds()) * float64(time.Second))
+		}
+		// An error inside a stream comes with its 200.
+		return wait, refused.StatusCode >= 500 || hasStatus(err, http.StatusOK, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests)
+	}
+	_, isNet := errors.AsType[net.Error](err)
+	_, isCert := errors.AsType[*tls.CertificateVerificationError](err)
+	return wait, isNet && !isCert
+}
+
+// connect follows the session until the view holds the reply, or the connection fails.
+func (x *exchange) connect(ctx context.Context) (err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	watchdog := time.AfterFunc(x.limits.Silence, func() { cancel(errSilence) })
+	defer func() {
+		watchdog.Stop()
+		switch {
+		case err != nil && errors.Is(context.Cause(ctx), errSilence):
+			err = errSilence
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			err = lost{err}
+		case x.from.Session != "" && hasStatus(err, http.StatusNotFound):
+			err = terminated(x.from.Session, "it was deleted, or belongs to another workspace")
+		}
+		cancel(nil)
+	}()
+	if x.from.Session == "" {
+		d, err := opening(x.request)
+		if err != nil {
+			return unsupported(err.Error())
+		}
+		if x.from.Session, err = x.newSession(ctx, d); err != nil {
+			return err
+		}
+	}
+
+	// A stream replays nothing, so it opens before the history is read.
+	stream := x.service().Sessions.Events.StreamEvents(ctx, x.from.Session, anthropic.BetaSessionEventStreamParams{}, once)
+	defer stream.Close()
+	if err := stream.Err(); err != nil {
+		return err
+	}
+	if err := x.catchUp(ctx); err != nil {
+		return err
+	}
+	for {
+		if done, err := x.advance(ctx); done || err != nil {
+			return err
+		}
+		if !stream.Next() {
+			return lost{cmp.Or(stream.Err(), errClosed)}
+		}
+		watchdog.Reset(x.limits.Silence)
+		x.view.apply(gjson.Parse(stream.Current().RawJSON())) // the client's own fields round big numbers
+	}
+}
+
+// catchUp builds the view afresh from the history that follows the cursor.
+func (x *exchange) catchUp(ctx context.Context) error {
+	sessions := &x.service().Sessions
+	session, err := sessions.Get(ctx, x.from.Session, anthropic.BetaSessionGetParams{}, once)
+	if err != nil {
+		return err
+	}
+	if !session.ArchivedAt.IsZero() { // which leaves no event
+		return terminated(session.ID, "it was archived")
+	}
+	params := anthropic.BetaSessionEventListParams{Limit: anthropic.Int(1000)}
+	reached := x.from.Event == ""
+	if !reached {
+		params.CreatedAtGte = anthropic.Time(x.from.Time.Truncate(time.Second))
+	}
+	v := newView()
+	history := sessions.Events.ListAutoPaging(ctx, x.from.Session, params, once)
+	for history.Next() {
+		e := history.Current()
+		if reached = reached || e.ID == x.from.Event; reached {
+			v.apply(gjson.Parse(e.RawJSON()))
+		}
+		v.seen[e.ID] = true
+	}
+	if err := history.Err(); err != nil {
+		return err
+	}
+	if v.ended = v.ended || session.Status == anthropic.BetaManagedAgentsSessionStatusTerminated; !reached && !v.ended {
+		return errBehind
+	}
+	x.view = v
+	return nil
+}

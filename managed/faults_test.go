@@ -1,0 +1,188 @@
+package managed_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/store/sqlite"
+	"github.com/tenon/tenon/tenontest"
+)
+
+// A cutBody ends a stream after some lines.
+type cutBody struct {
+	io.Closer
+	lines *bufio.Reader
+	left  int
+	rest  strings.Reader
+}
+
+func (b *cutBody) Read(p []byte) (int, error) {
+	if b.rest.Len() == 0 {
+		if b.left--; b.left < 0 {
+			return 0, io.ErrUnexpectedEOF
+		}
+		line, err := b.lines.ReadString('\n')
+		if b.rest.Reset(line); err != nil {
+			return 0, err
+		}
+	}
+	return b.rest.Read(p)
+}
+
+// Requests fail before or after they take effect, and streams break at any line.
+func TestNoCallIsMissedOrRepeated(t *testing.T) {
+	both := tenontest.Reply(tenontest.Call("order", `{}`), tenontest.Call("order", `{}`))
+	for seed := range uint64(20) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s, random := newShop(t, both, order, tenontest.Say("One."), order, tenontest.Say("Two.")), rand.New(rand.NewPCG(seed, 0))
+			s.cfg.Limits.Attempts, s.cfg.Limits.Backoff = 1000, time.Microsecond
+			s.intercept(func(r *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+				fault := random.IntN(10)
+				if fault == 0 {
+					return respond(r, http.StatusTooManyRequests)
+				}
+				res, err := next(r)
+				if err == nil && (fault == 1 || fault == 2 && r.Method == http.MethodPost) {
+					res.Body.Close()
+					return respond(r, http.StatusBadGateway)
+				}
+				if err == nil && strings.HasSuffix(r.URL.Path, "/stream") {
+					res.Body = &cutBody{Closer: res.Body, lines: bufio.NewReader(res.Body), left: random.IntN(20)}
+				}
+				return res, err
+			})
+			c := s.start()
+			s.expect("One.", 3, 3)(c.Send(t.Context(), "Order."))
+			s.expect("Two.", 4, 5)(c.Send(t.Context(), "Order."))
+			if n := len(s.events(c, "user.message")); n != 2 {
+				t.Errorf("the session has %d messages", n)
+			}
+		})
+	}
+}
+
+// A process loses the service for good at each request in turn, and another goes on.
+func TestRestart(t *testing.T) {
+	db, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "runs.db"))
+	check(t, err)
+	t.Cleanup(func() { db.Close() })
+	for last := range 17 {
+		t.Run(fmt.Sprint(last), func(t *testing.T) {
+			s, requests := newShop(t, tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
+				if r.Turn() < 2 {
+					return order
+				}
+				return tenontest.Say("Done.")
+			}).Forever()), 0
+			s.cfg.Store = db
+			s.intercept(func(r *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+				res, err := next(r)
+				if requests++; err != nil || requests <= last {
+					return res, err
+				}
+				res.Body.Close()
+				return nil, errors.New("the process died")
+			})
+			c := s.start()
+			if _, err := c.Send(t.Context(), "Order."); err == nil {
+				t.Fatalf("the run took only %d requests", requests)
+			}
+			s.cfg.Client = s.Client()
+			c, err := s.agent().Load(t.Context(), c.ID())
+			check(t, err)
+			res, err := c.Resume(t.Context())
+			if err != nil || res.Text != "Done." || s.orders.Load() != 2 || len(s.events(c, "agent.custom_tool_use")) != 2 {
+				t.Errorf("got %q, %v and %d orders", res.Text, err, s.orders.Load())
+			}
+		})
+	}
+}
+
+func TestCallInFlightIsNotRunByASecondProcess(t *testing.T) {
+	s := newShop(t, order, tenontest.Say("Done."))
+	db, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "runs.db"))
+	check(t, err)
+	defer db.Close()
+	s.cfg.Store = db
+	other := s.agent()
+	s.cfg.Tools = []*tenon.Tool{s.cfg.Tools[0].With(tenon.Wrap(func(next tenon.Handler) tenon.Handler {
+		return func(ctx context.Context, input json.RawMessage) (tenon.Output, error) {
+			c, err := other.Load(ctx, tenon.ScopeFrom(ctx).ConversationID)
+			if err == nil {
+				_, err = c.Resume(ctx)
+			}
+			if !errors.Is(err, tenon.ErrBusy) {
+				t.Errorf("got %v, want ErrBusy", err)
+			}
+			return next(ctx, input)
+		}
+	}))}
+	s.expect("Done.", 1, 2)(s.agent().Run(t.Context(), "Order."))
+}
+
+func TestLocalConversationIsRefused(t *testing.T) {
+	s := newShop(t, tenontest.Say("Hello."))
+	db, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "runs.db"))
+	check(t, err)
+	defer db.Close()
+	s.cfg.Store = db
+	local, err := tenon.New(s.cfg)
+	check(t, err)
+	res, err := local.Run(t.Context(), "Hi.")
+	check(t, err)
+	c, err := s.agent().Load(t.Context(), res.Conversation.ID())
+	check(t, err)
+	_, err = c.Send(t.Context(), "Hi.")
+	wantAPIError(t, err, "unsupported", false, "did not begin on Managed Agents")
+}
+
+func TestRefusedResultIsReplaced(t *testing.T) {
+	s := newShop(t, tenontest.Reply(tenontest.Call("dump", `{}`), tenontest.Call("order", `{}`)), tenontest.Say("Done."))
+	s.cfg.Tools = append(s.cfg.Tools, tenon.Func("dump", "Returns too much.", func(context.Context, struct{}) (string, error) { return "everything", nil }))
+	s.intercept(func(r *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+		if sends(r, "everything") {
+			return respond(r, http.StatusRequestEntityTooLarge)
+		}
+		return next(r)
+	})
+	s.expect("Done.", 1, 2)(s.agent().Run(t.Context(), "Order."))
+	if got := s.lastRequest().Results(); !strings.Contains(got[0].Text, "the tool ran, but") || got[1].Text != "ordered" {
+		t.Errorf("the model got %v", got)
+	}
+}
+
+func TestAttemptsAreBounded(t *testing.T) {
+	for status, want := range map[int]int{http.StatusUnauthorized: 1, http.StatusInternalServerError: 5} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			s, requests := newShop(t), 0
+			s.intercept(func(r *http.Request, _ option.MiddlewareNext) (*http.Response, error) {
+				requests++
+				return respond(r, status)
+			})
+			_, err := s.agent().Run(t.Context(), "Hi.")
+			if wantAPIError(t, err, "api_error", want > 1, "An injected fault."); requests != want {
+				t.Errorf("it made %d requests, want %d", requests, want)
+			}
+		})
+	}
+}
+
+func TestSilence(t *testing.T) {
+	s := newShop(t, tenontest.Reply().Stall())
+	s.cfg.Limits.Silence, s.cfg.Limits.Attempts = 20*time.Millisecond, 2
+	_, err := s.agent().Run(t.Context(), "Hi.")
+	wantAPIError(t, err, "", true, "Limits.Silence")
+}
