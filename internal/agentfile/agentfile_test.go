@@ -177,12 +177,15 @@ tools:
         input:
           country: {enum: [no, se], default: no}
           version: {default: 1.10}
-          n: integer
+          n: {type: integer, maximum: 9007199254740993}
           on: {type: bool, default: yes}
 `)
 	got := call(t, agent, "echo", `{"n":9007199254740993}`).Text()
 	if !strings.Contains(got, `["no","1.10",9007199254740993,1]`) || agent.Config.System != "no" {
 		t.Errorf("got %s, with the system prompt %q", got, agent.Config.System)
+	}
+	if got := call(t, agent, "echo", `{"n":9007199254740994}`); !got.IsError {
+		t.Errorf("one over the maximum gave %s", got.Text())
 	}
 }
 

@@ -51,7 +51,7 @@ func (s *databaseSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, er
 		q := &s.Queries[i]
 		params := map[string]sqltool.Param{}
 		for j := range q.Input {
-			params[q.Input[j].Key] = q.Input[j].Value.forSQL(l)
+			params[q.Input[j].Key] = q.Input[j].Value.forSQL()
 		}
 		opts.Queries = append(opts.Queries, sqltool.Query{Name: q.Name, Description: q.Description, SQL: q.SQL, Params: params, Writes: q.Write})
 	}
@@ -62,13 +62,13 @@ func (s *databaseSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, er
 	return sqltool.Open(ctx, l.path(s.Address), opts)
 }
 
-func (p *parameter) forSQL(l *loader) sqltool.Param {
-	if p.Minimum != nil || p.Maximum != nil || p.Items != nil || p.Pattern != "" || p.Format != "" {
-		l.fail(l.at(p), "a query's parameter takes only type, description, enum, default and optional: put other conditions in the SQL")
-	}
+func (p *parameter) forSQL() sqltool.Param {
 	param := sqltool.Param{Optional: p.Optional}
 	d := json.NewDecoder(bytes.NewReader(p.json))
 	d.UseNumber()
 	_ = d.Decode(&param) // its fields are named as in the schema, which decode has checked
+	if p.Items == nil {
+		param.Items = nil // a list of ids is as likely to hold numbers
+	}
 	return param
 }

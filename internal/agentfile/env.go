@@ -18,7 +18,7 @@ var (
 	reference    = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?\})?`)
 	braceless    = regexp.MustCompile(`(?:^|\s)\$([A-Z][A-Z0-9_]+)(?:$|/)`)
 	password     = regexp.MustCompile(`://[^:/@]*:(.+)@|\bpassword=([^&\s]+)`)
-	tightComment = regexp.MustCompile(`^#[^\s#]`) // as in "issue #12"
+	tightComment = regexp.MustCompile(`^#[^\s#]`) // as in "order #12"
 
 	// People give these names to secrets, wherever they use them.
 	secretName  = regexp.MustCompile(`(?i)key|token|secret|passw|credential`)

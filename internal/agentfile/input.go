@@ -28,7 +28,7 @@ type parameter struct {
 	Maximum     *node  `key:"maximum" doc:"The most that a number can be."`
 	Pattern     string `key:"pattern" doc:"A regular expression that a string must match."`
 	Format      string `key:"format" doc:"The form of a string, such as date or uuid."`
-	Items       *node  `key:"items" doc:"The JSON Schema of an array's items. The default is strings."`
+	Items       *node  `key:"items" doc:"The JSON Schema of an array's items. For a command, the default is strings."`
 
 	json []byte
 }

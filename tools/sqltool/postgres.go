@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/tidwall/gjson"
 )
 
 // postgres is the engine for a PostgreSQL server.
@@ -105,6 +107,9 @@ func (p *postgres) run(ctx context.Context, s statement, args []any, t *table) e
 		}
 	}
 	return p.transact(ctx, s, func(conn *pgconn.PgConn, sql string) error {
+		if err := respellArrays(ctx, conn, sql, s.arrays, params); err != nil {
+			return err
+		}
 		// The extended protocol has the server refuse a second statement.
 		rows := conn.ExecParams(ctx, sql, params, nil, nil, nil)
 		if !s.writes {
@@ -126,6 +131,42 @@ func (p *postgres) run(ctx context.Context, s statement, args []any, t *table) e
 		}
 		return commitLost(err)
 	})
+}
+
+// respellArrays rewrites the JSON arrays that the statement takes for arrays of its own.
+func respellArrays(ctx context.Context, conn *pgconn.PgConn, sql string, arrays []int, params [][]byte) error {
+	if len(arrays) == 0 {
+		return nil
+	}
+	prepared, err := conn.Prepare(ctx, "", sql, nil)
+	if err != nil {
+		return err
+	}
+	for _, i := range arrays {
+		takesJSON := slices.Contains([]uint32{pgtype.JSONOID, pgtype.JSONBOID, pgtype.TextOID, pgtype.VarcharOID}, prepared.ParamOIDs[i])
+		if params[i] != nil && !takesJSON {
+			params[i] = []byte(arrayLiteral(gjson.ParseBytes(params[i])))
+		}
+	}
+	return nil
+}
+
+var arrayEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+func arrayLiteral(v gjson.Result) string {
+	switch {
+	case v.IsArray():
+		var items []string
+		for _, item := range v.Array() {
+			items = append(items, arrayLiteral(item))
+		}
+		return "{" + strings.Join(items, ",") + "}"
+	case v.Type == gjson.Null:
+		return "NULL"
+	case v.Type == gjson.String:
+		return `"` + arrayEscapes.Replace(v.Str) + `"`
+	}
+	return `"` + arrayEscapes.Replace(v.Raw) + `"`
 }
 
 func collect(rows *pgconn.ResultReader, t *table, toTheEnd bool) (pgconn.CommandTag, error) {

@@ -30,6 +30,11 @@ func (k *toolkit) queryTool(ctx context.Context, q Query) (*tenon.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, name := range names {
+		if q.Params[name].Type == "array" {
+			s.arrays = append(s.arrays, i)
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, max(k.Timeout, connectTimeout))
 	defer cancel()
 	if err := k.engine.check(ctx, s); err != nil {
@@ -147,12 +152,25 @@ func (p Param) schema() ([]byte, error) {
 	if !slices.Contains(paramTypes, name) {
 		return nil, fmt.Errorf("its type is %q, and must be one of %s", name, strings.Join(paramTypes, ", "))
 	}
+	switch {
+	case (p.Minimum != nil || p.Maximum != nil) && name != "integer" && name != "number":
+		return nil, errors.New("a minimum or a maximum is for the type integer or number")
+	case p.Pattern+p.Format != "" && name != "string":
+		return nil, errors.New("a pattern or a format is for the type string")
+	case p.Items != nil && name != "array":
+		return nil, errors.New("items are for the type array")
+	}
 	property := struct {
-		Type        any    `json:"type"`
-		Description string `json:"description,omitempty"`
-		Enum        []any  `json:"enum,omitempty"`
-		Default     any    `json:"default,omitempty"`
-	}{name, p.Description, p.Enum, p.Default}
+		Type        any             `json:"type"`
+		Description string          `json:"description,omitempty"`
+		Enum        []any           `json:"enum,omitempty"`
+		Default     any             `json:"default,omitempty"`
+		Minimum     any             `json:"minimum,omitempty"`
+		Maximum     any             `json:"maximum,omitempty"`
+		Pattern     string          `json:"pattern,omitempty"`
+		Format      string          `json:"format,omitempty"`
+		Items       json.RawMessage `json:"items,omitempty"`
+	}{name, p.Description, p.Enum, p.Default, p.Minimum, p.Maximum, p.Pattern, p.Format, p.Items}
 	if p.Optional {
 		property.Type = []string{name, "null"}
 		if len(p.Enum) > 0 {
@@ -169,7 +187,7 @@ func (p Param) schema() ([]byte, error) {
 	}
 	for _, v := range append(slices.Clip(p.Enum), p.Default) {
 		if data, _ := json.Marshal(v); v != nil && compiled.Validate(data) != nil {
-			return nil, fmt.Errorf("%s is not of type %s, or not among its choices", data, name)
+			return nil, fmt.Errorf("%s is not of type %s, or not among the values that it allows", data, name)
 		}
 	}
 	return source, nil

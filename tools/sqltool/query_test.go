@@ -49,6 +49,38 @@ func TestNamedQueries(t *testing.T) {
 	})
 }
 
+func TestBoundsAreEnforced(t *testing.T) {
+	db := newDatabase(t, false)
+	tool := db.tool(t, sqltool.Query{SQL: "SELECT :n, :code, :ids", Params: params{
+		"n":    {Type: "integer", Minimum: 0, Maximum: int64(9007199254740992), Default: 1},
+		"code": {Pattern: "^[A-Z]{2}$", Optional: true},
+		"ids":  {Type: "array", Items: json.RawMessage(`{"type":"integer"}`), Optional: true},
+	}}, options{})
+	for input, valid := range map[string]bool{
+		`{"n":0,"code":"NO","ids":[1]}`: true, `{"code":null}`: true,
+		`{"n":-1}`: false, `{"n":9007199254740993}`: false, `{"code":"no"}`: false, `{"ids":["1"]}`: false,
+	} {
+		if got := call(t, tool, input); got.IsError == valid {
+			t.Errorf("%s gave %s", input, got.Text())
+		}
+	}
+	for _, p := range []sqltool.Param{{Minimum: 1}, {Type: "integer", Pattern: "1"}, {Type: "integer", Maximum: "ten"}, {Type: "integer", Maximum: 5, Default: 6}} {
+		_, err := db.open(t, options{Queries: []sqltool.Query{{Name: "q", Description: "A query.", SQL: "SELECT :p", Params: params{"p": p}}}})
+		contains(t, fmt.Sprint(err), `the parameter "p"`)
+	}
+}
+
+func TestPostgresTakesItsOwnArrays(t *testing.T) {
+	db := newDatabase(t, true)
+	tool := db.tool(t, sqltool.Query{
+		SQL:    "SELECT name, :words::text[] FROM parts WHERE id = ANY(:ids)",
+		Params: params{"ids": {Type: "array"}, "words": {Type: "array", Optional: true}},
+	}, options{})
+	const words = `["a\",\"b","\\","NULL",null,"{}",""]`
+	contains(t, call(t, tool, `{"ids":[9007199254740993],"words":`+words+`}`).Text(), `[["beam",`+words+`]]`)
+	contains(t, call(t, tool, `{"ids":[]}`).Text(), `"rows":[]`)
+}
+
 func TestWrites(t *testing.T) {
 	eachDatabase(t, true, func(t *testing.T, db *database) {
 		add := db.tool(t, sqltool.Query{SQL: "INSERT INTO parts (id, name) VALUES (:id, :name)", Params: params{"id": {Type: "integer"}, "name": {}}, Writes: true}, options{})

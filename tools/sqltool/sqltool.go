@@ -17,6 +17,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -61,10 +62,16 @@ type Query struct {
 // A Param is a value that the model gives to a [Query].
 type Param struct {
 	// Type is "string" (the default), "integer", "number", "boolean", "array" or
-	// "object". The last two are bound as JSON text.
+	// "object". The last two are bound as JSON text, but with [Open] an array is
+	// one of PostgreSQL's own where the statement needs that, as in id = ANY(:ids).
 	Type        string
 	Description string
 	Enum        []any
+
+	// These mean what they do in JSON Schema.
+	Minimum, Maximum any             // for a number, ends included
+	Pattern, Format  string          // for a string
+	Items            json.RawMessage // for an array: the schema of each item
 
 	// A parameter is required unless it has a Default, or is Optional and then NULL.
 	Default  any
@@ -122,7 +129,8 @@ type engine interface {
 type statement struct {
 	sql    string
 	writes bool
-	counts bool // it is a write that returns no rows
+	counts bool  // it is a write that returns no rows
+	arrays []int // the parameters that are JSON arrays, from 0
 }
 
 // A toolkit holds what all the tools of one database share.
