@@ -156,6 +156,10 @@ func TestOutcomes(t *testing.T) {
 		{"get_crates_by_id", "2", "broke off", true, false},
 		{"deleteCrate", "204", "HTTP 204 No Content", false, false},
 		{"deleteCrate", "429", "Retry-After: 7", true, false},
+		{"deleteCrate", "500", "HTTP 500", true, true},
+		{"deleteCrate", "501", "HTTP 501", true, false},
+		{"deleteCrate", "503", "Retry-After: 7", true, false},
+		{"deleteCrate", "524", "HTTP 524", true, true},
 		{"deleteCrate", "504", "HTTP 504", true, true},
 		{"get_crates_by_id", "504", "HTTP 504", true, false},
 	} {

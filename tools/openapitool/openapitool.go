@@ -143,7 +143,9 @@ func (c *client) build(doc *document) (*API, error) {
 		}
 		api.Tools = append(api.Tools, tool)
 		for _, p := range e.parameters {
-			delete(unused, p.name)
+			if name, ok := c.fixedName(p); ok {
+				delete(unused, name)
+			}
 		}
 		if e.noServer != nil && !slices.Contains(api.Warnings, e.noServer.Error()) {
 			api.Warnings = append(api.Warnings, e.noServer.Error())

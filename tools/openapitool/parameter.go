@@ -3,6 +3,7 @@ package openapitool
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -74,10 +75,8 @@ func slotName(slot string) string { return strings.Trim(slot, "{}+*") }
 func (e *endpoint) addParameters(doc *document, declared []*object) []field {
 	var fields []field
 	taken := map[string]bool{bodyKey: e.body != nil}
-	e.reserved = slices.Concat([]string{methodOverride}, doc.keyNames("query"), doc.keyNames("cookie"))
-	for name := range e.query {
-		e.reserved = append(e.reserved, name)
-	}
+	e.reserved = slices.Concat([]string{methodOverride}, doc.keyNames("query"), doc.keyNames("cookie"),
+		slices.Collect(maps.Keys(e.query)), slices.Collect(maps.Keys(e.opts.Fixed)))
 	for _, source := range declared {
 		p := newParameter(source.text("name"), source.text("in"), source, doc.swagger)
 		if p.in == "body" || p.in == "formData" {
@@ -90,8 +89,8 @@ func (e *endpoint) addParameters(doc *document, declared []*object) []field {
 		if p.in == "query" || p.in == "cookie" {
 			e.reserved = append(e.reserved, p.name)
 		}
-		if value, ok := e.opts.Fixed[p.name]; ok {
-			p.fixed = value
+		if name, ok := e.fixedName(p); ok {
+			p.fixed = e.opts.Fixed[name]
 		} else if e.isCredential(doc, p) || p.in == "header" && forbiddenHeader.MatchString(p.name) || p.name == methodOverride {
 			continue
 		}
@@ -113,6 +112,16 @@ func (e *endpoint) addParameters(doc *document, declared []*object) []field {
 		fields = append(fields, f)
 	}
 	return fields
+}
+
+// fixedName returns p's key in [Options.Fixed]. A header's name has no case.
+func (c *client) fixedName(p *parameter) (string, bool) {
+	for _, name := range slices.Sorted(maps.Keys(c.opts.Fixed)) {
+		if name == p.name || p.in == "header" && strings.EqualFold(name, p.name) {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 // isCredential reports whether the caller supplies a parameter, or should.

@@ -97,3 +97,20 @@ func TestFixedParameters(t *testing.T) {
 	contains(t, call(t, api, "getFile", `{"dir":"theirs","name":"a","ext":"b"}`).Text(), "Error: ", "dir")
 	contains(t, call(t, api, "get_crates_by_id", `{"id":1,"extra":{"limit":99}}`).Text(), "nothing was sent", "limit")
 }
+
+func TestFixedParametersHaveNoOtherSpelling(t *testing.T) {
+	api, err := openapitool.Parse([]byte(`openapi: 3.1.0
+paths:
+  /{project}:
+    get:
+      operationId: a
+      parameters: [{name: X-Tenant, in: header}, {name: more, in: query, schema: {type: object}}]
+  /b:
+    get: {operationId: b, parameters: [{name: x-tenant, in: header}]}
+`), &openapitool.Options{BaseURL: serve(t, echo), Fixed: map[string]string{"project": "mine", "X-Tenant": "us"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, call(t, api, "a", `{"more":{"project":"theirs"}}`).Text(), "nothing was sent")
+	contains(t, call(t, api, "b", `{}`).Text(), "X-Tenant: us")
+}

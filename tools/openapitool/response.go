@@ -74,8 +74,7 @@ func (e *endpoint) send(req *http.Request) (tenon.Output, error) {
 	code := resp.StatusCode
 	if code/100 != 2 && (e.reads || code != http.StatusSeeOther) {
 		failure := e.redact(join("\n", status(resp), headerLines(resp, retryHeader), clip(block.Text(), maxFailure)))
-		// A gateway may have passed the write on, and 302 can mean "done" or "log in first".
-		if !e.reads && (code == http.StatusBadGateway || code == http.StatusGatewayTimeout || code == http.StatusFound) {
+		if !e.reads && undecided(resp) {
 			return tenon.Output{}, outcomeUnknown(failure)
 		}
 		return tenon.Output{}, errors.New(failure)
@@ -91,6 +90,15 @@ func (e *endpoint) send(req *http.Request) (tenon.Output, error) {
 		blocks = append(blocks, tenon.Text(e.redact(paging)))
 	}
 	return tenon.Output{Content: blocks}, nil
+}
+
+// undecided reports whether a write may have happened despite this failure. A server can
+// fail after its commit, a gateway after passing the write on, and 302 can mean "done"
+// or "log in first".
+func undecided(resp *http.Response) bool {
+	code := resp.StatusCode
+	turnedAway := code == http.StatusNotImplemented || code == http.StatusServiceUnavailable && resp.Header.Get("Retry-After") != ""
+	return code == http.StatusFound || code >= 500 && !turnedAway
 }
 
 // outcomeUnknown matches [tenon.ErrOutcomeUnknown], whose words the agent adds itself.
