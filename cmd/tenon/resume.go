@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
 )
 
@@ -51,7 +50,7 @@ definitions stay as they were. At a terminal, a chat goes on as a chat.`,
 				return err
 			}
 			loaded.Config.Store = run.store
-			agent, err := tenon.New(loaded.Config)
+			agent, err := agentFor(loaded.Config, run.Metadata())
 			if err != nil {
 				return err
 			}

@@ -31,6 +31,7 @@ func runCommand() *cobra.Command {
 		file      agentFlags
 		view      viewFlags
 		store, id string
+		onManaged bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run [PROMPT]",
@@ -57,6 +58,13 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 			if err := cli.CheckModel(); err != nil {
 				return err
 			}
+			metadata := map[string]string{metaAgentFile: loaded.Path}
+			if onManaged {
+				metadata[metaManaged] = "true"
+				if _, err := agentFor(loaded.Config, metadata); err != nil { // before a prompt is typed
+					return err
+				}
+			}
 			prompt, err := s.firstMessage(ctx, args)
 			if err != nil || prompt == "" {
 				return err
@@ -67,11 +75,10 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 			}
 			defer db.Close()
 			loaded.Config.Store = db
-			agent, err := tenon.New(loaded.Config)
+			agent, err := agentFor(loaded.Config, metadata)
 			if err != nil {
 				return err
 			}
-			metadata := map[string]string{metaAgentFile: loaded.Path}
 			if s.chatting {
 				metadata[metaChat] = "true"
 			}
@@ -89,6 +96,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 	storeurl.Flag(cmd, &store)
 	cmd.Flags().StringVar(&file.Model, "model", "", "the model's `id`, in place of the file's")
 	cmd.Flags().StringVar(&id, "id", "", "a `name` for the run (default: a random one)")
+	cmd.Flags().BoolVar(&onManaged, "managed", false, "run on Anthropic's Managed Agents; the tools still run here")
 	return cmd
 }
 

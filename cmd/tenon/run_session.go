@@ -154,6 +154,9 @@ func (s *session) explain(id string, err error) string {
 	if _, ok := errors.AsType[*tenon.ReplyError](err); ok {
 		return cause + "\nTo go on with a new message: " + s.resumeLine(id) + " MESSAGE"
 	}
+	if sessionLost(err) {
+		return cause
+	}
 	if errors.Is(err, tenon.ErrHistory) {
 		cause, _, _ = strings.Cut(cause, "; Conversation.Rewind")
 		return cause + "\nTo go on without the last exchange: " + s.resumeLine(id, "--rewind")
