@@ -164,9 +164,9 @@ func TestResumeFindsTheAgentFile(t *testing.T) {
 	}
 	elsewhere := *d
 	elsewhere.dir = t.TempDir()
-	elsewhere.follow(0, waiting, "runs approve")
+	approved, _ := elsewhere.follow(0, waiting, "runs approve")
 	for range 2 { // the second time only repeats the answer
-		if stdout, _ := elsewhere.follow(0, waiting, "runs resume"); stdout != "Written.\n" || !d.has("notes/done.md") {
+		if stdout, _ := elsewhere.follow(0, approved, "runs resume"); stdout != "Written.\n" || !d.has("notes/done.md") {
 			t.Fatalf("got %q", stdout)
 		}
 	}

@@ -43,8 +43,8 @@ func runsDecideCommand(location *string, approve bool) *cobra.Command {
 	cmd.Use, cmd.Args = verb+" RUN CALL", runsArgs(1, 2)
 	cmd.Long = cmd.Short + `.
 
-This only records the decision: the program that has the run's tools acts on it
-when it resumes the run. "tenon runs show RUN" gives the call's id and its input.`
+This only records the decision: "tenon runs resume", or the program that has the
+run's tools, acts on it. "tenon runs show RUN" gives the call's id and its input.`
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		run, err := openStoredRun(cmd.Context(), *location, args[0])
 		if err != nil {
@@ -77,7 +77,9 @@ when it resumes the run. "tenon runs show RUN" gives the call's id and its input
 			return cli.JSON(cmd.OutOrStdout(), d)
 		}
 		next := describePendingCalls(*location, d.ID, d.Pending)
-		if next == "" {
+		if next == "" && run.Metadata()[metaAgentFile] != "" {
+			next = "To go on: " + (&session{store: *location}).resumeLine(d.ID) + "\n"
+		} else if next == "" {
 			next = "The run goes on when its program resumes it.\n"
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s %s\n%s", done, runsWord(d.Call.Name), cli.Safe(string(d.Call.Input)), next)

@@ -60,7 +60,7 @@ you commit it.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the new `file` to write (default: standard output)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "with --output, report in JSON")
+	cmd.Flags().StringVarP(&output, "out", "o", "", "the new `file` to write (default: standard output)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "with --out, report in JSON")
 	return cmd
 }
