@@ -66,6 +66,7 @@ func (c *checker) likeness() {
 		twin, namesake := byText[text], byName[name]
 		switch {
 		case namesake != nil && strings.HasSuffix(t.Name, "s") != strings.HasSuffix(namesake.Name, "s"): // one, and many
+		case namesake != nil && opposed(t.Name, namesake.Name):
 		case text != "" && twin != nil && twin.Name != t.Name:
 			c.alike(t, twin, "its description says the same as that of %s")
 		case name != "" && namesake != nil && namesake.Name != t.Name && confusable(t, namesake):
@@ -78,6 +79,12 @@ func (c *checker) likeness() {
 func (c *checker) alike(t, other *tool, format string) {
 	c.report(similarTools, t, "", fmt.Sprintf(format, other.Name),
 		fmt.Sprintf("say how they differ, as in \"For ..., use %s instead\", or merge them", other.Name))
+}
+
+// opposed reports whether two names differ in direction, as copy_to_disk and copy_from_disk do.
+func opposed(a, b string) bool {
+	x, y := setOf(words(a)), setOf(words(b))
+	return x["to"] != y["to"] && x["from"] != y["from"]
 }
 
 // confusable judges two tools whose names have the same words.

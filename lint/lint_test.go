@@ -145,6 +145,8 @@ func TestReferences(t *testing.T) {
 		{"It takes a `cityId`.", "unknown-param:w", "write city_id"},
 		{"\nArgs:\n  city_id: which\n  lang: what\nReturns:\n  temp: how warm", "unknown-param:w", "names lang,"},
 		{"Get city_id from geo_find_city, or call find_city.", "", ""},
+		{"Use the list_price field. They are sorted by update_time.", "", ""},
+		{"Pass next_cursor from the previous page.", "", ""},
 		{"In geo_find_city, set name_prefix first.", "", ""},
 		{"Each has `wind_speed` and feelsLike, from open_meteo. Pass the nextCursor on.", "", ""},
 	} {
@@ -166,6 +168,7 @@ func TestLikeness(t *testing.T) {
 		{"a", "Renvoie la météo d'une ville.", "b", "Renvoie la météo d'une ville", true},
 		{"get_weather", "Get today's weather for a city.", "get_forecast", "Get next week's weather for a city.", false},
 		{"get_page", "Show a wiki page.", "get_pages", "Show the wiki pages.", false},
+		{"copy_to_disk", "Copy a file to the disk.", "copy_from_disk", "Copy a file from the disk.", false},
 		{"csv_to_json", "Convert CSV to JSON.", "json_to_csv", "Convert JSON to CSV.", false},
 		{"get_user", "Get a user. For a fresh copy see fetch_user.", "fetch_user", "Get a user.", false},
 	} {

@@ -55,6 +55,8 @@ var (
 	afterTool   = regexp.MustCompile(`^(\(\))? tool\b`)
 	beforeParam = regexp.MustCompile(`(?i)\b(set( the)?|pass|specify|provide|omit|parameter|argument) $`)
 	afterParam  = regexp.MustCompile(`^ (parameter|param|argument)\b`)
+	beforeField = regexp.MustCompile(`(?i)\b(sort|order|group|filter)(ed|s)? by( the)? $`)
+	afterField  = regexp.MustCompile(`^ (field|column|property|attribute|from the (last|previous))\b`)
 	argsHeading = regexp.MustCompile(`(?i)^\s*(args|arguments|parameters|params):\s*$`)
 )
 
@@ -102,6 +104,7 @@ func (c *checker) references(t *tool, v *vocabulary) {
 			verb := len(list) > 1 && (v.verbs[list[0]] || readVerbs[list[0]] || writeVerbs[list[0]])
 			respelled := spelling[strings.Join(list, " ")]
 			switch {
+			case beforeField.MatchString(before), afterField.MatchString(after) && respelled == "": // it is in the result
 			case afterTool.MatchString(after), verb && !v.terms[name] && beforeTool.MatchString(before) && !afterParam.MatchString(after):
 				missing(unknownTool, place, name, "tool", v.names)
 			case v.terms[name] && aboutOthers(): // it may be that tool's

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ func init() { commands = append(commands, lintCommand) }
 
 func lintCommand() *cobra.Command {
 	var opts lint.Options
+	var agents []string
 	var asJSON, asSARIF, strict, rules bool
 	cmd := &cobra.Command{
 		Use:   "lint FILE...",
@@ -43,7 +45,7 @@ The exit status is 1 if there are errors, and 2 if a file could not be checked.`
 			}
 			return nil
 		}
-		if len(files) == 0 {
+		if files = append(files, agents...); len(files) == 0 {
 			return &cli.Exit{Status: 2, Err: errors.New("name a .json file of tool definitions or an agent file, as in: tenon lint tools.json")}
 		}
 		if _, err := lint.Check(nil, &opts); err != nil { // before any server starts
@@ -52,7 +54,7 @@ The exit status is 1 if there are errors, and 2 if a file could not be checked.`
 		report := lintReport{Findings: []lintFinding{}}
 		var failures []error
 		for _, file := range files {
-			failures = append(failures, report.check(cmd, file, &opts))
+			failures = append(failures, report.check(cmd, file, slices.Contains(agents, file), &opts))
 		}
 		failure := errors.Join(failures...)
 		var err error
@@ -74,6 +76,7 @@ The exit status is 1 if there are errors, and 2 if a file could not be checked.`
 		return nil
 	}
 	flags := cmd.Flags()
+	flags.StringArrayVarP(&agents, "file", "f", nil, "an agent `file`, whatever its name")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	flags.BoolVar(&asSARIF, "sarif", false, "print SARIF 2.1.0, for code scanning")
 	flags.BoolVar(&strict, "strict", false, "exit with 1 on warnings too")
@@ -98,8 +101,8 @@ type lintFinding struct {
 	lint.Finding
 }
 
-func (r *lintReport) check(cmd *cobra.Command, file string, opts *lint.Options) error {
-	tools, lines, err := lintLoad(cmd, file)
+func (r *lintReport) check(cmd *cobra.Command, file string, isAgent bool, opts *lint.Options) error {
+	tools, lines, err := lintLoad(cmd, file, isAgent)
 	if err != nil {
 		return err
 	}
@@ -122,13 +125,13 @@ func (r *lintReport) check(cmd *cobra.Command, file string, opts *lint.Options) 
 var openAPIVersion = regexp.MustCompile(`(?m)(^|^\s*"|^\{\s*")(openapi|swagger)"?\s*:\s*["']?[23]\.\d+(\.\d+)?["',\s]`)
 
 // lintLoad returns a file's tools, which cannot be called, and the line of each.
-func lintLoad(cmd *cobra.Command, file string) (tools []*tenon.Tool, lines []int, err error) {
+func lintLoad(cmd *cobra.Command, file string, isAgent bool) (tools []*tenon.Tool, lines []int, err error) {
 	if data, _ := os.ReadFile(file); openAPIVersion.Match(data) { // a failure to read comes up again below
 		return nil, nil, fmt.Errorf("%s is an OpenAPI document: check an agent file that says tools: [{openapi: %[1]s}]", file)
 	}
 	if ext := strings.ToLower(filepath.Ext(file)); ext == ".go" {
 		return nil, nil, fmt.Errorf("%s: check Go tools from a test, with lint.Test(t, tools)", file)
-	} else if ext != ".yaml" && ext != ".yml" {
+	} else if !isAgent && ext != ".yaml" && ext != ".yml" {
 		return lintReadJSON(file)
 	}
 	agent, err := agentfile.Load(cmd.Context(), file, nil)
