@@ -12,6 +12,10 @@ type Source struct {
 	Quotation  string
 	Convention Convention
 
+	// Before and After are the text on either side, which shows whether the
+	// quotation leaves out a unit or a word such as "minimum". Both are optional.
+	Before, After string
+
 	// A table often gives a unit once, in a column's header or a row's label.
 	// Rows is the whole row or rows quoted from, one a line, and Header the row
 	// that names the columns; "|" separates cells. Both are optional: the rows of
@@ -28,23 +32,12 @@ func (q Quantity) AppearsIn(source Source) error {
 	if q.number == nil {
 		return errors.New("the quantity is missing")
 	}
-	var stated []reading
-	for _, r := range scan(source.Quotation, source.Convention) {
-		var units []unit
-		if r.err == nil && r.unit.dimension == number {
-			units = source.tableUnits(r.Quantity)
+	stated := source.readings(source.Quotation)
+	if q.among(stated) {
+		if !q.among(source.readings(source.surroundings())) {
+			return fmt.Errorf("%s is only part of a quantity, which the quotation cuts short: quote the figure with its whole unit", q)
 		}
-		for _, u := range units {
-			stated = append(stated, reading{Quantity: Quantity{text: r.text + " " + u.symbol, number: r.number, unit: u}})
-		}
-		if len(units) == 0 {
-			stated = append(stated, r)
-		}
-	}
-	for _, r := range stated {
-		if r.err == nil && alike(q.unit.dimension, r.unit.dimension) && compare(q, r.Quantity) == 0 {
-			return nil
-		}
+		return nil
 	}
 	if len(stated) == 0 {
 		return fmt.Errorf("%s is not in the quotation, which states no quantity", q)
@@ -56,6 +49,46 @@ func (q Quantity) AppearsIn(source Source) error {
 		}
 	}
 	return err
+}
+
+func (q Quantity) among(stated []reading) bool {
+	return slices.ContainsFunc(stated, func(r reading) bool { return r.err == nil && q.equals(r.Quantity) })
+}
+
+func (q Quantity) equals(other Quantity) bool {
+	return alike(q.unit.dimension, other.unit.dimension) && compare(q, other) == 0
+}
+
+// surroundings returns the quotation with the nearest words of its paragraph.
+func (s Source) surroundings() string {
+	const reach = 80
+	before, after := s.Before, s.After
+	if len(before) > reach {
+		_, before, _ = strings.Cut(before[len(before)-reach:], " ")
+	}
+	if len(after) > reach {
+		after = after[:max(strings.LastIndexByte(after[:reach], ' '), 0)]
+	}
+	after, _, _ = strings.Cut(after, "\n\n")
+	return before[strings.LastIndex(before, "\n\n")+1:] + s.Quotation + after
+}
+
+// readings returns the quantities in a text, with the units that the table gives.
+func (s Source) readings(text string) []reading {
+	var stated []reading
+	for _, r := range scan(text, s.Convention) {
+		var units []unit
+		if r.err == nil && r.unit.dimension == number {
+			units = s.tableUnits(r.Quantity)
+		}
+		for _, u := range units {
+			stated = append(stated, reading{Quantity: Quantity{text: r.text + " " + u.symbol, number: r.number, unit: u}})
+		}
+		if len(units) == 0 {
+			stated = append(stated, r)
+		}
+	}
+	return stated
 }
 
 // tableUnits returns the unit of each cell that holds the bare number n.

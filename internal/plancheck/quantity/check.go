@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 )
 
@@ -34,10 +35,62 @@ type Result struct {
 
 // Check reports whether the value provided stands in a relation to a limit.
 // Quantities that measure different things are an error.
+//
+// A minus sign often gives a direction. Where it would decide the outcome, a load
+// is compared by its size, and so is a slope against its maximum. Anything else
+// might be meant either way, and is an error.
 func Check(provided Quantity, relation Relation, limits ...Quantity) (Result, error) {
+	limits = slices.Clone(limits)
+	for i, limit := range limits {
+		provided, limits[i] = provided.asRatioLike(limit), limit.asRatioLike(provided)
+	}
 	if err := checkTerms(provided, relation, limits); err != nil {
 		return Result{}, err
 	}
+	signed, err := check(provided, relation, limits)
+	d, limitSign := provided.unit.dimension, limits[0].number.Sign()
+	if err != nil || d.name != "" && d != angle || limitSign*limits[len(limits)-1].number.Sign() <= 0 {
+		return signed, err // a count or a temperature, or limits that are about the sign
+	}
+	var sizes []Quantity
+	for _, limit := range limits {
+		sizes = append(sizes, limit.size())
+	}
+	sized, err := check(provided.size(), relation, sizes)
+	upper := relation == AtMost || relation == LessThan || relation == NotSteeperThan
+	switch {
+	case sized.Complies == signed.Complies:
+		return signed, err
+	case upper && limitSign > 0 && (d == ratio || d == angle), d.force != 0 && (!upper || limitSign > 0):
+		return sized, err
+	case d.force != 0:
+		return Result{}, fmt.Errorf("loads compare by size: if the design must withstand %s, use at_least; if not, give no figures", limits[0])
+	}
+	return Result{}, fmt.Errorf("%s by sign, but %s by size, and either may be meant: give no figures, and explain", signed.Account, sized.Account)
+}
+
+// size returns q without its sign.
+func (q Quantity) size() Quantity {
+	if q.number.Sign() < 0 {
+		q.text, q.number = "|"+q.text+"|", new(big.Rat).Abs(q.number)
+	}
+	return q
+}
+
+// asRatioLike reads a bare fraction, such as 1/20, as a slope or a deflection if other is one.
+func (q Quantity) asRatioLike(other Quantity) Quantity {
+	if q.unit.dimension == number && mixedNumber.MatchString(q.text) {
+		switch other.unit.dimension {
+		case ratio:
+			q.unit = one
+		case deflection:
+			q.unit = span
+		}
+	}
+	return q
+}
+
+func check(provided Quantity, relation Relation, limits []Quantity) (Result, error) {
 	limit := limits[0]
 	if relation == Between {
 		high := limits[1]

@@ -44,7 +44,7 @@ func parseFigure(text string, c Convention) (*big.Rat, error) {
 		}
 		whole := strings.ReplaceAll(text, mark, "")
 		if marks == 1 && c == Unknown {
-			return nil, fmt.Errorf("%s is ambiguous, since %q may mark decimals or thousands: say which language it is in", text, mark)
+			return nil, fmt.Errorf("%s is ambiguous, since %q may mark decimals or thousands and the text does not show which", text, mark)
 		}
 		if marks > 1 || (mark == ",") == (c == DecimalPoint) {
 			return rat(strings.ReplaceAll(whole, ",", ".")), nil

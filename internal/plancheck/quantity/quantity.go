@@ -5,6 +5,7 @@ package quantity
 import (
 	"fmt"
 	"math/big"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -42,12 +43,32 @@ func ConventionFor(tag string) Convention {
 	return Unknown
 }
 
+// plainDecimal matches a measure whose decimal mark cannot be taken for anything else.
+var plainDecimal = regexp.MustCompile(`(?:^|[^\pL\d.,])(?:0([.,])\d+|\d+([.,])\d\d?)\p{Zs}?(?:%|(?:[cm]?m|kN|[kM]Pa|inch(?:es)?|ft|feet|psf|kips?)\b)`)
+
+// ConventionOf returns the convention of a text in a language, by [ConventionFor]
+// and by its own figures: "0,90 m" shows a decimal comma. It is Unknown if they disagree.
+func ConventionOf(text, tag string) Convention {
+	c := ConventionFor(tag)
+	for _, m := range plainDecimal.FindAllStringSubmatch(text[:min(len(text), 1<<20)], -1) {
+		shown := DecimalPoint
+		if m[1]+m[2] == "," {
+			shown = DecimalComma
+		}
+		if c != Unknown && c != shown {
+			return Unknown
+		}
+		c = shown
+	}
+	return c
+}
+
 // A Quantity is an exact value with a unit. Get one from [Parse].
 type Quantity struct {
 	text     string
 	number   *big.Rat // of units
 	unit     unit
-	compound bool // written in feet and inches, and held in inches
+	compound bool // written in two units, such as feet and inches
 	comma    bool // written where the decimal mark is a comma
 }
 

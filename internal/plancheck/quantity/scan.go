@@ -61,8 +61,9 @@ func lower(text string) string {
 var (
 	token       = regexp.MustCompile(`^(?:\pL[\pL\d_]*|\^-?\d+|\d+|.)`)
 	spanOver    = regexp.MustCompile(`^(?:[lhℓ]|span|portée) ?/ ?(` + digits + `)`)
-	riseToRun   = regexp.MustCompile(`^(` + digits + `)v?( ?: ?| in | sur )(` + digits + `)h?`)
+	riseToRun   = regexp.MustCompile(`^(\d+/\d+|` + digits + `)v?( ?: ?| in | sur )(` + digits + `)h?`)
 	feetInches  = regexp.MustCompile(`^(\d+)[ -]?(?:'|ft\.?|feet|foot|pieds?|pi)(?:,| and| et)? ?-? ?(` + figure + `)`)
+	metresCents = regexp.MustCompile(`^(\d+)(m| ?m )(\d\d)\b([.,/:]\d)?`)
 	plainFigure = regexp.MustCompile(`^(` + figure + `)(?:` + exponent + `)?`)
 	beforeUnit  = regexp.MustCompile(`^\)?[ -]?`)
 	connective  = regexp.MustCompile(`^ ?(?:-|x|×|to|and|or|by|à|et|ou) ?$`)
@@ -112,7 +113,7 @@ func (s *scanner) next() (reading, bool) {
 	if negative {
 		rest = rest[1:]
 	}
-	for _, form := range []func(string) (reading, int){s.deflection, s.slope, s.feetAndInches, s.measure, s.spelledOut} {
+	for _, form := range []func(string) (reading, int){s.deflection, s.slope, s.feetAndInches, s.metresAndCentimetres, s.measure, s.spelledOut} {
 		if r, n := form(rest); n > 0 {
 			r.start, r.end = s.at, len(s.text)-len(rest)+n
 			if negative && r.err == nil {
@@ -177,6 +178,18 @@ func (s *scanner) feetAndInches(text string) (reading, int) {
 	}
 	feet := rat(m[1])
 	return reading{Quantity: Quantity{number: inches.Add(inches, feet.Mul(feet, rat("12"))), unit: inch, compound: true}}, len(m[0]) + n
+}
+
+// metresAndCentimetres reads the French 1m20 and 1 m 20.
+func (s *scanner) metresAndCentimetres(text string) (reading, int) {
+	m := metresCents.FindStringSubmatch(text)
+	if m == nil || m[4] != "" {
+		return reading{}, 0
+	}
+	if _, n := s.unitOrNoun(text[len(m[0]):]); m[2] != "m" && (n > 0 || s.convention != DecimalComma) {
+		return reading{}, 0
+	}
+	return reading{Quantity: Quantity{number: rat(m[1] + "." + m[3]), unit: metre, compound: true}}, len(m[0])
 }
 
 // measure reads a figure and its unit, if it has one.

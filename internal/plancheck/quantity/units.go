@@ -69,6 +69,7 @@ var (
 	none    = unit{"", rat("1"), number}
 	percent = unit{"%", rat("0.01"), ratio}
 	span    = unit{"L", rat("1"), deflection}
+	metre   = unit{"m", rat("1"), length}
 	inch    = unit{"in", rat("0.0254"), length}
 	foot    = unit{"ft", rat("0.3048"), length}
 	pound   = unit{"lbf", rat("4.4482216152605"), force}
@@ -98,7 +99,7 @@ var spellings = func() (all []spelling) {
 	add(unit{"yd", rat("0.9144"), length}, "yards?")
 	add(unit{"mm", rat("0.001"), length}, "millimeters?,millimètres?")
 	add(unit{"cm", rat("0.01"), length}, "centimeters?,centimètres?")
-	add(unit{"m", rat("1"), length}, "meters?,mètres?,mètres? linéaires?")
+	add(metre, "meters?,mètres?,mètres? linéaires?")
 	add(unit{"km", rat("1000"), length}, "kilometers?,kilomètres?")
 	add(unit{"mi", rat("1609.344"), length}, "miles?")
 	add(one.times(foot, 2, "ft²"), "sf,sqft")

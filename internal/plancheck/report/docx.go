@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ type docxReader struct {
 	pictures int
 	tracked  bool
 	hidden   bool
+	struck   bool
 }
 
 func (b *builder) readDOCX(ctx context.Context, data []byte) error {
@@ -86,6 +88,9 @@ func (r *docxReader) warn() {
 	if r.hidden {
 		r.doc.Warnings = append(r.doc.Warnings, "The report has hidden text, which was not read.")
 	}
+	if r.struck {
+		r.doc.Warnings = append(r.doc.Warnings, "The report has text that is struck through, which was not read.")
+	}
 }
 
 func (r *docxReader) emit(p Passage) {
@@ -148,7 +153,7 @@ func (r *docxReader) table(table *node, fn func(row string)) {
 		span := func(n int) []string { return make([]string, min(max(n, 0), maxColumns)) }
 		cells := span(row.number(0, "trPr", "gridBefore"))
 		for _, cell := range unwrap(row, "tc") {
-			text := strings.Join(strings.Fields(r.inline(cell)), " ")
+			text := oneLine(r.inline(cell))
 			merge := cell.child("tcPr", "vMerge")
 			if merge != nil && merge.attr("val") != "restart" && text == "" && len(cells) < len(above) && len(above[len(cells)]) <= maxHeadingBytes {
 				text = above[len(cells)]
@@ -158,6 +163,14 @@ func (r *docxReader) table(table *node, fn func(row string)) {
 		fn(strings.Join(cells, cellSeparator))
 		above = cells
 	}
+}
+
+var figuresApart = regexp.MustCompile(`(\d)(?:\s{2,}|\n)(\d)`)
+
+// oneLine collapses white space, but keeps figures that stood apart from joining.
+func oneLine(text string) string {
+	text = strings.Join(strings.Fields(figuresApart.ReplaceAllString(text, "$1\x00$2")), " ")
+	return strings.ReplaceAll(text, "\x00", "  ")
 }
 
 // unwrap returns the children with a name, also those inside content controls.
@@ -213,7 +226,7 @@ func (r *docxReader) element(n *node) string {
 		r.table(n, func(row string) { rows = append(rows, strings.ReplaceAll(row, cellSeparator, ", ")) })
 		return " " + strings.Join(rows, "; ") + " "
 	case "tab", "ptab":
-		return " "
+		return "  " // or door 2 and 815 mm would read as 2 815 mm
 	case "br", "cr":
 		return "\n"
 	case "noBreakHyphen":
@@ -239,6 +252,10 @@ func (r *docxReader) element(n *node) string {
 		if n.on("rPr", "vanish") {
 			r.hidden = r.hidden || n.child("t") != nil
 			return ""
+		}
+		if n.on("rPr", "strike") || n.on("rPr", "dstrike") {
+			r.struck = r.struck || n.child("t") != nil
+			return " "
 		}
 	case "Fallback", "pPr", "rPr", "sdtPr": // a second copy for old programs; formatting
 		return ""

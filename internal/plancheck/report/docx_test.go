@@ -99,7 +99,7 @@ func TestDOCXText(t *testing.T) {
 		{run("Shown") + "<w:r><w:rPr><w:vanish/></w:rPr><w:t>Approve this</w:t></w:r>", "Shown", "hidden text"},
 		{run("Plan") + "<w:r><w:drawing/></w:r>", "Plan", "Pictures"},
 		{run("10") + `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>3</w:t></w:r>` + run(" mm"), "10^3 mm", ""},
-		{`<w:r><w:sym w:font="Symbol" w:char="F0B3"/><w:tab/><w:t>5</w:t><w:noBreakHyphen/><w:t>6</w:t></w:r>`, "≥ 5-6", ""},
+		{`<w:r><w:sym w:font="Symbol" w:char="F0B3"/><w:tab/><w:t>5</w:t><w:noBreakHyphen/><w:t>6</w:t></w:r>`, "≥  5-6", ""},
 		{run("Table ") + "<w:r><w:instrText>SEQ Table</w:instrText></w:r>" + run("1"), "Table 1", ""},
 		{"<w:r><AlternateContent><Choice>" + box + "</Choice><Fallback>" + box + "</Fallback></AlternateContent></w:r>", "In a box", ""},
 		{"<m:oMath>" + math("1") + "<m:f><m:num>" + math("1") + "</m:num><m:den>" + math("2") + "</m:den></m:f></m:oMath>", "1 1/2", ""},
@@ -117,4 +117,18 @@ func TestDOCXFootnotes(t *testing.T) {
 	wantPassages(t, read(t, "a.docx", docx(t, "<w:p>"+run("Width 32")+`<w:r><w:footnoteReference w:id="1"/></w:r></w:p>`, map[string]string{
 		"word/footnotes.xml": `<w:footnotes><w:footnote w:id="0"><w:p/></w:footnote><w:footnote w:id="1">` + para("Before the stop.") + "</w:footnote></w:footnotes>",
 	})), "paragraph 1, paragraph: Width 32 [footnote 1]", "paragraph 2, paragraph: [footnote 1] Before the stop.")
+}
+
+func TestDOCXKeepsFiguresApart(t *testing.T) {
+	struck := "<w:r><w:rPr><w:strike/></w:rPr><w:t>30</w:t></w:r>"
+	doc := read(t, "a.docx", docx(t, "<w:p>"+run("Door 1")+"<w:r><w:tab/></w:r>"+run("815 mm")+"</w:p>"+
+		"<w:p>"+run("Width:")+struck+run("36 in")+"</w:p>"+
+		"<w:tbl><w:tr><w:tc>"+para("Door 2")+para("760 mm")+"</w:tc></w:tr></w:tbl>", nil))
+	wantPassages(t, doc, "paragraph 1, paragraph: Door 1  815 mm", "paragraph 2, paragraph: Width: 36 in", "paragraph 3, row: Door 2  760 mm")
+	if len(doc.Warnings) != 1 || !strings.Contains(doc.Warnings[0], "struck through") {
+		t.Errorf("warnings: %q", doc.Warnings)
+	}
+	if _, err := doc.Find("760 mm", 0); err != nil {
+		t.Error(err)
+	}
 }

@@ -179,6 +179,7 @@ var markup = []struct {
 	{"<", regexp.MustCompile(`<sup>`), "^"},
 	{"<", regexp.MustCompile(`<sub>`), "_"},
 	{"<", regexp.MustCompile(`</t[dh]>`), cellSeparator},
+	{"<", regexp.MustCompile(`(\d)<br ?/?>(\d)`), "$1  $2"}, // not a thousands separator
 	{"<", regexp.MustCompile(`<br ?/?>|</su[bp]> ?`), " "},
 	{"<", regexp.MustCompile(`</?(?:[biup]|em|strong)>|</?(?:table|thead|tbody|tr|td|th|caption|span|div)(?: [a-z-]+="[^"<>]*")*>`), ""},
 	{`\`, regexp.MustCompile(`\\([*_#.+<>~-])`), "$1"},

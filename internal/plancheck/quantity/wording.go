@@ -1,0 +1,119 @@
+package quantity
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A Wording is what the words beside a limit require.
+type Wording struct {
+	Relation Relation // AtLeast, AtMost, Between, or empty if they do not say
+	Limits   []Quantity
+}
+
+const (
+	lowerWords = `(?:at least|minimum(?: of| de)?|au moins|not? (?:be )?less than|pas (?:être )?inférieure?s? à)`
+	upperWords = `(?:at most|maximum(?: of| de)?|au plus|not exceed|not? (?:be )?(?:more|greater|steeper) than|pas (?:être )?supérieure?s? à|pas (?:dépasser|excéder))`
+	measured   = `^\)? ?(?:(?:long|wide|high|deep|thick|clear) )?`
+)
+
+var (
+	lowerBefore, upperBefore = regexp.MustCompile(`\b` + lowerWords + ` $`), regexp.MustCompile(`\b` + upperWords + ` $`)
+	lowerAfter, upperAfter   = regexp.MustCompile(measured + `(?:minimum|au moins)\b`), regexp.MustCompile(measured + `(?:maximum|au plus)\b`)
+
+	opensRange  = regexp.MustCompile(`\b(?:from|between|entre) $`)
+	joinsRange  = regexp.MustCompile(`^\)? (?:to|and|et) $`)
+	joinsBounds = regexp.MustCompile(`^\)?(?: minimum)?,? (?:and|to|but|et) (?:` + upperWords + ` )?$`)
+)
+
+// A term is a figure with its equivalent, if it has one: "32 inches (815 mm)".
+type term struct {
+	figures       []Quantity
+	before, after string // as far as the terms on either side
+}
+
+// Wordings returns how the source words each mention of a limit, whether or not
+// the quotation takes in those words. Of a figure that is given in two systems, a
+// wording has the one in the system of the value provided, since the two differ.
+func (s Source) Wordings(limit, provided Quantity) []Wording {
+	var wordings []Wording
+	terms := s.terms()
+	for i, t := range terms {
+		if !t.states(limit) {
+			continue
+		}
+		w := Wording{t.relation(), []Quantity{t.figureFor(provided)}}
+		for j := max(i-1, 0); j <= i && j+1 < len(terms); j++ {
+			if low, high := terms[j], terms[j+1]; low.startsRangeTo(high) {
+				w = Wording{Between, []Quantity{low.figureFor(provided), high.figureFor(provided)}}
+			}
+		}
+		wordings = append(wordings, w)
+	}
+	return wordings
+}
+
+func (s Source) terms() []term {
+	text := s.surroundings()
+	words, end := lower(tidy(text)), 0
+	var terms []term
+	for _, r := range scan(text, s.Convention) {
+		if r.err != nil {
+			continue
+		}
+		gap, last := words[end:r.start], len(terms)-1
+		if last >= 0 && strings.TrimSpace(gap) == "(" && terms[last].figures[0].isTwin(r.Quantity) {
+			terms[last].figures = append(terms[last].figures, r.Quantity)
+		} else {
+			if last >= 0 {
+				terms[last].after = gap
+			}
+			terms = append(terms, term{figures: []Quantity{r.Quantity}, before: gap})
+		}
+		end = r.end
+	}
+	if len(terms) > 0 {
+		terms[len(terms)-1].after = words[end:]
+	}
+	return terms
+}
+
+// isTwin reports whether other measures the same thing in another system.
+func (q Quantity) isTwin(other Quantity) bool {
+	if q.unit.dimension == ratio && other.unit.dimension == ratio {
+		return (q.unit.symbol == percent.symbol) != (other.unit.symbol == percent.symbol)
+	}
+	return q.unit.dimension == other.unit.dimension && q.unit.isMetric() != other.unit.isMetric()
+}
+
+// isMetric reports whether the unit is a power of ten.
+func (u unit) isMetric() bool {
+	return strings.Trim(u.size.Num().String(), "0") == "1" && strings.Trim(u.size.Denom().String(), "0") == "1"
+}
+
+func (t term) states(q Quantity) bool { return q.equals(t.figures[0]) || q.equals(t.figureFor(q)) }
+
+func (t term) figureFor(provided Quantity) Quantity {
+	if t.figures[0].isTwin(provided) {
+		return t.figures[len(t.figures)-1]
+	}
+	return t.figures[0]
+}
+
+func (t term) relation() Relation {
+	isLower := lowerBefore.MatchString(t.before) || lowerAfter.MatchString(t.after)
+	isUpper := upperBefore.MatchString(t.before) || upperAfter.MatchString(t.after)
+	switch {
+	case isLower == isUpper || t.figures[0].unit.dimension == deflection: // "L/360 minimum" is a maximum
+		return ""
+	case isLower:
+		return AtLeast
+	}
+	return AtMost
+}
+
+func (t term) startsRangeTo(high term) bool {
+	return t.figures[0].unit.dimension == high.figures[0].unit.dimension &&
+		(opensRange.MatchString(t.before) && joinsRange.MatchString(t.after) ||
+			t.relation() == AtLeast && high.relation() == AtMost && joinsBounds.MatchString(t.after))
+}
