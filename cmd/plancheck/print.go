@@ -157,6 +157,8 @@ func (p *page) outcomes(outcomes []outcome) {
 			result = "INCOMPLETE: " + o.Counts.String()
 		case len(o.Findings) == 0:
 			result = "NOTHING CHECKED"
+		case o.Uncorrected > 0:
+			result = fmt.Sprintf("%s; %d REFUSED and not corrected", o.Counts, o.Uncorrected)
 		default:
 			result = o.Counts.String()
 		}

@@ -38,7 +38,7 @@ func reviewCommand() *cobra.Command {
 Run it again to carry on a review that was interrupted: no recorded reply is paid for twice.
 
 Exit status: 0 every finding complies, 1 something does not comply,
-2 the review failed or is incomplete, 3 information is missing.`,
+2 the review failed, is incomplete or lost a finding, 3 information is missing.`,
 		Example: "  plancheck review calcs.pdf --code ada --max-cost 2 --export letters",
 		Args:    takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -198,11 +198,12 @@ func reportPaths(log *page, args []string) (paths []string, many bool, err error
 }
 
 // exitStatus returns the gravest status. A review that found nothing checked
-// nothing, which must not pass for compliance.
+// nothing, which must not pass for compliance; nor must one that lost a finding.
 func exitStatus(outcomes []outcome) int {
 	some := func(f func(outcome) bool) bool { return slices.ContainsFunc(outcomes, f) }
 	switch {
-	case some(func(o outcome) bool { return o.Error != "" || o.Status != review.Complete || len(o.Findings) == 0 }):
+	case some(func(o outcome) bool { return o.Error != "" || o.Status != review.Complete || len(o.Findings) == 0 }),
+		some(func(o outcome) bool { return o.Uncorrected > 0 && o.Counts.DoesNotComply == 0 }):
 		return exitFailed
 	case some(func(o outcome) bool { return o.Counts.DoesNotComply > 0 }):
 		return exitDoesNotComply

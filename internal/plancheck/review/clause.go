@@ -25,9 +25,9 @@ func (c clause) lines() string {
 	return c.before[strings.LastIndexByte(c.before, '\n')+1:] + c.Quote + rest
 }
 
-// source returns the quotation with any table around it, which may give its units.
+// source returns the quotation with the words and any table around it, which may give its units.
 func (c clause) source() quantity.Source {
-	source := quantity.Source{Quotation: c.Quote, Convention: quantity.ConventionFor(language(c.Title + " " + c.before + c.Quote + c.after))}
+	source := quantity.Source{Quotation: c.Quote, Before: c.before, After: c.after, Convention: convention(c.Title + " " + c.before + c.Quote + c.after)}
 	if rows := c.lines(); strings.HasPrefix(rows, "|") {
 		source.Rows = rows
 		above := strings.Split(c.before, "\n")

@@ -1,13 +1,12 @@
 package review
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/plancheck/quantity"
 )
 
@@ -22,12 +21,12 @@ func compare(in findingInput, provided quantity.Source, cited clause) (*Comparis
 	case in.Provided == "" || in.Limit == "" || in.Relation == "":
 		return nil, errors.New("a comparison needs all of provided, relation and limit: give the three, or none of them")
 	}
-	c := &Comparison{Relation: quantity.Relation(in.Relation)}
+	c, required := &Comparison{Relation: quantity.Relation(in.Relation)}, cited.source()
 	value, failed := figure("provided", in.Provided, "report_quote", provided)
 	var limits []quantity.Quantity
 	for _, field := range [][2]string{{"limit", in.Limit}, {"upper_limit", in.UpperLimit}} {
 		if field[1] != "" {
-			limit, err := figure(field[0], field[1], "section_quote", cited.source())
+			limit, err := figure(field[0], field[1], "section_quote", required)
 			limits, c.Limits, failed = append(limits, limit), append(c.Limits, limit.String()), errors.Join(failed, err)
 		}
 	}
@@ -42,6 +41,9 @@ func compare(in findingInput, provided quantity.Source, cited clause) (*Comparis
 		return nil, err
 	}
 	c.Provided, c.Passes, c.Account = value.String(), result.Complies, result.Account
+	if err := checkWording(c, value, limits[0], required); err != nil {
+		return nil, err
+	}
 	return c, checkVerdict(in.Verdict, c, cited)
 }
 
@@ -71,17 +73,29 @@ func checkVerdict(v Verdict, c *Comparison, cited clause) error {
 		errArithmetic, c.Account, c.Requirement(), DoesNotComply)
 }
 
-// checkRetry keeps a verdict that the arithmetic refuted from coming back without its figures.
-func checkRetry(finished []tenon.Call, in findingInput) error {
-	for _, call := range finished {
-		var old findingInput
-		if refusedFor(call, errArithmetic) && json.Unmarshal(call.Input, &old) == nil &&
-			old.Verdict == in.Verdict && old.ReportQuote == in.ReportQuote && old.SectionQuote == in.SectionQuote {
-			return fmt.Errorf("%w of your earlier call, and leaving the figures out does not change that: give provided, relation and limit", errArithmetic)
+// checkWording refuses a comparison that comes out otherwise than the section's own
+// words do: one that takes half of a range, misses a "minimum" just outside the
+// quotation, or takes the limit in the other system of units.
+func checkWording(c *Comparison, value, limit quantity.Quantity, source quantity.Source) (err error) {
+	for _, w := range source.Wordings(limit, value) {
+		if c.Relation == quantity.Between && w.Relation != quantity.Between {
+			return nil
 		}
+		worded := Comparison{Relation: cmp.Or(w.Relation, c.Relation)}
+		result, failed := quantity.Check(value, worded.Relation, w.Limits...)
+		if failed != nil || result.Complies == c.Passes {
+			return nil
+		}
+		for _, limit := range w.Limits {
+			worded.Limits = append(worded.Limits, limit.String())
+		}
+		err = fmt.Errorf("as the section words it, the value must be %s, which comes out otherwise (%s): quote and compare that. %s",
+			worded.Requirement(), result.Account, ifCondition)
 	}
-	return nil
+	return err
 }
+
+const ifCondition = "If the figure only says when the rule applies, give no figures"
 
 var (
 	minimumWords = regexp.MustCompile(`(?i)\b(minimum|minimale?|at least|au moins|not? (be )?less than)\b`)
@@ -90,20 +104,20 @@ var (
 )
 
 // checkDirection refuses a relation that turns a plain minimum into a maximum, or
-// the reverse, since that would turn the arithmetic round. Where the quotation
+// the reverse, or that fails a value exactly at the limit. Where the quotation
 // bounds anything in both directions, or less plainly, it trusts the model.
 func checkDirection(relation quantity.Relation, limit quantity.Quantity, quote string) error {
 	isMin, isMax := minimumWords.MatchString(quote), maximumWords.MatchString(quote)
 	rest := maximumWords.ReplaceAllString(minimumWords.ReplaceAllString(quote, ""), "")
 	// Codes write "L/360 minimum" for what is a maximum deflection.
-	if isMin == isMax || otherBounds.MatchString(rest) || strings.Contains(limit.Dimension(), "deflection") {
+	if isMin == isMax || relation == quantity.Between || otherBounds.MatchString(rest) || strings.Contains(limit.Dimension(), "deflection") {
 		return nil
 	}
-	const advice = "section_quote sets a %s, so relation must be %s. If the figure only says when the rule applies, give no figures"
+	const advice = "section_quote sets a %s, so relation must be %s. " + ifCondition
 	switch {
-	case isMin && (relation == quantity.AtMost || relation == quantity.LessThan):
+	case isMin && relation != quantity.AtLeast:
 		return fmt.Errorf(advice, "minimum", quantity.AtLeast)
-	case isMax && (relation == quantity.AtLeast || relation == quantity.MoreThan):
+	case isMax && relation != quantity.AtMost:
 		return fmt.Errorf(advice, "maximum", quantity.AtMost)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -60,6 +61,11 @@ func (f Finding) Notices() []string {
 	}
 	if f.Original != nil && f.Original.Verdict != f.Verdict {
 		list = append(list, "The reviewer changed the verdict from "+f.Original.Verdict.Label()+".")
+	}
+	if c := f.Citation; !strings.Contains(c.Text, c.Quote) {
+		if i := slices.IndexFunc(c.Parents, func(p codes.Ref) bool { return strings.Contains(p.Text, c.Quote) }); i >= 0 {
+			list = append(list, "The quotation is from "+c.Parents[i].String()+", which this section comes under.")
+		}
 	}
 	if f.Citation.Summary {
 		list = append(list, codes.SummaryNotice)

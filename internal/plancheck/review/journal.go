@@ -22,12 +22,13 @@ type journal struct {
 	findings []Finding
 }
 
-// A recorded is the Data of a successful call, in the journal.
+// A recorded is the Data of a call, in the journal.
 type recorded struct {
 	Version int            `json:"version"`
 	Hits    []string       `json:"hits,omitempty"` // the sections that a search found
 	Section *codes.Section `json:"section,omitzero"`
 	Finding *Finding       `json:"finding,omitzero"`
+	Refusal *refusal       `json:"refusal,omitzero"`
 }
 
 func output(text string, data recorded) tenon.Output {
@@ -35,17 +36,12 @@ func output(text string, data recorded) tenon.Output {
 	return tenon.Output{Content: []tenon.Block{tenon.Text(text)}, Data: data}
 }
 
-// dataOf returns nothing for a call that failed, or is not to the given tool.
+// dataOf returns nothing for a call to another tool.
 func dataOf(call tenon.Call, tool string) (data recorded) {
-	if call.Name == tool && call.Result != nil && !call.Result.IsError {
+	if call.Name == tool && call.Result != nil {
 		_ = json.Unmarshal(call.Result.Data, &data) // our own, under a manifest of a version that we read
 	}
 	return data
-}
-
-// refusedFor reports whether a finding was refused for a reason, of which the journal keeps only the text.
-func refusedFor(call tenon.Call, reason error) bool {
-	return call.Name == RecordTool && call.Result.IsError && strings.Contains(call.Result.Text(), reason.Error())
 }
 
 func conversationID(review string, part int) string { return fmt.Sprintf("%s/%d", review, part) }
@@ -101,9 +97,9 @@ func allFindings(journals []journal) []Finding {
 
 // tally brings the summary up to date with the journals.
 func (m *manifest) tally(journals []journal) {
-	m.PartsDone, m.Counts, m.Usage = 0, Counts{}, tenon.Usage{}
+	m.PartsDone, m.Counts, m.Usage = 0, Counts{}, usageOf(journals)
 	for _, j := range journals {
-		if m.Usage = addUsage(m.Usage, j.usage, 1); j.done {
+		if j.done {
 			m.PartsDone++
 		}
 		for _, f := range j.findings {
@@ -112,16 +108,11 @@ func (m *manifest) tally(journals []journal) {
 	}
 }
 
-// addUsage returns u + sign×v.
-func addUsage(u, v tenon.Usage, sign int64) tenon.Usage {
-	u.Turns += int(sign) * v.Turns
-	u.InputTokens += sign * v.InputTokens
-	u.OutputTokens += sign * v.OutputTokens
-	u.CacheReadTokens += sign * v.CacheReadTokens
-	u.CacheWriteTokens += sign * v.CacheWriteTokens
-	u.Dollars += float64(sign) * v.Dollars
-	u.Unpriced = u.Unpriced || v.Unpriced
-	return u
+func usageOf(journals []journal) (sum tenon.Usage) {
+	for _, j := range journals {
+		sum = sum.Add(j.usage)
+	}
+	return sum
 }
 
 // subject returns the query or the section of a call, whose input may be invalid.
@@ -152,29 +143,4 @@ func describe(part int, call tenon.Call) Step {
 		step.Outcome = call.Result.Text()
 	}
 	return step
-}
-
-// abandoned returns the sections whose last finding was refused, unless one on
-// the same words of the report was accepted later. Such a finding may have been
-// true, so it must not vanish.
-func abandoned(calls []tenon.Call) []string {
-	var open []findingInput
-	for _, call := range calls {
-		if call.Name != RecordTool {
-			continue
-		}
-		var in findingInput
-		_ = json.Unmarshal(call.Input, &in) // as much as there is
-		open = slices.DeleteFunc(open, func(old findingInput) bool {
-			return old.Section == "" || sameNumber(old.Section, in.Section) || old.ReportQuote == in.ReportQuote
-		})
-		if call.Result.IsError && !refusedFor(call, errRepeated) {
-			open = append(open, in)
-		}
-	}
-	var sections []string
-	for _, in := range open {
-		sections = append(sections, in.Section)
-	}
-	return sections
 }

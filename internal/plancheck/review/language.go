@@ -3,6 +3,8 @@ package review
 import (
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/quantity"
 )
 
 var commonWords = map[string][]string{
@@ -35,3 +37,5 @@ func language(text string) string {
 	}
 	return ""
 }
+
+func convention(text string) quantity.Convention { return quantity.ConventionOf(text, language(text)) }

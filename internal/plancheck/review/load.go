@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -57,8 +58,10 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 			r.Steps = append(r.Steps, describe(part.Number, call))
 		}
 		if j.done {
-			for _, section := range abandoned(j.calls) {
-				r.Warnings = append(r.Warnings, fmt.Sprintf("In part %d, a finding on section %.60q was refused and the model did not correct it. Check that section yourself.", part.Number, section))
+			for _, a := range abandoned(j.calls) {
+				r.Uncorrected++
+				r.Warnings = append(r.Warnings, fmt.Sprintf("A finding on section %.60q (%s) was refused and the model did not correct it. Check that section yourself.",
+					a.Section, cmp.Or(a.Evidence.Place, fmt.Sprint("part ", part.Number))))
 			}
 		}
 	}

@@ -43,8 +43,6 @@ type recorder struct {
 	numbered   int                 // the highest number when this run of the part began
 }
 
-var errRepeated = errors.New("this is already recorded")
-
 // record checks a finding against the report, the section and the arithmetic. Its
 // result in the journal is the only copy of the finding.
 func (r recorder) record(ctx context.Context, in findingInput) (tenon.Output, error) {
@@ -66,8 +64,8 @@ func (r recorder) record(ctx context.Context, in findingInput) (tenon.Output, er
 		if f.Comparison, figuresErr = compare(in, r.source(f.Evidence), cited); figuresErr == nil {
 			figuresErr = cited.checkException(f)
 		}
-		if figuresErr == nil && f.Comparison == nil {
-			figuresErr = checkRetry(finished, in)
+		if figuresErr == nil && f.Comparison == nil && refuted(finished, f) {
+			figuresErr = fmt.Errorf("%w of your earlier call, and leaving the figures out does not change that: give provided, relation and limit", errArithmetic)
 		}
 	}
 	if f.Verdict == Complies {
@@ -75,13 +73,14 @@ func (r recorder) record(ctx context.Context, in findingInput) (tenon.Output, er
 	} else if f.Action == "" {
 		actionErr = errors.New("action is missing: say what the author must change or supply")
 	}
+	refused := &refusal{Evidence: f.Evidence, Quote: cited.Quote, Arithmetic: errors.Is(figuresErr, errArithmetic)}
 	if err := errors.Join(reportErr, codeErr, figuresErr, actionErr); err != nil {
-		return tenon.Output{}, err
+		return output("", recorded{Refusal: refused}), err
 	}
 
 	for _, old := range findingsOf(finished) {
-		if old.repeatedBy(f) {
-			return tenon.Output{}, fmt.Errorf("%w, as finding %d: go on to the next statement", errRepeated, old.Number)
+		if refused.Repeated = old.repeatedBy(f); refused.Repeated {
+			return output("", recorded{Refusal: refused}), fmt.Errorf("this is already recorded, as finding %d: go on to the next statement", old.Number)
 		}
 		f.Number = max(f.Number, old.Number+1)
 	}
@@ -104,6 +103,7 @@ func (f Finding) repeatedBy(g Finding) bool {
 		f.Citation.Code == g.Citation.Code && f.Citation.Number == g.Citation.Number
 }
 
+// evidence finds the quotation in the report. With an error, it may return the nearest passage.
 func (r recorder) evidence(in findingInput) (Evidence, error) {
 	first, last := r.part.Passages[0].Index, r.part.Passages[len(r.part.Passages)-1].Index
 	inPart := func(i int) bool { return first <= i && i <= last }
@@ -116,10 +116,14 @@ func (r recorder) evidence(in findingInput) (Evidence, error) {
 	}
 	for _, from := range starts {
 		match, err := r.doc.Find(in.ReportQuote, from)
+		var near Evidence
+		if miss, ok := errors.AsType[*report.MissError](err); ok && inPart(miss.Passage) {
+			near = Evidence{Place: r.doc.Passages[miss.Passage].Place(), Passages: []int{miss.Passage}}
+		}
 		if err != nil && len(r.part.Scans) > 0 {
 			return Evidence{}, fmt.Errorf("report_quote: %w\nIf you read it in an image, set passage to the number that stands for that page", err)
 		} else if err != nil {
-			return Evidence{}, fmt.Errorf("report_quote must be copied from one place in the report: %w", err)
+			return near, fmt.Errorf("report_quote must be copied from one place in the report: %w", err)
 		}
 		if inPart(match.Passages[0].Index) {
 			return evidenceOf(match), nil
@@ -137,9 +141,13 @@ func evidenceOf(match report.Match) Evidence {
 	return e
 }
 
-// source returns the evidence with any table around it, which may give its units.
+// source returns the evidence with the words and any table around it, which may give its units.
 func (r recorder) source(e Evidence) quantity.Source {
 	source := quantity.Source{Quotation: e.Quote, Convention: r.convention}
+	if e.Verified {
+		first, last := r.doc.Passages[e.Passages[0]], r.doc.Passages[e.Passages[len(e.Passages)-1]]
+		source.Before, source.After = r.doc.Text[min(first.Start, e.Start):e.Start], r.doc.Text[e.End:max(last.End(), e.End)]
+	}
 	for _, i := range e.Passages {
 		if p := r.doc.Passages[i]; p.Kind == report.Row {
 			source.Rows, source.Header = source.Rows+p.Text+"\n", p.Header

@@ -117,6 +117,9 @@ type Review struct {
 	Unchecked []Passage `json:"not_checked"`        // body text that no standing finding covers
 	Warnings  []string  `json:"warnings,omitempty"` // for the reviewer to read
 
+	// Uncorrected counts the findings that were refused and never corrected. Each has a warning.
+	Uncorrected int `json:"uncorrected"`
+
 	Steps    []Step           `json:"-"` // the model's calls, part by part
 	Document *report.Document `json:"-"`
 }

@@ -148,7 +148,7 @@ func (r *run) allParts(ctx context.Context) (err error) {
 	if textDigest(r.doc) != r.m.Text {
 		return errors.New("this release reads the report differently from the one that began the review: start a new review")
 	}
-	r.convention = quantity.ConventionFor(language(r.doc.Text))
+	r.convention = convention(r.doc.Text)
 	journals, err := r.journals(ctx, r.m)
 	if err != nil {
 		return err
@@ -164,7 +164,7 @@ func (r *run) allParts(ctx context.Context) (err error) {
 		}
 		state := Part{Number: part.Number, Place: place(part), Status: Pending}
 		r.emit(Event{Kind: EventPart, Part: state})
-		err := r.onePart(ctx, part, state, journals[i].begun)
+		err := r.onePart(ctx, part, state, journals)
 		switch {
 		case err == nil:
 			state.Status = Complete
@@ -185,16 +185,20 @@ func (r *run) allParts(ctx context.Context) (err error) {
 	return nil
 }
 
-func (r *run) onePart(ctx context.Context, part report.Part, state Part, begun bool) error {
-	conv, err := r.conversation(ctx, part, begun)
+func (r *run) onePart(ctx context.Context, part report.Part, state Part, journals []journal) error {
+	j := &journals[part.Number-1]
+	conv, err := r.conversation(ctx, part, j.begun)
 	if err != nil {
 		return err
 	}
-	before := addUsage(r.m.Usage, conv.Result().Usage, -1)
+	count := func() {
+		j.usage = conv.Result().Total
+		r.m.Usage = usageOf(journals)
+	}
 	for e, err := range conv.Stream(ctx) {
 		switch e.Kind {
 		case tenon.EventReply:
-			r.m.Usage = addUsage(before, e.Usage, 1)
+			count()
 			r.emit(Event{Kind: EventReply, Part: state, Text: e.Text})
 		case tenon.EventDiscard:
 			r.emit(Event{Kind: EventRetry, Part: state, Text: e.Text})
@@ -209,7 +213,7 @@ func (r *run) onePart(ctx context.Context, part report.Part, state Part, begun b
 			}
 			r.emit(Event{Kind: EventStep, Part: state, Step: new(describe(part.Number, *e.Call)), Finding: f})
 		case tenon.EventEnd:
-			r.m.Usage = addUsage(before, e.Result.Usage, 1)
+			count()
 			if limit, ok := errors.AsType[*tenon.LimitError](err); ok && limit.Limit == "Dollars" {
 				return ErrCost
 			}
