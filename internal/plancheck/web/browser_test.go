@@ -23,6 +23,7 @@ func TestBrowser(t *testing.T) {
 	t.Run("Live", func(t *testing.T) { testLive(t, chromium) })
 	t.Run("Decisions", func(t *testing.T) { testDecisions(t, chromium) })
 	t.Run("Pages", func(t *testing.T) { testPages(t, chromium) })
+	t.Run("Scan", func(t *testing.T) { testScan(t, chromium) })
 	t.Run("Sample", func(t *testing.T) { testSample(t, chromium) })
 	t.Run("Narrow", func(t *testing.T) { testNarrow(t, chromium) })
 }
@@ -164,6 +165,25 @@ func testPages(t *testing.T, chromium context.Context) {
 	})()`)
 	b.click(".views a:last-child")
 	b.sees("#report mark", "Door 9 opens 30 in clear.")
+}
+
+func testScan(t *testing.T, chromium context.Context) {
+	cfg, _ := withModel(t,
+		tenontest.Reply(tenontest.Call("lookup_building_code", `{"section":"405.2"}`)),
+		tenontest.Reply(tenontest.Call("record_finding", `{"report_quote":"A ramp leads to the door.", "passage":1, "section":"405.2",
+			"section_quote":"at most 1:12", "verdict":"information_missing", "explanation":"No slope is given.", "action":"Give it."}`)),
+		tenontest.Say("Done."))
+	b := openTab(t, chromium, newSite(t, cfg))
+	b.upload("scan.pdf", pdftest.File(pdftest.Page{Content: pdftest.Picture}))
+	b.sees("#progress", "Complete")
+	b.click("#page-1 circle")
+	b.sees("#finding-1 .notice", "not verified against text")
+	b.counts("#page-1 .current .whole", 1)
+	b.shoot("page")
+	b.click(".brand")
+	b.until(`window.confirm = question => question.includes("scan.pdf")`)
+	b.click("#reviews button")
+	b.sees("#reviews", "None yet")
 }
 
 func testSample(t *testing.T, chromium context.Context) {

@@ -121,7 +121,7 @@ func (s *site) upload(name string, data []byte, fields ...string) *httptest.Resp
 	return s.do("POST", "/reviews", body.String(), "Content-Type: "+form.FormDataContentType())
 }
 
-// finish waits for the review to which a response redirects, and returns its path.
+// finish waits until nothing is running, and returns the path to which a response redirects.
 func (s *site) finish(w *httptest.ResponseRecorder) string {
 	s.t.Helper()
 	path := w.Header().Get("Location")
@@ -129,7 +129,7 @@ func (s *site) finish(w *httptest.ResponseRecorder) string {
 		s.t.Fatalf("status %d: %s", w.Code, w.Body)
 	}
 	eventually(s.t, "the review ends", func() bool {
-		return !strings.Contains(s.do("GET", path, "").Body.String(), `data-status="running"`)
+		return !strings.Contains(s.do("GET", "/", "").Body.String(), "status running")
 	})
 	return path
 }
