@@ -183,3 +183,19 @@ func firstAccepted(v any) any {
 	}
 	return v
 }
+
+func TestWhatYAMLWouldChangeIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"- prompt: Close issue #12 now\n  calls: []":                             "line 1: a # after a space",
+		"- prompt: a\n  calls: [{tool: f, args: {n: 010}}]":                      "line 2: 010 could be text or a number",
+		"- prompt: a\n  calls: [{tool: f, args: {n: 123456789012345678901234}}]": "too large to be read exactly",
+	} {
+		path := filepath.Join(t.TempDir(), "cases.yaml")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := eval.ReadCases(path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -64,8 +64,37 @@ func document(text string) (root *yaml.Node, err error) {
 			return nil, fmt.Errorf("it holds more than %d values, with its aliases written out", maxValues)
 		default:
 			root = doc.Content[0]
+			if err := misread(root, false); err != nil {
+				return nil, err
+			}
 		}
 	}
+}
+
+var (
+	tightComment = regexp.MustCompile(`^#[^\s#]`) // as in "issue #12"
+	leadingZero  = regexp.MustCompile(`^[-+]?0\d+$`)
+	digits       = regexp.MustCompile(`^[-+]?\d+$`)
+)
+
+// misread reports the first value that YAML would not read as it was typed. Only
+// data, which is arguments and results, has numbers.
+func misread(n *yaml.Node, data bool) error {
+	switch plain := n.Kind == yaml.ScalarNode && n.Style == 0; {
+	case plain && strings.Contains(n.Value, " ") && tightComment.MatchString(n.LineComment):
+		return fmt.Errorf("line %d: a # after a space starts a comment, which would cut this text short: put the text in quotes, or a space after the #", n.Line)
+	case data && plain && n.Tag != "!!str" && leadingZero.MatchString(n.Value):
+		return fmt.Errorf("line %d: %.40s could be text or a number: put it in quotes, or drop the zero", n.Line, n.Value)
+	case data && plain && n.Tag == "!!float" && digits.MatchString(n.Value):
+		return fmt.Errorf("line %d: %.40s is too large to be read exactly: if it is text, put it in quotes", n.Line, n.Value)
+	}
+	for i, child := range n.Content {
+		opens := n.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains([]string{"args", "result"}, n.Content[i-1].Value)
+		if err := misread(child, data || opens); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 const maxValues = 1_000_000
