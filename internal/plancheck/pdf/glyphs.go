@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -80,7 +81,11 @@ func (d *document) readPage(index int) (Page, error) {
 	}
 	page := Page{Number: index + 1, Width: v.width, Height: v.height}
 	page.write(layOut(glyphs))
-	page.Scanned, err = d.scanned(ref, v, glyphs)
+	if page.Scanned, err = d.scanned(ref, v, glyphs); err != nil || page.Scanned {
+		return page, err
+	}
+	pictured, err := d.covered(ref, v, enums.FPDF_PAGEOBJ_IMAGE)
+	page.Pictured = pictured > 0.05 // more than a logo or a seal
 	return page, err
 }
 
@@ -216,19 +221,29 @@ func (d *document) scanned(page requests.Page, v view, glyphs []glyph) (bool, er
 	if len(glyphs) == 0 || objects.Count > 2*stamp {
 		return objects.Count > 0, nil
 	}
-	var pictured float64
+	pictured, err := d.covered(page, v, enums.FPDF_PAGEOBJ_IMAGE, enums.FPDF_PAGEOBJ_FORM)
+	return pictured > 0.25, err
+}
+
+// covered returns the fraction of a page that objects of some kinds take up.
+func (d *document) covered(page requests.Page, v view, kinds ...enums.FPDF_PAGEOBJ) (float64, error) {
+	objects, err := d.lib.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
+	if err != nil {
+		return 0, err
+	}
+	var area float64
 	for i := range objects.Count {
 		object, err := d.lib.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i})
 		if err != nil {
-			return false, err
+			return 0, err
 		}
 		kind, err := d.lib.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object.PageObject})
-		if err != nil || kind.Type != enums.FPDF_PAGEOBJ_IMAGE && kind.Type != enums.FPDF_PAGEOBJ_FORM {
+		if err != nil || !slices.Contains(kinds, kind.Type) {
 			continue
 		}
 		if b, err := d.lib.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject}); err == nil {
-			pictured += float64((b.Right - b.Left) * (b.Top - b.Bottom))
+			area += float64((b.Right - b.Left) * (b.Top - b.Bottom))
 		}
 	}
-	return pictured > v.width*v.height/4, nil
+	return area / (v.width * v.height), nil
 }

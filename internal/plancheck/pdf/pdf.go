@@ -32,6 +32,8 @@ type Page struct {
 	// it is a picture with at most a few words stamped on it, or its fonts do
 	// not say which letters they draw. A blank page is not Scanned.
 	Scanned bool
+	// Pictured reports that a page that is not Scanned has a sizeable picture.
+	Pictured bool
 
 	words []placedWord
 }

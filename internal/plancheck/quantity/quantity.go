@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -102,6 +103,13 @@ func Parse(text string, c Convention) (Quantity, error) {
 		return Quantity{}, found[0].err
 	}
 	return found[0].Quantity, nil
+}
+
+// HasMeasure reports whether a text states a figure with a unit, or a slope.
+func HasMeasure(text string) bool {
+	return slices.ContainsFunc(scan(text, DecimalPoint), func(r reading) bool {
+		return r.err == nil && r.unit.dimension != number && !r.unit.counted
+	})
 }
 
 func list(found []reading) string {

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -62,21 +65,27 @@ func (b *builder) readPDF(ctx context.Context, data []byte) error {
 	}
 	b.doc.Format, b.doc.file, b.doc.layout = PDF, data, pages
 	look := survey(pages)
+	var pictured []string
 	for _, page := range pages {
 		b.doc.Pages = append(b.doc.Pages, Page{Number: page.Number, Width: page.Width, Height: page.Height, Scanned: page.Scanned})
 		if page.Scanned {
 			b.add(Passage{Kind: Scan, Page: page.Number}, 0)
+		} else if page.Pictured {
+			pictured = append(pictured, strconv.Itoa(page.Number))
 		}
 		for lines := page.Lines; len(lines) > 0; {
 			first, n := lines[0], 1
-			for n < len(lines) && lines[n].Continues && look.isMargin(lines[n]) == look.isMargin(first) {
+			for n < len(lines) && lines[n].Continues && look.isMargin(page.Number, lines[n]) == look.isMargin(page.Number, first) {
 				n++
 			}
 			p := Passage{Page: page.Number, Text: page.Text[first.Start : lines[n-1].Start+len(lines[n-1].Text)]}
-			p.Kind, p.Level = look.classify(lines[:n])
+			p.Kind, p.Level = look.classify(page.Number, lines[:n])
 			b.add(p, first.Start)
 			lines = lines[n:]
 		}
+	}
+	if len(pictured) > 0 {
+		b.doc.Warnings = append(b.doc.Warnings, "Pictures were not read on these pages, only the text: "+strings.Join(pictured, ", ")+".")
 	}
 	return nil
 }
@@ -88,7 +97,7 @@ type look struct {
 	repeats  map[marginLine]int
 }
 
-// A marginLine is a line at the top or bottom of a page, without the digits that change.
+// A marginLine is a line at the top or bottom of a page, with one number counted from the page's.
 type marginLine struct {
 	text   string
 	height int
@@ -103,7 +112,7 @@ func survey(pages []pdf.Page) look {
 			if bytesAt[size] += len(line.Text); bytesAt[size] > bytesAt[l.bodySize] {
 				l.bodySize = size
 			}
-			if key, ok := inMargin(line); ok {
+			for _, key := range inMargin(page.Number, line) {
 				l.repeats[key]++
 			}
 		}
@@ -111,28 +120,37 @@ func survey(pages []pdf.Page) look {
 	return l
 }
 
-func inMargin(line pdf.Line) (marginLine, bool) {
-	const margin = 0.09
+var wholeNumber = regexp.MustCompile(`\d+`)
+
+// inMargin returns a line as it is, and with each of its numbers taken for the page's.
+// No other figure may change, or a table's rows would pass for a running header.
+func inMargin(page int, line pdf.Line) []marginLine {
+	const margin, mostNumbers = 0.09, 20
 	middle := line.Box.Y + line.Box.H/2
 	if middle > margin && middle < 1-margin {
-		return marginLine{}, false
+		return nil
 	}
-	text := strings.Join(strings.FieldsFunc(line.Text, unicode.IsDigit), "")
-	return marginLine{text, int(middle * 200)}, true
+	text, height := line.Text, int(middle*200)
+	keys := []marginLine{{text, height}}
+	for _, at := range wholeNumber.FindAllStringIndex(text, mostNumbers) {
+		if n, err := strconv.Atoi(text[at[0]:at[1]]); err == nil {
+			keys = append(keys, marginLine{fmt.Sprint(text[:at[0]], "\x00", n-page, text[at[1]:]), height})
+		}
+	}
+	return keys
 }
 
 // isMargin asks for only a third of the pages, since left and right pages may differ.
-func (l look) isMargin(line pdf.Line) bool {
-	key, ok := inMargin(line)
-	return ok && l.repeats[key] >= max(2, min(l.pages/3, 10))
+func (l look) isMargin(page int, line pdf.Line) bool {
+	return slices.ContainsFunc(inMargin(page, line), func(key marginLine) bool { return l.repeats[key] >= max(2, min(l.pages/3, 10)) })
 }
 
-func (l look) classify(lines []pdf.Line) (kind Kind, level int) {
+func (l look) classify(page int, lines []pdf.Line) (kind Kind, level int) {
 	first, last := lines[0], lines[len(lines)-1]
 	scale := first.Size / l.bodySize
 	title := len(lines) <= 3 && (first.Bold || !strings.Contains(first.Text, "=")) && strings.ContainsFunc(first.Text, unicode.IsLetter)
 	switch {
-	case l.isMargin(first):
+	case l.isMargin(page, first):
 		return Margin, 0
 	case first.Cells > 1:
 		return Row, 0

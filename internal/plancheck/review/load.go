@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tenon/tenon/internal/plancheck/quantity"
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
@@ -104,7 +105,9 @@ func unchecked(doc *report.Document, findings []Finding) []Passage {
 	list := []Passage{}
 	for i, p := range doc.Passages {
 		namesColumns := p.Kind == report.Row && i+1 < len(doc.Passages) && doc.Passages[i+1].Header == p.Text
-		if !covered[i] && !namesColumns && p.Kind != report.Heading && p.Kind != report.Margin {
+		// A result that is set in bold looks like a heading.
+		label := (namesColumns || p.Kind == report.Heading) && !quantity.HasMeasure(p.Text)
+		if !covered[i] && !label && p.Kind != report.Margin {
 			list = append(list, Passage{Index: i, Place: p.Place(), Heading: p.Heading, Text: p.Text})
 		}
 	}

@@ -189,3 +189,11 @@ func TestPromptIsSmall(t *testing.T) {
 		t.Errorf("the first request has %d bytes besides the report", size)
 	}
 }
+
+func TestAFigureInAHeadingIsNotChecked(t *testing.T) {
+	f := open(t, t.TempDir())
+	r := f.load(f.create(review.Request{Name: "a.md", Data: []byte("# 2 Doors\n\n## Clear width: 30 in\n\n| Ramp | slope 1:8 |\n| Stair | oak |\n")}))
+	if len(r.Unchecked) != 3 || r.Unchecked[0].Text != "Clear width: 30 in" {
+		t.Errorf("not checked: %+v", r.Unchecked)
+	}
+}
