@@ -7,9 +7,14 @@ linters:
     - errorlint
     - misspell
     - unconvert
+  settings:
+    misspell:
+      ignore-rules: [aproval, descripton, exemple, modle, sytem] # slips that tests make on purpose, and French
   exclusions:
     presets:
       - std-error-handling
 formatters:
   enable:
     - gofmt
+issues:
+  max-same-issues: 0

@@ -124,7 +124,7 @@ func (a *Agent) checkTools(tools []*Tool) (faults []error) {
 	var strict []string
 	for i, t := range tools {
 		if t == nil || t.compiled == nil {
-			faults = append(faults, fmt.Errorf("Tools[%d] is nil or empty: make it with Func, Raw or Declare", i))
+			faults = append(faults, fmt.Errorf("in Config, Tools[%d] is nil or empty: make it with Func, Raw or Declare", i))
 			continue
 		}
 		c := t.compiled()

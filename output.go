@@ -101,7 +101,7 @@ func newOutcome(e effect, out Output, err error) *outcome {
 	if err != nil {
 		o := failure("%s", cmp.Or(strings.TrimSpace(err.Error()), "the tool failed and gave no reason"))
 		if errors.Is(err, ErrOutcomeUnknown) || gaveUp && e != reads {
-			o = unknownOutcome(err.Error())
+			o = unknownOutcome(strings.TrimPrefix(err.Error(), ErrOutcomeUnknown.Error()+": "))
 		}
 		o.data = data
 		return o

@@ -80,9 +80,7 @@ func (p *params) read(cfg Config) (faults []error) {
 	}
 
 	// Marshalling leaves out the fields that travel as headers.
-	for _, beta := range cfg.Params.Betas {
-		p.betas = append(p.betas, string(beta))
-	}
+	p.betas = slices.Clone(cfg.Params.Betas)
 	p.options = []option.RequestOption{option.WithMaxRetries(0)}
 	if id := cfg.Params.WorkspaceID; id.Valid() {
 		p.options = append(p.options, option.WithHeader("anthropic-workspace-id", id.Value))

@@ -64,7 +64,7 @@ func (r *run) giveUp(ctx context.Context) error {
 	return stopped(ctx)
 }
 
-var badThinking = regexp.MustCompile("(?i)(?:messages\\.(\\d+)\\.content\\.(\\d+).*)?(?:invalid .?(?:signature|data).? in .?(?:redacted_)?thinking|thinking.? blocks .* cannot be modified)")
+var badThinking = regexp.MustCompile(`(?i)(?:messages\.(\d+)\.content\.(\d+).*)?(?:invalid .?(?:signature|data).? in .?(?:redacted_)?thinking|thinking.? blocks .* cannot be modified)`)
 
 // stripFor returns the record that recovers from a refused thinking signature, once.
 func (j *journal) stripFor(err *APIError) *record {

@@ -12,9 +12,9 @@ import (
 // Each case takes longer than the limit on any machine, so none depends on its speed.
 func TestTimeLimitHoldsAcrossARestart(t *testing.T) {
 	const limit = 300 * time.Millisecond
-	wait := tenon.Func("wait", "Waits.", func(ctx context.Context, in struct{ Millis time.Duration }) (string, error) {
+	wait := tenon.Func("wait", "Waits.", func(ctx context.Context, in struct{ Millis int }) (string, error) {
 		select {
-		case <-time.After(in.Millis * time.Millisecond):
+		case <-time.After(time.Duration(in.Millis) * time.Millisecond):
 		case <-ctx.Done():
 		}
 		return "ok", ctx.Err()

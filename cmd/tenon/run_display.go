@@ -158,7 +158,7 @@ func (d *textDisplay) line(style cli.Style, text string) {
 }
 
 func (d *textDisplay) end(res *tenon.Result, failure error) (err error) {
-	if failure == nil && !(d.live && d.replied) {
+	if failure == nil && (!d.live || !d.replied) {
 		d.remark = ""
 		d.pause()
 		_, err = fmt.Fprintln(d.out, cli.Safe(strings.TrimRight(res.Text, "\n")))

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
 
 	"github.com/tenon/tenon"
 )
@@ -63,10 +62,7 @@ func (l *loader) build(ctx context.Context, f *file) {
 	if f.Price != nil {
 		cfg.Prices = map[string]tenon.Price{cfg.Model: {Input: f.Price.Input, Output: f.Price.Output}}
 	}
-	cfg.Params.MaxTokens = f.MaxTokens
-	for _, beta := range f.Betas {
-		cfg.Params.Betas = append(cfg.Params.Betas, anthropic.AnthropicBeta(beta))
-	}
+	cfg.Params.MaxTokens, cfg.Params.Betas = f.MaxTokens, f.Betas
 
 	// The library has the rules. Asking it after each setting tells which one is at fault.
 	accepted := func(setting any) bool {

@@ -121,7 +121,7 @@ func (g *generator) nameable(t types.Type) bool {
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
 		obj := t.Obj()
-		if obj.Pkg() != nil && obj.Pkg() != g.pkg.Types && !(obj.Exported() && g.canImport(obj.Pkg().Path())) {
+		if obj.Pkg() != nil && obj.Pkg() != g.pkg.Types && (!obj.Exported() || !g.canImport(obj.Pkg().Path())) {
 			return false
 		}
 		return !slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), func(arg types.Type) bool { return !g.nameable(arg) })

@@ -96,7 +96,7 @@ func newTool[In, Out any](f *folder, name, description string, fn func(context.C
 func (f *folder) clean(given string) (string, error) {
 	name := path.Clean(filepath.ToSlash(given))
 	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
-		return "", fmt.Errorf("%q is outside the folder: give a path relative to it, with no leading / or ..", given)
+		return "", fmt.Errorf("%q is outside the folder: give a path relative to it, with no leading / or .. in it", given)
 	}
 	if f.hidesAny(name) {
 		return "", fmt.Errorf("%q %w", given, errHidden)

@@ -80,7 +80,7 @@ func (s *session) close() {
 		_ = s.Connection.Close() // first, or the session would wait for its calls
 	}
 	if s.ClientSession != nil {
-		_ = s.ClientSession.Close()
+		_ = s.Close()
 	}
 }
 

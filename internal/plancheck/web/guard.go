@@ -53,7 +53,7 @@ func guard(token string, next http.Handler) http.Handler {
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
 		switch {
-		case token == "" && !(isLoopback(r.Host) && isLoopback(r.RemoteAddr)):
+		case token == "" && (!isLoopback(r.Host) || !isLoopback(r.RemoteAddr)):
 			return statusError{http.StatusForbidden, errors.New("this server answers only at localhost: to reach it by another name, start it with PLANCHECK_TOKEN set")}
 		case origins.Check(r) != nil:
 			return statusError{http.StatusForbidden, errors.New("another site sent this request, so it was refused")}
