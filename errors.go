@@ -58,7 +58,11 @@ type LimitError struct {
 }
 
 func (e *LimitError) Error() string {
-	return fmt.Sprintf("tenon: the run reached Limits.%s (%v) before an answer; raise it and resume, or send a new message", e.Limit, e.value)
+	limit := e.Limit
+	if e.value != nil {
+		limit += fmt.Sprintf(" (%v)", e.value)
+	}
+	return "tenon: the run reached Limits." + limit + " before an answer; raise it and resume, or send a new message"
 }
 
 // A ReplyError reports a reply that is not an answer: refused, cut short or

@@ -2,6 +2,7 @@ package tenon
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"iter"
 	"slices"
@@ -84,8 +85,36 @@ type Record struct {
 func (c *Conversation) History() []Record {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	return c.journal.exportRecords(slices.Concat(c.journal.records, c.late))
+}
+
+// Refresh takes in the records that other processes have stored since this
+// Conversation last read or wrote, and returns them. It is for watching a run
+// that goes on elsewhere; the methods that change a conversation need no Refresh.
+func (c *Conversation) Refresh(ctx context.Context) ([]Record, error) {
+	var added []Record
+	c.mu.Lock()
+	known := len(c.journal.records)
+	c.mu.Unlock()
+	err := c.use(ctx, func() error {
+		added = c.journal.exportRecords(c.journal.records[known:])
+		return nil
+	})
+	return added, err
+}
+
+// Err returns what keeps the conversation from going on, as this Conversation last
+// saw it: [ErrPending], a [*BusyError], a [*LimitError] or a [*ReplyError]. It is nil
+// if the conversation is done or can take a step.
+func (c *Conversation) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.journal.decide(&c.agent.limits, time.Now()).err
+}
+
+func (j *journal) exportRecords(records []*record) []Record {
 	var history []Record
-	for _, r := range slices.Concat(c.journal.records, c.late) {
+	for _, r := range records {
 		h := Record{
 			Kind: r.Kind, Time: r.Time, Duration: r.duration(), Usage: r.Usage.Add(r.Nested),
 			Content: decodeBlocks(r.Content), Model: r.Model, StopReason: r.Stop, Fault: r.Fault,
@@ -94,7 +123,7 @@ func (c *Conversation) History() []Record {
 		for _, p := range r.Plans {
 			h.Calls = append(h.Calls, Call{ID: p.ID, Name: p.Name, Input: []byte(p.Input), NeedsApproval: p.Approval})
 		}
-		if call := c.journal.calls[r.Call]; call != nil {
+		if call := j.calls[r.Call]; call != nil {
 			h.Calls = []Call{{ID: call.ID, Name: call.Name, Input: []byte(call.Input)}}
 		}
 		switch r.Kind {
