@@ -151,6 +151,9 @@ func (a *Agent) checkTools(tools []*Tool) (faults []error) {
 // Tools returns the agent's tools.
 func (a *Agent) Tools() []*Tool { return slices.Clone(a.order) }
 
+// Limits returns the agent's limits, with the defaults filled in.
+func (a *Agent) Limits() Limits { return a.limits }
+
 // Run starts a conversation and runs it to its answer. The result is never nil:
 // after an error, [Result.Conversation] can go on.
 func (a *Agent) Run(ctx context.Context, prompt string, attachments ...Block) (*Result, error) {

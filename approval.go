@@ -57,7 +57,7 @@ func (c *Conversation) openCall(id string) (*call, error) {
 // Answer records the result of a pending call to a declared tool, given as a
 // handler would return it. It also settles a call that was interrupted (see
 // [BusyError]), for a caller who has found out what happened.
-func (c *Conversation) Answer(ctx context.Context, callID string, result any, failure error) error {
+func (c *Conversation) Answer(ctx context.Context, callID string, result any, resultErr error) error {
 	return c.update(ctx, func() ([]*record, error) {
 		call, err := c.openCall(callID)
 		switch {
@@ -68,8 +68,8 @@ func (c *Conversation) Answer(ctx context.Context, callID string, result any, fa
 		case call.start == nil && !slices.Contains(c.journal.decide(&Limits{}, time.Now()).pending, call):
 			return nil, fmt.Errorf("tenon: call %s to %s is not waiting for an answer", callID, call.Name)
 		}
-		out, failure := handled(result, failure)
-		o := newOutcome(call.Effect, out, failure)
+		out, err := handled(result, resultErr)
+		o := newOutcome(call.Effect, out, err)
 		o.shrink(c.agent.resultBytes(call.Name))
 		share([]*outcome{o}, c.journal.unfinished(), c.agent.limits.TurnBytes)
 		return []*record{o.record(callID)}, nil

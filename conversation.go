@@ -28,9 +28,9 @@ type Conversation struct {
 	meter meter
 
 	// Whoever holds inUse can read these freely, and takes mu to change the journal.
-	inUse     atomic.Bool
-	advancing bool
-	unsaved   []*record // results that the store has not taken yet
+	inUse   atomic.Bool
+	driven  bool      // it has been run here, so this agent's limits are the ones that count
+	unsaved []*record // results that the store has not taken yet
 
 	mu      sync.Mutex
 	journal journal

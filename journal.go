@@ -57,8 +57,15 @@ type call struct {
 
 func (c *call) likeness() [2]string { return [2]string{c.Name, string(c.Input)} }
 
+func (c *call) export() Call {
+	return Call{ID: c.ID, Name: c.Name, Input: slices.Clip([]byte(c.Input)), Result: c.result}
+}
+
+// export also says whether the call waits for approval, which depends on the others.
 func (j *journal) export(c *call) Call {
-	return Call{ID: c.ID, Name: c.Name, Input: slices.Clip([]byte(c.Input)), NeedsApproval: j.needsApproval(c), Result: c.result}
+	call := c.export()
+	call.NeedsApproval = j.needsApproval(c)
+	return call
 }
 
 func (j *journal) needsApproval(c *call) bool {
@@ -98,7 +105,9 @@ func (j *journal) apply(r *record) error {
 			j.calls[p.ID].plan = p
 		}
 	case KindApproval:
-		c.approval = r
+		if !r.Denied { // a denial is followed by its result
+			c.approval = r
+		}
 	case KindStart:
 		c.start = r
 	case KindResult:
@@ -135,7 +144,6 @@ func (j *journal) admit(r *record) error {
 	open := func(id string) bool { return j.calls[id] != nil && j.calls[id].result == nil }
 	sound := r.Content == nil || r.Content.Kind() == '['
 	switch r.Kind {
-	case KindOpening, KindTools:
 	case KindUser:
 		sound = sound && r.Content != nil && j.unfinished() == nil
 	case KindReply:
@@ -153,8 +161,6 @@ func (j *journal) admit(r *record) error {
 		sound = sound && r.Content != nil && (open(r.Call) || r.Late && j.calls[r.Call] != nil)
 	case KindRewind, KindStrip:
 		sound = sound && r.Entry >= 0 && r.Entry <= len(j.entries) && j.unfinished() == nil
-	default:
-		return fmt.Errorf("its kind %q is unknown to this program: upgrade Tenon", r.Kind)
 	}
 	if !sound {
 		return fmt.Errorf("this %s does not fit the records before it", r.Kind)

@@ -23,11 +23,17 @@ type opening struct {
 // rules are what a conversation remembers of a tool besides its definition, so
 // that a later version of the program cannot loosen them.
 type rules struct {
-	Effect   effect         `json:"effect"`
-	Approval string         `json:"approval,omitzero"` // "always" or "sometimes"
+	Effect   effect         `json:"effect,omitzero"`
+	Approval string         `json:"approval,omitzero"` // always, sometimes or none
 	Schema   jsontext.Value `json:"schema,omitzero"`   // if the definition has less
 	Imported bool           `json:"imported,omitzero"`
 }
+
+// The values of rules.Approval.
+const (
+	always    = "always"
+	sometimes = "sometimes"
+)
 
 // An effect says what a call does to the world.
 type effect string
@@ -48,9 +54,9 @@ func (e effect) stricter(other effect) effect {
 func (t *Tool) rules() rules {
 	r := rules{Effect: t.effect, Imported: t.imported}
 	if t.approval {
-		r.Approval = "always"
+		r.Approval = always
 	} else if len(t.gates) > 0 {
-		r.Approval = "sometimes"
+		r.Approval = sometimes
 	}
 	if t.strict || t.imported {
 		r.Schema = t.compiled().source

@@ -1,14 +1,15 @@
 package tenon
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/tenon/tenon/internal/wire"
 )
 
 // formatVersion is the version of the records that docs/journal.md describes.
@@ -30,6 +31,8 @@ const (
 	KindStrip    Kind = "strip"    // thinking that the API refused was left out of later requests
 	KindTools    Kind = "tools"    // tools were added or removed
 )
+
+var kinds = []Kind{KindOpening, KindUser, KindReply, KindGate, KindApproval, KindStart, KindResult, KindRewind, KindStrip, KindTools}
 
 // A record is one line of a conversation's journal. Every word that the model is
 // sent stands in a record, so that another release sends the same bytes.
@@ -111,18 +114,53 @@ var recordOptions = json.JoinOptions(json.Deterministic(true),
 func (r *record) encode() ([]byte, error) { return json.Marshal(r, recordOptions) }
 
 func decodeRecord(data []byte) (*record, error) {
-	// The version is read first, as another one may give a field another type.
-	if v := wire.View(data).Get("v"); v.Exists() && v.Int() != formatVersion {
-		return nil, fmt.Errorf("it has format version %s and this program reads %d: upgrade Tenon", v.Raw, formatVersion)
-	}
 	r := new(record)
-	if err := json.Unmarshal(data, r, recordOptions); err != nil {
-		return nil, fmt.Errorf("it is damaged: %w", err)
+	err := json.Unmarshal(data, r, recordOptions)
+	if err == nil && r.Version == formatVersion && slices.Contains(kinds, r.Kind) {
+		return r, r.checkValues()
 	}
-	if r.Version != formatVersion {
+	// Another version or kind may give any other field another type.
+	var head struct {
+		Version   int       `json:"v"`
+		Kind      Kind      `json:"kind"`
+		Time      time.Time `json:"time"`
+		Skippable bool      `json:"skippable"`
+	}
+	switch headErr := json.Unmarshal(data, &head, recordOptions); {
+	case head.Version > formatVersion:
+		return nil, fmt.Errorf("it has format version %d and this program reads %d: upgrade Tenon", head.Version, formatVersion)
+	case headErr != nil, slices.Contains(kinds, head.Kind) && err != nil:
+		return nil, fmt.Errorf("it is damaged: %w", cmp.Or(headErr, err))
+	case head.Version != formatVersion:
 		return nil, errors.New("it has no format version")
+	case head.Skippable:
+		return &record{Version: head.Version, Kind: head.Kind, Time: head.Time}, nil
 	}
-	return r, nil
+	return nil, unknownValue("kind", string(head.Kind))
+}
+
+// checkValues refuses a flag from a later release, which might be stricter than any today.
+func (r *record) checkValues() error {
+	flags := slices.Collect(maps.Values(r.Rules))
+	if r.Opening != nil {
+		flags = slices.AppendSeq(flags, maps.Values(r.Opening.Rules))
+	}
+	for _, p := range r.Plans {
+		flags = append(flags, rules{Effect: p.Effect})
+	}
+	for _, f := range flags {
+		if f.Effect != writes && f.Effect != repeats && f.Effect != reads {
+			return unknownValue("effect", string(f.Effect))
+		}
+		if f.Approval != "" && f.Approval != always && f.Approval != sometimes {
+			return unknownValue("approval", f.Approval)
+		}
+	}
+	return nil
+}
+
+func unknownValue(field, value string) error {
+	return fmt.Errorf("its %s %.80q is unknown to this program: upgrade Tenon", field, value)
 }
 
 func (r *record) duration() time.Duration { return time.Duration(r.Micros) * time.Microsecond }

@@ -78,14 +78,13 @@ func (c *Conversation) advance(ctx context.Context, r *run) (*Result, error) {
 }
 
 func (r *run) drive(ctx context.Context, c *Conversation) error {
-	r.Conversation, c.advancing = c, true
+	r.Conversation, c.driven = c, true
 	c.meter.attach(scopeOf(ctx).meter)
 	ctx, r.cancel = context.WithCancel(ctx)
 	r.base = ctx
 	defer func() {
 		r.dropEarly()
 		r.cancel()
-		c.advancing = false
 	}()
 	for steps := 0; ; steps++ {
 		d := c.journal.decide(&c.agent.limits, time.Now())

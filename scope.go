@@ -32,21 +32,28 @@ func ScopeFrom(ctx context.Context) Scope {
 	if s.meter == nil {
 		return Scope{}
 	}
+	finished := slices.Clone(s.earlier)
+	for _, c := range s.before {
+		finished = append(finished, c.export())
+	}
 	return Scope{
-		Call: Call{ID: s.plan.ID, Name: s.plan.Name, Input: slices.Clone([]byte(s.plan.Input))},
-		Key:  s.conversation + ":" + cmp.Or(s.firstTry, s.plan.ID), ConversationID: s.conversation, Metadata: maps.Clone(s.metadata),
-		Finished: slices.Concat(s.earlier, s.before),
+		Call:           Call{ID: s.plan.ID, Name: s.plan.Name, Input: slices.Clone([]byte(s.plan.Input))},
+		Key:            s.conversation + ":" + cmp.Or(s.firstTry, s.plan.ID),
+		ConversationID: s.conversation,
+		Metadata:       maps.Clone(s.metadata),
+		Finished:       finished,
 	}
 }
 
 // A scope shares the journal's memory, so that only handlers that ask pay for a copy.
 type scope struct {
-	plan            plan
-	firstTry        string
-	conversation    string
-	metadata        map[string]string
-	earlier, before []Call
-	meter           *meter
+	plan         plan
+	firstTry     string
+	conversation string
+	metadata     map[string]string
+	earlier      []Call
+	before       []*call // they have their results, so they no longer change
+	meter        *meter
 }
 
 type scopeKey struct{}
@@ -59,15 +66,9 @@ func scopeOf(ctx context.Context) scope {
 func (c *Conversation) withScope(ctx context.Context, p plan) context.Context {
 	j := &c.journal
 	s := scope{plan: p, conversation: c.id, metadata: j.metadata, earlier: j.finished, meter: &c.meter}
-	for _, call := range j.unfinished() {
-		if p.Effect == reads {
-			break
-		}
-		if call.ID == p.ID {
-			s.firstTry = call.firstTry
-			break
-		}
-		s.before = append(s.before, j.export(call))
+	if p.Effect != reads {
+		calls, own := j.unfinished(), j.calls[p.ID]
+		s.firstTry, s.before = own.firstTry, calls[:slices.Index(calls, own)]
 	}
 	return context.WithValue(ctx, scopeKey{}, s)
 }
