@@ -30,6 +30,9 @@ func search(t testing.TB, lib *codes.Library, query string, in ...string) []stri
 
 func published(t testing.TB, folder, file string) codes.Document {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("imports a whole published code")
+	}
 	doc, _, err := importer.Load(t.Context(), testenv.Data(t, "codes", folder, file))
 	if err != nil {
 		t.Fatal(err)
@@ -85,6 +88,9 @@ func TestSearchSeveralCodes(t *testing.T) {
 }
 
 func TestAnyTextIsSafe(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs hundreds of searches")
+	}
 	lib := open(t, "")
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 		`"`, "'", "*", "(", ")", " OR ", " AND ", "NEAR(", "^", ":", "-", "\x00", "\xff", " in ", "1", "0%", "٣", " ft ", "door", "§", ".",

@@ -189,6 +189,9 @@ func TestConcurrentReads(t *testing.T) {
 }
 
 func TestPublishedCode(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a long PDF")
+	}
 	data, err := os.ReadFile(testenv.Data(t, "codes", "uk-approved-documents", "Approved_Document_K.pdf"))
 	if err != nil {
 		t.Fatal(err)

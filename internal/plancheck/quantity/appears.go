@@ -34,18 +34,23 @@ func (q Quantity) AppearsIn(source Source) error {
 	}
 	stated := source.readings(source.Quotation)
 	if q.among(stated) {
-		if !q.among(source.readings(source.surroundings())) {
-			return fmt.Errorf("%s is only part of a quantity, which the quotation cuts short: quote the figure with its whole unit", q)
+		around := source.readings(source.surroundings())
+		if q.among(around) {
+			return nil
 		}
-		return nil
+		return withFault(fmt.Errorf("%s is only part of a quantity, which the quotation cuts short: quote the figure with its whole unit", q), around)
 	}
 	if len(stated) == 0 {
 		return fmt.Errorf("%s is not in the quotation, which states no quantity", q)
 	}
-	err := fmt.Errorf("%s is not in the quotation, which states: %s", q, list(stated))
+	return withFault(fmt.Errorf("%s is not in the quotation, which states: %s", q, list(stated)), stated)
+}
+
+// withFault adds to err why a figure among stated could not be read, if one could not.
+func withFault(err error, stated []reading) error {
 	for _, r := range stated {
 		if r.err != nil {
-			return fmt.Errorf("%w (%w)", err, r.err)
+			return fmt.Errorf("%w (%w: for that figure, leave the comparison out and explain)", err, r.err)
 		}
 	}
 	return err

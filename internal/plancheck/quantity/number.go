@@ -43,7 +43,7 @@ func parseFigure(text string, c Convention) (*big.Rat, error) {
 			continue
 		}
 		whole := strings.ReplaceAll(text, mark, "")
-		if marks == 1 && c == Unknown {
+		if marks == 1 && (c == Unknown || c == DecimalComma && mark == ".") {
 			return nil, fmt.Errorf("%s is ambiguous, since %q may mark decimals or thousands and the text does not show which", text, mark)
 		}
 		if marks > 1 || (mark == ",") == (c == DecimalPoint) {
@@ -54,6 +54,25 @@ func parseFigure(text string, c Convention) (*big.Rat, error) {
 		return nil, fmt.Errorf("%s is not a number", text)
 	}
 	return rat(strings.ReplaceAll(plain, ",", ".")), nil
+}
+
+var (
+	// label matches a word that a thing's own number often follows.
+	label = regexp.MustCompile(`(?:^|[^\pL])(?:(?:door|window|gate|exit|room|stair|ramp|landing|corridor|level|floor|wall|beam|column|joist|` +
+		`grid|bay|unit|type|item|mark|porte|fenêtre|salle|local|escalier|rampe|palier|couloir|niveau|étage|mur|poutre|poteau|lot|no\.?|n°) |# ?)$`)
+	labelThenFigure = regexp.MustCompile(`^(\d{1,3}) [1-9]\d\d\b`)
+	fixedSpaces     = strings.NewReplacer("\u202f", "\u00a0", "\u2009", "\u00a0")
+)
+
+// checkLabel refuses "Door 2 815 mm", which may be door 2 or a door of 2,815 mm. A
+// thin or no-break space in the original text is there to group thousands.
+func checkLabel(before, figure, original string) error {
+	m := labelThenFigure.FindStringSubmatch(figure)
+	if m == nil || !label.MatchString(before[max(0, len(before)-20):]) ||
+		strings.Contains(fixedSpaces.Replace(original), strings.ReplaceAll(m[0], " ", "\u00a0")) {
+		return nil
+	}
+	return fmt.Errorf("%s is ambiguous, since %s may be the number of what it measures", m[0], m[1])
 }
 
 // rat converts a decimal that is known to be well formed.

@@ -3,6 +3,7 @@
 package quantity
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -21,8 +22,11 @@ type Convention int
 const (
 	Unknown      Convention = iota // an ambiguous figure is an error
 	DecimalPoint                   // 1,200 is twelve hundred
-	DecimalComma                   // 1.200 is twelve hundred
+	DecimalComma                   // 1,200 is 1.2; 1.200 is an error, since programs print decimal points
+	PointGroups                    // 1,200 is 1.2, and 1.200 is twelve hundred
 )
+
+func (c Convention) comma() bool { return c == DecimalComma || c == PointGroups }
 
 // ConventionFor returns the convention of a language tag such as "en" or
 // "fr-CA". It is Unknown where usage is divided or the tag is not recognised.
@@ -38,8 +42,10 @@ func ConventionFor(tag string) Convention {
 	switch base.String() {
 	case "en", "ja", "ko", "zh":
 		return DecimalPoint
-	case "fr", "de", "it", "nl", "pt", "pl", "cs", "da", "sv", "no", "nb", "fi", "ro", "ru", "tr":
+	case "fr", "pl", "cs", "sv", "no", "nb", "fi", "ru": // which group thousands with spaces
 		return DecimalComma
+	case "de", "it", "nl", "pt", "da", "ro", "tr":
+		return PointGroups
 	}
 	return Unknown
 }
@@ -56,10 +62,9 @@ func ConventionOf(text, tag string) Convention {
 		if m[1]+m[2] == "," {
 			shown = DecimalComma
 		}
-		if c != Unknown && c != shown {
+		if c = cmp.Or(c, shown); c.comma() != shown.comma() {
 			return Unknown
 		}
-		c = shown
 	}
 	return c
 }

@@ -180,6 +180,10 @@ func TestAppearsIn(t *testing.T) {
 		{quantity.Source{Quotation: "two exits, 12 in the lobby, 900 milli-\nmetres or 44\ninches² wide"}, "2;2 exits;12;900 mm;44 in", "12 in;2 doors"},
 		{quantity.Source{Quotation: "une largeur de 1,400 m", Convention: quantity.DecimalComma}, "1.4 m", "1400 m;1"},
 		{quantity.Source{Quotation: "1,400 m"}, "", "1.4 m;1400 m;400 m"},
+		{quantity.Source{Quotation: "une largeur de 1.200 m", Convention: quantity.ConventionFor("fr")}, "", "1.2 m;1200 m"},
+		{quantity.Source{Quotation: "Door 2 815 mm clear"}, "", "2815 mm;815 mm"},
+		{quantity.Source{Quotation: "2 815 mm", Before: "Porte n° "}, "", "2815 mm;815 mm"},
+		{quantity.Source{Quotation: "Door 2\u202f815 mm, porte 2 040 mm, a width of 1 200 mm, indoor 3 100 mm"}, "2815 mm;2040 mm;1200 mm;3100 mm", "815 mm"},
 		{quantity.Source{Quotation: row, Header: header}, "815 mm;5 lbf;2", "815 lbf;5 mm;2 mm;815 in;815;4"},
 		{quantity.Source{Quotation: "D4 | 815", Rows: row, Header: header}, "815 mm", "5 lbf"},
 		{quantity.Source{Quotation: header + "\n" + row}, "815 mm;5 lbf", "5 mm"},
@@ -200,6 +204,40 @@ func TestAppearsIn(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Whatever is read equals itself, stands in its own text, and is read alike once printed.
+func FuzzParse(f *testing.F) {
+	for i, text := range []string{`5'-6 1/2"`, "0,90 m", "1m20", "1 in 12", "L/240", "−2.4e3 kN/m²", "1½ inches", "two exits", "Door 2 815 mm", "Width (mm) | 815"} {
+		f.Add(text, "at least 34 to 38 inches (865 mm)", uint8(i))
+	}
+	f.Fuzz(func(t *testing.T, text, other string, convention uint8) {
+		c := quantity.Convention(convention % 4)
+		quantity.HasMeasure(other)
+		q, err := quantity.Parse(text, c)
+		if err != nil {
+			return
+		}
+		if r, err := quantity.Check(q, quantity.AtMost, q); !r.Complies {
+			t.Fatalf("%q is over itself: %v", text, err)
+		}
+		if err := q.AppearsIn(quantity.Source{Quotation: text, Convention: c}); err != nil && !strings.ContainsAny(text, "|\n") {
+			t.Fatal(err)
+		}
+		if r, err := quantity.Check(parse(t, q.String(), c), quantity.Between, q, q); !r.Complies {
+			t.Fatalf("%q is printed as %q: %s %v", text, q, r.Account, err)
+		}
+		source := quantity.Source{Quotation: other, Before: text, Header: text, Convention: c}
+		_ = q.AppearsIn(source)
+		source.Wordings(q, q)
+		if limit, err := quantity.Parse(other, c); err == nil {
+			least, err1 := quantity.Check(q, quantity.AtLeast, limit)
+			less, err2 := quantity.Check(q, quantity.LessThan, limit)
+			if err1 == nil && err2 == nil && least.Complies == less.Complies && !strings.Contains(q.String()+limit.String(), "-") {
+				t.Fatalf("at least: %+v; less than: %+v", least, less)
+			}
+		}
+	})
 }
 
 func TestAnyTextIsReadOrRefused(t *testing.T) {

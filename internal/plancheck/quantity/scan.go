@@ -71,8 +71,8 @@ var (
 )
 
 // scan finds every quantity in a text.
-func scan(text string, c Convention) []reading {
-	text = tidy(text)
+func scan(original string, c Convention) []reading {
+	text := tidy(original)
 	s := scanner{text: lower(text), convention: c}
 	var found []reading
 	for s.at < len(s.text) {
@@ -82,7 +82,10 @@ func scan(text string, c Convention) []reading {
 			continue
 		}
 		r.text = text[r.start:r.end]
-		r.comma = c == DecimalComma
+		r.comma = c.comma()
+		if r.err == nil {
+			r.err = checkLabel(s.text[:r.start], r.text, original)
+		}
 		found, s.at = append(found, r), r.end
 	}
 	// In "34 to 38 inches" and "36 x 48 in" the last unit serves both.
@@ -186,7 +189,7 @@ func (s *scanner) metresAndCentimetres(text string) (reading, int) {
 	if m == nil || m[4] != "" {
 		return reading{}, 0
 	}
-	if _, n := s.unitOrNoun(text[len(m[0]):]); m[2] != "m" && (n > 0 || s.convention != DecimalComma) {
+	if _, n := s.unitOrNoun(text[len(m[0]):]); m[2] != "m" && (n > 0 || !s.convention.comma()) {
 		return reading{}, 0
 	}
 	return reading{Quantity: Quantity{number: rat(m[1] + "." + m[3]), unit: metre, compound: true}}, len(m[0])

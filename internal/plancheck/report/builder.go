@@ -43,19 +43,21 @@ func (b *builder) add(p Passage, origin int) {
 	case Margin: // a table goes on over the page
 	}
 	p.Heading = b.heading
-	for rest := p.Text; ; {
+	for rest := strings.TrimRightFunc(p.Text, unicode.IsSpace); ; {
 		n := pieceLength(rest)
-		p.Index, p.Start, p.Text = len(b.doc.Passages), b.text.Len(), strings.TrimRight(rest[:n], " \n")
-		b.doc.Passages = append(b.doc.Passages, p)
-		b.text.WriteString(p.Text)
-		b.text.WriteByte('\n')
-		if p.Page > 0 {
-			b.doc.origins = append(b.doc.origins, origin)
+		if p.Text = strings.TrimRight(rest[:n], " \n"); p.Text != "" || p.Kind == Scan {
+			p.Index, p.Start = len(b.doc.Passages), b.text.Len()
+			b.doc.Passages = append(b.doc.Passages, p)
+			b.text.WriteString(p.Text)
+			b.text.WriteByte('\n')
+			if p.Page > 0 {
+				b.doc.origins = append(b.doc.origins, origin)
+			}
 		}
 		if p.Line > 0 {
 			p.Line += strings.Count(rest[:n], "\n")
 		}
-		if rest, origin = rest[n:], origin+n; strings.TrimSpace(rest) == "" {
+		if rest, origin = rest[n:], origin+n; rest == "" {
 			return
 		}
 	}

@@ -13,7 +13,7 @@ func zipped(t testing.TB, files map[string]string) []byte {
 	var buf bytes.Buffer
 	archive := zip.NewWriter(&buf)
 	for name, content := range files {
-		w, err := archive.Create(name)
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: name}) // not compressed, which is slow
 		if err == nil {
 			_, err = w.Write([]byte(content))
 		}

@@ -88,6 +88,9 @@ Office	50	None
 }
 
 func TestPDF(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a PDF")
+	}
 	page := func(n int, body string) pdftest.Page {
 		return pdftest.Page{Content: pdftest.Text(72, 40, 9, "Clinic report") + body + pdftest.Text(300, 760, 9, fmt.Sprint("Page ", n))}
 	}
@@ -190,6 +193,9 @@ func TestPartsDropNothing(t *testing.T) {
 }
 
 func TestRealReports(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads PDFs")
+	}
 	for name, figure := range map[string]string{
 		"calcpad-beam-design.docx":     "f_ck = 20 MPa",
 		"efficalc-concrete-column.pdf": "Ag = 432 in²",

@@ -12,8 +12,10 @@ import (
 	"strings"
 )
 
-// maxDepth is far more nesting than Word writes.
-const maxDepth = 200
+const (
+	maxDepth = 200       // far more nesting than Word writes
+	maxNodes = 2_000_000 // with their attributes, in one paragraph or table, which is held in memory whole
+)
 
 // A node is an XML element. Names have no namespace, so that both of Word's
 // dialects read alike. The methods accept a nil node.
@@ -78,7 +80,7 @@ func eachElement(ctx context.Context, archive *zip.Reader, name string, fn func(
 	defer func() { _ = f.Close() }() // only read
 
 	var open []*node
-	inRoot := false
+	inRoot, nodes := false, 0
 	for decoder := xml.NewDecoder(f); ctx.Err() == nil; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -86,14 +88,21 @@ func eachElement(ctx context.Context, archive *zip.Reader, name string, fn func(
 		} else if err != nil || len(open) > maxDepth {
 			return damaged(fmt.Sprintf("%q inside it cannot be read", name))
 		}
+		if len(open) == 0 {
+			nodes = 0
+		} else if nodes > maxNodes {
+			return fmt.Errorf("%w: one table or paragraph has over %d million XML elements and attributes; split it, or save the report as PDF", ErrTooLarge, maxNodes/1_000_000)
+		}
 		switch t := token.(type) {
 		case xml.StartElement:
+			nodes += 1 + len(t.Attr)
 			if inRoot && (len(open) > 0 || t.Name.Local != "body") {
 				open = append(open, &node{name: t.Name.Local, attrs: t.Attr})
 			}
 			inRoot = true
 		case xml.CharData:
 			if len(open) > 0 && open[len(open)-1].name == "t" {
+				nodes++
 				open[len(open)-1].children = append(open[len(open)-1].children, &node{text: strings.ReplaceAll(string(t), "\n", " ")})
 			}
 		case xml.EndElement:

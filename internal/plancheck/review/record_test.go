@@ -50,6 +50,9 @@ func TestFindingShowsTheSourcesOwnWords(t *testing.T) {
 }
 
 func TestChecks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs a review for each case")
+	}
 	slope := rise.with(input{
 		"report_quote": "a slope of 1:10", "section": "405.2", "section_quote": "may be at most 1:12", "provided": "1:10", "limit": "1:12",
 	})

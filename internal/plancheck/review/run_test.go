@@ -31,6 +31,9 @@ func wantDoors(t *testing.T, r *review.Review, n int) {
 }
 
 func TestLongReportInParts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("checks 70 findings, one after another")
+	}
 	f := open(t, t.TempDir())
 	id := f.create(review.Request{Name: "doors.md", Data: reviewtest.Schedule(70)})
 	var parts []int

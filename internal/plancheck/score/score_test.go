@@ -63,6 +63,9 @@ func setUp(t *testing.T) (*review.Service, []score.Case) {
 }
 
 func TestAnswersPassEveryCheck(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reviews every case")
+	}
 	svc, cases := setUp(t)
 	var total score.Tally
 	for _, c := range cases {

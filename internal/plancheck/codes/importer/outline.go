@@ -31,6 +31,7 @@ type outliner struct {
 
 var (
 	advisoryStart = regexp.MustCompile(`^((?i:advisory(?: note)?|commentary|user note|informative note|note \(informative\)|commentaire)(?: [A-Z]?\d[\d.]*(?:[^.:]{0,120})?)?)(?:\s*[.:]\s*|$)`)
+	binding       = regexp.MustCompile(`(?i)\b(?:shall|must|may not|doit|doivent)\b`)
 	codeArticle   = regexp.MustCompile(`^\**[LRDA]O?[.* ]*\d+-`) // as in a French code, unlike an order
 	sourceNote    = regexp.MustCompile(`^\[\d+ FR \d+.*\]$`)
 	sourceDate    = regexp.MustCompile(`[A-Z][a-z]+\.? \d+, \d{4}`)
@@ -230,6 +231,15 @@ func (o *outliner) add(b block) {
 		n.body = append(n.body, block{kind: advisory, text: text, level: last.level})
 	case last != nil && last.kind == advisory && b.kind == prose && b.tight && !exception.MatchString(text) && !last.closed:
 		n.body = append(n.body, block{kind: advisory, text: text})
+	case last != nil && last.kind == advisory && b.kind == prose && !last.closed && !exception.MatchString(text) && !listItem.MatchString(text):
+		// Nothing marks where such a note ends, so its words decide and the user is told.
+		if binding.MatchString(text) {
+			o.report.warn("paragraphs after an advisory note that were read as binding, since they give an order", b.where)
+			n.body = append(n.body, b)
+		} else {
+			o.report.warn("paragraphs after an advisory note that were read as more of the note, and cannot be cited", b.where)
+			n.body = append(n.body, block{kind: advisory, text: text})
+		}
 	default:
 		o.inNote = false
 		n.body = append(n.body, b)

@@ -40,6 +40,9 @@ func makePDF(pages ...[]string) string {
 }
 
 func TestPDF(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a PDF")
+	}
 	doc, _ := parse(t, "code.pdf", makePDF(
 		[]string{"#1 Floors", "1.1 Keep floors level.", "1.2\tFloors should carry the loads in"},
 		[]string{"the table below.", "Use\tLoad\tSpan", "Hay\t2.5\t3", "#Walls", "2.1 Brace every wall."},

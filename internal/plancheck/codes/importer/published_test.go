@@ -10,7 +10,7 @@ import (
 	"github.com/tenon/tenon/internal/testenv"
 )
 
-func library(t *testing.T) *codes.Library {
+func library(t testing.TB) *codes.Library {
 	t.Helper()
 	lib, err := codes.Open(t.Context(), "")
 	if err != nil {
@@ -21,6 +21,9 @@ func library(t *testing.T) *codes.Library {
 }
 
 func TestPublishedCodes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("imports whole published codes")
+	}
 	for _, c := range []struct {
 		folder, file, edition string
 		numbered              string // a pattern, and how many section numbers match it

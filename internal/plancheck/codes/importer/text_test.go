@@ -228,3 +228,23 @@ Skipped: paragraphs outside any numbered section (1): before the first section`
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
+
+func TestNoteWithNoMarkedEnd(t *testing.T) {
+	doc, report := parse(t, "a.txt", `1.1 Doors. A door is 32 in wide.
+
+Commentary: Wider is kinder.
+
+Many people prefer 36 in.
+
+A gate shall be as wide.
+
+It opens outwards.
+
+1.2 Ramps. A ramp is gentle.`)
+	checkOutline(t, doc, `
+1.1 {Doors} A door is 32 in wide. A gate shall be as wide. It opens outwards. <Commentary: Wider is kinder. Many people prefer 36 in.>
+1.2 {Ramps} A ramp is gentle.`)
+	if got := report.String(); !strings.Contains(got, "cannot be cited (1): line 5") || !strings.Contains(got, "give an order (1): line 7") {
+		t.Error(got)
+	}
+}
