@@ -16,12 +16,11 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
-func init() { commands = append(commands, codeCommand) }
-
 func codeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "code", Short: "Add, list, read and search building codes", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Example: "  plancheck code add ada 2010-standards.md\n  plancheck code search ada how steep can a ramp be",
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(codeAddCommand(), codeListCommand(), codeShowCommand(), codeSearchCommand(), codeRemoveCommand())
 	return cmd
@@ -63,6 +62,7 @@ func codeAddCommand() *cobra.Command {
 		Use: "add NAME FILE|URL", Short: "Import a code, in place of any with that name", Args: takes(2, 2),
 		Long: "Add imports eCFR XML, Markdown or text with numbered sections or French articles, PDF with\n" +
 			"numbered paragraphs, or a firm's own rules as CSV or JSON. It imports all or nothing.",
+		Example: "  plancheck code add ada 2010-standards.md --edition 2010",
 	}
 	title := cmd.Flags().String("title", "", "the code's title (default what the file says)")
 	edition := cmd.Flags().String("edition", "", "the edition to cite (default what the file says)")
@@ -91,13 +91,17 @@ func codeAddCommand() *cobra.Command {
 }
 
 func codeListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the codes in the library", Args: takes(0, 0)}
-	return libraryCommand(cmd, func(library *codes.Library, _ []string) ([]codes.Code, error) {
-		return library.List(cmd.Context())
-	}, func(p *page, list []codes.Code) {
+	type listed struct {
+		Codes []codes.Code `json:"codes"`
+	}
+	cmd := &cobra.Command{Use: "list", Short: "List the codes in the library", Args: takes(0, 0), Example: "  plancheck code list --json"}
+	return libraryCommand(cmd, func(library *codes.Library, _ []string) (l listed, err error) {
+		l.Codes, err = library.List(cmd.Context())
+		return l, err
+	}, func(p *page, l listed) {
 		w := tabwriter.NewWriter(p.w, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(w, "NAME\tSECTIONS\tEDITION\tTITLE")
-		for _, code := range list {
+		for _, code := range l.Codes {
 			fmt.Fprintf(w, "%s\t%d\t%s\t%s\n", code.Name, code.Sections, cli.Line(code.Edition, 30), cli.Line(code.Title, 100))
 		}
 		w.Flush()
@@ -137,23 +141,30 @@ func (p *page) section(s codes.Section) {
 }
 
 func codeSearchCommand() *cobra.Command {
+	type found struct {
+		Hits []codes.Hit `json:"hits"`
+	}
 	cmd := &cobra.Command{
 		Use: "search NAME QUERY", Short: "Find sections by subject, best first", Args: takes(2, math.MaxInt),
 		Example: "  plancheck code search digest how steep can a ramp be",
 	}
 	limit := cmd.Flags().Int("limit", 10, "the most sections to list, up to 100")
-	return libraryCommand(cmd, func(library *codes.Library, args []string) ([]codes.Hit, error) {
+	return libraryCommand(cmd, func(library *codes.Library, args []string) (f found, err error) {
 		if *limit < 1 || *limit > 100 {
-			return nil, errors.New("--limit must be from 1 to 100")
+			return f, errors.New("--limit must be from 1 to 100")
 		}
-		return library.Search(cmd.Context(), args[:1], strings.Join(args[1:], " "), *limit)
-	}, func(p *page, hits []codes.Hit) {
-		if len(hits) == 0 {
+		f.Hits, err = library.Search(cmd.Context(), args[:1], strings.Join(args[1:], " "), *limit)
+		if errors.Is(err, codes.ErrNoCode) {
+			err = fmt.Errorf("%w; the code's name comes before the query", err)
+		}
+		return f, err
+	}, func(p *page, f found) {
+		if len(f.Hits) == 0 {
 			p.text(plain, "No section matches. Try other words.")
 			return
 		}
-		p.text(cli.Yellow, hits[0].Notice)
-		for _, hit := range hits {
+		p.text(cli.Yellow, f.Hits[0].Notice)
+		for _, hit := range f.Hits {
 			p.text(cli.Bold, "§ "+hit.Number+" "+hit.Heading)
 			p.hang(plain, "    ", cli.Dim, hit.Path)
 			p.hang(plain, "    ", plain, cli.Line(hit.Snippet, 300))
@@ -162,7 +173,10 @@ func codeSearchCommand() *cobra.Command {
 }
 
 func codeRemoveCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "remove NAME", Short: "Remove a code; past reviews keep the text that they cite", Args: takes(1, 1)}
+	cmd := &cobra.Command{
+		Use: "remove NAME", Short: "Remove a code; past reviews keep the text that they cite", Args: takes(1, 1),
+		Example: "  plancheck code remove ada",
+	}
 	return libraryCommand(cmd, func(library *codes.Library, args []string) (codes.Code, error) {
 		code, err := library.Code(cmd.Context(), args[0])
 		if err == nil {

@@ -10,16 +10,15 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
-func init() { commands = append(commands, demoCommand) }
-
 func demoCommand() *cobra.Command {
 	var exportDir string
 	var asJSON, showReport, serve bool
 	var server *serveFlags
 	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Review a sample report with a scripted model: no key, no network",
-		Args:  takes(0, 0),
+		Use:     "demo",
+		Short:   "Review a sample report with a scripted model: no key, no network",
+		Example: "  plancheck demo\n  plancheck demo --serve\n  plancheck demo --export letters",
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if serve {
 				return server.serve(cmd, true)

@@ -22,10 +22,8 @@ const (
 	exitDoesNotComply      = 1
 	exitFailed             = 2
 	exitInformationMissing = 3
+	exitInterrupted        = 130
 )
-
-// Each command's file adds it here.
-var commands []func() *cobra.Command
 
 func main() { os.Exit(cli.Run(rootCommand(), exitFailed)) }
 
@@ -35,11 +33,14 @@ func rootCommand() *cobra.Command {
 		Short: "Review a report against building codes",
 		Long: "plancheck has a model review an engineering report against building codes. It checks every\n" +
 			"quotation and does the arithmetic itself. To see it work with no key, run: plancheck demo\n\n" + review.Disclaimer,
+		Example: "  plancheck demo\n  ANTHROPIC_API_KEY=... plancheck review calcs.pdf",
 	}
 	root.PersistentFlags().String("data", "", "the `folder` for codes and reviews (default $PLANCHECK_DATA, or plancheck in your data folder)")
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		demoCommand(), reviewCommand(), serveCommand(), codeCommand(), scoreCommand(),
+		listCommand(), showCommand(), exportCommand(), deleteCommand(),
+	)
+	cli.Complete(root, completions)
 	return root
 }
 
@@ -98,7 +99,7 @@ func withFolder(cmd *cobra.Command, dir string, f func(*review.Service) error) e
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return fmt.Errorf("usage: %s", cmd.UseLine())
+			return fmt.Errorf("usage: %s\nFor example:\n%s", cmd.UseLine(), cmd.Example)
 		}
 		return nil
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -14,8 +15,6 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/internal/plancheck/score"
 )
-
-func init() { commands = append(commands, scoreCommand) }
 
 type scoreLine struct {
 	Name string `json:"name"`
@@ -54,6 +53,7 @@ func scoreCommand() *cobra.Command {
 		Use: "score [CASE...]", Short: "Measure a model's precision, recall and cost on planted defects", Args: takes(0, math.MaxInt),
 		Long: "Score has a model review invented reports with planted defects and traps, against the built-in\n" +
 			"digest, and compares its findings with model-labelled answers. It touches none of your data.",
+		Example: "  plancheck score --model claude-haiku-5-5\n  plancheck score clinic-ramp --export reviews",
 	}
 	model := addModelFlags(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
@@ -70,6 +70,9 @@ func scoreCommand() *cobra.Command {
 		failed := withScratch(cmd, func(svc *review.Service) error {
 			return card.fill(cmd, svc, model, cases, *exportDir)
 		})
+		if errors.Is(failed, context.Canceled) {
+			failed = &cli.Exit{Status: exitInterrupted, Err: errors.New("interrupted")}
+		}
 		if len(card.Reports) == 0 {
 			return failed
 		}
@@ -79,7 +82,8 @@ func scoreCommand() *cobra.Command {
 			err = newPage(cmd.OutOrStdout()).scorecard(card)
 		}
 		if failed != nil {
-			return fmt.Errorf("only %d of %d reports were scored: %w", len(card.Reports), len(cases), failed)
+			cmd.PrintErrf("Only %d of %d reports were scored.\n", len(card.Reports), len(cases))
+			return failed
 		}
 		if err == nil && card.Total.Incomplete {
 			return &cli.Exit{Status: exitFailed}
@@ -109,7 +113,7 @@ func chooseCases(names []string) ([]score.Case, error) {
 func (s *scorecard) fill(cmd *cobra.Command, svc *review.Service, model *modelFlags, cases []score.Case, exportDir string) error {
 	log := newPage(cmd.ErrOrStderr())
 	for _, c := range cases {
-		rev, err := runReview(cmd.Context(), svc, log, model.request(c.Name+".md", c.Report, nil), model.run)
+		rev, err := runReview(cmd.Context(), svc, log, model.request(c.Name+".md", c.Report, nil), model.options())
 		if err != nil && !errors.Is(err, review.ErrCost) || rev == nil {
 			return err
 		}

@@ -17,20 +17,16 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/web"
 )
 
-func init() { commands = append(commands, serveCommand) }
-
 // samplePace makes the sample's review last about 13 seconds: long enough to watch.
 const samplePace = 500 * time.Millisecond
 
 type serveFlags struct {
 	*modelFlags
 	addr string
-	set  *pflag.FlagSet
 }
 
 func addServeFlags(cmd *cobra.Command) *serveFlags {
-	holder := new(cobra.Command)
-	s := &serveFlags{modelFlags: addModelFlags(holder), set: holder.Flags()}
+	s := &serveFlags{modelFlags: addModelFlags(new(cobra.Command))} // a set of their own, for given
 	s.set.StringVar(&s.addr, "addr", "127.0.0.1:7526", "the `host:port` to listen on; any but a loopback address needs $PLANCHECK_TOKEN")
 	cmd.Flags().AddFlagSet(s.set)
 	return s
@@ -48,8 +44,9 @@ func (s *serveFlags) given() (name string) {
 
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Review reports in a web page",
+		Use:     "serve",
+		Short:   "Review reports in a web page",
+		Example: "  plancheck serve --max-cost 2",
 		Long: `Serve shows each report beside its findings, to accept, edit, dismiss and export them.
 It resumes the reviews that were interrupted.
 
@@ -87,7 +84,7 @@ func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
 
 	return withFolder(cmd, dir, func(svc *review.Service) error {
 		cfg := web.Config{
-			Model: s.model, PartBytes: s.partBytes, Run: s.run, NoModel: cli.CheckModel(),
+			Model: s.model, PartBytes: s.partBytes, Run: s.options(), NoModel: cli.CheckModel(),
 			Token: token, Pace: samplePace, Log: log.New(cmd.ErrOrStderr(), "", 0),
 		}
 		server := web.New(svc, cfg)

@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -15,16 +17,18 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
-func init() { commands = append(commands, listCommand, showCommand, exportCommand, deleteCommand) }
-
 func listCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List past reviews, newest first", Args: takes(0, 0)}
-	asJSON := cmd.Flags().Bool("json", false, "print an array of JSON")
+	cmd := &cobra.Command{Use: "list", Short: "List past reviews, newest first", Args: takes(0, 0), Example: "  plancheck list --json"}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return withService(cmd, func(svc *review.Service) error {
 			list, damaged := svc.List()
 			if *asJSON {
-				return errors.Join(damaged, cli.JSON(cmd.OutOrStdout(), list))
+				return errors.Join(damaged, cli.JSON(cmd.OutOrStdout(), map[string]any{"reviews": list}))
+			}
+			if len(list) == 0 && damaged == nil {
+				cmd.PrintErrln("No reviews.")
+				return nil
 			}
 			w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			fmt.Fprintln(w, "ID\tDATE\tREPORT\tSTATUS\tFINDINGS")
@@ -38,25 +42,38 @@ func listCommand() *cobra.Command {
 }
 
 func showCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use: "show ID", Short: "Print a past review", Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return withReview(cmd, args[0], func(r *review.Review) error {
-				newPage(cmd.OutOrStdout()).review(r)
-				return nil
-			})
-		},
+		Example: "  plancheck show 1a2b3c4d",
 	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON, in full")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return withReview(cmd, args[0], func(r *review.Review) error {
+			if *asJSON {
+				return export.JSON.Write(cmd.OutOrStdout(), r)
+			}
+			newPage(cmd.OutOrStdout()).review(r)
+			return nil
+		})
+	}
+	return cmd
 }
 
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export ID", Short: "Write a past review as a comment letter, CSV or JSON", Args: takes(1, 1),
-		Example: "  plancheck export 1a2b3c4d > letter.html",
+		Example: "  plancheck export 1a2b3c4d -o letter.html\n  plancheck export 1a2b3c4d --format csv",
 	}
-	format := cmd.Flags().String("format", "html", "html, csv or json")
+	name := cmd.Flags().String("format", "", "html, csv or json (default the extension of --out, or html)")
+	out := cmd.Flags().StringP("out", "o", "", "the `file` to write (default standard output)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return withReview(cmd, args[0], func(r *review.Review) error { return export.Format(*format).Write(cmd.OutOrStdout(), r) })
+		format := export.Format(strings.ToLower(cmp.Or(*name, strings.TrimPrefix(filepath.Ext(*out), "."), "html")))
+		return withReview(cmd, args[0], func(r *review.Review) error {
+			if *out == "" || *out == "-" {
+				return format.Write(cmd.OutOrStdout(), r)
+			}
+			return exportFile(newPage(cmd.ErrOrStderr()), *out, format, r)
+		})
 	}
 	return cmd
 }
@@ -64,8 +81,15 @@ func exportCommand() *cobra.Command {
 func deleteCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "delete ID", Short: "Delete a past review and its copy of the report", Args: takes(1, 1),
+		Example: "  plancheck delete 1a2b3c4d",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withService(cmd, func(svc *review.Service) error { return hintList(svc.Delete(cmd.Context(), args[0])) })
+			return withService(cmd, func(svc *review.Service) error {
+				if err := svc.Delete(cmd.Context(), args[0]); err != nil {
+					return hintList(err)
+				}
+				cmd.PrintErrln("Deleted review " + args[0] + ".")
+				return nil
+			})
 		},
 	}
 }
@@ -96,15 +120,21 @@ func exportAll(log *page, dir string, r *review.Review) error {
 		return err
 	}
 	for _, format := range export.Formats {
-		var b bytes.Buffer
-		if err := format.Write(&b, r); err != nil {
+		if err := exportFile(log, filepath.Join(dir, format.FileName(r)), format, r); err != nil {
 			return err
 		}
-		path := filepath.Join(dir, format.FileName(r))
-		if err := os.WriteFile(path, b.Bytes(), 0o666); err != nil {
-			return err
-		}
-		fmt.Fprintln(log.w, "Wrote", cli.Safe(path))
 	}
+	return nil
+}
+
+func exportFile(log *page, path string, format export.Format, r *review.Review) error {
+	var b bytes.Buffer
+	if err := format.Write(&b, r); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, b.Bytes(), 0o666); err != nil {
+		return err
+	}
+	fmt.Fprintln(log.w, "Wrote", cli.Safe(path))
 	return nil
 }

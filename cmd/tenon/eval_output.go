@@ -26,9 +26,10 @@ type evalOutput struct {
 func evalReportCommand() *cobra.Command {
 	var o evalOutput
 	cmd := &cobra.Command{
-		Use:   "report FILE",
-		Short: "Show a report that was saved with --out or --json, without a model",
-		Args:  evalOneFile("results"),
+		Use:     "report FILE",
+		Short:   "Show a report that was saved with --out or --json, without a model",
+		Example: "  tenon eval report report.json --html report.html",
+		Args:    evalOneFile("results"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := o.check(args); err != nil {
 				return err

@@ -16,9 +16,16 @@ var commands []func() *cobra.Command
 func main() { os.Exit(cli.Run(rootCommand(), 1)) }
 
 func rootCommand() *cobra.Command {
-	root := &cobra.Command{Use: "tenon", Short: "Give Claude tools, and look after its runs"}
+	root := &cobra.Command{
+		Use:   "tenon",
+		Short: "Give Claude tools, and look after its runs",
+		Example: `  echo 'tools: [{files: notes}]' > agent.yaml
+  tenon tools
+  ANTHROPIC_API_KEY=... tenon run "What did we decide on Monday?"`,
+	}
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
+	cli.Complete(root, completions)
 	return root
 }

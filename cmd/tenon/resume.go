@@ -18,8 +18,9 @@ func resumeCommand(store *string) *cobra.Command {
 		rewind bool
 	)
 	cmd := &cobra.Command{
-		Use:   "resume RUN [MESSAGE]",
-		Short: "Go on with a run that tenon run started",
+		Use:     "resume RUN [MESSAGE]",
+		Short:   "Go on with a run that tenon run started",
+		Example: "  tenon runs resume order-17\n  tenon runs resume order-17 \"Now write to the customer.\"",
 		Long: `Go on with a run that "tenon run" started, and add a message to it if one is given.
 
 The agent file that started it is read again, unless -f names another. Its limits,

@@ -19,10 +19,11 @@ func init() { commands = append(commands, runsCommand) }
 
 func runsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "runs",
-		Short: "List, read, approve and prune stored runs",
-		Args:  cobra.NoArgs, // so that a mistyped subcommand fails
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:     "runs",
+		Short:   "List, read, approve and prune stored runs",
+		Example: "  tenon runs list --state waiting\n  tenon runs show order-17 --store runs.db",
+		Args:    cobra.NoArgs, // so that a mistyped subcommand fails
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	store := new(string)
 	storeurl.Flag(cmd, store)

@@ -41,6 +41,7 @@ func runsDecideCommand(location *string, approve bool) *cobra.Command {
 		cmd.Short = "Let a call that waits run"
 	}
 	cmd.Use, cmd.Args = verb+" RUN CALL", runsArgs(1, 2)
+	cmd.Example = "  tenon runs " + verb + ` order-17 toolu_01 --reason "Checked against the invoice."`
 	cmd.Long = cmd.Short + `.
 
 This only records the decision: "tenon runs resume", or the program that has the

@@ -34,9 +34,10 @@ type runReport struct {
 func runsShowCommand(location *string) *cobra.Command {
 	var full, asJSON bool
 	cmd := &cobra.Command{
-		Use:   "show RUN",
-		Short: "Show a run's messages, calls, durations, tokens and cost",
-		Args:  runsArgs(1, 1),
+		Use:     "show RUN",
+		Short:   "Show a run's messages, calls, durations, tokens and cost",
+		Example: "  tenon runs show order-17\n  tenon runs show order-17 --json",
+		Args:    runsArgs(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := openStoredRun(cmd.Context(), *location, args[0])
 			if err != nil {

@@ -21,9 +21,10 @@ func toolsCommand() *cobra.Command {
 		asJSON bool
 	)
 	cmd := &cobra.Command{
-		Use:   "tools [TOOL...]",
-		Short: "List an agent file's tools",
-		Long:  "List an agent file's tools, or only those named. This checks the file, and asks no model.",
+		Use:     "tools [TOOL...]",
+		Short:   "List an agent file's tools",
+		Long:    "List an agent file's tools, or only those named. This checks the file, and asks no model.",
+		Example: "  tenon tools -f agent.yaml\n  tenon tools read_file --json",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			agent, err := file.load(cmd)
 			if err != nil {
@@ -86,8 +87,9 @@ func printToolTable(cmd *cobra.Command, tools []*tenon.Tool) error {
 
 func fileSchemaCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "schema",
-		Short: "Print the JSON Schema of an agent file, for editors",
+		Use:     "schema",
+		Short:   "Print the JSON Schema of an agent file, for editors",
+		Example: "  tenon schema > agent.schema.json",
 		Long: `Print the JSON Schema of an agent file. Save it beside yours, and start that with:
 
   # yaml-language-server: $schema=agent.schema.json`,

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/storeurl"
+)
+
+// Tools are not completed, since loading an agent file starts its MCP servers.
+var completions = map[string]cli.Source{
+	"RUN":     newestRuns,
+	"CALL":    waitingCalls,
+	"--state": cli.Values("running", "waiting", "done", "stopped"),
+}
+
+func newestRuns(cmd *cobra.Command, _ []string) (ids []string, err error) {
+	s, err := storeurl.OpenExisting(cmd.Context(), cmd.Flag("store").Value.String())
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	page, err := s.List(cmd.Context(), nil)
+	for _, run := range page.Conversations {
+		ids = append(ids, run.ID)
+	}
+	return ids, err
+}
+
+func waitingCalls(cmd *cobra.Command, args []string) (ids []string, err error) {
+	run, err := openStoredRun(cmd.Context(), cmd.Flag("store").Value.String(), args[0])
+	if err != nil {
+		return nil, err
+	}
+	defer run.store.Close()
+	for _, call := range run.Result().Pending {
+		if call.NeedsApproval {
+			ids = append(ids, call.ID)
+		}
+	}
+	return ids, nil
+}
