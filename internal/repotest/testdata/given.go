@@ -1,0 +1,27 @@
+// The names that a fragment in the manual may use without declaring them.
+package manual
+
+import (
+	"context"
+	"testing"
+
+	"github.com/tenon/tenon"
+)
+
+var (
+	ctx            context.Context
+	t              *testing.T
+	agent          *tenon.Agent
+	tools          []*tenon.Tool
+	system, callID string
+	library        *Library
+)
+
+type (
+	Day     struct{}
+	Section struct{}
+	Library struct{}
+)
+
+func (*Library) LookupTool() *tenon.Tool
+func (*Library) SearchTool() *tenon.Tool
