@@ -1,0 +1,97 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"go.temporal.io/api/serviceerror"
+
+	"github.com/tenon/tenon"
+)
+
+// A Conversation is a handle on a conversation that the fleet's workers run.
+//
+// Add, Approve, Deny, Answer and Rewind do what those of [tenon.Conversation] do,
+// one at a time, and then a worker carries on. If Temporal cannot be reached, they
+// record nothing. The other methods can be called at any time.
+type Conversation struct {
+	fleet    *Fleet
+	writer   *tenon.Conversation
+	reported atomic.Int64 // records that Follow has been through
+}
+
+// ID returns the conversation's id.
+func (c *Conversation) ID() string { return c.writer.ID() }
+
+// Metadata returns the metadata that the conversation was submitted with.
+func (c *Conversation) Metadata() map[string]string { return c.writer.Metadata() }
+
+// Add sends a user's message. While a side effect is under way it returns
+// [tenon.ErrBusy].
+func (c *Conversation) Add(ctx context.Context, text string, attachments ...tenon.Block) error {
+	return c.writer.Add(ctx, text, attachments...)
+}
+
+// Approve lets a pending call run.
+func (c *Conversation) Approve(ctx context.Context, callID string, d tenon.Decision) error {
+	return c.writer.Approve(ctx, callID, d)
+}
+
+// Deny refuses a pending call, and tells the model why.
+func (c *Conversation) Deny(ctx context.Context, callID string, d tenon.Decision) error {
+	return c.writer.Deny(ctx, callID, d)
+}
+
+// Answer gives the result of a call to a declared tool, or of one that was interrupted.
+func (c *Conversation) Answer(ctx context.Context, callID string, result any, failure error) error {
+	return c.writer.Answer(ctx, callID, result, failure)
+}
+
+// Rewind leaves the last exchange out of later requests, after [tenon.ErrHistory].
+func (c *Conversation) Rewind(ctx context.Context) error { return c.writer.Rewind(ctx) }
+
+// Wake has a worker go on from wherever the conversation stands: after a cancel, a
+// failure, a raised limit, or a change that was made through a [tenon.Agent]. It does
+// no harm at other times.
+func (c *Conversation) Wake(ctx context.Context) error {
+	return c.fleet.signal(ctx, c.ID(), notice{})
+}
+
+// Cancel stops the work on the conversation as the end of a local run's context
+// would, and waits until it has stopped, which takes a worker about two seconds to
+// notice. [Conversation.Wake] or a new message takes it up again. With no work
+// going on, it does nothing.
+func (c *Conversation) Cancel(ctx context.Context) error {
+	temporal, id := c.fleet.temporal, c.fleet.workflowID(c.ID())
+	if err := temporal.CancelWorkflow(ctx, id, ""); isNotFound(err) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("fleet: cancelling conversation %q: %w", c.ID(), err)
+	}
+	_, err := c.awaitWorkflow(ctx)
+	return err
+}
+
+// Result reads where the conversation stands now, and does not wait. Its
+// Conversation is for reading, such as for its History.
+func (c *Conversation) Result(ctx context.Context) (*tenon.Result, error) {
+	reader, err := c.fleet.agent.Load(ctx, c.ID())
+	if err != nil {
+		return c.lastKnown(), err
+	}
+	return reader.Result(), nil
+}
+
+// lastKnown is the result that goes with a failure to read the store.
+func (c *Conversation) lastKnown() *tenon.Result {
+	res := c.writer.Result()
+	res.Conversation = nil
+	return res
+}
+
+func isNotFound(err error) bool {
+	_, ok := errors.AsType[*serviceerror.NotFound](err)
+	return ok
+}

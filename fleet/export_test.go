@@ -1,0 +1,6 @@
+package fleet
+
+// For replaying recorded histories.
+const WorkflowName = workflowName
+
+var Workflow = converse

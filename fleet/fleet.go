@@ -1,0 +1,127 @@
+package fleet
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	"go.temporal.io/sdk/client"
+
+	"github.com/tenon/tenon"
+)
+
+// DefaultQueue is the task queue of a fleet whose [Options] name none.
+const DefaultQueue = "tenon"
+
+// QueueKey is the key of the metadata in which [Fleet.Submit] records its queue.
+const QueueKey = "fleet_queue"
+
+// Options configure a Fleet. A nil pointer gives the defaults.
+type Options struct {
+	// Queue is the Temporal task queue. Each agent needs its own, since any worker on
+	// a queue may get any of its conversations. The default is [DefaultQueue].
+	Queue string
+}
+
+// A Fleet is an agent whose conversations run on the workers of one task queue. It
+// is safe to share among goroutines.
+type Fleet struct {
+	temporal client.Client
+	queue    string
+	limits   tenon.Limits // as given
+	agent    *tenon.Agent // of workers and readers
+	store    wakingStore
+	writer   *tenon.Agent // on store
+}
+
+// New returns a fleet for the agent that cfg describes, which must have a Store.
+// Workers and processes that submit need all of cfg; for anything else the Store is
+// enough. The Temporal client stays the caller's to close.
+func New(temporal client.Client, cfg tenon.Config, opts *Options) (*Fleet, error) {
+	switch {
+	case temporal == nil:
+		return nil, errors.New("fleet: the Temporal client is nil")
+	case cfg.Store == nil:
+		return nil, errors.New("fleet: Config.Store is nil: give every process the same store, such as one from package postgres")
+	}
+	f := &Fleet{temporal: temporal, queue: cmp.Or(cmp.Or(opts, &Options{}).Queue, DefaultQueue), limits: cfg.Limits}
+	f.store = wakingStore{cfg.Store, f}
+	working, writing := cfg, cfg
+	working.Limits.Attempts = 1 // Temporal does the waiting between tries
+	writing.Store = f.store
+	var err error
+	if f.writer, err = tenon.New(writing); err != nil {
+		return nil, err
+	}
+	if f.agent, err = tenon.New(working); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Submit records a new conversation with its first message, and has a worker take it
+// up. It does not wait.
+//
+// With an ID in opts it is idempotent: the same request again returns the same
+// conversation, however far it has come. Another message or other metadata under
+// that ID gives [tenon.ErrConflict].
+func (f *Fleet) Submit(ctx context.Context, prompt string, opts *tenon.StartOptions, attachments ...tenon.Block) (*Conversation, error) {
+	start := *cmp.Or(opts, &tenon.StartOptions{})
+	start.Metadata = map[string]string{}
+	if opts != nil {
+		maps.Copy(start.Metadata, opts.Metadata)
+	}
+	start.Metadata[QueueKey] = f.queue
+
+	// The opening and the message go in one append, so that no crash or race parts them.
+	staging, batch := stage(ctx)
+	draft, err := f.writer.Start(staging, &start)
+	if err != nil {
+		return nil, err
+	}
+	if err := draft.Add(staging, prompt, attachments...); err != nil {
+		return nil, err
+	}
+	// Looking first keeps a repeat from waking a conversation that was cancelled.
+	c, err := f.Load(ctx, draft.ID())
+	if errors.Is(err, tenon.ErrNotFound) {
+		if err := f.store.Append(ctx, *batch); err != nil && !errors.Is(err, tenon.ErrConflict) {
+			return nil, fmt.Errorf("fleet: submitting conversation %q: %w", draft.ID(), err)
+		}
+		c, err = f.Load(ctx, draft.ID())
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !maps.Equal(c.Metadata(), start.Metadata) || !bytes.Equal(firstMessage(c.writer), firstMessage(draft)) {
+		return nil, fmt.Errorf("%w: conversation %q began with another message or other metadata; choose another id", tenon.ErrConflict, c.ID())
+	}
+	return c, nil
+}
+
+func firstMessage(c *tenon.Conversation) []byte {
+	for _, r := range c.History() {
+		if r.Kind == tenon.KindUser {
+			data, _ := json.Marshal(r.Content) // blocks are valid JSON
+			return data
+		}
+	}
+	return nil
+}
+
+// Load returns a stored conversation, or an error that matches [tenon.ErrNotFound].
+// It can be one that [tenon.Agent.Start] began in the same store.
+func (f *Fleet) Load(ctx context.Context, id string) (*Conversation, error) {
+	c, err := f.writer.Load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if queue := cmp.Or(c.Metadata()[QueueKey], f.queue); queue != f.queue {
+		return nil, fmt.Errorf("%w: conversation %q belongs to the queue %q, not %q", tenon.ErrConflict, id, queue, f.queue)
+	}
+	return &Conversation{fleet: f, writer: c}, nil
+}

@@ -1,0 +1,222 @@
+package fleet_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"go.temporal.io/api/enums/v1"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/fleet"
+	"github.com/tenon/tenon/internal/scenario"
+	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/tenontest"
+)
+
+// attended ties a conversation to its caller, as a local one is.
+type attended struct {
+	*fleet.Conversation
+	fleet *fleet.Fleet
+}
+
+func (a *attended) Send(ctx context.Context, text string, attachments ...tenon.Block) (_ *tenon.Result, err error) {
+	if a.Conversation, err = a.fleet.Submit(ctx, text, nil, attachments...); err != nil {
+		return &tenon.Result{}, err
+	}
+	res, err := a.Wait(ctx)
+	if ctx.Err() != nil {
+		err = errors.Join(err, a.Cancel(context.WithoutCancel(ctx)))
+	}
+	return res, err
+}
+
+func (a *attended) Resume(ctx context.Context) (*tenon.Result, error) {
+	res, err := a.Wait(ctx)
+	if !errors.Is(err, fleet.ErrCanceled) {
+		return res, err
+	}
+	if err := a.Wake(ctx); err != nil {
+		return res, err
+	}
+	return a.Wait(ctx)
+}
+
+func TestScenarios(t *testing.T) {
+	t.Parallel()
+	testenv.Var(t, "TENON_TEST_TEMPORAL")
+	testenv.Var(t, "TENON_TEST_POSTGRES")
+	scenario.Run(t, func(t *testing.T, cfg tenon.Config) (scenario.Conversation, error) {
+		s := newSite(t)
+		f := s.fleet(cfg)
+		s.work(f, nil)
+		return &attended{fleet: f}, nil
+	})
+}
+
+func TestSubmitIsIdempotent(t *testing.T) {
+	t.Parallel()
+	s, model := newSite(t), tenontest.NewServer(t, tenontest.Say("Once."))
+	f := s.fleet(tenon.Config{Client: model.Client()})
+	s.work(f, nil)
+	opts := &tenon.StartOptions{ID: "ticket", Metadata: map[string]string{"customer": "a"}}
+	var wg sync.WaitGroup
+	for range 8 {
+		wg.Go(func() {
+			if _, err := f.Submit(t.Context(), "Is 1 < 2?", opts); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	c, err := f.Submit(t.Context(), "Is 1 < 2?", opts)
+	check(t, err)
+	if history := expectAnswer(t, c, "Once.").Conversation.History(); len(history) != 3 || len(opts.Metadata) != 1 {
+		t.Errorf("the history has %d records, and the caller's metadata is %v", len(history), opts.Metadata)
+	}
+
+	if _, err := f.Submit(t.Context(), "Another.", opts); !errors.Is(err, tenon.ErrConflict) {
+		t.Errorf("another message gives %v", err)
+	}
+	if _, err := f.Submit(t.Context(), "Is 1 < 2?", &tenon.StartOptions{ID: "ticket"}); !errors.Is(err, tenon.ErrConflict) {
+		t.Errorf("other metadata gives %v", err)
+	}
+	if _, err := f.Submit(t.Context(), " ", &tenon.StartOptions{ID: "blank"}); err == nil {
+		t.Error("a blank message is taken")
+	}
+	if _, err := f.Load(t.Context(), "blank"); !errors.Is(err, tenon.ErrNotFound) {
+		t.Errorf("a refused message left a conversation: %v", err)
+	}
+	other, err := fleet.New(s.temporal, tenon.Config{Store: s.store}, nil)
+	check(t, err)
+	if _, err := other.Load(t.Context(), "ticket"); err == nil || !strings.Contains(err.Error(), s.Queue) {
+		t.Errorf("a fleet on another queue gets %v", err)
+	}
+}
+
+func TestAWaitingRunHoldsNoWorker(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	f := s.fleet(tenon.Config{Client: clientFor(plainModel(t, "echo", 1, 0)), Tools: []*tenon.Tool{echo(tenon.NeedsApproval())}})
+	s.work(f, &fleet.WorkOptions{Concurrency: 1})
+	ids := []string{"a", "b", "c"}
+	for _, id := range ids {
+		if _, err := s.submit(f, id).Wait(t.Context()); !errors.Is(err, tenon.ErrPending) {
+			t.Fatal(err)
+		}
+		if events := s.history(id, "").Events; events[len(events)-1].EventType != enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED {
+			t.Errorf("the workflow of %s is still open", id)
+		}
+	}
+	desk := s.fleet(tenon.Config{}) // has no tools and no model
+	for _, id := range ids {
+		c, err := desk.Load(t.Context(), id)
+		check(t, err)
+		res, err := c.Result(t.Context())
+		check(t, err)
+		check(t, c.Approve(t.Context(), res.Pending[0].ID, tenon.Decision{By: "desk"}))
+		expectAnswer(t, c, "Done.")
+		if err := c.Deny(t.Context(), res.Pending[0].ID, tenon.Decision{}); !errors.Is(err, tenon.ErrConflict) {
+			t.Errorf("a second decision gives %v", err)
+		}
+	}
+}
+
+func TestFollowReportsEachThingOnce(t *testing.T) {
+	t.Parallel()
+	s, model := newSite(t), tenontest.NewServer(t,
+		tenontest.Reply(tenontest.Text("First."), tenontest.Call("echo", `{"n":1}`), tenontest.Call("ask", `{"n":2}`)),
+		tenontest.Say("Second."), tenontest.Say("Third."))
+	f := s.fleet(tenon.Config{Client: model.Client(), Tools: []*tenon.Tool{echo(), tenon.Declare[numbered]("ask", "Asks.")}})
+	s.work(f, nil)
+	follow := func(c *fleet.Conversation, wantErr error, want ...string) (res *tenon.Result) {
+		t.Helper()
+		var got []string
+		for e, err := range c.Follow(t.Context()) {
+			switch e.Kind {
+			case tenon.EventEnd:
+				if res = e.Result; !errors.Is(err, wantErr) {
+					t.Errorf("it ends with %v, want %v", err, wantErr)
+				}
+			case tenon.EventReply:
+				got = append(got, fmt.Sprint(e.Text, e.Usage.Turns))
+			case tenon.EventCall:
+				got = append(got, e.Call.Name)
+			case tenon.EventResult:
+				got = append(got, e.Call.Result.Text())
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("the events are %q, want %q", got, want)
+		}
+		return res
+	}
+	c := s.submit(f, "chat")
+	res := follow(c, tenon.ErrPending, "First.1", "echo", "1")
+	check(t, c.Answer(t.Context(), res.Pending[0].ID, "yes", nil))
+	follow(c, nil, "ask", "yes", "Second.2")
+
+	late, err := f.Load(t.Context(), "chat")
+	check(t, err)
+	follow(late, nil, "First.1", "echo", "1", "ask", "yes", "Second.2")
+	check(t, late.Add(t.Context(), "More."))
+	for range late.Follow(t.Context()) {
+		break
+	}
+	follow(c, nil, "Third.1")
+}
+
+func TestAMessageDuringARequest(t *testing.T) {
+	t.Parallel()
+	asked, added := make(chan struct{}), make(chan struct{})
+	s, model := newSite(t), tenontest.NewServer(t,
+		tenontest.Reply(tenontest.Wait(func(context.Context) { close(asked); <-added }), tenontest.Text("Stale.")),
+		tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
+			return tenontest.Say(fmt.Sprint(strings.Contains(r.Text(), "Also this.")))
+		}))
+	f := s.fleet(tenon.Config{Client: model.Client()})
+	s.work(f, nil)
+	c := s.submit(f, "chat")
+	<-asked
+	check(t, c.Add(t.Context(), "Also this."))
+	close(added)
+	expectAnswer(t, c, "true")
+}
+
+func TestLongRun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a thousand turns are slow")
+	}
+	t.Parallel()
+	const turns, large = 1000, 110
+	read := tenon.Func("read", "Returns a page.", func(_ context.Context, in numbered) (string, error) {
+		if in.N < turns-large {
+			return "short", nil
+		}
+		return strings.Repeat("x", 99_000), nil
+	}, tenon.ReadOnly())
+	s := newSite(t)
+	f := s.fleet(tenon.Config{
+		Client: clientFor(plainModel(t, "read", turns-1, 0)), Tools: []*tenon.Tool{read},
+		Limits: tenon.Limits{Turns: turns, Tokens: tenon.Unlimited},
+	})
+	s.work(f, nil)
+	res := expectAnswer(t, s.submit(f, "long"), "Done.")
+	size := 0
+	for _, call := range res.Calls {
+		size += len(call.Result.Text())
+	}
+	if res.Usage.Turns != turns || size < 10<<20 {
+		t.Errorf("the run had %d turns and %d bytes of results", res.Usage.Turns, size)
+	}
+	h := s.history("long", "")
+	previous := h.Events[0].GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId()
+	if previous == "" || h.Size() > 100_000 {
+		t.Fatalf("the workflow did not continue as new, or its history has %d bytes", h.Size())
+	}
+	s.keep("continued", s.history("long", previous))
+}

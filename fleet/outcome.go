@@ -1,0 +1,43 @@
+package fleet
+
+import (
+	"errors"
+	"time"
+
+	"github.com/tenon/tenon"
+)
+
+// An outcome says why some steps ended, where the journal cannot. It goes into
+// Temporal's history, so it has no message: the API's can quote the conversation.
+type outcome struct {
+	More     bool          `json:"more,omitzero"`     // there are steps left
+	Wait     time.Duration `json:"wait,omitzero"`     // before them
+	Failures int           `json:"failures,omitzero"` // of the last request, in a row
+
+	Limit   string      `json:"limit,omitzero"`   // of the worker's, which other processes may not have
+	API     *apiFailure `json:"api,omitzero"`     // that was not worth another try
+	Missing bool        `json:"missing,omitzero"` // from the worker's store
+}
+
+type apiFailure struct {
+	Status    int    `json:"status,omitzero"`
+	Type      string `json:"type,omitzero"`
+	RequestID string `json:"request_id,omitzero"`
+	Temporary bool   `json:"temporary,omitzero"`
+	History   bool   `json:"history,omitzero"`
+}
+
+func newAPIFailure(e *tenon.APIError) *apiFailure {
+	return &apiFailure{e.Status, e.Type, e.RequestID, e.Temporary, errors.Is(e, tenon.ErrHistory)}
+}
+
+func (a *apiFailure) err() error {
+	e := &tenon.APIError{Status: a.Status, Type: a.Type, RequestID: a.RequestID, Temporary: a.Temporary, Message: "the workers' log has the cause"}
+	if a.Type != "" {
+		e.Message = a.Type + ", of which " + e.Message
+	}
+	if a.History {
+		e.Err = tenon.ErrHistory
+	}
+	return e
+}
