@@ -10,11 +10,12 @@ package lint
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/toolname"
 )
 
 // A Severity says how much a [Finding] matters.
@@ -68,7 +69,7 @@ type Options struct {
 // the tools. The error is for a nil tool or a fault in opts.
 func Check(tools []*tenon.Tool, opts *Options) ([]Finding, error) {
 	c := &checker{Options: *cmp.Or(opts, &Options{})}
-	if err := c.validate(); err != nil {
+	if err := c.readOptions(); err != nil {
 		return nil, err
 	}
 	for i, t := range tools {
@@ -93,15 +94,9 @@ func Check(tools []*tenon.Tool, opts *Options) ([]Finding, error) {
 	return c.findings, nil
 }
 
-// T is the part of [testing.TB] that [Test] uses.
-type T interface {
-	Helper()
-	Error(args ...any)
-}
-
 // Test fails t with each error and warning that ignore does not silence. See
 // [Options.Ignore].
-func Test(t T, tools []*tenon.Tool, ignore ...string) {
+func Test(t testing.TB, tools []*tenon.Tool, ignore ...string) {
 	t.Helper()
 	findings, err := Check(tools, &Options{Ignore: ignore})
 	if err != nil {
@@ -116,33 +111,34 @@ func Test(t T, tools []*tenon.Tool, ignore ...string) {
 
 type checker struct {
 	Options
-	tools    []*tool
-	findings []Finding
+	silencers []silencer
+	tools     []*tool
+	findings  []Finding
 }
 
-func (o *Options) validate() error {
-	if o.ToolTokens < 0 || o.TotalTokens < 0 {
+// A silencer is an entry of [Options.Ignore].
+type silencer struct{ rule, place func(string) bool }
+
+func (c *checker) readOptions() error {
+	if c.ToolTokens < 0 || c.TotalTokens < 0 {
 		return fmt.Errorf("lint: a token budget cannot be negative; to lift one, ignore %s or %s", toolTokens.ID, totalTokens.ID)
 	}
 	var ids []string
 	for _, r := range Rules() {
 		ids = append(ids, r.ID)
 	}
-	for _, entry := range o.Ignore {
-		rule, place, _ := strings.Cut(entry, ":")
-		if !slices.ContainsFunc(ids, func(id string) bool { return matches(rule, id) }) {
-			return fmt.Errorf("lint: cannot ignore %q: it must start with a rule, and they are %s", entry, strings.Join(ids, ", "))
+	for _, entry := range c.Ignore {
+		rule, place, narrow := strings.Cut(entry, ":")
+		if !narrow {
+			place = "*"
 		}
-		if _, err := path.Match(place, ""); err != nil {
-			return fmt.Errorf("lint: cannot ignore %q: %w", entry, err)
+		s := silencer{toolname.Pattern(rule), toolname.Pattern(place)}
+		if !slices.ContainsFunc(ids, s.rule) {
+			return fmt.Errorf("lint: cannot ignore %q, as there is no rule %q%s", entry, rule, toolname.Suggest(rule, ids))
 		}
+		c.silencers = append(c.silencers, s)
 	}
 	return nil
-}
-
-func matches(pattern, s string) bool {
-	ok, _ := path.Match(pattern, s)
-	return ok || pattern == s
 }
 
 // report records a finding for t, or for the whole set if t is nil.
@@ -151,9 +147,8 @@ func (c *checker) report(r Rule, t *tool, param, message, fix string) {
 	if t != nil {
 		f.Index, f.Tool = t.index, t.Name
 	}
-	for _, entry := range c.Ignore {
-		rule, place, narrow := strings.Cut(entry, ":")
-		if matches(rule, f.Rule) && (!narrow || matches(place, f.Tool) || matches(place, f.Place())) {
+	for _, s := range c.silencers {
+		if s.rule(f.Rule) && (s.place(f.Tool) || s.place(f.Place())) {
 			return
 		}
 	}

@@ -194,14 +194,17 @@ func TestIgnore(t *testing.T) {
 	} {
 		expect(t, want, &lint.Options{Ignore: []string{entry}}, tool)
 	}
-	for _, entry := range []string{"param-descripton", "", "*:["} {
+	for _, entry := range []string{"param-descripton", "", ":w"} {
 		if _, err := lint.Check(nil, &lint.Options{Ignore: []string{entry}}); err == nil {
 			t.Errorf("%q is accepted", entry)
 		}
 	}
 }
 
-type recorder struct{ failures int }
+type recorder struct {
+	testing.TB
+	failures int
+}
 
 func (*recorder) Helper()        {}
 func (r *recorder) Error(...any) { r.failures++ }

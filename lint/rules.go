@@ -2,9 +2,9 @@ package lint
 
 // A Rule is one kind of [Finding].
 type Rule struct {
-	ID       string
-	Severity Severity
-	Summary  string
+	ID       string   `json:"id"`
+	Severity Severity `json:"severity"`
+	Summary  string   `json:"summary"`
 }
 
 var (

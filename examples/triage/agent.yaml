@@ -25,7 +25,7 @@ tools:
   - openapi: ${GITEA_URL}/swagger.v1.json
     base_url: ${GITEA_URL}/api/v1
     token: ${GITEA_TOKEN}
-    operations: [issueListIssues, issueCreateIssue]
+    include: [issueListIssues, issueCreateIssue]
     write: true
     fixed:
       owner: ${GITEA_OWNER}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/textfile"
+	"github.com/tenon/tenon/internal/toolname"
 )
 
 // An Agent is a loaded file. Its tools work until it is closed.
@@ -95,7 +96,7 @@ func (a *Agent) Tool(name string) (*tenon.Tool, error) {
 			return t, nil
 		}
 	}
-	return nil, fmt.Errorf("the agent has no tool %q%s", name, suggest(name, names))
+	return nil, fmt.Errorf("the agent has no tool %q%s", name, toolname.Suggest(name, names))
 }
 
 // Limited returns t with the file's limits on one call, for use outside a run.

@@ -110,8 +110,8 @@ func TestChoosingAndHoldingTools(t *testing.T) {
 		"tools: [{openapi: api.yaml, write: off}]":                                               "listPets",
 		"tools: [{openapi: api.yaml, write: true, overrides: {addPet: {read_only: true}}}]":      "listPets addPet",
 		"tools: [{openapi: api.yaml, approval: never, overrides: {listPets: {approval: true}}}]": "listPets!",
-		"tools: [{files: notes, write: true, prefix: n_, only: '*_file'}]":                       "n_read_file n_write_file!",
-		"tools: [{files: notes, except: [list_files, search*]}]":                                 "read_file",
+		"tools: [{files: notes, write: true, prefix: n_, include: '*_file'}]":                    "n_read_file n_write_file!",
+		"tools: [{files: notes, exclude: [list_files, search*]}]":                                "read_file",
 		"tools: [{database: app.db, free_query: true}]":                                          "describe_schema run_query",
 		"tools: [&a {openapi: api.yaml, write: true}, {<<: *a, prefix: b_, write: false}]":       "listPets addPet! b_listPets",
 		"{tool_search: on, tools: [{files: notes, overrides: {read_file: {deferred: no}}}]}":     "~list_files ~search_files read_file",
@@ -288,7 +288,7 @@ func TestRemoteSourcesGetTheirCredentials(t *testing.T) {
 	srv := httptest.NewServer(mux)
 	t.Cleanup(srv.Close)
 	t.Setenv("SERVER", srv.URL)
-	const mcp = "  - mcp: ${SERVER}/mcp\n    headers:\n      Authorization: Bearer ${TOKEN}\n    only: '*read_file'\n"
+	const mcp = "  - mcp: ${SERVER}/mcp\n    token: ${TOKEN}\n    include: '*read_file'\n"
 	agent := load(t, "tools:\n  - {openapi: api.yaml, base_url: '${SERVER}', token: '${TOKEN}'}\n"+mcp+mcp+"    trust: true\n    prefix: t_\n")
 	if got := summary(agent); got != "listPets read_file! t_read_file" {
 		t.Errorf("the tools are %s", got)

@@ -37,9 +37,9 @@ func (s *databaseSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, er
 		return nil, errors.New("a database needs queries, or free_query: true to let the model write its own")
 	}
 	// The adapter keeps the time, as only it can tell that a write was rolled back.
-	opts := sqltool.Options{
+	opts := &sqltool.Options{
 		FreeQuery: s.FreeQuery, AllowSuperuser: s.AllowSuperuser, Prefix: s.Prefix, MaxRows: s.MaxRows,
-		Timeout: cmp.Or(s.Timeout, l.limits.CallTime, 30*time.Second), MaxBytes: max(l.limits.ResultBytes, 0),
+		Timeout: cmp.Or(s.Timeout, l.limits.CallTime, 30*time.Second), MaxResult: max(l.limits.ResultBytes, 0),
 	}
 	s.Timeout = 0
 	for i := range s.Overrides {
@@ -53,7 +53,7 @@ func (s *databaseSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, er
 		for j := range q.Input {
 			params[q.Input[j].Key] = q.Input[j].Value.forSQL()
 		}
-		opts.Queries = append(opts.Queries, sqltool.Query{Name: q.Name, Description: q.Description, SQL: q.SQL, Params: params, Writes: q.Write})
+		opts.Queries = append(opts.Queries, sqltool.Query{Name: q.Name, Description: q.Description, SQL: q.SQL, Input: params, Write: q.Write})
 	}
 	l.secrets.addPassword(s.Address)
 	if notAPath.MatchString(s.Address) {

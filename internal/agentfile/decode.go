@@ -2,7 +2,6 @@ package agentfile
 
 import (
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -10,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/toolname"
 )
 
 // The structs that describe the file drive both this decoder and [Schema]. Tags:
@@ -151,7 +149,7 @@ func (l *loader) decodeStruct(n *node, v reflect.Value, parent setting) {
 			l.warnSwallowed(n, i, names)
 		} else if key.text != "$schema" {
 			clean = false
-			l.fail(key.position, "%s has no setting %q%s%s", parent.name, key.text, suggest(key.text, names), l.hint(key.position))
+			l.fail(key.position, "%s has no setting %q%s%s", parent.name, key.text, toolname.Suggest(key.text, names), l.hint(key.position))
 		}
 	}
 	for _, s := range settings {
@@ -264,26 +262,4 @@ func (l *loader) appendJSON(b []byte, n *node) []byte {
 func quote(s string) []byte {
 	b, _ := json.Marshal(s) // a string always encodes
 	return b
-}
-
-// suggest ends a message about a name that is not among names.
-func suggest(name string, names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	fold := strings.NewReplacer("_", "", "-", "", " ", "")
-	name = fold.Replace(strings.ToLower(name[:min(len(name), 200)]))
-	distance := func(s string) int {
-		s = fold.Replace(strings.ToLower(s))
-		d := levenshtein.ComputeDistance(name, s)
-		if min(len(s), len(name)) > 3 && (strings.Contains(s, name) || strings.Contains(name, s)) {
-			return min(d, 2)
-		}
-		return d
-	}
-	best := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(best) <= max(2, len(name)/4) || len(names) > 25 {
-		return fmt.Sprintf("; did you mean %q?", best)
-	}
-	return "; there are " + strings.Join(names, ", ")
 }

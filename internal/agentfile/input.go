@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/schema"
+	"github.com/tenon/tenon/internal/toolname"
 )
 
 // A definition describes a tool that the file itself defines.
@@ -49,7 +50,7 @@ func (p *parameter) decode(l *loader, n *node, s setting) {
 		l.decode(n, reflect.ValueOf(&p.Description).Elem(), setting{name: s.name})
 	}
 	if p.Type = cmp.Or(typeWords[p.Type], p.Type, "string"); !slices.Contains(jsonTypes, p.Type) {
-		l.fail(l.at(&p.Type), "there is no type %q%s", p.Type, suggest(p.Type, jsonTypes))
+		l.fail(l.at(&p.Type), "there is no type %q%s", p.Type, toolname.Suggest(p.Type, jsonTypes))
 	}
 
 	if p.Enum != nil {

@@ -3,6 +3,7 @@ package agentfile
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"reflect"
 	"strings"
 	"unicode/utf8"
@@ -31,7 +32,7 @@ type commandSource struct {
 	InputSchema json.RawMessage `key:"input_schema" doc:"A whole JSON Schema, in place of input."`
 	ReadOnly    bool            `key:"read_only" doc:"Vouch that it changes nothing."`
 	Stdin       bool            `key:"stdin" doc:"Send the input to standard input, as JSON."`
-	OK          []int           `key:"ok" doc:"Exit statuses besides 0 that are not failures."`
+	OKStatuses  []int           `key:"ok_statuses" doc:"Exit statuses besides 0 that are not failures."`
 	process
 	policy
 }
@@ -47,8 +48,8 @@ func (s *commandSource) open(_ context.Context, l *loader) ([]*tenon.Tool, error
 			l.fail(l.at(&s.InputSchema), "both input and input_schema are set: keep one")
 		}
 	}
-	t, err := cmdtool.Raw(def, cmdtool.Command{Args: s.Args, Stdin: s.Stdin, Dir: l.path(s.Dir), Env: s.environ(), OK: s.OK}, opts...)
-	return []*tenon.Tool{t}, err
+	t, err := cmdtool.Raw(def, cmdtool.Command{Args: s.Args, Stdin: s.Stdin, Dir: l.path(s.Dir), Env: s.environ(), OKStatuses: s.OKStatuses}, opts...)
+	return []*tenon.Tool{t}, errors.Unwrap(err) // without the name, since the place tells which tool it is
 }
 
 // A process is the settings of a program that a source starts.

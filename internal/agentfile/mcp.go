@@ -11,7 +11,8 @@ import (
 
 type mcpSource struct {
 	Server  words         `key:"mcp,required" env:"secret" doc:"An MCP server: its URL, or a program and its arguments."`
-	Headers table[string] `key:"headers" env:"secret" doc:"Sent with every request to a URL, such as Authorization."`
+	Token   string        `key:"token" env:"secret" doc:"Sent to a URL as a bearer token."`
+	Headers table[string] `key:"headers" env:"secret" doc:"Sent with every request to a URL."`
 	Prefix  string        `key:"prefix" doc:"Goes before each tool's name."`
 	Trust   bool          `key:"trust" doc:"Believe the server when it says that a tool is read-only."`
 	process
@@ -19,18 +20,22 @@ type mcpSource struct {
 }
 
 func (s *mcpSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, error) {
-	cfg := mcptool.Config{Prefix: s.Prefix, Trust: s.Trust}
+	opts := &mcptool.Options{Prefix: s.Prefix, Trust: s.Trust}
+	opts.Include, opts.Exclude = s.handOver()
+	var client *mcptool.Client
+	var err error
 	switch remote := isURL(s.Server[0]); {
 	case remote && (len(s.Server) > 1 || s.Dir != "" || s.Env != nil):
-		return nil, errors.New("a URL takes headers; arguments, dir and env are for a program")
+		return nil, errors.New("a URL takes token and headers; arguments, dir and env are for a program")
 	case remote:
-		cfg.URL, cfg.Headers = s.Server[0], stringMap(s.Headers)
-	case s.Headers != nil:
-		return nil, errors.New("a program takes env; headers are for a URL, which starts with http:// or https://")
+		opts.Token, opts.Headers = s.Token, stringMap(s.Headers)
+		client, err = mcptool.Connect(ctx, s.Server[0], opts)
+	case s.Headers != nil || s.Token != "":
+		return nil, errors.New("a program takes env; token and headers are for a URL, which starts with http:// or https://")
 	default:
-		cfg.Command, cfg.Dir, cfg.Env, cfg.Stderr = s.Server, l.path(s.Dir), s.environ(), l.Stderr
+		opts.Dir, opts.Env, opts.Stderr = l.path(s.Dir), s.environ(), l.Stderr
+		client, err = mcptool.Start(ctx, s.Server, opts)
 	}
-	client, err := mcptool.Connect(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}

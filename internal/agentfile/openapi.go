@@ -18,13 +18,12 @@ type openAPISource struct {
 	Headers  table[string] `key:"headers" env:"secret" doc:"Sent with every request."`
 	Query    table[string] `key:"query" env:"secret" doc:"Query parameters sent with every request, such as a key."`
 
-	Operations []string      `key:"operations" doc:"Operations to import, by id or as \"GET /pets/{id}\". A * matches any text."`
-	Tags       []string      `key:"tags" doc:"Import the operations with these tags."`
-	Methods    []string      `key:"methods" doc:"Of those, keep only these HTTP methods."`
-	Write      bool          `key:"write" doc:"Allow operations that can change data. By default only reads are imported."`
-	Reads      []string      `key:"reads" doc:"Operations that change nothing despite their method, such as a search by POST."`
-	Fixed      table[string] `key:"fixed" env:"public" doc:"Parameters that always have this value, and that the model does not see."`
-	Prefix     string        `key:"prefix" doc:"Goes before each tool's name."`
+	Tags    []string      `key:"tags" doc:"Import the operations with these tags, beside any that include names."`
+	Methods []string      `key:"methods" doc:"Of those, keep only these HTTP methods."`
+	Write   bool          `key:"write" doc:"Allow operations that can change data. By default only reads are imported."`
+	Reads   []string      `key:"reads" doc:"Operations that change nothing despite their method, such as a search by POST."`
+	Fixed   table[string] `key:"fixed" env:"public" doc:"Parameters that always have this value, and that the model does not see."`
+	Prefix  string        `key:"prefix" doc:"Goes before each tool's name."`
 	policy
 }
 
@@ -33,20 +32,21 @@ func (s *openAPISource) open(ctx context.Context, l *loader) ([]*tenon.Tool, err
 	if !isURL(document) {
 		document = l.path(document)
 	}
+	include, exclude := s.handOver()
 	api, err := openapitool.Load(ctx, document, &openapitool.Options{
 		BaseURL: s.BaseURL, Variables: stringMap(s.Variables),
 		Token: s.Token, Username: s.Username, Password: s.Password, Headers: stringMap(s.Headers), Query: stringMap(s.Query),
-		Operations: s.Operations, Tags: s.Tags, Methods: s.Methods, Writes: s.Write, Reads: s.Reads,
+		Include: include, Exclude: exclude, Tags: s.Tags, Methods: s.Methods, Write: s.Write, Reads: s.Reads,
 		Fixed: stringMap(s.Fixed), Prefix: s.Prefix,
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, skipped := range api.Skipped {
+	for _, skipped := range api.Skipped() {
 		l.warn(l.at(&s.Document), "left out: %v", skipped)
 	}
-	for _, warning := range api.Warnings {
-		l.warn(l.at(&s.Document), "%s", inFileTerms(warning))
+	for _, warning := range api.Warnings() {
+		l.warn(l.at(&s.Document), "%s", inFileTerms(warning.Error()))
 	}
-	return api.Tools, nil
+	return api.Tools(), nil
 }

@@ -3,13 +3,13 @@ package agentfile
 import (
 	"cmp"
 	"context"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/toolname"
 )
 
 // A source is an item of the tools list. Its first setting names its kind.
@@ -30,12 +30,18 @@ var sourceTypes = []reflect.Type{
 type policy struct {
 	Approval  string          `key:"approval" enum:"always never writes" doc:"Which calls wait for a person. With writes, the default, all that are not read-only do."`
 	Timeout   time.Duration   `key:"timeout" env:"public" doc:"Time for one call, in place of limits.call_time."`
-	Only      []string        `key:"only" doc:"Keep only the tools with these names. A * matches any text."`
-	Except    []string        `key:"except" doc:"Leave out the tools with these names. A * matches any text."`
+	Include   []string        `key:"include" doc:"Keep only the tools with these names. A * matches any text. An operation can also be named as \"GET /pets/{id}\"."`
+	Exclude   []string        `key:"exclude" doc:"Leave out the tools with these names. A * matches any text."`
 	Overrides table[override] `key:"overrides" doc:"Changes to single tools, by name."`
 }
 
 func (p *policy) shared() *policy { return p }
+
+// handOver leaves the choice of tools to an adapter, which then does not import the rest.
+func (p *policy) handOver() (include, exclude []string) {
+	include, exclude, p.Include, p.Exclude = p.Include, p.Exclude, nil, nil
+	return include, exclude
+}
 
 type override struct {
 	Description string        `key:"description" doc:"What the model is told, in place of the tool's own description."`
@@ -72,7 +78,7 @@ func (a *anySource) decode(l *loader, n *node, s setting) {
 	default:
 		advice := ""
 		for _, key := range n.keys {
-			if s := suggest(key.text, kinds); strings.HasSuffix(s, "?") {
+			if s := toolname.Suggest(key.text, kinds); strings.HasSuffix(s, "?") {
 				advice = s
 			}
 		}
@@ -152,26 +158,26 @@ func (l *loader) apply(p *policy, tools []*tenon.Tool, at position) (group []*dr
 	matching := func(patterns []string) map[string]bool {
 		matched := map[string]bool{}
 		for i, pattern := range patterns {
-			found := false
+			matches, found := toolname.Pattern(pattern), false
 			for _, name := range names {
-				if ok, _ := path.Match(pattern, name); ok {
+				if matches(name) {
 					matched[name], found = true, true
 				}
 			}
 			if !found {
-				l.fail(l.at(&patterns[i]), "this source has no tool %q%s", pattern, suggest(pattern, names))
+				l.fail(l.at(&patterns[i]), "this source has no tool %q%s", pattern, toolname.Suggest(pattern, names))
 			}
 		}
 		return matched
 	}
-	only, except := matching(p.Only), matching(p.Except)
-	group = slices.DeleteFunc(group, func(d *draft) bool { return except[d.info.Name] || len(only) > 0 && !only[d.info.Name] })
+	included, excluded := matching(p.Include), matching(p.Exclude)
+	group = slices.DeleteFunc(group, func(d *draft) bool { return excluded[d.info.Name] || len(included) > 0 && !included[d.info.Name] })
 
 	overrides := map[string]*entry[override]{}
 	for i := range p.Overrides {
 		e := &p.Overrides[i]
 		if overrides[e.Key] = e; !slices.Contains(names, e.Key) {
-			l.fail(l.at(&e.Key), "this source has no tool %q%s", e.Key, suggest(e.Key, names))
+			l.fail(l.at(&e.Key), "this source has no tool %q%s", e.Key, toolname.Suggest(e.Key, names))
 		}
 	}
 	mask := l.secrets.replacer()

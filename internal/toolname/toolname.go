@@ -1,4 +1,5 @@
-// Package toolname turns names from other systems into legal tool names.
+// Package toolname turns names from other systems into legal tool names, and finds
+// the ones that a user means.
 package toolname
 
 import (

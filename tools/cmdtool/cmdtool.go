@@ -29,6 +29,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/tools/internal/process"
 )
 
 // A Command is a program and the way to run it.
@@ -41,10 +42,10 @@ type Command struct {
 	Stdin bool
 
 	Dir string   // the default is the current directory
-	Env []string // as NAME=value, beyond the few variables that [Exec] passes on
+	Env []string // as NAME=value; beyond these it gets PATH, HOME and the locale, and no key
 
-	// OK lists the exit statuses besides 0 that are not failures, such as grep's 1.
-	OK []int
+	// OKStatuses lists the exit statuses besides 0 that are not failures, such as grep's 1.
+	OKStatuses []int
 }
 
 // Func returns a tool that runs c, with a schema derived from In as by [tenon.Func].
@@ -55,7 +56,7 @@ type Command struct {
 func Func[In any](name, description string, c Command, opts ...tenon.Option) (*tenon.Tool, error) {
 	info := tenon.Declare[In](name, description).Info()
 	if info.Err != nil {
-		return nil, fmt.Errorf("cmdtool: %s: %w", name, info.Err)
+		return nil, fmt.Errorf("cmdtool: tool %q: %w", name, info.Err)
 	}
 	return Raw(info.Definition, c, opts...)
 }
@@ -63,7 +64,7 @@ func Func[In any](name, description string, c Command, opts ...tenon.Option) (*t
 // Raw is like [Func] for a hand-written definition.
 func Raw(def tenon.Definition, c Command, opts ...tenon.Option) (*tenon.Tool, error) {
 	r := &runner{Command: c}
-	r.Env, r.OK = slices.Clone(c.Env), slices.Clone(c.OK)
+	r.Env, r.OKStatuses = slices.Clone(c.Env), slices.Clone(c.OKStatuses)
 	tool := tenon.Raw(def, r.run, opts...)
 	info := tool.Info()
 	r.readOnly = info.ReadOnly
@@ -72,7 +73,7 @@ func Raw(def tenon.Definition, c Command, opts ...tenon.Option) (*tenon.Tool, er
 		err = r.prepare(info.InputSchema)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cmdtool: %s: %w", def.Name, err)
+		return nil, fmt.Errorf("cmdtool: tool %q: %w", def.Name, err)
 	}
 	return tool, nil
 }
@@ -115,7 +116,7 @@ func (r *runner) run(ctx context.Context, input json.RawMessage) (string, error)
 		return "", fmt.Errorf("the program was not run: %w", err)
 	}
 	stdout, stderr := &output{head: 70_000, tail: 10_000}, &output{head: 2_000, tail: 8_000}
-	cmd := Exec(ctx, r.program, args...)
+	cmd := process.Command(ctx, r.program, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, append(cmd.Env, r.Env...), stdout, stderr
 	if r.Stdin {
 		cmd.Stdin = bytes.NewReader(append(input, '\n'))
@@ -133,7 +134,7 @@ func (r *runner) run(ctx context.Context, input json.RawMessage) (string, error)
 	switch state := cmd.ProcessState; {
 	case state == nil:
 		return "", err
-	case state.Success() || state.Exited() && slices.Contains(r.OK, state.ExitCode()):
+	case state.Success() || state.Exited() && slices.Contains(r.OKStatuses, state.ExitCode()):
 		return cmp.Or(text, fmt.Sprintf("The program printed nothing, and ended with status %d.", state.ExitCode())), nil
 	case !state.Exited() && !r.readOnly:
 		return "", fmt.Errorf("%w: the program was stopped (%v)\n%s", tenon.ErrOutcomeUnknown, state, text)

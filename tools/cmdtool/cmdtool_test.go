@@ -171,9 +171,9 @@ func TestExitStatus(t *testing.T) {
 	if got := call(t, newTool[struct{}](t, c), ""); !got.IsError || got.Unknown || got.Text() != "Error: the program failed (exit status 3)\n"+printed {
 		t.Errorf("got %q", got.Text())
 	}
-	c.OK = []int{3}
+	c.OKStatuses = []int{3}
 	if got := call(t, newTool[struct{}](t, c), ""); got.IsError || got.Text() != printed {
-		t.Errorf("with OK: got %q", got.Text())
+		t.Errorf("with OKStatuses: got %q", got.Text())
 	}
 	if got := call(t, newTool[struct{}](t, self(t, "cat")), "").Text(); !strings.Contains(got, "printed nothing") {
 		t.Errorf("with no input or output: got %q", got)

@@ -15,21 +15,21 @@ import (
 
 func TestNamesAndSelection(t *testing.T) {
 	url := listen(t, foreign(`{"name":"files/read"}`, `{"name":"list_a"}`, `{"name":"list_b"}`, `{"name":"drop"}`))
-	c := connect(t, mcptool.Config{URL: url, Prefix: "x_", Include: []string{"list_*", "files/read"}, Exclude: []string{"list_b"}})
+	c := connect(t, config{URL: url, options: options{Prefix: "x_", Include: []string{"list_*", "f*/READ"}, Exclude: []string{"x_list_b"}}})
 	if got := names(c); got != "x_files_read x_list_a" || c.Instructions() != "Be brief." {
 		t.Errorf("got %s, and the instructions %q", got, c.Instructions())
 	}
 	if got := call(t, c, "x_files_read", "").Text(); got != "files/read{}" {
 		t.Errorf("the server got %s", got)
 	}
-	_, err := mcptool.Connect(t.Context(), mcptool.Config{URL: url, Exclude: []string{"dorp"}})
-	if err == nil || !strings.Contains(err.Error(), `no tool matches "dorp"`) || !strings.Contains(err.Error(), `"drop"`) {
+	_, err := mcptool.Connect(t.Context(), url, &options{Exclude: []string{"dorp"}})
+	if err == nil || !strings.Contains(err.Error(), `no tool "dorp"; did you mean "drop"?`) {
 		t.Errorf("with a misspelt name: got %v", err)
 	}
 }
 
 func TestABadToolSpoilsNoOther(t *testing.T) {
-	c := connect(t, mcptool.Config{URL: listen(t, foreign(
+	c := connect(t, config{URL: listen(t, foreign(
 		`{"name":"good"}`, `{"name":"good"}`, `null`, `{"name":"odd","description":5}`,
 		`{"name":"invalid","inputSchema":{"type":"text"}}`, `{"name":"remote","inputSchema":{"$ref":"other.json"}}`,
 	))})
@@ -47,7 +47,7 @@ func TestABadToolSpoilsNoOther(t *testing.T) {
 func TestHintsCountOnlyWithTrust(t *testing.T) {
 	url := listen(t, foreign(`{"name":"a","annotations":{"readOnlyHint":true}}`, `{"name":"b","annotations":{"idempotentHint":true}}`, `{"name":"c","annotations":null}`))
 	for _, trust := range []bool{false, true} {
-		for i, tool := range connect(t, mcptool.Config{URL: url, Trust: trust}).Tools() {
+		for i, tool := range connect(t, config{URL: url, options: options{Trust: trust}}).Tools() {
 			if info := tool.Info(); info.ReadOnly != (trust && i == 0) || info.Idempotent != (trust && i < 2) {
 				t.Errorf("with trust %v, %s is read-only %v and idempotent %v", trust, info.Name, info.ReadOnly, info.Idempotent)
 			}
@@ -56,7 +56,7 @@ func TestHintsCountOnlyWithTrust(t *testing.T) {
 }
 
 func TestDraft7IsRewrittenAndRestored(t *testing.T) {
-	c := connect(t, mcptool.Config{URL: listen(t, foreign(`{"name":"plot","inputSchema":{
+	c := connect(t, config{URL: listen(t, foreign(`{"name":"plot","inputSchema":{
 		"$schema":"http://json-schema.org/draft-07/schema#","type":"object","definitions":{"n":{"type":"number"}},
 		"properties":{"at[xy]":{"type":"array","items":[{"$ref":"#/definitions/n"},{"type":"string"}]}}}}`))})
 	calls := run(t, c.Tools(), tenontest.Call("plot", `{"at_xy":[1,"a"]}`), tenontest.Call("plot", `{"at_xy":["a",1]}`))
@@ -68,7 +68,7 @@ func TestDraft7IsRewrittenAndRestored(t *testing.T) {
 }
 
 func TestEveryKindOfContent(t *testing.T) {
-	c := connect(t, mcptool.Config{URL: listen(t, foreign(`{"name":"give"}`, `{"name":"missing"}`))})
+	c := connect(t, config{URL: listen(t, foreign(`{"name":"give"}`, `{"name":"missing"}`))})
 	encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
 	blob := func(s string) string {
 		return `{"content":[{"type":"resource","resource":{"uri":"x://a","blob":"` + encode(s) + `"}}]}`
@@ -105,12 +105,12 @@ func TestEveryKindOfContent(t *testing.T) {
 }
 
 func TestBigIntegersAreExactBothWays(t *testing.T) {
-	for name, config := range map[string]func(*testing.T) mcptool.Config{
-		"http":  func(t *testing.T) mcptool.Config { return mcptool.Config{URL: serve(t, nil, echo())} },
-		"stdio": func(t *testing.T) mcptool.Config { return program(t, "server") },
+	for name, server := range map[string]func(*testing.T) config{
+		"http":  func(t *testing.T) config { return config{URL: serve(t, nil, echo())} },
+		"stdio": func(t *testing.T) config { return program(t, "server") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := connect(t, config(t))
+			c := connect(t, server(t))
 			if got, want := find(t, c, "echo").Info().InputSchema, echo().Info().InputSchema; string(got) != string(want) {
 				t.Errorf("the schema became %s", got)
 			}
@@ -149,27 +149,29 @@ func TestHeadersStayWithTheirHost(t *testing.T) {
 		}
 	}))
 	headers := map[string]string{"X-Key": "dummy-secret"}
-	if got := call(t, connect(t, mcptool.Config{URL: url + "/moved", Headers: headers}), "a", ""); got.IsError {
+	if got := call(t, connect(t, config{URL: url + "/moved", options: options{Headers: headers}}), "a", ""); got.IsError {
 		t.Error(got.Text())
 	}
-	for want, cfg := range map[string]mcptool.Config{
-		"another host":       {URL: url + "/away", Headers: headers},
+	for want, cfg := range map[string]config{
+		"another host":       {URL: url + "/away", options: options{Headers: headers}},
 		"401 Unauthorized":   {URL: url + "/?key=dummy-secret"},
-		"line break":         {URL: url, Headers: map[string]string{"X-Key": "dummy-secret\r\nX-Other: 1"}},
-		"must be whole":      {URL: "/mcp?key=dummy-secret"},
-		"a command or a URL": {},
-		"go with a URL":      {URL: url, Env: []string{"A=b"}},
-		"directory":          {Command: []string{"go"}, Dir: "tenon-no-such-directory"},
+		"line break":         {URL: url, options: options{Headers: map[string]string{"X-Key": "dummy-secret\r\nX-Other: 1"}}},
+		"must have the form": {URL: "/mcp?key=dummy-secret"},
+		"no program":         {},
+		"given twice":        {URL: url, options: options{Token: "dummy-secret", Headers: map[string]string{"authorization": "x"}}},
+		"are for a URL":      {Command: []string{"go"}, options: options{Token: "dummy-secret"}},
+		"are for a program":  {URL: url, options: options{Env: []string{"A=b"}}},
+		"directory":          {Command: []string{"go"}, options: options{Dir: "tenon-no-such-directory"}},
 		"not found":          {Command: []string{"tenon-no-such-program"}},
 	} {
-		if _, err := mcptool.Connect(t.Context(), cfg); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "dummy-secret") {
+		if _, err := cfg.dial(t.Context()); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "dummy-secret") {
 			t.Errorf("got %v, want %q and no secret", err, want)
 		}
 	}
 }
 
 func TestImportedToolsTakeOptions(t *testing.T) {
-	c := connect(t, mcptool.Config{URL: serve(t, nil, echo())})
+	c := connect(t, config{URL: serve(t, nil, echo())})
 	got, _ := c.Tools()[0].With(tenon.NeedsApproval()).Call(t.Context(), tenon.CallRequest{})
 	if !got.NeedsApproval || got.Result != nil {
 		t.Errorf("got %+v", got)

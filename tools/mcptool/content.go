@@ -16,12 +16,24 @@ import (
 	"github.com/tenon/tenon/internal/textfile"
 )
 
+var errWantsInput = errors.New("the server is busy, or wants to ask the user something, which this client cannot do")
+
+// checkComplete reports a result that is not that of a finished call.
+func checkComplete(raw []byte) error {
+	switch kind := gjson.GetBytes(raw, "resultType").String(); {
+	case !gjson.ParseBytes(raw).IsObject():
+		return errors.New("the server's answer is not a result")
+	case kind == "input_required":
+		return errWantsInput
+	case kind != "" && kind != "complete":
+		return fmt.Errorf("the server's result is of the type %.40q, which this client does not know", kind)
+	}
+	return nil
+}
+
 // toOutput converts the result of a server's tool.
 func toOutput(raw []byte) (out tenon.Output, err error) {
 	result := gjson.ParseBytes(raw)
-	if result.Get("resultType").Str == "input_required" {
-		return out, errors.New("the server is busy, or wants to ask the user something, which this client cannot do")
-	}
 	var texts []string
 	for _, content := range result.Get("content").Array() {
 		out.Content = append(out.Content, toBlock(content))

@@ -27,7 +27,7 @@ func Example() {
 	web := httptest.NewServer(server)
 	defer web.Close()
 
-	client, err := mcptool.Connect(ctx, mcptool.Config{URL: web.URL, Prefix: "shop_", Trust: true})
+	client, err := mcptool.Connect(ctx, web.URL, &mcptool.Options{Prefix: "shop_", Trust: true})
 	if err != nil {
 		log.Fatal(err)
 	}

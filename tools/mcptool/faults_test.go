@@ -66,7 +66,7 @@ func TestAProgramGetsNoKeyAndCanPrintALog(t *testing.T) {
 }
 
 func TestAProgramThatCannotStartSaysWhy(t *testing.T) {
-	_, err := mcptool.Connect(t.Context(), program(t, "broken"))
+	_, err := program(t, "broken").dial(t.Context())
 	if err == nil || !strings.Contains(err.Error(), "exit status 2") || !strings.Contains(err.Error(), "set TOKEN first") {
 		t.Errorf("got %v", err)
 	}
@@ -94,7 +94,7 @@ func TestNoProcessIsLeftBehind(t *testing.T) {
 			defer cancel()
 			cfg, connected := program(t, role, l.Addr().String()), make(chan *mcptool.Client, 1)
 			go func() {
-				c, err := mcptool.Connect(ctx, cfg)
+				c, err := cfg.dial(ctx)
 				if role == "child" != errors.Is(err, context.Canceled) {
 					t.Errorf("Connect returned %v", err)
 				}
@@ -157,7 +157,7 @@ func TestAWriteIsNeverSentTwice(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			handler, count := intercept(foreign(`{"name":"a"}`), "tools/call", tt.fault)
-			c := connect(t, mcptool.Config{URL: listen(t, handler) + "/dummy-secret"})
+			c := connect(t, config{URL: listen(t, handler) + "/dummy-secret"})
 			got := call(t, c, "a", "")
 			if !got.IsError || got.Unknown != tt.unknown || !strings.Contains(got.Text(), tt.want) || strings.Contains(got.Text(), "dummy-secret") || count.Load() != 1 {
 				t.Errorf("after %d requests, got %.300q", count.Load(), got.Text())
@@ -176,7 +176,7 @@ func TestAServerThatRestartsOrIsDown(t *testing.T) {
 	web.Config.SetKeepAlivesEnabled(false)
 	web.Start()
 	defer web.Close()
-	c := connect(t, mcptool.Config{URL: web.URL})
+	c := connect(t, config{URL: web.URL})
 
 	server.Store(foreign(`{"name":"a"}`))
 	if got := call(t, c, "a", ""); got.IsError {
@@ -197,7 +197,7 @@ func TestAnEndlessList(t *testing.T) {
 		})
 		handler.ServeHTTP(w, r)
 	}))
-	if _, err := mcptool.Connect(t.Context(), mcptool.Config{URL: url}); err == nil || !strings.Contains(err.Error(), "does not end") {
+	if _, err := mcptool.Connect(t.Context(), url, nil); err == nil || !strings.Contains(err.Error(), "does not end") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -205,7 +205,7 @@ func TestAnEndlessList(t *testing.T) {
 func TestCancelAndCloseReachTheHandler(t *testing.T) {
 	for _, how := range []string{"cancel", "close"} {
 		started, stopped := make(chan struct{}), make(chan struct{})
-		c := connect(t, mcptool.Config{URL: serve(t, nil, plain("hang", func(ctx context.Context) (any, error) {
+		c := connect(t, config{URL: serve(t, nil, plain("hang", func(ctx context.Context) (any, error) {
 			close(started)
 			<-ctx.Done()
 			close(stopped)

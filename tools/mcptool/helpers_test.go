@@ -113,11 +113,27 @@ func slow(t *testing.T) {
 	}
 }
 
-func program(t *testing.T, role string, args ...string) mcptool.Config {
+// A config is a server's program or URL, with its options.
+type config struct {
+	Command []string
+	URL     string
+	options
+}
+
+type options = mcptool.Options
+
+func (c config) dial(ctx context.Context) (*mcptool.Client, error) {
+	if c.URL == "" {
+		return mcptool.Start(ctx, c.Command, &c.options)
+	}
+	return mcptool.Connect(ctx, c.URL, &c.options)
+}
+
+func program(t *testing.T, role string, args ...string) config {
 	slow(t)
 	self, err := os.Executable()
 	must(t, err)
-	return mcptool.Config{Command: append([]string{self}, args...), Env: []string{"MCP_ROLE=" + role}}
+	return config{Command: append([]string{self}, args...), options: options{Env: []string{"MCP_ROLE=" + role}}}
 }
 
 func listen(t *testing.T, h http.Handler) string {
@@ -174,9 +190,9 @@ func foreign(tools ...string) http.Handler {
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
 }
 
-func connect(t *testing.T, cfg mcptool.Config) *mcptool.Client {
+func connect(t *testing.T, cfg config) *mcptool.Client {
 	t.Helper()
-	client, err := mcptool.Connect(t.Context(), cfg)
+	client, err := cfg.dial(t.Context())
 	must(t, err)
 	t.Cleanup(func() { client.Close() })
 	return client

@@ -4,45 +4,57 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tenon/tenon/tools/internal/credentials"
 )
 
 const versionHeader = "Mcp-Protocol-Version"
 
-func httpTransport(cfg *Config, t *tap) (mcp.Transport, error) {
-	endpoint, err := url.Parse(cfg.URL)
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-		return nil, errors.New("the URL must be whole, such as https://example.com/mcp")
+// An endpoint says how to reach a server over HTTP.
+type endpoint struct {
+	url    *url.URL
+	header http.Header
+	client http.Client
+}
+
+func newEndpoint(address string, opts *Options) (*endpoint, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("the URL must have the form https://host/path")
 	}
-	for name, value := range cfg.Headers {
-		if strings.ContainsAny(name+value, "\r\n") {
-			return nil, fmt.Errorf("the header %q has a line break in it", name)
-		}
+	header, err := credentials.Header(opts.Headers, credentials.Bearer(opts.Token))
+	if err != nil {
+		return nil, err
 	}
-	client := *cmp.Or(cfg.HTTPClient, &http.Client{})
-	client.Transport = &roundTripper{cmp.Or(client.Transport, http.DefaultTransport), endpoint, cfg.Headers, t}
-	return &mcp.StreamableClientTransport{
-		Endpoint:             cfg.URL,
+	return &endpoint{u, header, *cmp.Or(opts.HTTPClient, &http.Client{})}, nil
+}
+
+func (e *endpoint) dial(ctx context.Context) (*session, error) {
+	t, client := new(tap), e.client
+	client.Transport = &roundTripper{cmp.Or(client.Transport, http.DefaultTransport), e, t}
+	t.transport = &mcp.StreamableClientTransport{
+		Endpoint:             e.url.String(),
 		HTTPClient:           &client,
 		MaxRetries:           2, // to resume a broken stream; a call is never sent twice
 		MaxEventSize:         -1,
 		DisableStandaloneSSE: true,
-	}, nil
+	}
+	return newSession(ctx, t, firstStateless)
 }
 
 // A roundTripper adds the headers, keeps them to one host, and notes each request's fate.
 type roundTripper struct {
-	next     http.RoundTripper
-	endpoint *url.URL
-	headers  map[string]string
-	tap      *tap
+	next http.RoundTripper
+	*endpoint
+	tap *tap
 }
 
 func (rt *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -53,7 +65,7 @@ func (rt *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 			note(ctx, change)
 		}
 	}
-	if req.URL.Scheme != rt.endpoint.Scheme || req.URL.Host != rt.endpoint.Host {
+	if req.URL.Scheme != rt.url.Scheme || req.URL.Host != rt.url.Host {
 		if req.Body != nil {
 			req.Body.Close()
 		}
@@ -61,9 +73,7 @@ func (rt *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, errors.New("the server redirects to another host; if you trust it, use its URL")
 	}
 	req = req.Clone(ctx)
-	for name, value := range rt.headers {
-		req.Header.Set(name, value)
-	}
+	maps.Copy(req.Header, rt.header.Clone())
 	if version, ok := rt.tap.version.Load().(string); ok && req.Header.Get(versionHeader) == "" {
 		req.Header.Set(versionHeader, version) // the SDK cannot tell its transport through the tap
 	}

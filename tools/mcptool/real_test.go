@@ -19,7 +19,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tenontest"
-	"github.com/tenon/tenon/tools/cmdtool"
+	"github.com/tenon/tenon/tools/internal/process"
 	"github.com/tenon/tenon/tools/mcptool"
 )
 
@@ -39,7 +39,7 @@ func TestPublishedDefinitions(t *testing.T) {
 			for _, def := range raw {
 				defs = append(defs, string(def))
 			}
-			c := connect(t, mcptool.Config{URL: listen(t, foreign(defs...))})
+			c := connect(t, config{URL: listen(t, foreign(defs...))})
 			if got := len(c.Tools()) + len(c.Skipped()); got != len(defs) {
 				t.Errorf("%d of %d tools are accounted for", got, len(defs))
 			}
@@ -48,7 +48,7 @@ func TestPublishedDefinitions(t *testing.T) {
 			}
 			total, skipped = total+len(defs), skipped+len(c.Skipped())
 			run(t, c.Tools())
-			if again := connect(t, mcptool.Config{URL: serve(t, nil, c.Tools()...)}); len(again.Tools()) != len(c.Tools()) {
+			if again := connect(t, config{URL: serve(t, nil, c.Tools()...)}); len(again.Tools()) != len(c.Tools()) {
 				t.Errorf("served again, %d of %d are left: %v", len(again.Tools()), len(c.Tools()), again.Skipped())
 			}
 		})
@@ -70,7 +70,7 @@ Server.prototype.listen = function () {
 func everythingOverHTTP(t *testing.T, program string) (url string, kill func() error) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "loopback.cjs"), []byte(loopback), 0o666))
-	cmd := cmdtool.Exec(t.Context(), program, "streamableHttp")
+	cmd := process.Command(t.Context(), program, "streamableHttp")
 	cmd.Dir, cmd.Env = dir, append(cmd.Env, "NODE_OPTIONS=--require ./loopback.cjs")
 	out, err := cmd.StdoutPipe()
 	must(t, err)
@@ -91,13 +91,13 @@ func TestServerEverything(t *testing.T) {
 	for _, transport := range []string{"stdio", "http"} {
 		t.Run(transport, func(t *testing.T) {
 			t.Parallel()
-			cfg := mcptool.Config{Command: []string{program, "stdio"}, Trust: true}
+			cfg := config{Command: []string{program, "stdio"}, options: options{Trust: true}}
 			if transport == "http" {
 				cfg.Command = nil
 				cfg.URL, _ = everythingOverHTTP(t, program)
 			}
 			c := connect(t, cfg)
-			if t.Logf("%d tools", len(c.Tools())); len(c.Skipped()) > 0 || !find(t, c, "get-sum").Info().ReadOnly {
+			if t.Logf("%d tools", len(c.Tools())); len(c.Skipped()) != 1 || !strings.Contains(c.Skipped()[0].Error(), "only as a task") || !find(t, c, "get-sum").Info().ReadOnly {
 				t.Errorf("skipped %v, or lost a hint", c.Skipped())
 			}
 			slowly := find(t, c, "trigger-long-running-operation").With(tenon.Timeout(100 * time.Millisecond))
@@ -132,13 +132,13 @@ func TestServerEverythingDiesInACall(t *testing.T) {
 	t.Parallel()
 	url, kill := everythingOverHTTP(t, testenv.Program(t, "mcp-server-everything"))
 	var armed atomic.Bool
-	c := connect(t, mcptool.Config{URL: url, HTTPClient: &http.Client{Transport: roundTripFunc(func(r *http.Request) (*http.Response, error) {
+	c := connect(t, config{URL: url, options: options{HTTPClient: &http.Client{Transport: roundTripFunc(func(r *http.Request) (*http.Response, error) {
 		resp, err := http.DefaultTransport.RoundTrip(r)
 		if armed.Swap(false) {
 			_ = kill()
 		}
 		return resp, err
-	})}})
+	})}}})
 	armed.Store(true)
 	if got := call(t, c, "trigger-long-running-operation", `{"duration":60}`); !got.Unknown || strings.Contains(got.Text(), "timed out") {
 		t.Errorf("got %q", got.Text())
@@ -192,7 +192,7 @@ func TestServerConformance(t *testing.T) {
 
 // conformanceClient calls each of a server's tools, with input that suits the suite's.
 func conformanceClient(url string) {
-	c, err := mcptool.Connect(context.Background(), mcptool.Config{URL: url})
+	c, err := mcptool.Connect(context.Background(), url, nil)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -111,7 +112,8 @@ func (s *Server) add(tool *tenon.Tool, seen map[string]bool) (err error) {
 // ServeHTTP serves streamable HTTP. It refuses a request that a browser makes for
 // another site, and one that comes over loopback under another host's name.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if s.opts.Token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.opts.Token)) != 1 {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if s.opts.Token != "" && (!strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(strings.TrimSpace(s.opts.Token))) != 1 || token == "") {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		http.Error(w, "this server needs its token, as Authorization: Bearer TOKEN", http.StatusUnauthorized)
 		return
@@ -151,7 +153,7 @@ func (s *Server) approve(ctx context.Context, call tenon.Call, req *mcp.CallTool
 	if !s.opts.AskClient {
 		return nil, errors.New("this server has no one to ask")
 	}
-	if can := req.ClientCapabilities(); can == nil || can.Elicitation == nil {
+	if can := req.ClientCapabilities(); can == nil || can.Elicitation == nil || can.Elicitation.Form == nil && can.Elicitation.URL != nil {
 		return nil, errors.New("this client cannot ask its user")
 	}
 	question := fmt.Sprintf("Run %s with this input?\n%s", call.Name, call.Input)
@@ -169,8 +171,9 @@ func (s *Server) approve(ctx context.Context, call tenon.Call, req *mcp.CallTool
 
 type requestKey struct{}
 
-// Progress tells the client how far the handler that was given ctx has got. A total
-// of zero means unknown. It does nothing outside a [Server], or if the client did not ask.
+// Progress tells the client how far the handler that was given ctx has got. The
+// protocol needs done to grow from one report to the next, and a total of zero means
+// unknown. It does nothing outside a [Server], or if the client did not ask.
 func Progress(ctx context.Context, done, total float64, message string) {
 	if req, ok := ctx.Value(requestKey{}).(*mcp.CallToolRequest); ok && req.Params.GetProgressToken() != nil {
 		_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ // a lost report must not fail the call

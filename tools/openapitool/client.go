@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
+	"github.com/tenon/tenon/tools/internal/credentials"
 )
 
 // A client holds what all the tools of one API share.
@@ -32,12 +32,13 @@ const minSecret = 4
 var notSecret = regexp.MustCompile(`(?i)^(accept(-.*)?|content-.*|user-agent|format|.*version)$`)
 
 func newClient(opts *Options) (*client, error) {
-	c := &client{opts: *cmp.Or(opts, &Options{}), header: http.Header{}, query: url.Values{}}
-	c.http = new(*cmp.Or(c.opts.Client, &http.Client{}))
+	c := &client{opts: *cmp.Or(opts, &Options{}), query: url.Values{}}
+	c.http = new(*cmp.Or(c.opts.HTTPClient, &http.Client{}))
 	c.http.CheckRedirect = checkRedirect
 	if c.opts.MaxResponse = cmp.Or(c.opts.MaxResponse, 8<<20); c.opts.MaxResponse < 0 {
 		return nil, errors.New("the limit on responses is negative")
 	}
+	c.opts.Fixed = maps.Clone(c.opts.Fixed)
 	if c.opts.BaseURL != "" {
 		var err error
 		if c.base, err = parseURL(c.opts.BaseURL); err != nil {
@@ -48,31 +49,17 @@ func newClient(opts *Options) (*client, error) {
 	for name, value := range c.opts.Query {
 		c.query.Set(name, value)
 	}
-	// A secret that was read from a file often ends in a newline.
-	for name, value := range c.opts.Headers {
-		c.header.Add(name, strings.TrimSpace(value))
-	}
-	if token := strings.TrimSpace(c.opts.Token); token != "" {
-		c.header.Add("Authorization", "Bearer "+strings.TrimPrefix(token, "Bearer "))
-	}
-	if c.opts.Username != "" || c.opts.Password != "" {
-		c.header.Add("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(c.opts.Username+":"+c.opts.Password)))
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.header)) {
-		switch values := c.header[name]; {
-		case len(values) > 1:
-			return nil, fmt.Errorf("the %s header is given twice: keep one of the token, the password and the headers that set it", name)
-		case !httpguts.ValidHeaderFieldName(name):
-			return nil, errors.New("a header's name has a space, a colon or another character that HTTP forbids")
-		case !httpguts.ValidHeaderFieldValue(values[0]):
-			return nil, fmt.Errorf("the %s header has a line break or another control character", name)
-		}
+	var err error
+	if c.header, err = credentials.Header(c.opts.Headers, credentials.Bearer(c.opts.Token), credentials.Basic(c.opts.Username, c.opts.Password)); err != nil {
+		return nil, err
 	}
 	c.findSecrets()
 	return c, nil
 }
 
-func (c *client) hasCredentials() bool { return len(c.header)+len(c.query) > 0 || c.opts.Client != nil }
+func (c *client) hasCredentials() bool {
+	return len(c.header)+len(c.query) > 0 || c.opts.HTTPClient != nil
+}
 
 // findSecrets lists the forms in which a server might repeat a credential.
 func (c *client) findSecrets() {

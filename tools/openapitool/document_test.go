@@ -23,17 +23,17 @@ func TestSelection(t *testing.T) {
 	}{
 		{options{}, "get_crates_by_id getFile"},
 		{options{Tags: []string{"Crates"}, Prefix: "depot."}, "depot_get_crates_by_id"},
-		{options{Tags: []string{"crates"}, Writes: true, Exclude: []string{"DELETE *"}}, "get_crates_by_id crates_update"},
-		{options{Tags: []string{"files"}, Operations: []string{"crates/update"}, Writes: true}, "crates_update getFile"},
-		{options{Operations: []string{"*File"}}, "getFile"},
-		{options{Methods: []string{"put"}, Writes: true}, "putFile uploadLabels"},
-		{options{Operations: []string{"search"}, Reads: []string{"POST /crates/search"}}, "search"},
+		{options{Tags: []string{"crates"}, Write: true, Exclude: []string{"DELETE *"}}, "get_crates_by_id crates_update"},
+		{options{Tags: []string{"files"}, Include: []string{"crates/update"}, Write: true}, "crates_update getFile"},
+		{options{Include: []string{"*File"}}, "getFile"},
+		{options{Methods: []string{"put"}, Write: true}, "putFile uploadLabels"},
+		{options{Include: []string{"search"}, Reads: []string{"POST /crates/search"}}, "search"},
 	} {
 		api := load(t, "testdata/awkward30.yaml", tt.opts)
 		if got := strings.Join(names(api), " "); got != tt.want {
 			t.Errorf("%+v chose %s, want %s", tt.opts, got, tt.want)
 		}
-		for _, tool := range api.Tools {
+		for _, tool := range api.Tools() {
 			info := tool.Info()
 			if info.ReadOnly != (strings.Contains(info.Name, "get") || info.Name == "search") {
 				t.Errorf("%s: ReadOnly is %v", info.Name, info.ReadOnly)
@@ -44,13 +44,13 @@ func TestSelection(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	for want, opts := range map[string]options{
-		`no operation "getFiel"; the nearest are getFile`: {Operations: []string{"getFiel"}},
+		`no operation "getFiel"; did you mean "getFile"?`: {Include: []string{"getFiel"}},
 		`no operation "deleteCrates"`:                     {Exclude: []string{"deleteCrates"}},
 		`no tag "crate"`:                                  {Tags: []string{"crate"}},
-		`"deleteCrate" can change data`:                   {Operations: []string{"getFile", "deleteCrate"}},
+		`"deleteCrate" can change data`:                   {Include: []string{"getFile", "deleteCrate"}},
 		`"POST" can change data`:                          {Methods: []string{"GET", "POST"}},
 		"leave no operation":                              {Tags: []string{"files"}, Exclude: []string{"getFile"}},
-		"points to nothing":                               {Operations: []string{"broken"}},
+		"points to nothing":                               {Include: []string{"broken"}},
 		`fixed parameter "ownr"`:                          {Fixed: map[string]string{"ownr": "me"}},
 		`no variable "hots"`:                              {Variables: map[string]string{"hots": "x"}},
 		"must have the form":                              {BaseURL: "depot.invalid/hunter2"},
@@ -67,19 +67,19 @@ func TestBadOptions(t *testing.T) {
 
 func TestFaultsAreReportedAndTheRestWorks(t *testing.T) {
 	api := depot(t, options{})
-	contains(t, fmt.Sprint(api.Skipped), `broken (GET /labels): $ref "#/components/parameters/Missing" points to nothing`, "circular (HEAD /labels): ", "leads only to itself")
-	if len(api.Skipped) != 2 || len(api.Tools) != 8 {
-		t.Errorf("imported %v and skipped %v", names(api), api.Skipped)
+	contains(t, fmt.Sprint(api.Skipped()), `broken (GET /labels): $ref "#/components/parameters/Missing" points to nothing`, "circular (HEAD /labels): ", "leads only to itself")
+	if len(api.Skipped()) != 2 || len(api.Tools()) != 8 {
+		t.Errorf("imported %v and skipped %v", names(api), api.Skipped())
 	}
 
 	api, err := openapitool.Parse([]byte("openapi: 3.0.0\npaths:\n /a: {get: {}}\n /a: {head: {summary: caf\uFFFD}}"), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	contains(t, fmt.Sprint(names(api), api.Skipped), "[head_a] [/a: the document has it twice")
+	contains(t, fmt.Sprint(names(api), api.Skipped()), "[head_a] [/a: the document has it twice")
 
 	api = load(t, "testdata/awkward20.yaml", options{})
-	contains(t, fmt.Sprint(api.Warnings), "set the base URL")
+	contains(t, fmt.Sprint(api.Warnings()), "set the base URL")
 	contains(t, call(t, api, "get_parcels", `{}`).Text(), "Error: ", "set the base URL")
 }
 
@@ -108,11 +108,11 @@ func TestBadDocuments(t *testing.T) {
 
 func TestDocumentsAsSaved(t *testing.T) {
 	definitions := func(doc string) (all string) {
-		api, err := openapitool.Parse([]byte(doc), &options{Writes: true})
+		api, err := openapitool.Parse([]byte(doc), &options{Write: true})
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, tool := range api.Tools {
+		for _, tool := range api.Tools() {
 			all += string(tool.Info().Sent)
 		}
 		return all
@@ -151,10 +151,10 @@ func TestReferencesToOtherFiles(t *testing.T) {
 		t.Skip(err)
 	}
 	api := load(t, filepath.Join(dir, "api", "main.yaml"), options{})
-	if !slices.Equal(names(api), []string{"a"}) || len(api.Skipped) != 3 {
-		t.Fatalf("imported %v and skipped %v", names(api), api.Skipped)
+	if !slices.Equal(names(api), []string{"a"}) || len(api.Skipped()) != 3 {
+		t.Fatalf("imported %v and skipped %v", names(api), api.Skipped())
 	}
-	contains(t, string(api.Tools[0].Info().InputSchema), `"maximum":3`)
+	contains(t, string(api.Tools()[0].Info().InputSchema), `"maximum":3`)
 }
 
 func TestDocumentAtURL(t *testing.T) {
@@ -183,11 +183,11 @@ func TestSchemasStayBounded(t *testing.T) {
 	for i := range n {
 		doc = fmt.Appendf(doc, "- {type: object, properties: {a: {$ref: '#/s/%d'}, b: {$ref: '#/s/%[1]d'}, c: {$ref: '#/s/%d'}}}\n", (i+1)%n, i*7%n)
 	}
-	api, err := openapitool.Parse(doc, &options{Writes: true, BaseURL: serve(t, echo)})
+	api, err := openapitool.Parse(doc, &options{Write: true, BaseURL: serve(t, echo)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if size := len(api.Tools[0].Info().Sent); size > 64<<10 {
+	if size := len(api.Tools()[0].Info().Sent); size > 64<<10 {
 		t.Errorf("the definition has %d bytes", size)
 	}
 	offer(t, api)

@@ -29,8 +29,8 @@ paths:
 	if err != nil {
 		log.Fatal(err)
 	}
-	// Without Writes there is one tool. An agent would take it in Config.Tools.
-	for _, tool := range api.Tools {
+	// Without Write there is one tool. An agent would take it in Config.Tools.
+	for _, tool := range api.Tools() {
 		call, err := tool.Call(context.Background(), tenon.CallRequest{Input: []byte(`{"id": 21000000}`)})
 		if err != nil {
 			log.Fatal(err)

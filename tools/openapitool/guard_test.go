@@ -83,7 +83,7 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 	srv := tenontest.NewServer(t, tenontest.Reply(
 		tenontest.Call("get_crates_by_id", `{"id":1}`), tenontest.Call("get_crates_by_id", `{"id":2}`), tenontest.Call("get_crates_by_id", `{"id":3}`),
 	), tenontest.Say("Done."))
-	agent, err := tenon.New(tenon.Config{Client: srv.Client(), Tools: api.Tools})
+	agent, err := tenon.New(tenon.Config{Client: srv.Client(), Tools: api.Tools()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,13 +39,13 @@ func load(t testing.TB, source string, opts openapitool.Options) *openapitool.AP
 
 func depot(t *testing.T, opts openapitool.Options) *openapitool.API {
 	t.Helper()
-	opts.Writes = true
+	opts.Write = true
 	return load(t, "testdata/awkward30.yaml", opts)
 }
 
 func names(api *openapitool.API) []string {
 	var names []string
-	for _, tool := range api.Tools {
+	for _, tool := range api.Tools() {
 		names = append(names, tool.Info().Name)
 	}
 	return names
@@ -55,9 +55,9 @@ func find(t *testing.T, api *openapitool.API, name string) *tenon.Tool {
 	t.Helper()
 	i := slices.Index(names(api), name)
 	if i < 0 {
-		t.Fatalf("no tool %s among %v; skipped: %v", name, names(api), api.Skipped)
+		t.Fatalf("no tool %s among %v; skipped: %v", name, names(api), api.Skipped())
 	}
-	return api.Tools[i]
+	return api.Tools()[i]
 }
 
 func call(t *testing.T, api *openapitool.API, name, input string) *tenon.CallResult {
@@ -82,7 +82,7 @@ func contains(t *testing.T, got string, wants ...string) {
 func offer(t *testing.T, api *openapitool.API) {
 	t.Helper()
 	srv := tenontest.NewServer(t, tenontest.Say("Ready."))
-	agent, err := tenon.New(tenon.Config{Client: srv.Client(), Tools: api.Tools})
+	agent, err := tenon.New(tenon.Config{Client: srv.Client(), Tools: api.Tools()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,10 +3,10 @@
 //
 //	api, err := openapitool.Load(ctx, "api.yaml", &openapitool.Options{Token: token, Tags: []string{"issue"}})
 //	...
-//	agent, err := tenon.New(tenon.Config{Tools: api.Tools})
+//	agent, err := tenon.New(tenon.Config{Tools: api.Tools()})
 //
 // A tool takes the operation's parameters by name, and its request body under
-// "body". Only reads are imported unless [Options.Writes] is set. A write that was
+// "body". Only reads are imported unless [Options.Write] is set. A write that was
 // sent and got no answer reports [tenon.ErrOutcomeUnknown].
 //
 // The model never sees a credential and cannot choose where one goes: no argument
@@ -37,23 +37,23 @@ type Options struct {
 	// Variables fill in the document's server URL, in place of their defaults.
 	Variables map[string]string
 
-	// Operations and Tags choose operations; if both are empty, all are chosen.
+	// Include and Tags choose operations; if both are empty, all are chosen.
 	// Methods and Exclude then narrow the choice. An operation is named by its id, its
-	// tool's name or its route ("GET /pets/{id}"), and * stands for any text. An entry
-	// that matches nothing is an error.
-	Operations []string
-	Tags       []string
-	Methods    []string
-	Exclude    []string
+	// tool's name or its route ("GET /pets/{id}"), in any case, and * stands for any
+	// text. An entry that matches nothing is an error.
+	Include []string
+	Exclude []string
+	Tags    []string
+	Methods []string
 
-	// Writes allows methods other than GET, HEAD, OPTIONS and QUERY.
-	Writes bool
+	// Write allows methods other than GET, HEAD, OPTIONS and QUERY.
+	Write bool
 
 	// Reads names operations that change nothing despite their method, such as a
 	// search by POST.
 	Reads []string
 
-	// Prefix starts every tool's name, as in "gitea_".
+	// Prefix goes before each tool's name, as "gitea_" does in gitea_issueGetIssue.
 	Prefix string
 
 	// Fixed gives parameters a value and hides them from the model, for instance to
@@ -66,9 +66,9 @@ type Options struct {
 	Headers            map[string]string
 	Query              map[string]string
 
-	// Client sends the requests, and may add credentials of its own, such as OAuth's;
-	// those cannot be struck from results. Its CheckRedirect is replaced.
-	Client *http.Client
+	// HTTPClient sends the requests, and may add credentials of its own, such as
+	// OAuth's; those cannot be struck from results. Its CheckRedirect is replaced.
+	HTTPClient *http.Client
 
 	// MaxResponse is how many bytes of a response are read. The default is 8 MB.
 	// The agent's own limit on results applies after it.
@@ -77,21 +77,19 @@ type Options struct {
 
 // An API is what was imported from a document.
 type API struct {
-	Tools   []*tenon.Tool // in the document's order
-	Skipped []Skipped     // operations that were chosen and could not be imported
-
-	// Warnings are for the person who runs the agent, such as that the document
-	// names no server and so every call will fail.
-	Warnings []string
+	tools             []*tenon.Tool
+	skipped, warnings []error
 }
 
-// Skipped is an operation that could not be imported.
-type Skipped struct {
-	Operation string // such as "getPet (GET /pets/{id})"
-	Reason    string
-}
+// Tools returns a tool for each chosen operation, in the document's order.
+func (a *API) Tools() []*tenon.Tool { return slices.Clone(a.tools) }
 
-func (s Skipped) String() string { return s.Operation + ": " + s.Reason }
+// Skipped returns an error for each operation that was chosen and could not be imported.
+func (a *API) Skipped() []error { return slices.Clone(a.skipped) }
+
+// Warnings returns what will make calls fail, such as that the document names no
+// server. The tools can still be listed, linted and evaluated.
+func (a *API) Warnings() []error { return slices.Clone(a.warnings) }
 
 // Load imports the document in a file, or at an http or https URL. It may be JSON or
 // YAML, and may refer to other files in or below its folder, or on its host.
@@ -130,34 +128,34 @@ func (c *client) build(doc *document) (*API, error) {
 	if err = cmp.Or(err, doc.checkVariables(c.opts.Variables, all)); err != nil {
 		return nil, fmt.Errorf("openapitool: %w", err)
 	}
-	api := &API{Skipped: skipped}
+	api := &API{skipped: skipped}
 	unused, size := maps.Clone(c.opts.Fixed), 0
 	for _, op := range chosen {
 		e, tool, err := c.newEndpoint(doc, op)
 		if err != nil {
-			api.Skipped = append(api.Skipped, Skipped{op.String(), err.Error()})
+			api.skipped = append(api.skipped, fmt.Errorf("%v: %w", op, err))
 			continue
 		}
 		if size += len(tool.Info().Sent); size > maxDefinitions {
 			return nil, fmt.Errorf("openapitool: the definitions of the %d chosen operations pass %d MB, which no model can read: choose fewer, by tag for instance", len(chosen), maxDefinitions>>20)
 		}
-		api.Tools = append(api.Tools, tool)
+		api.tools = append(api.tools, tool)
 		for _, p := range e.parameters {
 			if name, ok := c.fixedName(p); ok {
 				delete(unused, name)
 			}
 		}
-		if e.noServer != nil && !slices.Contains(api.Warnings, e.noServer.Error()) {
-			api.Warnings = append(api.Warnings, e.noServer.Error())
+		if e.noServer != nil && !slices.ContainsFunc(api.warnings, func(w error) bool { return w.Error() == e.noServer.Error() }) {
+			api.warnings = append(api.warnings, e.noServer)
 		}
 	}
 	switch {
-	case len(api.Tools) > 0 && len(unused) > 0:
+	case len(api.tools) > 0 && len(unused) > 0:
 		return nil, fmt.Errorf("openapitool: no chosen operation has the fixed parameter %q", slices.Sorted(maps.Keys(unused))[0])
-	case len(api.Tools) > 0:
+	case len(api.tools) > 0:
 		return api, nil
-	case len(api.Skipped) > 0:
-		return nil, fmt.Errorf("openapitool: no operation could be imported: %v", api.Skipped[0])
+	case len(api.skipped) > 0:
+		return nil, fmt.Errorf("openapitool: no operation could be imported: %w", api.skipped[0])
 	}
 	return nil, errors.New("openapitool: the document has no operations")
 }

@@ -31,10 +31,10 @@ func (op *operation) route() string  { return op.method + " " + op.path }
 func (op *operation) String() string { return op.id + " (" + op.route() + ")" }
 
 // operations lists and names every operation, so that no name depends on which are chosen.
-func (d *document) operations(prefix string) (ops []*operation, skipped []Skipped) {
+func (d *document) operations(prefix string) (ops []*operation, skipped []error) {
 	paths, err := d.resolve(d.root.get("paths"))
 	if err != nil {
-		return nil, []Skipped{{"paths", err.Error()}}
+		return nil, []error{fmt.Errorf("paths: %w", err)}
 	}
 	var names []string
 	skipped = paths.overwritten("")
@@ -44,20 +44,20 @@ func (d *document) operations(prefix string) (ops []*operation, skipped []Skippe
 		}
 		item, err := d.resolve(v)
 		if err != nil {
-			skipped = append(skipped, Skipped{path, err.Error()})
+			skipped = append(skipped, fmt.Errorf("%s: %w", path, err))
 		}
 		skipped = append(skipped, item.overwritten(" "+path)...)
 		for key, v := range item.all() {
 			op := &operation{item: item, method: strings.ToUpper(key), path: path}
 			op.reads = slices.Contains(readMethods, op.method)
 			if op.method == http.MethodTrace {
-				skipped = append(skipped, Skipped{op.route(), "TRACE would show the credentials to the model"})
+				skipped = append(skipped, fmt.Errorf("%s: TRACE would show the credentials to the model", op.route()))
 			}
 			if !op.reads && !slices.Contains(writeMethods, op.method) {
 				continue
 			}
 			if op.object, err = d.resolve(v); err != nil {
-				skipped = append(skipped, Skipped{op.route(), err.Error()})
+				skipped = append(skipped, fmt.Errorf("%s: %w", op.route(), err))
 				continue
 			}
 			op.id = cmp.Or(strings.TrimSpace(op.text("operationId")), deriveID(op.method, path))
@@ -71,9 +71,9 @@ func (d *document) operations(prefix string) (ops []*operation, skipped []Skippe
 }
 
 // overwritten reports the paths or methods that were lost to a later one of the same name.
-func (o *object) overwritten(suffix string) (skipped []Skipped) {
+func (o *object) overwritten(suffix string) (skipped []error) {
 	for _, name := range cmp.Or(o, &object{}).repeated {
-		skipped = append(skipped, Skipped{name + suffix, "the document has it twice, and only the last was read"})
+		skipped = append(skipped, fmt.Errorf("%s: the document has it twice, and only the last was read", name+suffix))
 	}
 	return skipped
 }
@@ -108,7 +108,7 @@ func choose(all []*operation, opts *Options) ([]*operation, error) {
 		op.reads = true
 	}
 	method := func(op *operation) []string { return []string{op.method} }
-	named := match("operation", opts.Operations, names)
+	named := match("operation", opts.Include, names)
 	tagged := match("tag", opts.Tags, func(op *operation) []string { return op.texts("tags") })
 	methods := match("method", opts.Methods, method)
 	excluded := match("operation", opts.Exclude, names)
@@ -116,11 +116,11 @@ func choose(all []*operation, opts *Options) ([]*operation, error) {
 	// To leave out silently what was asked for by name would hide a mistake.
 	onlyWrites := func(pattern string, labels func(*operation) []string) {
 		found := matching(all, pattern, labels)
-		if !opts.Writes && len(found) > 0 && !slices.ContainsFunc(found, func(op *operation) bool { return op.reads }) {
+		if !opts.Write && len(found) > 0 && !slices.ContainsFunc(found, func(op *operation) bool { return op.reads }) {
 			faults = append(faults, fmt.Errorf("%q can change data: allow writes, or list it under reads if it does not", pattern))
 		}
 	}
-	for _, pattern := range opts.Operations {
+	for _, pattern := range opts.Include {
 		onlyWrites(pattern, names)
 	}
 	for _, pattern := range opts.Methods {
@@ -137,41 +137,25 @@ func choose(all []*operation, opts *Options) ([]*operation, error) {
 	if len(chosen) == 0 {
 		return nil, errors.New("the options together leave no operation")
 	}
-	if chosen = slices.DeleteFunc(chosen, func(op *operation) bool { return !op.reads && !opts.Writes }); len(chosen) == 0 {
+	if chosen = slices.DeleteFunc(chosen, func(op *operation) bool { return !op.reads && !opts.Write }); len(chosen) == 0 {
 		return nil, errors.New("every chosen operation can change data: allow writes, or list under reads those that do not")
 	}
 	return chosen, nil
 }
 
 func matching(all []*operation, pattern string, labels func(*operation) []string) []*operation {
-	expr := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSpace(pattern), "?")), `\*`, ".*")
-	re := regexp.MustCompile("(?i)^" + expr + "$")
-	return slices.DeleteFunc(slices.Clone(all), func(op *operation) bool { return !slices.ContainsFunc(labels(op), re.MatchString) })
+	matches := toolname.Pattern(pattern)
+	return slices.DeleteFunc(slices.Clone(all), func(op *operation) bool { return !slices.ContainsFunc(labels(op), matches) })
 }
 
-// suggest names the labels that share the most pairs of letters with a mistyped one.
 func suggest(all []*operation, typed string, labels func(*operation) []string) string {
-	likeness := map[string]int{}
-	var known []string
-	typed = strings.ToLower(typed)
+	known := &object{}
 	for _, op := range all {
 		for _, label := range labels(op) {
-			if _, ok := likeness[label]; ok {
-				continue
-			}
-			known, likeness[label] = append(known, label), -len(label)
-			for i := 1; i < len(typed); i++ {
-				if strings.Contains(strings.ToLower(label), typed[i-1:i+1]) {
-					likeness[label] += 4
-				}
-			}
+			known.put(label, true)
 		}
 	}
-	if len(known) == 0 {
-		return ""
-	}
-	slices.SortStableFunc(known, func(a, b string) int { return likeness[b] - likeness[a] })
-	return "; the nearest are " + strings.Join(known[:min(len(known), 3)], ", ")
+	return toolname.Suggest(typed, known.names)
 }
 
 // describe returns the description of the operation's tool.

@@ -14,29 +14,29 @@ import (
 
 func importsWhole(t *testing.T, api *openapitool.API, operations int) {
 	t.Helper()
-	if len(api.Tools) != operations || len(api.Skipped) > 0 {
-		t.Errorf("imported %d of %d operations; skipped %v", len(api.Tools), operations, api.Skipped)
+	if len(api.Tools()) != operations || len(api.Skipped()) > 0 {
+		t.Errorf("imported %d of %d operations; skipped %v", len(api.Tools()), operations, api.Skipped())
 	}
 	size, largest := 0, 0
-	for _, tool := range api.Tools {
+	for _, tool := range api.Tools() {
 		n := len(tool.Info().Sent)
 		size, largest = size+n, max(largest, n)
 	}
-	t.Logf("%d tools in %d bytes, the largest %d", len(api.Tools), size, largest)
+	t.Logf("%d tools in %d bytes, the largest %d", len(api.Tools()), size, largest)
 	offer(t, api)
 }
 
 func TestPublishedDocuments(t *testing.T) {
 	for name, operations := range map[string]int{"redmine.yaml": 94, "notion.json": 24, "netlify.yaml": 174} {
 		t.Run(name, func(t *testing.T) {
-			importsWhole(t, load(t, testenv.Data(t, "openapi", name), options{Writes: true}), operations)
+			importsWhole(t, load(t, testenv.Data(t, "openapi", name), options{Write: true}), operations)
 		})
 	}
 }
 
 func TestGitea(t *testing.T) {
 	srv := gitea.Start(t)
-	api := load(t, srv.Document, options{Token: srv.Token, Writes: true, Fixed: map[string]string{"owner": srv.Owner, "repo": srv.Repo}})
+	api := load(t, srv.Document, options{Token: srv.Token, Write: true, Fixed: map[string]string{"owner": srv.Owner, "repo": srv.Repo}})
 	importsWhole(t, api, 467)
 
 	for _, step := range [][3]string{
@@ -61,7 +61,7 @@ func TestGitea(t *testing.T) {
 
 	// Every read that needs no more arguments gets an answer, as the owner.
 	reads := 0
-	for _, tool := range api.Tools {
+	for _, tool := range api.Tools() {
 		if info := tool.Info(); info.ReadOnly && !strings.Contains(string(info.InputSchema), `"required"`) {
 			text := call(t, api, info.Name, `{}`).Text()
 			if reads++; strings.HasPrefix(text, "Error") && !strings.HasPrefix(text, "Error: HTTP") || strings.Contains(text, "HTTP 401") {
@@ -71,7 +71,7 @@ func TestGitea(t *testing.T) {
 	}
 	t.Logf("called %d reads", reads)
 
-	wrong := load(t, srv.Document, options{Token: "not-the-token", Operations: []string{"userGetCurrent"}})
+	wrong := load(t, srv.Document, options{Token: "not-the-token", Include: []string{"userGetCurrent"}})
 	contains(t, call(t, wrong, "userGetCurrent", `{}`).Text(), "HTTP 401")
 }
 
@@ -88,7 +88,7 @@ func BenchmarkImportGitea(b *testing.B) {
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		if api, err := openapitool.Parse(doc, &options{Writes: true}); err != nil || len(api.Tools) != 467 {
+		if api, err := openapitool.Parse(doc, &options{Write: true}); err != nil || len(api.Tools()) != 467 {
 			b.Fatal("the import is not whole:", err)
 		}
 	}

@@ -12,8 +12,8 @@ func TestRequests(t *testing.T) {
 	url := serve(t, echo)
 	apis := map[string]*openapitool.API{
 		"3.0": depot(t, openapitool.Options{Variables: map[string]string{"host": strings.TrimPrefix(url, "http://")}}),
-		"3.1": load(t, "testdata/awkward31.json", openapitool.Options{BaseURL: url, Writes: true}),
-		"2.0": load(t, "testdata/awkward20.yaml", openapitool.Options{BaseURL: url + "/", Writes: true, Headers: map[string]string{"Content-Type": "application/json"}}),
+		"3.1": load(t, "testdata/awkward31.json", openapitool.Options{BaseURL: url, Write: true}),
+		"2.0": load(t, "testdata/awkward20.yaml", openapitool.Options{BaseURL: url + "/", Write: true, Headers: map[string]string{"Content-Type": "application/json"}}),
 	}
 	for _, api := range apis {
 		offer(t, api)

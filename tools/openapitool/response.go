@@ -101,11 +101,7 @@ func undecided(resp *http.Response) bool {
 	return code == http.StatusFound || code >= 500 && !turnedAway
 }
 
-// outcomeUnknown matches [tenon.ErrOutcomeUnknown], whose words the agent adds itself.
-type outcomeUnknown string
-
-func (e outcomeUnknown) Error() string { return string(e) }
-func (outcomeUnknown) Unwrap() error   { return tenon.ErrOutcomeUnknown }
+func outcomeUnknown(why string) error { return fmt.Errorf("%w: %s", tenon.ErrOutcomeUnknown, why) }
 
 func status(resp *http.Response) string {
 	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))

@@ -23,11 +23,11 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	tools, err := sqltool.New(ctx, db, sqltool.Options{Queries: []sqltool.Query{{
+	tools, err := sqltool.New(ctx, db, &sqltool.Options{Queries: []sqltool.Query{{
 		Name:        "list_orders",
 		Description: "List a customer's orders, the largest first.",
 		SQL:         "SELECT total FROM orders WHERE customer = :customer ORDER BY total DESC",
-		Params:      map[string]sqltool.Param{"customer": {Description: "The customer's name"}},
+		Input:       map[string]sqltool.Param{"customer": {Description: "The customer's name"}},
 	}}})
 	if err != nil {
 		log.Fatal(err)

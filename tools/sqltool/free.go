@@ -83,7 +83,7 @@ func (k *toolkit) describe(ctx context.Context, db explorer, wanted []string) (s
 		return "The database has no tables that this connection may read.", nil
 	case len(missing) > 0:
 		return "", fmt.Errorf("there is no table %q; the tables are %s", missing[0], strings.Join(names, ", "))
-	case len(wanted) == 0 && len(text) > k.MaxBytes:
+	case len(wanted) == 0 && len(text) > k.MaxResult:
 		return "The schema is too long to show at once. Ask for some of these tables: " + strings.Join(names, ", "), nil
 	}
 	return text, nil

@@ -126,7 +126,7 @@ func TestLockedFile(t *testing.T) {
 
 func TestCallsAtOnce(t *testing.T) {
 	eachDatabase(t, false, func(t *testing.T, db *database) {
-		add := db.tool(t, sqltool.Query{SQL: "INSERT INTO parts VALUES (:id, 'part ' || CAST(:id AS bigint), 1)", Params: params{"id": {Type: "integer"}}, Writes: true}, options{})
+		add := db.tool(t, sqltool.Query{SQL: "INSERT INTO parts VALUES (:id, 'part ' || CAST(:id AS bigint), 1)", Input: params{"id": {Type: "integer"}}, Write: true}, options{})
 		tools := db.tools(t, options{FreeQuery: true})
 		var wg sync.WaitGroup
 		for i := range 12 {
@@ -142,7 +142,7 @@ func TestCallsAtOnce(t *testing.T) {
 
 func TestPostgresRoles(t *testing.T) {
 	db := newDatabase(t, true)
-	_, err := sqltool.Open(t.Context(), db.source, options{FreeQuery: true})
+	_, err := sqltool.Open(t.Context(), db.source, &options{FreeQuery: true})
 	contains(t, fmt.Sprint(err), "superuser")
 
 	role, password := "reader_"+strings.ToLower(rand.Text()), rand.Text()
@@ -150,7 +150,7 @@ func TestPostgresRoles(t *testing.T) {
 	t.Cleanup(func() { db.exec(t, "DROP OWNED BY "+role+"; DROP ROLE "+role) })
 	u, _ := url.Parse(db.source)
 	u.User = url.UserPassword(role, password)
-	tools, err := sqltool.Open(t.Context(), u.String(), options{FreeQuery: true})
+	tools, err := sqltool.Open(t.Context(), u.String(), &options{FreeQuery: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -178,11 +178,11 @@ func TestBadSources(t *testing.T) {
 		"host=db.invalid password=hunter2":     "must be the path",
 		"postgres://me:1/hunter2@db.invalid/x": "percent-encoded",
 	} {
-		_, err := sqltool.Open(t.Context(), source, options{FreeQuery: true})
+		_, err := sqltool.Open(t.Context(), source, &options{FreeQuery: true})
 		if contains(t, fmt.Sprint(err), want); strings.Contains(fmt.Sprint(err), "hunter2") {
 			t.Errorf("the error shows the password: %v", err)
 		}
 	}
-	_, err := sqltool.New(t.Context(), newDatabase(t, false).DB, options{FreeQuery: true})
+	_, err := sqltool.New(t.Context(), newDatabase(t, false).DB, &options{FreeQuery: true})
 	contains(t, fmt.Sprint(err), "use Open")
 }

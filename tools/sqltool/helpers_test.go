@@ -79,9 +79,9 @@ func (db *database) wantParts(t *testing.T, want int) {
 
 func (db *database) open(t *testing.T, opts options) ([]*tenon.Tool, error) {
 	if opts.AllowSuperuser = true; db.byHandle {
-		return sqltool.New(t.Context(), db.DB, opts)
+		return sqltool.New(t.Context(), db.DB, &opts)
 	}
-	return sqltool.Open(t.Context(), db.source, opts)
+	return sqltool.Open(t.Context(), db.source, &opts)
 }
 
 func (db *database) tools(t *testing.T, opts options) []*tenon.Tool {

@@ -23,7 +23,7 @@ import (
 // postgres is the engine for a PostgreSQL server.
 type postgres struct{ config *pgx.ConnConfig }
 
-func openPostgres(ctx context.Context, address string, opts Options) (*postgres, error) {
+func openPostgres(ctx context.Context, address string, opts *Options) (*postgres, error) {
 	// The parser's error may quote the password. So may later ones, if a bare @ or / in
 	// it makes its tail a host or a database.
 	_, rest, _ := strings.Cut(address, "://")

@@ -22,16 +22,16 @@ func (k *toolkit) queryTool(ctx context.Context, q Query) (*tenon.Tool, error) {
 	if q.Name == "" || strings.TrimSpace(q.Description) == "" {
 		return nil, errors.New("it needs a name and a description: that is all that the model has to choose it by")
 	}
-	s, names, err := parse(q.SQL, q.Writes)
+	s, names, err := parse(q.SQL, q.Write)
 	if err != nil {
 		return nil, err
 	}
-	input, err := inputSchema(names, q.Params)
+	input, err := inputSchema(names, q.Input)
 	if err != nil {
 		return nil, err
 	}
 	for i, name := range names {
-		if q.Params[name].Type == "array" {
+		if q.Input[name].Type == "array" {
 			s.arrays = append(s.arrays, i)
 		}
 	}
@@ -41,7 +41,7 @@ func (k *toolkit) queryTool(ctx context.Context, q Query) (*tenon.Tool, error) {
 		return nil, err
 	}
 	options := slices.Clone(k.options)
-	if !q.Writes {
+	if !q.Write {
 		options = append(options, tenon.ReadOnly())
 	}
 	def := tenon.Definition{Name: k.Prefix + q.Name, Description: strings.TrimSpace(q.Description), InputSchema: input}
@@ -66,7 +66,7 @@ var token = regexp.MustCompile(`^(?s:` + strings.Join([]string{
 	`[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|` + "`[^`]*`",
 	`\$(?:[a-zA-Z_]\w*)?\$`,       // opens a dollar-quoted string
 	`::+|@@|<@`,                   // operators that look like parameters
-	`[:$@]\w+`,                    // a parameter
+	`[:$@][\w\pL\pM]+`,            // a parameter
 	`[\w\pL][\w\pL$]*(?::\w+\])?`, // a word, with the rest of a slice such as [1:n]
 	`.`,
 }, "|") + `)`)
@@ -98,6 +98,9 @@ func parse(text string, writes bool) (s statement, names []string, err error) {
 		case parameter.MatchString(t) && t[0] != ':':
 			return s, nil, fmt.Errorf("it has the parameter %s: write each as :name", t)
 		case parameter.MatchString(t) && (t[1] < '0' || t[1] > '9'):
+			if !asciiWord.MatchString(t[1:]) {
+				return s, nil, fmt.Errorf("the parameter %s needs another name: the API takes only ASCII letters, digits and _", t)
+			}
 			if !slices.Contains(names, t[1:]) {
 				names = append(names, t[1:])
 			}
@@ -117,12 +120,17 @@ func parse(text string, writes bool) (s statement, names []string, err error) {
 	return statement{sql: out.String(), writes: writes, counts: changes && !slices.Contains(words, "RETURNING")}, names, nil
 }
 
-var parameter = regexp.MustCompile(`^[:$@]\w+$`)
+var (
+	parameter = regexp.MustCompile(`^[:$@][\w\pL\pM]+$`)
+	asciiWord = regexp.MustCompile(`^\w+$`)
+)
 
 // inputSchema lists the parameters in the order in which the statement uses them.
 func inputSchema(names []string, params map[string]Param) (json.RawMessage, error) {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		if !slices.Contains(names, name) {
+		if !asciiWord.MatchString(name) {
+			return nil, fmt.Errorf("the parameter %q needs another name, of ASCII letters, digits and _, with no colon", name)
+		} else if !slices.Contains(names, name) {
 			return nil, fmt.Errorf("the parameter %q is declared, but the SQL has no :%s outside quotes", name, name)
 		}
 	}

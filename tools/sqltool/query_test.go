@@ -20,7 +20,7 @@ func TestNamedQueries(t *testing.T) {
 			SQL: `SELECT id, name, ':skip;' AS "a:b" FROM parts -- :nor this
 				WHERE (name = :name OR :name IS NULL) AND (id = :id OR :id IS NULL) AND coalesce(price * 1, 0) < :under
 				ORDER BY id LIMIT :most; /* done */`,
-			Params: params{
+			Input: params{
 				"name": {Optional: true}, "id": {Type: "integer", Optional: true},
 				"under": {Type: "number", Default: 100}, "most": {Type: "integer", Default: 1},
 			},
@@ -44,14 +44,14 @@ func TestNamedQueries(t *testing.T) {
 		if db.postgres {
 			each = "SELECT jsonb_array_elements_text(:ids::jsonb)::int WHERE $x$:no$x$ <> E'\\':no' AND (ARRAY[1,2])[1:2] <@ ARRAY[1,2]"
 		}
-		among := db.tool(t, sqltool.Query{SQL: "SELECT name FROM parts WHERE id IN (" + each + ")", Params: params{"ids": {Type: "array"}}}, options{})
+		among := db.tool(t, sqltool.Query{SQL: "SELECT name FROM parts WHERE id IN (" + each + ")", Input: params{"ids": {Type: "array"}}}, options{})
 		contains(t, call(t, among, `{"ids":[2,3]}`).Text(), `[["nut"]]`)
 	})
 }
 
 func TestBoundsAreEnforced(t *testing.T) {
 	db := newDatabase(t, false)
-	tool := db.tool(t, sqltool.Query{SQL: "SELECT :n, :code, :ids", Params: params{
+	tool := db.tool(t, sqltool.Query{SQL: "SELECT :n, :code, :ids", Input: params{
 		"n":    {Type: "integer", Minimum: 0, Maximum: int64(9007199254740992), Default: 1},
 		"code": {Pattern: "^[A-Z]{2}$", Optional: true},
 		"ids":  {Type: "array", Items: json.RawMessage(`{"type":"integer"}`), Optional: true},
@@ -65,7 +65,7 @@ func TestBoundsAreEnforced(t *testing.T) {
 		}
 	}
 	for _, p := range []sqltool.Param{{Minimum: 1}, {Type: "integer", Pattern: "1"}, {Type: "integer", Maximum: "ten"}, {Type: "integer", Maximum: 5, Default: 6}} {
-		_, err := db.open(t, options{Queries: []sqltool.Query{{Name: "q", Description: "A query.", SQL: "SELECT :p", Params: params{"p": p}}}})
+		_, err := db.open(t, options{Queries: []sqltool.Query{{Name: "q", Description: "A query.", SQL: "SELECT :p", Input: params{"p": p}}}})
 		contains(t, fmt.Sprint(err), `the parameter "p"`)
 	}
 }
@@ -73,8 +73,8 @@ func TestBoundsAreEnforced(t *testing.T) {
 func TestPostgresTakesItsOwnArrays(t *testing.T) {
 	db := newDatabase(t, true)
 	tool := db.tool(t, sqltool.Query{
-		SQL:    "SELECT name, :words::text[] FROM parts WHERE id = ANY(:ids)",
-		Params: params{"ids": {Type: "array"}, "words": {Type: "array", Optional: true}},
+		SQL:   "SELECT name, :words::text[] FROM parts WHERE id = ANY(:ids)",
+		Input: params{"ids": {Type: "array"}, "words": {Type: "array", Optional: true}},
 	}, options{})
 	const words = `["a\",\"b","\\","NULL",null,"{}",""]`
 	contains(t, call(t, tool, `{"ids":[9007199254740993],"words":`+words+`}`).Text(), `[["beam",`+words+`]]`)
@@ -83,7 +83,7 @@ func TestPostgresTakesItsOwnArrays(t *testing.T) {
 
 func TestWrites(t *testing.T) {
 	eachDatabase(t, true, func(t *testing.T, db *database) {
-		add := db.tool(t, sqltool.Query{SQL: "INSERT INTO parts (id, name) VALUES (:id, :name)", Params: params{"id": {Type: "integer"}, "name": {}}, Writes: true}, options{})
+		add := db.tool(t, sqltool.Query{SQL: "INSERT INTO parts (id, name) VALUES (:id, :name)", Input: params{"id": {Type: "integer"}, "name": {}}, Write: true}, options{})
 		if add.Info().Idempotent {
 			t.Error("a write is marked as safe to repeat")
 		}
@@ -94,13 +94,13 @@ func TestWrites(t *testing.T) {
 		db.wantParts(t, 4)
 
 		if db.postgres || !db.byHandle { // SQLite checks foreign keys only if a connection asks
-			order := db.tool(t, sqltool.Query{SQL: "INSERT INTO orders VALUES (77)", Writes: true}, options{})
+			order := db.tool(t, sqltool.Query{SQL: "INSERT INTO orders VALUES (77)", Write: true}, options{})
 			if result := call(t, order, `{}`); !result.IsError || result.Unknown {
 				t.Errorf("a refused commit gave %s", result.Text())
 			}
 		}
 
-		remove := db.tool(t, sqltool.Query{SQL: "DELETE FROM parts WHERE id > 1 RETURNING name", Writes: true}, options{MaxRows: 1})
+		remove := db.tool(t, sqltool.Query{SQL: "DELETE FROM parts WHERE id > 1 RETURNING name", Write: true}, options{MaxRows: 1})
 		contains(t, call(t, remove, `{}`).Text(), `"cut":`)
 		db.wantParts(t, 1)
 	})
@@ -111,7 +111,7 @@ func TestLostCommitIsUnknown(t *testing.T) {
 		db := newDatabase(t, true)
 		proxied := newProxy(t, db)
 		proxied.byHandle = byHandle
-		result := call(t, proxied.tool(t, sqltool.Query{SQL: "DELETE FROM parts", Writes: true}, options{}), `{}`)
+		result := call(t, proxied.tool(t, sqltool.Query{SQL: "DELETE FROM parts", Write: true}, options{}), `{}`)
 		if !result.Unknown {
 			t.Errorf("got %s, want an unknown outcome", result.Text())
 		}
@@ -160,10 +160,10 @@ func TestBadQueries(t *testing.T) {
 			"more than one statement":    {SQL: "SELECT 1; DELETE FROM parts"},
 			"mark the query":             {SQL: "/* tidy */ delete from parts"},
 			"not among its parameters":   {SQL: "SELECT :a"},
-			"has no :a outside quotes":   {SQL: "SELECT ':a'", Params: params{"a": {}}},
+			"has no :a outside quotes":   {SQL: "SELECT ':a'", Input: params{"a": {}}},
 			"write each as :name":        {SQL: "SELECT $1"},
-			`its type is "int"`:          {SQL: "SELECT :a", Params: params{"a": {Type: "int"}}},
-			`"x" is not of type integer`: {SQL: "SELECT :a", Params: params{"a": {Type: "integer", Default: "x"}}},
+			`its type is "int"`:          {SQL: "SELECT :a", Input: params{"a": {Type: "int"}}},
+			`"x" is not of type integer`: {SQL: "SELECT :a", Input: params{"a": {Type: "integer", Default: "x"}}},
 		} {
 			q.Name, q.Description = "q", "A query."
 			_, err := db.open(t, options{Queries: []sqltool.Query{q}})
@@ -224,7 +224,7 @@ func TestValues(t *testing.T) {
 		contains(t, call(t, db.tool(t, sqltool.Query{SQL: "SELECT * FROM v"}, options{}), `{}`).Text(), "[["+strings.Join(want, ",")+"]]")
 
 		if db.postgres {
-			exact := db.tool(t, sqltool.Query{SQL: "SELECT :n::numeric", Params: params{"n": {Type: "number"}}}, options{})
+			exact := db.tool(t, sqltool.Query{SQL: "SELECT :n::numeric", Input: params{"n": {Type: "number"}}}, options{})
 			contains(t, call(t, exact, `{"n":0.12345678901234567890123}`).Text(), "[[0.12345678901234567890123]]")
 		}
 	})
@@ -247,7 +247,7 @@ func TestLimits(t *testing.T) {
 		}
 		contains(t, run(endless+"SELECT count(*) FROM n", options{Timeout: 200 * time.Millisecond}), "time limit of 200ms")
 
-		slow := db.tool(t, sqltool.Query{SQL: endless + "DELETE FROM parts WHERE id < (SELECT count(*) FROM n)", Writes: true}, options{Timeout: 200 * time.Millisecond})
+		slow := db.tool(t, sqltool.Query{SQL: endless + "DELETE FROM parts WHERE id < (SELECT count(*) FROM n)", Write: true}, options{Timeout: 200 * time.Millisecond})
 		if result := call(t, slow, `{}`); !result.IsError || result.Unknown {
 			t.Errorf("a write that was stopped gave %s", result.Text())
 		}

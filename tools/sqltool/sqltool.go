@@ -4,7 +4,7 @@
 // parameters. [Options.FreeQuery] adds a pair of tools with which the model reads the
 // schema and writes queries of its own, which the database itself holds to reading.
 //
-//	tools, err := sqltool.Open(ctx, "shop.db", sqltool.Options{FreeQuery: true})
+//	tools, err := sqltool.Open(ctx, "shop.db", &sqltool.Options{FreeQuery: true})
 //
 // A result is JSON, with every number exact:
 //
@@ -27,7 +27,8 @@ import (
 	"github.com/tenon/tenon"
 )
 
-// Options say which tools to make. They need Queries, FreeQuery or both.
+// Options say which tools to make. They need Queries, FreeQuery or both, as a
+// database is not opened to a model by default.
 type Options struct {
 	Queries []Query
 
@@ -39,10 +40,10 @@ type Options struct {
 	// and write the server's files even from a read-only transaction.
 	AllowSuperuser bool
 
-	Prefix   string        // starts every tool's name, as in "shop_"
-	MaxRows  int           // in one result; the default is 200
-	MaxBytes int           // in one result; the default is 100,000
-	Timeout  time.Duration // for one call; the default is 30 seconds
+	Prefix    string        // goes before each tool's name, as "shop_" does in shop_run_query
+	MaxRows   int           // in one result; the default is 200
+	MaxResult int           // bytes in one result; the default is 100,000
+	Timeout   time.Duration // for one call; the default is 30 seconds
 }
 
 // A Query is one SQL statement that the model can run.
@@ -51,12 +52,12 @@ type Query struct {
 	Description string
 
 	// SQL marks each parameter as :name, in either database.
-	SQL    string
-	Params map[string]Param
+	SQL   string
+	Input map[string]Param
 
-	// Writes lets the statement change data, and commits it. Any other runs in a
+	// Write lets the statement change data, and commits it. Any other runs in a
 	// read-only transaction, and its tool is [tenon.ReadOnly].
-	Writes bool
+	Write bool
 }
 
 // A Param is a value that the model gives to a [Query].
@@ -83,7 +84,8 @@ type Param struct {
 //
 // Every call has a connection of its own, so nothing that one sets can reach the next,
 // and there is nothing to close.
-func Open(ctx context.Context, source string, opts Options) ([]*tenon.Tool, error) {
+func Open(ctx context.Context, source string, opts *Options) ([]*tenon.Tool, error) {
+	opts = cmp.Or(opts, &Options{})
 	var db engine
 	var err error
 	switch source = strings.TrimSpace(source); {
@@ -110,11 +112,11 @@ var (
 // New is like [Open] for a handle that you have opened, with any driver for SQLite or
 // PostgreSQL. It cannot offer the free query, which needs more control than
 // database/sql gives.
-func New(ctx context.Context, db *sql.DB, opts Options) ([]*tenon.Tool, error) {
+func New(ctx context.Context, db *sql.DB, opts *Options) ([]*tenon.Tool, error) {
 	if db == nil {
 		return nil, errors.New("sqltool: the database is nil")
 	}
-	return newTools(ctx, handle{db}, opts)
+	return newTools(ctx, handle{db}, cmp.Or(opts, &Options{}))
 }
 
 // An engine runs statements, whose parameters are $1, $2 and so on.
@@ -152,7 +154,7 @@ var (
 	errHugeRow   = fmt.Errorf("a row is larger than %d MB: ask for part of its long values", maxValue>>20)
 )
 
-func newTools(ctx context.Context, db engine, opts Options) ([]*tenon.Tool, error) {
+func newTools(ctx context.Context, db engine, opts *Options) ([]*tenon.Tool, error) {
 	free, canExplore := db.(explorer)
 	switch {
 	case len(opts.Queries) == 0 && !opts.FreeQuery:
@@ -161,15 +163,15 @@ func newTools(ctx context.Context, db engine, opts Options) ([]*tenon.Tool, erro
 		return nil, errors.New("sqltool: a database/sql handle cannot be held to reading: use Open for the free query")
 	case opts.MaxRows < 0 || opts.Timeout < 0:
 		return nil, errors.New("sqltool: the limit on rows and the timeout cannot be negative")
-	case opts.MaxBytes != 0 && opts.MaxBytes < 2*noteBytes:
+	case opts.MaxResult != 0 && opts.MaxResult < 2*noteBytes:
 		return nil, fmt.Errorf("sqltool: the limit on bytes must be at least %d", 2*noteBytes)
 	}
-	k := &toolkit{Options: opts, engine: db, slots: make(chan struct{}, maxConnections)}
-	k.MaxRows, k.MaxBytes, k.Timeout = cmp.Or(k.MaxRows, 200), cmp.Or(k.MaxBytes, 100_000), cmp.Or(k.Timeout, 30*time.Second)
+	k := &toolkit{Options: *opts, engine: db, slots: make(chan struct{}, maxConnections)}
+	k.MaxRows, k.MaxResult, k.Timeout = cmp.Or(k.MaxRows, 200), cmp.Or(k.MaxResult, 100_000), cmp.Or(k.Timeout, 30*time.Second)
 	// The agent's timeout comes later than ours, which knows that a write was rolled back.
 	k.options = []tenon.Option{tenon.Timeout(k.Timeout + 10*time.Second)}
-	if opts.MaxBytes != 0 {
-		k.options = append(k.options, tenon.MaxResult(opts.MaxBytes))
+	if opts.MaxResult != 0 {
+		k.options = append(k.options, tenon.MaxResult(opts.MaxResult))
 	}
 
 	var tools []*tenon.Tool
@@ -218,7 +220,7 @@ func (k *toolkit) run(ctx context.Context, s statement, args []any, t *table) er
 
 // result runs a statement and returns what the model is told.
 func (k *toolkit) result(ctx context.Context, s statement, args []any) (string, error) {
-	t := &table{maxRows: k.MaxRows, room: k.MaxBytes - noteBytes}
+	t := &table{maxRows: k.MaxRows, room: k.MaxResult - noteBytes}
 	if err := k.run(ctx, s, args, t); err != nil {
 		return "", err
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package cmdtool
+package process
 
 import (
 	"os/exec"

@@ -1,4 +1,5 @@
-package cmdtool
+// Package process starts programs that act for a model.
+package process
 
 import (
 	"context"
@@ -13,11 +14,11 @@ var inherited = []string{
 	"SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "TEMP", "TMP", "USERNAME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMFILES",
 }
 
-// Exec is like [exec.CommandContext], for a program that acts for a model. Its Env
+// Command is like [exec.CommandContext], for a program that acts for a model. Its Env
 // has only PATH, HOME, USER, LOGNAME, TMPDIR, TZ, LANG, LC_ALL, LC_CTYPE and their
 // counterparts on Windows, and so no key. Its Cancel, which runs when ctx ends,
 // also kills the processes that it started.
-func Exec(ctx context.Context, program string, args ...string) *exec.Cmd {
+func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = []string{} // nil would mean everything
 	for _, name := range inherited {

@@ -1,4 +1,4 @@
-package cmdtool
+package process
 
 import (
 	"os"

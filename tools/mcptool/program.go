@@ -15,16 +15,54 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/tenon/tenon/tools/cmdtool"
+	"github.com/tenon/tenon/tools/internal/process"
 )
+
+// A command says how to start a server.
+type command struct {
+	args, env []string
+	dir       string
+	stderr    io.Writer
+}
+
+func (c *command) dial(ctx context.Context) (*session, error) {
+	// Many programs exit or hang if the first message is not the old handshake.
+	s, err := c.dialVersion(ctx, lastWithSessions)
+	if _, answered := errors.AsType[*jsonrpc.Error](err); answered {
+		return c.dialVersion(ctx, firstStateless)
+	}
+	return s, err
+}
+
+func (c *command) dialVersion(ctx context.Context, version string) (*session, error) {
+	p, err := c.start()
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSession(ctx, &tap{program: p, transport: &mcp.IOTransport{Reader: p, Writer: p, MaxLineLength: -1}}, version)
+	if err != nil {
+		return nil, &startError{err, p.log.String()}
+	}
+	return s, nil
+}
+
+// A startError keeps the program's log out of its text, which can reach the model.
+type startError struct {
+	error
+	log string
+}
+
+func (e *startError) Unwrap() error { return e.error }
 
 // errNotRead marks a message that the program cannot have got whole.
 var errNotRead = errors.New("the server is not reading")
 
-// A process is a server that is a program, as a stream of messages.
-type process struct {
+// A program is a running server, as a stream of messages.
+type program struct {
 	cmd    *exec.Cmd
 	stdin  io.WriteCloser
 	stdout io.Closer
@@ -36,15 +74,15 @@ type process struct {
 	once   sync.Once
 }
 
-func start(cfg *Config) (_ *process, err error) {
-	if _, err := os.Stat(cmp.Or(cfg.Dir, ".")); err != nil { // Start would blame the program
+func (c *command) start() (_ *program, err error) {
+	if _, err := os.Stat(cmp.Or(c.dir, ".")); err != nil { // Start would blame the program
 		return nil, fmt.Errorf("the server's directory: %w", err)
 	}
 	ctx, kill := context.WithCancel(context.Background())
 	r, w := io.Pipe()
-	p := &process{stdout: r, lines: bufio.NewReaderSize(r, 64<<10), log: tail{copy: cfg.Stderr}, kill: kill, done: make(chan struct{})}
-	p.cmd = cmdtool.Exec(ctx, cfg.Command[0], cfg.Command[1:]...)
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = cfg.Dir, append(p.cmd.Env, cfg.Env...), w, &p.log
+	p := &program{stdout: r, lines: bufio.NewReaderSize(r, 64<<10), log: tail{copy: c.stderr}, kill: kill, done: make(chan struct{})}
+	p.cmd = process.Command(ctx, c.args[0], c.args[1:]...)
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = c.dir, append(p.cmd.Env, c.env...), w, &p.log
 	if p.stdin, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()
 	}
@@ -63,7 +101,7 @@ func start(cfg *Config) (_ *process, err error) {
 
 // Read passes on only the lines that are messages. Many servers also print a banner
 // or a log there, which would end the session.
-func (p *process) Read(b []byte) (int, error) {
+func (p *program) Read(b []byte) (int, error) {
 	for len(p.unread) == 0 {
 		line, err := p.readLine()
 		if err != nil {
@@ -81,7 +119,7 @@ func (p *process) Read(b []byte) (int, error) {
 	return n, nil
 }
 
-func (p *process) readLine() (line []byte, err error) {
+func (p *program) readLine() (line []byte, err error) {
 	for more := true; more; {
 		var part []byte
 		if part, more, err = p.lines.ReadLine(); err != nil {
@@ -94,7 +132,7 @@ func (p *process) readLine() (line []byte, err error) {
 	return line, nil
 }
 
-func (p *process) Write(b []byte) (int, error) {
+func (p *program) Write(b []byte) (int, error) {
 	n, err := p.stdin.Write(b)
 	if err != nil && n < len(b)-1 { // all but the newline is a whole message to some readers
 		return n, errNotRead
@@ -103,7 +141,7 @@ func (p *process) Write(b []byte) (int, error) {
 }
 
 // Close asks the program to stop, then tells it to, then kills it.
-func (p *process) Close() error {
+func (p *program) Close() error {
 	p.once.Do(func() {
 		p.stdin.Close()
 		p.stdout.Close()
@@ -121,7 +159,7 @@ func (p *process) Close() error {
 }
 
 // ended returns nil while the program runs.
-func (p *process) ended() error {
+func (p *program) ended() error {
 	select {
 	case <-p.done:
 		return fmt.Errorf("the server stopped (%v)", p.cmd.ProcessState)
