@@ -109,10 +109,11 @@ func TestKilledReviewCarriesOn(t *testing.T) {
 	}
 
 	out, err := child(t, dir, model, args...).Output()
-	var r review.Review
-	if statusOf(err) != exitDoesNotComply || json.Unmarshal(out, &r) != nil {
+	var printed struct{ Reviews [1]review.Review }
+	if statusOf(err) != exitDoesNotComply || json.Unmarshal(out, &printed) != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	r := printed.Reviews[0]
 	// Nine replies make the review, and one request was cut off.
 	if n := len(model.Requests()); r.Status != review.Complete || len(r.Findings) != 3 || n != 10 {
 		t.Errorf("%s with %d findings after %d requests", r.Status, len(r.Findings), n)

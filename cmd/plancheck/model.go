@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"errors"
-	"time"
+	"math"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -16,26 +18,29 @@ import (
 type modelFlags struct {
 	model     string
 	partBytes int
-	run       review.RunOptions
+	limits    review.Limits // zero unless given, so that a review that is carried on keeps its own
+	set       *pflag.FlagSet
 }
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
-	m, flags := new(modelFlags), cmd.Flags()
-	flags.StringVar(&m.model, "model", tenon.DefaultModel, "the model's `name`")
-	flags.IntVar(&m.run.Turns, "max-turns", 50, "stop a part of a report after this many replies")
-	flags.Float64Var(&m.run.Dollars, "max-cost", 0, "stop a report's review once it has cost this many `dollars`")
-	flags.IntVar(&m.run.MaxTokens, "max-tokens", 16_000, "the longest reply, in tokens")
-	flags.IntVar(&m.partBytes, "part-bytes", 24_000, "how much of a report the model reads at a time; try 3000 for a small context")
-	flags.DurationVar(&m.run.Silence, "timeout", 5*time.Minute, "how long the model may stay silent before a request is tried again")
+	flags := cmd.Flags()
+	m := &modelFlags{set: flags}
+	flags.StringVar(&m.model, "model", tenon.DefaultModel, "the model's `id`")
+	flags.Float64Var(&m.limits.Dollars, "max-cost", 0, "stop a report's review once it has cost this many `dollars`, or never if -1")
+	flags.IntVar(&m.limits.Turns, "max-turns", 0, "stop a part of a report after `n` replies (default 50)")
+	flags.IntVar(&m.limits.MaxTokens, "max-tokens", 0, "the longest reply, in `tokens` (default 16000)")
+	flags.DurationVar(&m.limits.Silence, "max-silence", 0, "try a request again if the model is silent for this `duration` (default 5m)")
+	flags.IntVar(&m.partBytes, "part-bytes", report.DefaultPartBytes, "how many `bytes` of a report the model reads at a time; try 3000 for a small context")
 	return m
 }
 
 func (m *modelFlags) check() error {
+	l, given := m.limits, m.set.Changed
 	switch {
-	case m.run.Turns < 1 || m.run.MaxTokens < 1 || m.run.Silence <= 0:
-		return errors.New("--max-turns, --max-tokens and --timeout must be more than zero")
-	case !(m.run.Dollars >= 0): // also NaN
-		return errors.New("--max-cost must be a number of dollars, such as 2.50")
+	case given("max-turns") && l.Turns < 1, given("max-tokens") && l.MaxTokens < 1, given("max-silence") && l.Silence <= 0:
+		return errors.New("--max-turns, --max-tokens and --max-silence must be more than zero")
+	case given("max-cost") && l.Dollars != -1 && (!(l.Dollars > 0) || math.IsInf(l.Dollars, 0)): // also NaN
+		return errors.New("--max-cost must be a number of dollars above zero, such as 2.50, or -1 for no limit")
 	case m.partBytes < 2_000:
 		return errors.New("--part-bytes must be at least 2000")
 	}
@@ -47,5 +52,7 @@ func (m *modelFlags) checkLive() error { return cmp.Or(m.check(), cli.CheckModel
 
 // request asks for a review of a file's contents by this model.
 func (m *modelFlags) request(name string, data []byte, codes []string) review.Request {
-	return review.Request{Name: name, Data: data, Codes: codes, Model: m.model, PartBytes: m.partBytes}
+	return review.Request{Name: name, Data: data, Codes: codes, Model: m.model, PartBytes: m.partBytes, Limits: m.limits}
 }
+
+func (m *modelFlags) options() review.RunOptions { return review.RunOptions{Limits: m.limits} }

@@ -19,13 +19,12 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
-func init() { commands = append(commands, reviewCommand) }
-
 type reviewer struct {
 	*modelFlags
 	codes     []string
 	fresh     bool
 	asJSON    bool
+	quiet     bool
 	exportDir string
 }
 
@@ -38,7 +37,7 @@ func reviewCommand() *cobra.Command {
 Run it again to carry on a review that was interrupted: no recorded reply is paid for twice.
 
 Exit status: 0 every finding complies, 1 something does not comply,
-2 the review failed, is incomplete or lost a finding, 3 information is missing.`,
+2 the review failed, is incomplete or lost a finding, 3 information is missing, 130 interrupted.`,
 		Example: "  plancheck review calcs.pdf --code ada --max-cost 2 --export letters",
 		Args:    takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -55,7 +54,8 @@ Exit status: 0 every finding complies, 1 something does not comply,
 	r.modelFlags = addModelFlags(cmd)
 	cmd.Flags().StringSliceVar(&r.codes, "code", nil, "the `name` of a code to check against; repeat it for several (default the built-in digest)")
 	cmd.Flags().BoolVar(&r.fresh, "fresh", false, "start again, even if this report has been reviewed")
-	cmd.Flags().BoolVar(&r.asJSON, "json", false, "print the review as JSON, or an array for a folder or several reports")
+	cmd.Flags().BoolVar(&r.asJSON, "json", false, "print the reviews as JSON")
+	cmd.Flags().BoolVarP(&r.quiet, "quiet", "q", false, "do not show the model's calls")
 	cmd.Flags().StringVar(&r.exportDir, "export", "", "also write a comment letter, CSV and JSON to this `folder`")
 	return cmd
 }
@@ -81,6 +81,10 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, paths []string, 
 		}
 	}
 
+	progress := log
+	if r.quiet {
+		progress = newPage(io.Discard)
+	}
 	carryOn := "run the same command to carry on"
 	if r.fresh {
 		carryOn += ", without --fresh"
@@ -89,7 +93,7 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, paths []string, 
 	for _, path := range paths {
 		o, err := outcome{Path: path}, ctx.Err()
 		if err == nil {
-			o.Review, err = r.one(ctx, svc, log, path)
+			o.Review, err = r.one(ctx, svc, progress, path)
 		}
 		if o.Review != nil && (err == nil || o.Usage.Turns > 0) { // or there is only the error to show
 			if !r.asJSON {
@@ -115,17 +119,19 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, paths []string, 
 
 	var err error
 	switch {
-	case r.asJSON && many:
-		err = cli.JSON(out.w, outcomes)
 	case r.asJSON:
-		err = cli.JSON(out.w, outcomes[0])
+		err = cli.JSON(out.w, map[string]any{"reviews": outcomes})
 	case many:
 		out.outcomes(outcomes)
 	}
-	if status := exitStatus(outcomes); err == nil && status != 0 {
+	switch status := exitStatus(outcomes); {
+	case err != nil || status == 0:
+		return err
+	case ctx.Err() != nil:
+		return &cli.Exit{Status: exitInterrupted}
+	default:
 		return &cli.Exit{Status: status}
 	}
-	return err
 }
 
 func (r *reviewer) one(ctx context.Context, svc *review.Service, log *page, path string) (*review.Review, error) {
@@ -135,7 +141,7 @@ func (r *reviewer) one(ctx context.Context, svc *review.Service, log *page, path
 	}
 	req := r.request(filepath.Base(path), data, r.codes)
 	req.Reuse = !r.fresh
-	return runReview(ctx, svc, log, req, r.run)
+	return runReview(ctx, svc, log, req, r.options())
 }
 
 // runReview shows a review as it runs. With an error, it still returns what was found.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -73,6 +74,32 @@ func TestKilledServerResumes(t *testing.T) {
 	awaitPage(t, url, `id="finding-3"`)
 	if n := len(model.Requests()); n != 10 {
 		t.Errorf("%d requests, want nine replies and one that was cut off", n)
+	}
+}
+
+func TestServerKeepsToAnInterruptedReviewsLimit(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("sends an interrupt")
+	}
+	dir, asked := t.TempDir(), make(chan struct{})
+	path := filepath.Join(dir, "doors.md")
+	if err := os.WriteFile(path, reviewtest.Schedule(3), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	model := tenontest.NewServer(t, tenontest.Reply(tenontest.Wait(func(context.Context) { close(asked) })).Stall(),
+		tenontest.Func(reviewtest.Doors).Forever())
+	first := child(t, dir, model, "review", path, "--max-cost", "0.000001")
+	if err := first.Start(); err != nil {
+		t.Fatal(err)
+	}
+	<-asked
+	_ = first.Process.Signal(os.Interrupt)
+	if err := first.Wait(); statusOf(err) != exitInterrupted {
+		t.Errorf("after an interrupt: %v", err)
+	}
+	awaitPage(t, startServing(t, child(t, dir, model, "serve", "--max-cost", "5")), "status incomplete")
+	if n := len(model.Requests()); n > 2 {
+		t.Errorf("%d requests, though one reply spends the limit", n)
 	}
 }
 

@@ -36,17 +36,22 @@ func TestStoredReviewStaysTextInATerminal(t *testing.T) {
 		return string(out)
 	}
 	run(exitInformationMissing, "review", path)
-	var list []review.Summary
-	if err := json.Unmarshal([]byte(run(0, "list", "--json")), &list); err != nil || len(list) != 1 {
+	var list struct{ Reviews []review.Summary }
+	if err := json.Unmarshal([]byte(run(0, "list", "--json")), &list); err != nil || len(list.Reviews) != 1 {
 		t.Fatal(err, list)
 	}
-	id := list[0].ID
+	id := list.Reviews[0].ID
 	for _, args := range [][]string{{"show", id}, {"export", id}, {"export", id, "--format", "csv"}, {"export", id, "--format", "json"}} {
 		if out := run(0, args...); !strings.Contains(out, "The door is narrow") {
 			t.Errorf("%q printed %s", args, out)
 		}
 	}
 	run(exitFailed, "export", id, "--format", "doc")
+	run(exitFailed, "export", id, "-o", path) // which is no export's name, so the report is safe
+	run(0, "export", id, "-o", path+".CSV")
+	if data, err := os.ReadFile(path + ".CSV"); !strings.HasPrefix(string(data), "\ufeffnumber,") {
+		t.Errorf("exported %q, %v", data, err)
+	}
 	run(0, "delete", id)
 	run(exitFailed, "show", id)
 }

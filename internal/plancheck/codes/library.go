@@ -18,8 +18,13 @@ import (
 	"github.com/ncruces/go-sqlite3/vfs/memdb"
 )
 
-// formatVersion covers the tables and the way that text is indexed.
+// formatVersion covers the tables, the keys of section numbers and the way that text
+// is indexed. A release that raises it must upgrade older files: the table sections
+// holds all that is needed to index a code again.
 const formatVersion = 1
+
+// applicationID, which spells "plck", tells a library from any other SQLite file.
+const applicationID = 0x706c636b
 
 // Each code also has a full-text table of its own (see indexTable), so that
 // adding one code never changes how another is ranked.
@@ -121,20 +126,26 @@ func prepare(ctx context.Context, db *sql.DB) error {
 		if err := check(tx); err != nil || !fresh {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d", schema, formatVersion))
+		_, err := tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, formatVersion))
 		return err
 	})
 }
 
 func checkFormat(ctx context.Context, tx *sql.Tx) (fresh bool, err error) {
-	var version int
-	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+	var application, version, tables int
+	err = tx.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+	switch {
+	case err != nil:
 		return false, err
+	case application == 0 && version == 0 && tables == 0:
+		return true, nil
+	case application != applicationID:
+		return false, errors.New("it is another program's database: move it away, or use another data folder")
+	case version > formatVersion:
+		return false, fmt.Errorf("it has format %d and this plancheck reads up to %d: upgrade plancheck, or use another data folder", version, formatVersion)
 	}
-	if version > formatVersion {
-		return false, fmt.Errorf("it has format %d and this plancheck reads format %d: upgrade plancheck, or use another data folder", version, formatVersion)
-	}
-	return version == 0, nil
+	return false, nil
 }
 
 var (

@@ -208,12 +208,14 @@ func TestAddThatFailsMidwayIsUndone(t *testing.T) {
 }
 
 func TestOpenRefuses(t *testing.T) {
-	newer, damaged := t.TempDir(), t.TempDir()
+	newer, foreign, damaged := t.TempDir(), t.TempDir(), t.TempDir()
+	open(t, newer)
+	execSQL(t, foreign, "CREATE TABLE postcodes (code)")
 	execSQL(t, newer, "PRAGMA user_version = 99")
 	if err := os.WriteFile(filepath.Join(damaged, "codes.db"), []byte(strings.Repeat("not a database ", 99)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for dir, want := range map[string]string{newer: "upgrade plancheck", damaged: "is damaged"} {
+	for dir, want := range map[string]string{newer: "upgrade plancheck", foreign: "another program", damaged: "is damaged"} {
 		if _, err := codes.Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -225,10 +227,13 @@ func TestOpenRefuses(t *testing.T) {
 func TestSharedFolder(t *testing.T) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
-	dir := os.Getenv("CODES_TEST_FOLDER")
+	dir, others := os.Getenv("CODES_TEST_FOLDER"), 2
+	if testing.Short() {
+		others = 0 // the race detector sees only goroutines
+	}
 	if dir == "" {
 		dir = t.TempDir()
-		for range 2 {
+		for range others {
 			cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestSharedFolder$")
 			cmd.Env = append(os.Environ(), "CODES_TEST_FOLDER="+dir)
 			wg.Go(func() {

@@ -2,9 +2,12 @@ package report
 
 import "cmp"
 
+// DefaultPartBytes is the default of [PartLimits.Bytes].
+const DefaultPartBytes = 24_000
+
 // PartLimits bounds a part of a report.
 type PartLimits struct {
-	Bytes int // of text, with 16 more for each passage's label; 24,000 by default, at least 2,016
+	Bytes int // of text, with 16 more for each passage's label; at least 2,016
 	Scans int // scanned pages; 4 by default
 }
 
@@ -19,7 +22,7 @@ type Part struct {
 // A part ends before a heading if there is one in its second half.
 func (d *Document) Parts(limits PartLimits) []Part {
 	const label = 16
-	maxBytes := max(cmp.Or(limits.Bytes, 24_000), maxPassageBytes+label)
+	maxBytes := max(cmp.Or(limits.Bytes, DefaultPartBytes), maxPassageBytes+label)
 	maxScans := max(cmp.Or(limits.Scans, 4), 1)
 
 	var parts []Part

@@ -25,7 +25,7 @@ type decided struct {
 }
 
 func (s *Service) decisions(id string) (decisions, error) {
-	all := decisions{Version: Version, Findings: map[int]decided{}}
+	all := decisions{Version: formatVersion, Findings: map[int]decided{}}
 	if err := readJSON(s.path(id, decisionsFile), &all); !errors.Is(err, fs.ErrNotExist) {
 		return all, err
 	}

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,7 +10,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"github.com/tenon/tenon/internal/plancheck/report"
 )
+
+// formatVersion is that of a review's files, and of what its tools keep in the
+// journal. A release that changes any of them must still read the older formats, and
+// must raise the manifest's version before it adds to a review, so that an older
+// release refuses the review whole. cmd/plancheck/testdata has a folder in each format.
+const formatVersion = 1
+
+var errDamaged = errors.New("is damaged")
 
 // The files in a review's folder.
 const (
@@ -25,9 +37,36 @@ type manifest struct {
 	Summary     // with the counts before any decision
 
 	Key       string         `json:"key"`  // equal for reviews that would ask the same of the same model
-	Text      string         `json:"text"` // a digest of the report's passages, on which offsets depend
-	PartBytes int            `json:"part_bytes,omitzero"`
+	Text      string         `json:"text"` // see digest
+	PartBytes int            `json:"part_bytes"`
+	Limits    Limits         `json:"limits"`
+	Places    []string       `json:"places"`             // of each part
 	Problems  map[int]string `json:"problems,omitempty"` // by part
+}
+
+func (m *manifest) parts(doc *report.Document) []report.Part {
+	return doc.Parts(report.PartLimits{Bytes: m.PartBytes})
+}
+
+// digest sums up the passages and parts, on which the journals depend. Another
+// release may read the same file otherwise.
+func (m *manifest) digest(doc *report.Document) string {
+	h := sha256.New()
+	for _, part := range m.parts(doc) {
+		for _, p := range part.Passages {
+			fmt.Fprintf(h, "%d %d %s\n", part.Number, len(p.Text), p.Text)
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+func (m *manifest) key(data []byte) string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%x %q %s %q %d", sha256.Sum256(data), m.Report, m.Text, m.Model, m.PartBytes)
+	for _, code := range m.Codes {
+		fmt.Fprintf(h, " %q %d", code.Name, code.Added.Unix())
+	}
+	return hex.EncodeToString(h.Sum(nil))
 }
 
 var validID = regexp.MustCompile(`^[0-9a-f]{8}$`)
@@ -42,6 +81,9 @@ func (s *Service) manifest(id string) (*manifest, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("review %q: %w", id, ErrNotFound)
 	}
+	if err == nil && (m.ID != id || m.PartsTotal != len(m.Places)) {
+		return nil, fmt.Errorf("%s %w: it does not describe this review", s.path(id, manifestFile), errDamaged)
+	}
 	return m, err
 }
 
@@ -51,8 +93,8 @@ func readJSON(path string, v any) error {
 		return err
 	}
 	var head struct{ Version int }
-	if err = json.Unmarshal(data, &head); err == nil && head.Version > Version {
-		return fmt.Errorf("%s was written by a newer plancheck (format %d): upgrade to read it", path, head.Version)
+	if err = json.Unmarshal(data, &head); err == nil && head.Version > formatVersion {
+		return fmt.Errorf("%s has format %d and this plancheck reads up to %d: upgrade plancheck", path, head.Version, formatVersion)
 	}
 	if err == nil && head.Version < 1 {
 		err = errors.New("it has no version")
@@ -61,7 +103,7 @@ func readJSON(path string, v any) error {
 		err = json.Unmarshal(data, v)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is damaged: %w", path, err)
+		return fmt.Errorf("%s %w: %w", path, errDamaged, err)
 	}
 	return nil
 }

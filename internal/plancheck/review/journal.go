@@ -15,11 +15,12 @@ import (
 
 // A journal is what one part's conversation holds.
 type journal struct {
-	begun    bool // the model has been given the part
-	done     bool
-	usage    tenon.Usage
-	calls    []tenon.Call // finished
-	findings []Finding
+	begun     bool // the model has been given the part
+	done      bool
+	usage     tenon.Usage
+	steps     []Step
+	findings  []Finding
+	abandoned []attempt // once it is done
 }
 
 // A recorded is the Data of a call, in the journal.
@@ -32,7 +33,7 @@ type recorded struct {
 }
 
 func output(text string, data recorded) tenon.Output {
-	data.Version = Version
+	data.Version = formatVersion
 	return tenon.Output{Content: []tenon.Block{tenon.Text(text)}, Data: data}
 }
 
@@ -51,28 +52,42 @@ func (s *Service) journals(ctx context.Context, m *manifest) ([]journal, error) 
 	if err != nil {
 		return nil, err
 	}
+	open := cmp.Or(s.opened(m.ID), new(openReview))
 	journals := make([]journal, m.PartsTotal)
 	for i := range journals {
+		if j, ok := open.finished.Load(i); ok {
+			journals[i] = j.(journal)
+			continue
+		}
 		conv, err := reader.Load(ctx, conversationID(m.ID, i+1))
-		if err == nil {
-			journals[i] = readJournal(conv)
-		} else if !errors.Is(err, tenon.ErrNotFound) {
+		if errors.Is(err, tenon.ErrNotFound) {
+			continue
+		} else if err != nil {
 			return nil, err
+		}
+		if journals[i] = readJournal(i+1, conv); journals[i].done {
+			open.finished.Store(i, journals[i])
 		}
 	}
 	return journals, nil
 }
 
-func readJournal(conv *tenon.Conversation) journal {
+func readJournal(part int, conv *tenon.Conversation) journal {
 	res := conv.Result()
 	j := journal{usage: res.Total}
+	var calls []tenon.Call
 	for _, record := range conv.History() {
 		j.begun = j.begun || record.Kind == tenon.KindUser
 		if record.Kind == tenon.KindResult && !record.Unsent {
-			j.calls = append(j.calls, record.Calls...)
+			calls = append(calls, record.Calls...)
 		}
 	}
-	j.done, j.findings = j.begun && res.State == tenon.StateDone, findingsOf(j.calls)
+	for _, call := range calls {
+		j.steps = append(j.steps, describe(part, call))
+	}
+	if j.done, j.findings = j.begun && res.State == tenon.StateDone, findingsOf(calls); j.done {
+		j.abandoned = abandoned(calls)
+	}
 	return j
 }
 

@@ -35,7 +35,7 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 	}
 	r.Warnings = append(r.Warnings, doc.Warnings...)
 
-	same, parts := textDigest(doc) == m.Text, m.parts(doc)
+	same := m.digest(doc) == m.Text
 	r.Counts = Counts{}
 	for i := range r.Findings {
 		f := &r.Findings[i]
@@ -45,25 +45,17 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 		r.Counts.add(f.Verdict, f.Decision, 1)
 	}
 	for i, j := range journals {
-		part := Part{Number: i + 1, Status: Pending}
-		if same {
-			part.Place = place(parts[i])
-		}
+		part := Part{Number: i + 1, Place: m.Places[i], Status: Pending}
 		if j.done {
 			part.Status = Complete
 		} else if part.Problem = m.Problems[part.Number]; part.Problem != "" {
 			part.Status = Incomplete
 		}
-		r.Parts = append(r.Parts, part)
-		for _, call := range j.calls {
-			r.Steps = append(r.Steps, describe(part.Number, call))
-		}
-		if j.done {
-			for _, a := range abandoned(j.calls) {
-				r.Uncorrected++
-				r.Warnings = append(r.Warnings, fmt.Sprintf("A finding on section %.60q (%s) was refused and the model did not correct it. Check that section yourself.",
-					a.Section, cmp.Or(a.Evidence.Place, fmt.Sprint("part ", part.Number))))
-			}
+		r.Parts, r.Steps = append(r.Parts, part), append(r.Steps, j.steps...)
+		for _, a := range j.abandoned {
+			r.Uncorrected++
+			r.Warnings = append(r.Warnings, fmt.Sprintf("A finding on section %.60q (%s) was refused and the model did not correct it. Check that section yourself.",
+				a.Section, cmp.Or(a.Evidence.Place, fmt.Sprint("part ", part.Number))))
 		}
 	}
 	if r.Status == Complete && len(r.Findings) == 0 {

@@ -23,7 +23,7 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
-// Version is that of the stored files and of a [Review] as JSON.
+// Version is that of a [Review] as JSON. Adding a field does not raise it.
 const Version = 1
 
 // Notices to show with a review or a finding.
@@ -202,10 +202,10 @@ const (
 
 // A Step is one finished call of the model's, in words.
 type Step struct {
-	Part    int     `json:"part"`
-	Tool    string  `json:"tool"`
-	Subject string  `json:"subject"`        // the query or the section
-	Claim   Verdict `json:"claim,omitzero"` // that a call to record_finding made
-	Outcome string  `json:"outcome"`        // in a few words, or the whole refusal
-	Refused bool    `json:"refused,omitzero"`
+	Part    int
+	Tool    string
+	Subject string  // the query or the section
+	Claim   Verdict // that a call to record_finding made
+	Outcome string  // in a few words, or the whole refusal
+	Refused bool
 }

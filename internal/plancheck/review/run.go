@@ -17,11 +17,12 @@ import (
 
 // RunOptions say how to reach the model, and bound a run. Every field can be zero.
 type RunOptions struct {
-	Client    *anthropic.Client // the default reads the environment
-	MaxTokens int               // in one reply; 16,000
-	Turns     int               // replies of the model to one part, in one run; 50
-	Dollars   float64           // for the whole review, earlier runs included; no limit
-	Silence   time.Duration     // to wait for a byte from the model; 5 minutes
+	Client *anthropic.Client // the default reads the environment
+	Limits Limits            // those that are not zero replace the review's, for later runs too
+
+	// Unattended says that nobody asked for this run, which can then lower the
+	// review's dollar limit but not raise it.
+	Unattended bool
 
 	// OnEvent is called from Run's goroutine. By then [Service.Load] shows what
 	// the event reports.
@@ -42,16 +43,13 @@ const (
 
 // An Event is something that happened in a run.
 type Event struct {
-	Kind    EventKind `json:"kind"`
-	Summary Summary   `json:"summary"` // so far, with counts before any decision
-	Part    Part      `json:"part"`
-	Step    *Step     `json:"step,omitzero"`
-	Finding *Finding  `json:"finding,omitzero"`
-	Text    string    `json:"text,omitzero"`
+	Kind    EventKind
+	Summary Summary // so far, with counts before any decision
+	Part    Part
+	Step    *Step
+	Finding *Finding
+	Text    string
 }
-
-// ErrCost means that a review has spent [RunOptions.Dollars].
-var ErrCost = errors.New("the review reached its cost limit: run it again with a higher one")
 
 var errCancelled = errors.New("the review was cancelled")
 
@@ -103,6 +101,10 @@ func (s *Service) Run(ctx context.Context, id string, opts RunOptions) error {
 	if err != nil || m.Status == Complete {
 		return err
 	}
+	m.Limits = m.Limits.under(opts)
+	if err := m.Limits.check(m.Model); err != nil {
+		return err
+	}
 	r := &run{Service: s, opts: opts, m: m}
 	m.Status, m.Problems = Running, map[int]string{}
 	if err = r.save(); err == nil {
@@ -145,7 +147,7 @@ func (r *run) allParts(ctx context.Context) (err error) {
 	if r.doc, err = r.Document(ctx, r.m.ID); err != nil {
 		return err
 	}
-	if textDigest(r.doc) != r.m.Text {
+	if r.m.digest(r.doc) != r.m.Text {
 		return errors.New("this release reads the report differently from the one that began the review: start a new review")
 	}
 	r.convention = convention(r.doc.Text)
@@ -225,16 +227,17 @@ func (r *run) onePart(ctx context.Context, part report.Part, state Part, journal
 
 // conversation returns the part's conversation, with work to do.
 func (r *run) conversation(ctx context.Context, part report.Part, begun bool) (*tenon.Conversation, error) {
-	left := r.opts.Dollars - r.m.Usage.Dollars
-	if r.opts.Dollars > 0 && left <= 0 {
+	limits := r.m.Limits
+	left := limits.Dollars - r.m.Usage.Dollars
+	if limits.Dollars > 0 && left <= 0 {
 		return nil, ErrCost
 	}
 	cfg := tenon.Config{
 		Client: r.opts.Client, Model: r.m.Model, Store: r.store,
 		System: systemPrompt(r.m.Codes), Tools: r.tools(part),
-		Params: anthropic.BetaMessageNewParams{MaxTokens: int64(r.opts.MaxTokens)},
+		Params: anthropic.BetaMessageNewParams{MaxTokens: int64(limits.MaxTokens)},
 		// Turns and silence bound a part; the clock would only punish a slow model.
-		Limits: tenon.Limits{Turns: r.opts.Turns, Time: tenon.Unlimited, Silence: r.opts.Silence},
+		Limits: tenon.Limits{Turns: limits.Turns, Time: tenon.Unlimited, Silence: limits.Silence},
 	}
 	agent, err := tenon.New(cfg)
 	if err != nil {
@@ -255,13 +258,13 @@ func (r *run) conversation(ctx context.Context, part report.Part, begun bool) (*
 	case conv.Result().State == tenon.StateStopped:
 		err = conv.Add(ctx, resumePrompt)
 	}
-	if err != nil || r.opts.Dollars <= 0 {
+	if err != nil || limits.Dollars <= 0 {
 		return conv, err
 	}
 	// A conversation's limit counts from its last user message.
 	cfg.Limits.Dollars = left + conv.Result().Usage.Dollars
-	if agent, err = tenon.New(cfg); err != nil { // all else passed above
-		return nil, fmt.Errorf("the price of %s is not known, so its cost cannot be limited: limit its turns instead", r.m.Model)
+	if agent, err = tenon.New(cfg); err != nil {
+		return nil, err
 	}
 	return agent.Load(ctx, id)
 }

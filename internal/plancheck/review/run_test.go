@@ -48,9 +48,12 @@ func TestLongReportInParts(t *testing.T) {
 }
 
 func TestResumeAfterAnyEvent(t *testing.T) {
-	dir := t.TempDir()
+	dir, stride := t.TempDir(), 1
+	if testing.Short() {
+		stride = 5
+	}
 	first, second := open(t, dir), open(t, dir)
-	for stop := 1; ; stop++ {
+	for stop := 1; ; stop += stride {
 		id, seen := first.schedule(2), 0
 		ctx, cancel := context.WithCancel(t.Context())
 		err := first.Run(ctx, id, review.RunOptions{Client: tenontest.NewServer(t, doors).Client(), OnEvent: func(review.Event) {
@@ -113,7 +116,7 @@ func TestTurnLimit(t *testing.T) {
 	f := open(t, t.TempDir())
 	id, model := f.schedule(1), tenontest.NewServer(t, doors)
 	for _, want := range []review.Status{review.Incomplete, review.Incomplete, review.Complete} {
-		check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Turns: 1}))
+		check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Limits: review.Limits{Turns: 1}}))
 		if r := f.load(id); r.Status != want {
 			t.Fatalf("%s after %d replies, want %s", r.Status, r.Usage.Turns, want)
 		}
@@ -129,24 +132,27 @@ func TestCostLimitSpansPartsAndRuns(t *testing.T) {
 	reply := f.run(f.schedule(1), model).Usage.Dollars / 3
 	id := f.schedule(3)
 	for _, test := range []struct {
-		limit   float64
-		replies int
-	}{{3.5, 4}, {3.5, 4}, {4.5, 5}, {7.5, 8}} {
-		err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Dollars: test.limit * reply})
+		limit      float64
+		unattended bool
+		replies    int
+	}{{3.5, true, 4}, {0, false, 4}, {9, true, 4}, {-1, true, 4}, {4.5, false, 5}, {7.5, false, 8}} {
+		err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Limits: review.Limits{Dollars: test.limit * reply}, Unattended: test.unattended})
 		if r := f.load(id); !errors.Is(err, review.ErrCost) || r.Usage.Turns != test.replies || r.Status != review.Incomplete {
 			t.Fatalf("%+v: %v, %s after %d replies", test, err, r.Status, r.Usage.Turns)
 		}
 	}
-	wantDoors(t, f.run(id, model), 3)
+	check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Limits: review.Limits{Dollars: -1}}))
+	wantDoors(t, f.load(id), 3)
 
 	local := entrance
 	local.Model = "local"
-	if err := f.Run(t.Context(), f.create(local), review.RunOptions{Client: model.Client(), Dollars: 1}); err == nil || !strings.Contains(err.Error(), "price of local") {
+	if err := f.Run(t.Context(), f.create(local), review.RunOptions{Client: model.Client(), Limits: review.Limits{Dollars: 1}}); err == nil || !strings.Contains(err.Error(), "price of local") {
 		t.Errorf("a limit on an unknown price: %v", err)
 	}
 }
 
 func TestCancel(t *testing.T) {
+	t.Parallel() // it waits a second for a lock
 	dir := t.TempDir()
 	f, other := open(t, dir), open(t, dir)
 	id, asked := f.schedule(1), make(chan struct{})
@@ -221,14 +227,16 @@ func TestDecide(t *testing.T) {
 func TestDamagedReviewSpoilsNoOther(t *testing.T) {
 	f := open(t, t.TempDir())
 	good, bad := f.schedule(1), f.schedule(1)
-	for text, want := range map[string]string{`{"vers`: "is damaged", `{"version":99}`: "newer plancheck"} {
+	for _, c := range [][2]string{{`{"version":99}`, "upgrade plancheck"}, {`{"version":1}`, "is damaged"}, {`{"vers`, "is damaged"}} {
+		text, want := c[0], c[1]
 		check(t, os.WriteFile(filepath.Join(f.dir, "reviews", bad, "review.json"), []byte(text), 0o600))
 		if list, err := f.List(); len(list) != 1 || list[0].ID != good || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: listed %d, %v", text, len(list), err)
 		}
 	}
 	check(t, f.Delete(t.Context(), good))
-	for _, id := range []string{good, "..", ""} {
+	check(t, f.Delete(t.Context(), bad))
+	for _, id := range []string{good, bad, "..", ""} {
 		if _, err := f.Load(t.Context(), id); !errors.Is(err, review.ErrNotFound) {
 			t.Errorf("Load(%q): %v", id, err)
 		}

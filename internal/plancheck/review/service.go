@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -39,12 +38,7 @@ type Service struct {
 
 	mu      sync.Mutex
 	cancels map[string]context.CancelCauseFunc
-	recent  []openReport // the last few, since a long PDF takes seconds to read
-}
-
-type openReport struct {
-	id  string
-	doc *report.Document
+	recent  []*openReview // newest first
 }
 
 // Open opens the data folder dir, and creates it if need be.
@@ -76,8 +70,9 @@ type Request struct {
 	Codes []string // the default is [codes.Digest]
 	Model string   // the default is [tenon.DefaultModel]
 
-	PartBytes int  // of text in one part; see [report.PartLimits]
-	Scripted  bool // the model is a script, and the review must say so
+	PartBytes int    // of text in one part; see [report.PartLimits]
+	Scripted  bool   // the model is a script, and the review must say so
+	Limits    Limits // of a new review; [RunOptions] can change them
 
 	// Reuse returns the newest review of the same file with the same codes, model
 	// and part size, if there is one, whatever its status.
@@ -88,10 +83,13 @@ type Request struct {
 // An unreadable report gives one of package report's errors, and an unknown code
 // [codes.ErrNoCode].
 func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
-	m := &manifest{Version: Version, PartBytes: req.PartBytes, Summary: Summary{
+	m := &manifest{Version: formatVersion, PartBytes: cmp.Or(req.PartBytes, report.DefaultPartBytes), Limits: req.Limits, Summary: Summary{
 		Report: req.Name, Model: cmp.Or(req.Model, tenon.DefaultModel), Scripted: req.Scripted,
 		Created: time.Now().UTC(), Status: Pending,
 	}}
+	if err := m.Limits.check(m.Model); err != nil {
+		return Summary{}, err
+	}
 	if len(req.Codes) == 0 {
 		req.Codes = []string{codes.Digest}
 	}
@@ -109,7 +107,10 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	m.Text, m.PartsTotal = textDigest(doc), len(m.parts(doc))
+	for _, part := range m.parts(doc) {
+		m.Places = append(m.Places, place(part))
+	}
+	m.Text, m.PartsTotal = m.digest(doc), len(m.Places)
 	m.Key = m.key(req.Data)
 	if req.Reuse {
 		// A damaged review elsewhere in the folder need not hold this one up.
@@ -134,27 +135,6 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	}
 	s.remember(m.ID, doc)
 	return m.Summary, nil
-}
-
-func (m *manifest) parts(doc *report.Document) []report.Part {
-	return doc.Parts(report.PartLimits{Bytes: m.PartBytes})
-}
-
-func (m *manifest) key(data []byte) string {
-	h := sha256.New()
-	fmt.Fprintf(h, "%x %q %s %q %d", sha256.Sum256(data), m.Report, m.Text, m.Model, m.PartBytes)
-	for _, code := range m.Codes {
-		fmt.Fprintf(h, " %q %s", code.Name, code.Added.UTC())
-	}
-	return hex.EncodeToString(h.Sum(nil))
-}
-
-func textDigest(doc *report.Document) string {
-	h := sha256.New()
-	for _, p := range doc.Passages {
-		fmt.Fprintf(h, "%d %s\n", len(p.Text), p.Text)
-	}
-	return hex.EncodeToString(h.Sum(nil))
 }
 
 // List returns the reviews, newest first. With an error, it still returns those
@@ -213,50 +193,26 @@ func (s *Service) status(m *manifest) Status {
 	return Pending
 }
 
-// Delete removes a review with its copy of the report, unless it is running.
+// Delete removes a review with its copy of the report, unless it is running. It
+// removes a damaged one too.
 func (s *Service) Delete(ctx context.Context, id string) error {
-	m, err := s.manifest(id)
-	if err != nil {
+	parts := 0
+	switch m, err := s.manifest(id); {
+	case errors.Is(err, errDamaged):
+	case err != nil:
 		return err
-	}
-	if s.status(m) == Running {
+	case s.status(m) == Running:
 		return ErrRunning
+	default:
+		parts = m.PartsTotal
 	}
-	for part := range m.PartsTotal {
-		if err := s.store.Delete(ctx, conversationID(id, part+1)); err != nil && !errors.Is(err, tenon.ErrNotFound) {
+	for part := 1; ; part++ {
+		switch err := s.store.Delete(ctx, conversationID(id, part)); {
+		case err == nil:
+		case !errors.Is(err, tenon.ErrNotFound):
 			return err
+		case part >= parts: // parts begin in order, so none follows
+			return os.RemoveAll(s.path(id, ""))
 		}
 	}
-	return os.RemoveAll(s.path(id, ""))
-}
-
-// Document returns a review's report, for its text and page images.
-func (s *Service) Document(ctx context.Context, id string) (*report.Document, error) {
-	m, err := s.manifest(id)
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	recent := s.recent
-	s.mu.Unlock()
-	for _, r := range recent {
-		if r.id == id {
-			return r.doc, nil
-		}
-	}
-	data, err := os.ReadFile(s.path(id, reportFile))
-	if err != nil {
-		return nil, err
-	}
-	doc, err := report.Read(ctx, m.Report, data)
-	if err == nil {
-		s.remember(id, doc)
-	}
-	return doc, err
-}
-
-func (s *Service) remember(id string, doc *report.Document) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.recent = append([]openReport{{id, doc}}, s.recent[:min(len(s.recent), 2)]...)
 }

@@ -15,10 +15,7 @@ import (
 //go:generate go run github.com/tenon/tenon/cmd/tenon gen
 
 func (r *run) tools(part report.Part) []*tenon.Tool {
-	shelf := shelf{library: r.library, maxBytes: 12_000}
-	if r.m.PartBytes > 0 {
-		shelf.maxBytes = max(r.m.PartBytes/2, 2_500) // small parts mean a small context
-	}
+	shelf := shelf{library: r.library, maxBytes: max(r.m.PartBytes/2, 2_500)} // small parts mean a small context
 	for _, code := range r.m.Codes {
 		shelf.names = append(shelf.names, code.Name)
 	}

@@ -103,7 +103,7 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Server) readUpload(w http.ResponseWriter, r *http.Request) (review.Request, error) {
 	const limit = report.MaxBytes + 1<<20 // with room for the form around the file
-	req := review.Request{Model: s.cfg.Model, PartBytes: s.cfg.PartBytes}
+	req := review.Request{Model: s.cfg.Model, PartBytes: s.cfg.PartBytes, Limits: s.cfg.Run.Limits}
 	if r.ContentLength > limit {
 		return req, &http.MaxBytesError{Limit: limit}
 	}

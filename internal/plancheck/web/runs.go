@@ -23,6 +23,7 @@ func (s *Server) start(sum review.Summary) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	opts := s.cfg.Run
+	opts.Unattended = sum.Status == review.Pending // only a review that was stopped can have its limit raised
 	switch {
 	case s.runs[sum.ID] != nil || sum.Status == review.Running || sum.Status == review.Complete:
 		return nil
