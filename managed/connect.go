@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"github.com/tidwall/gjson"
 )
 
@@ -26,6 +27,7 @@ func (lost) Temporary() bool { return true }
 var (
 	errSilence = lost{errors.New("the session went silent for longer than Limits.Silence")}
 	errClosed  = errors.New("the session's stream closed")
+	errNoCall  = lost{errors.New("the session waits for something that is not a call to one of its tools; a new message interrupts it")}
 	errBehind  = lost{errors.New("the session's history lacks its last reply")}
 )
 
@@ -61,7 +63,7 @@ func (x *exchange) run(ctx context.Context) error {
 // abandon stops a turn that no one waits for. A session that still needs results is
 // left alone, since an interrupt would close its calls without them.
 func (x *exchange) abandon(ctx context.Context) {
-	if !x.hasSent() && !x.view.working {
+	if !x.hasSent() && !x.view.working() {
 		return
 	}
 	if err := x.post(ctx, interrupt); err != nil {
@@ -76,8 +78,7 @@ func (x *exchange) retryAfter(err error, attempt int) (wait time.Duration, tempo
 		if s, err := strconv.ParseFloat(refused.Response.Header.Get("retry-after"), 64); err == nil && s > 0 {
 			wait = time.Duration(min(s, x.limits.MaxWait.Seconds()) * float64(time.Second))
 		}
-		// An error inside a stream comes with its 200.
-		return wait, refused.StatusCode >= 500 || hasStatus(err, http.StatusOK, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests)
+		return wait, refused.StatusCode >= 500 || hasStatus(err, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests)
 	}
 	_, isNet := errors.AsType[net.Error](err)
 	_, isCert := errors.AsType[*tls.CertificateVerificationError](err)
@@ -111,43 +112,81 @@ func (x *exchange) connect(ctx context.Context) (err error) {
 	}
 
 	// A stream replays nothing, so it opens before the history is read.
-	stream := x.service().Sessions.Events.StreamEvents(ctx, x.from.Session, anthropic.BetaSessionEventStreamParams{}, once)
+	stream := x.service().Sessions.Events.StreamEvents(ctx, x.from.Session, anthropic.BetaSessionEventStreamParams{}, noRetries)
 	defer stream.Close()
 	if err := stream.Err(); err != nil {
 		return err
 	}
-	if err := x.catchUp(ctx); err != nil {
+	if err = x.catchUp(ctx); err == nil {
+		err = x.follow(ctx, stream, func() { watchdog.Reset(x.limits.Silence) })
+	}
+	_, stopped := errors.AsType[*stop](err)
+	switch refused, ok := errors.AsType[*anthropic.Error](err); {
+	case ok && refused.StatusCode == http.StatusOK:
+		return lost{errors.New("the session's stream failed: " + cmp.Or(gjson.Get(refused.RawJSON(), "error.message").Str, refused.RawJSON()))}
+	case err == nil, stopped, ok:
 		return err
 	}
+	return lost{err} // the stream opened, so this is not a fault in the client's settings
+}
+
+type eventStream = ssestream.Stream[anthropic.BetaManagedAgentsStreamSessionEventsUnion]
+
+// follow acts on the view after each event, until it holds the reply.
+func (x *exchange) follow(ctx context.Context, stream *eventStream, heard func()) error {
 	for {
 		if done, err := x.advance(ctx); done || err != nil {
 			return err
 		}
 		if !stream.Next() {
-			return lost{cmp.Or(stream.Err(), errClosed)}
+			return cmp.Or(stream.Err(), errClosed)
 		}
-		watchdog.Reset(x.limits.Silence)
-		x.view.apply(gjson.Parse(stream.Current().RawJSON())) // the client's own fields round big numbers
+		heard()
+		e := gjson.Parse(stream.Current().RawJSON()) // the client's own fields round big numbers
+		if id := e.Get("id").Str; e.Get("type").Str == statusIdle && !x.view.seen[id] {
+			// A stream can lose or reorder events, so the history says what led to this one.
+			v, err := x.readHistory(ctx)
+			if err != nil {
+				return err
+			}
+			if v.seen[id] {
+				x.view = v
+			}
+		}
+		x.view.apply(e)
 	}
 }
 
-// catchUp builds the view afresh from the history that follows the cursor.
+// catchUp builds the view afresh.
 func (x *exchange) catchUp(ctx context.Context) error {
-	sessions := &x.service().Sessions
-	session, err := sessions.Get(ctx, x.from.Session, anthropic.BetaSessionGetParams{}, once)
+	session, err := x.service().Sessions.Get(ctx, x.from.Session, anthropic.BetaSessionGetParams{}, noRetries)
+	switch {
+	case err != nil:
+		return err
+	case !session.ArchivedAt.IsZero(): // which leaves no event
+		return terminated(session.ID, "it was archived")
+	}
+	v, err := x.readHistory(ctx)
 	if err != nil {
 		return err
 	}
-	if !session.ArchivedAt.IsZero() { // which leaves no event
-		return terminated(session.ID, "it was archived")
+	v.ended = v.ended || session.Status == anthropic.BetaManagedAgentsSessionStatusTerminated
+	if x.from.Event != "" && !v.seen[x.from.Event] && !v.ended {
+		return errBehind
 	}
+	x.view = v
+	return nil
+}
+
+// readHistory returns the view of the history from the cursor on.
+func (x *exchange) readHistory(ctx context.Context) (view, error) {
 	params := anthropic.BetaSessionEventListParams{Limit: anthropic.Int(1000)}
 	reached := x.from.Event == ""
 	if !reached {
 		params.CreatedAtGte = anthropic.Time(x.from.Time.Truncate(time.Second))
 	}
 	v := newView()
-	history := sessions.Events.ListAutoPaging(ctx, x.from.Session, params, once)
+	history := x.service().Sessions.Events.ListAutoPaging(ctx, x.from.Session, params, noRetries)
 	for history.Next() {
 		e := history.Current()
 		if reached = reached || e.ID == x.from.Event; reached {
@@ -155,12 +194,6 @@ func (x *exchange) catchUp(ctx context.Context) error {
 		}
 		v.seen[e.ID] = true
 	}
-	if err := history.Err(); err != nil {
-		return err
-	}
-	if v.ended = v.ended || session.Status == anthropic.BetaManagedAgentsSessionStatusTerminated; !reached && !v.ended {
-		return errBehind
-	}
-	x.view = v
-	return nil
+	v.stored = true
+	return v, history.Err()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -75,12 +76,15 @@ func newDefinition(modelID, system string) definition {
 // add takes a tool as the Messages API gets it.
 func (d *definition) add(tool gjson.Result) error {
 	name := tool.Get("name").Str
-	schema, err := inline(tool.Get("input_schema"))
+	inlined, err := schema.Inline([]byte(tool.Get("input_schema").Raw))
+	if err == nil {
+		err = schema.Refused(inlined)
+	}
 	if err != nil {
-		return fmt.Errorf("tool %q: %w", name, err)
+		return fmt.Errorf("tool %q: Managed Agents needs its schema with no $ref, and %w", name, err)
 	}
 	description := cmp.Or(strings.TrimSpace(tool.Get("description").Str), name) // it is required
-	d.Tools = append(d.Tools, customTool{"custom", tenon.Definition{Name: name, Description: description, InputSchema: schema}})
+	d.Tools = append(d.Tools, customTool{"custom", tenon.Definition{Name: name, Description: description, InputSchema: inlined}})
 	return nil
 }
 

@@ -26,7 +26,7 @@ type exchange struct {
 	words   []gjson.Result // the user's other blocks
 	view    view
 
-	// What was sent shows in the history only once the session has processed it.
+	// What was sent may show in the history only once the session has processed it.
 	sentResults  bool
 	wantMessages int    // the view's count when the last one sent shows
 	stoppedAt    string // the idle event that an interrupt was sent for
@@ -41,7 +41,7 @@ func (x *exchange) advance(ctx context.Context) (done bool, err error) {
 		return false, terminated(x.from.Session, cmp.Or(v.failure, "it was terminated or deleted"))
 	case !agrees:
 		return false, unsupported("session " + x.from.Session + " has a message that this conversation lacks: it was rewound, or someone else wrote to it")
-	case v.working || v.messages < x.wantMessages:
+	case v.working() || len(v.messages) < x.wantMessages:
 		return false, nil
 	}
 	waitsFor, reason := v.waitsFor(), v.reason()
@@ -57,10 +57,12 @@ func (x *exchange) advance(ctx context.Context) (done bool, err error) {
 		return false, x.stopTurn(ctx, len(owed) > 0)
 	case len(owed) > 0:
 		return false, nil
-	case len(unsaid) > 0:
+	case len(unsaid) > 0 && (!v.flushed || x.wantMessages == 0):
 		return false, x.sendMessage(ctx, unsaid)
+	case reason == requiresAction && v.stored && !v.hasCalls():
+		return false, errNoCall
 	case reason == requiresAction:
-		return len(v.waitingCalls()) == len(waitsFor), nil // a call can arrive after the list
+		return v.hasCalls(), nil
 	case !v.broke():
 		return true, nil
 	case !x.hasSent(): // it stopped before this exchange, which is therefore a request to go on
@@ -95,7 +97,11 @@ func (x *exchange) stopTurn(ctx context.Context, ownCalls bool) error {
 func (x *exchange) sendResults(ctx context.Context, results []gjson.Result, thenStop bool) error {
 	var events []object
 	for _, r := range results {
-		events = append(events, resultEvent(r, raw(r.Get("content")), r.Get("is_error").Bool()))
+		var content []json.RawMessage
+		for _, block := range r.Get("content").Array() {
+			content = append(content, raw(fit(block, true)))
+		}
+		events = append(events, resultEvent(r, content, r.Get("is_error").Bool()))
 	}
 	if thenStop {
 		events = append(events, interrupt)
@@ -137,7 +143,7 @@ func (x *exchange) sendMessage(ctx context.Context, words []gjson.Result) error 
 	// An interrupt from elsewhere closes calls that may then have run all the same.
 	var late strings.Builder
 	for _, r := range x.results {
-		if !x.view.answered[r.Get("tool_use_id").Str] && !x.sentResults && !x.view.noted {
+		if !x.view.answered[r.Get("tool_use_id").Str] && !x.sentResults && !x.view.noted() {
 			fmt.Fprintf(&late, " %s", r.Get(`content.#(type=="text")#.text`).Raw)
 		}
 	}
@@ -152,7 +158,7 @@ func (x *exchange) sendMessage(ctx context.Context, words []gjson.Result) error 
 	}
 	err := x.send(ctx, object{"type": "user.message", "content": content})
 	if err == nil {
-		x.wantMessages = x.view.messages + 1
+		x.wantMessages = len(x.view.messages) + 1
 	}
 	return err
 }
@@ -174,7 +180,7 @@ func (x *exchange) post(parent context.Context, events ...object) error {
 	defer context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })()
 	var params anthropic.BetaSessionEventSendParams
 	param.SetJSON(encode(object{"events": events}), &params)
-	_, err := x.service().Sessions.Events.Send(ctx, x.from.Session, params, once)
+	_, err := x.service().Sessions.Events.Send(ctx, x.from.Session, params, noRetries)
 	return err
 }
 

@@ -21,27 +21,6 @@ import (
 	"github.com/tenon/tenon/tenontest"
 )
 
-// A cutBody ends a stream after some lines.
-type cutBody struct {
-	io.Closer
-	lines *bufio.Reader
-	left  int
-	rest  strings.Reader
-}
-
-func (b *cutBody) Read(p []byte) (int, error) {
-	if b.rest.Len() == 0 {
-		if b.left--; b.left < 0 {
-			return 0, io.ErrUnexpectedEOF
-		}
-		line, err := b.lines.ReadString('\n')
-		if b.rest.Reset(line); err != nil {
-			return 0, err
-		}
-	}
-	return b.rest.Read(p)
-}
-
 // Requests fail before or after they take effect, and streams break at any line.
 func TestNoCallIsMissedOrRepeated(t *testing.T) {
 	both := tenontest.Reply(tenontest.Call("order", `{}`), tenontest.Call("order", `{}`))
@@ -60,7 +39,13 @@ func TestNoCallIsMissedOrRepeated(t *testing.T) {
 					return respond(r, http.StatusBadGateway)
 				}
 				if err == nil && strings.HasSuffix(r.URL.Path, "/stream") {
-					res.Body = &cutBody{Closer: res.Body, lines: bufio.NewReader(res.Body), left: random.IntN(20)}
+					left := random.IntN(20)
+					res.Body = &lineBody{Closer: res.Body, lines: bufio.NewReader(res.Body), edit: func(line string) (string, error) {
+						if left--; left < 0 {
+							return "", io.ErrUnexpectedEOF
+						}
+						return line, nil
+					}}
 				}
 				return res, err
 			})

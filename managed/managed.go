@@ -42,14 +42,15 @@ import (
 // The service decides on caching, compaction and most parameters, so of those cfg
 // can set only Params.OutputConfig.Effort. No tool's schema can be recursive.
 func New(cfg tenon.Config) (*tenon.Agent, error) {
-	if _, err := tenon.New(cfg); err != nil {
+	local, err := tenon.New(cfg)
+	if err != nil {
 		return nil, err
 	}
 	base, faults := definitionOf(cfg)
 	if err := errors.Join(faults...); err != nil {
 		return nil, fmt.Errorf("managed: %w", err)
 	}
-	b := newBridge(cfg, base)
+	b := newBridge(cfg, base, local.Limits())
 	cfg.Client = new(anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithAPIKey("unused"), option.WithHTTPClient(b)))
 	// The bridge applies these itself: only it knows what a session has received.
 	cfg.Limits.Attempts, cfg.Limits.Silence = 1, math.MaxInt64/2
@@ -66,5 +67,5 @@ func serviceOf(client *anthropic.Client) func() *anthropic.BetaService {
 	})
 }
 
-// once turns the client's retries off: they would send a user's message twice.
-var once = option.WithMaxRetries(0)
+// noRetries turns the client's retries off: they would send a user's message twice.
+var noRetries = option.WithMaxRetries(0)

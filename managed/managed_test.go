@@ -127,7 +127,7 @@ func TestReferencesAreInlined(t *testing.T) {
 	s.expect("Hello.", 0, 1)(s.agent().Run(t.Context(), "Hi."))
 	const want = `{"type":"object","properties":{"to":{"description":"Where to","type":"string"},` +
 		`"stops":{"type":"array","items":{"type":"string","description":"A place"}},` +
-		`"days":{"allOf":[{"maximum":9007199254740993},{"maximum":7}]},"definitions":{"not":{}}}}`
+		`"days":{"maximum":7,"allOf":[{"maximum":9007199254740993}]},"definitions":{"not":{}}}}`
 	if got := gjson.GetBytes(s.lastRequest().Body, "tools.0.input_schema").Raw; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -148,16 +148,17 @@ func TestNewRefuses(t *testing.T) {
 	}
 	with := func(t *tenon.Tool) tenon.Config { return tenon.Config{Tools: []*tenon.Tool{t}} }
 	for want, cfg := range map[string]tenon.Config{
-		`tool "tree": the type Folder is recursive`: with(tenon.Declare[Folder]("tree", "Takes a tree.")),
-		"its input holds itself":                    with(rawTool(`{"type":"object","properties":{"a":{"$ref":"#"}}}`)),
-		`"#b" cannot be inlined`:                    with(rawTool(`{"type":"object","properties":{"a":{"$ref":"#b"}},"$defs":{"b":{"$anchor":"b"}}}`)),
-		"more than 4 MB":                            with(rawTool(`{"type":"object","properties":{"a":{"$ref":"#/$defs/0"}},"$defs":{` + doubling.String() + `"40":{}}}`)),
-		"Tools[0] is nil":                           with(nil),
-		"allows 256":                                {Tools: many},
-		"max_tokens has no counterpart":             {Params: anthropic.BetaMessageNewParams{MaxTokens: 100}},
-		"give their headers":                        {Params: anthropic.BetaMessageNewParams{WorkspaceID: anthropic.String("w")}},
-		"CompactAt has no counterpart":              {CompactAt: 60_000},
-		"NoCache has no counterpart":                {NoCache: true},
+		`the type Folder is recursive`:      with(tenon.Declare[Folder]("tree", "Takes a tree.")),
+		"the input holds itself":            with(rawTool(`{"type":"object","properties":{"a":{"$ref":"#"}}}`)),
+		`"#b" must be written as a pointer`: with(rawTool(`{"type":"object","properties":{"a":{"$ref":"#b"}},"$defs":{"b":{"$anchor":"b"}}}`)),
+		"more than 4 MB":                    with(rawTool(`{"type":"object","properties":{"a":{"$ref":"#/$defs/0"}},"$defs":{` + doubling.String() + `"40":{}}}`)),
+		"refuses oneOf at a schema's root":  with(rawTool(`{"type":"object","$ref":"#/$defs/a","$defs":{"a":{"oneOf":[{"required":["a"]},{"required":["b"]}]}}}`)),
+		"Tools[0] is nil":                   with(nil),
+		"allows 256":                        {Tools: many},
+		"max_tokens has no counterpart":     {Params: anthropic.BetaMessageNewParams{MaxTokens: 100}},
+		"give their headers":                {Params: anthropic.BetaMessageNewParams{WorkspaceID: anthropic.String("w")}},
+		"CompactAt has no counterpart":      {CompactAt: 60_000},
+		"NoCache has no counterpart":        {NoCache: true},
 	} {
 		if _, err := managed.New(cfg); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -31,7 +31,7 @@ func (b *bridge) newSession(ctx context.Context, d definition) (string, error) {
 		}
 		var params anthropic.BetaSessionNewParams
 		param.SetJSON(encode(object{"agent": agent, "environment_id": h.environment}), &params)
-		session, err := b.service().Sessions.New(ctx, params, once)
+		session, err := b.service().Sessions.New(ctx, params, noRetries)
 		if err == nil {
 			return session.ID, nil
 		}
@@ -65,7 +65,7 @@ func (b *bridge) findHome(ctx context.Context, stale home) (h home, err error) {
 func (b *bridge) findEnvironment(ctx context.Context) (string, error) {
 	const kind = "custom tools"
 	environments := &b.service().Environments
-	list := environments.ListAutoPaging(ctx, anthropic.BetaEnvironmentListParams{}, once)
+	list := environments.ListAutoPaging(ctx, anthropic.BetaEnvironmentListParams{}, noRetries)
 	for list.Next() {
 		if e := list.Current(); e.Metadata[label] == kind {
 			return e.ID, nil
@@ -80,7 +80,7 @@ func (b *bridge) findEnvironment(ctx context.Context) (string, error) {
 		Config: anthropic.BetaEnvironmentNewParamsConfigUnion{OfCloud: &anthropic.BetaCloudConfigParams{
 			Networking: anthropic.BetaCloudConfigParamsNetworkingUnion{OfLimited: &anthropic.BetaLimitedNetworkParams{}},
 		}},
-	}, once)
+	}, noRetries)
 	if err != nil {
 		return "", err
 	}
@@ -90,7 +90,7 @@ func (b *bridge) findEnvironment(ctx context.Context) (string, error) {
 func (b *bridge) findAgent(ctx context.Context) (string, error) {
 	digest := fmt.Sprintf("%x", sha256.Sum256(encode(b.base)))
 	agents := &b.service().Agents
-	list := agents.ListAutoPaging(ctx, anthropic.BetaAgentListParams{Limit: anthropic.Int(100)}, once)
+	list := agents.ListAutoPaging(ctx, anthropic.BetaAgentListParams{Limit: anthropic.Int(100)}, noRetries)
 	for list.Next() {
 		if a := list.Current(); a.Metadata[label] == digest {
 			return a.ID, nil
@@ -104,7 +104,7 @@ func (b *bridge) findAgent(ctx context.Context) (string, error) {
 		"name": "tenon-" + digest[:12], "metadata": object{label: digest},
 		"model": b.base.Model, "system": b.base.System, "tools": b.base.Tools,
 	}), &params)
-	created, err := agents.New(ctx, params, once)
+	created, err := agents.New(ctx, params, noRetries)
 	if err != nil {
 		return "", err
 	}

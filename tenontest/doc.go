@@ -36,6 +36,12 @@
 // simulated by its documented rules. That shows whether requests keep a
 // cacheable prefix. It does not predict a bill.
 //
+// # Managed Agents
+//
+// The server also has the endpoints for agents, environments and sessions that
+// custom tools need. A session takes its replies from the same script, so one
+// test serves an agent from tenon.New and one from managed.New.
+//
 // # Record and replay
 //
 // A [Recorder] captures a client's traffic, without its key, as a [Recording].

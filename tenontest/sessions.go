@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// A session is one of Managed Agents. As with the real one, what it is sent shows in
-// its history only once it is processed: results, when every call has one.
+// A session is one of Managed Agents. What it is sent joins its log once it is
+// processed: a result at once, and a message when a turn starts.
 type session struct {
 	server  *Server
 	json    string
@@ -69,7 +69,11 @@ func (s *session) history(r *http.Request, _ gjson.Result) (string, *apiError) {
 	query := r.URL.Query()
 	since, _ := time.Parse(time.RFC3339, query.Get("created_at[gte]"))
 	types := slices.Concat(query["types"], query["types[]"])
-	return page(r, slices.DeleteFunc(slices.Clone(s.log), func(e string) bool {
+	events := slices.Clone(s.log)
+	for _, e := range s.pending { // with no processed_at, so that a filter on time hides them
+		events = append(events, e.Raw)
+	}
+	return page(r, slices.DeleteFunc(events, func(e string) bool {
 		return gjson.Get(e, "processed_at").Time().Before(since) || len(types) > 0 && !slices.Contains(types, gjson.Get(e, "type").Str)
 	}))
 }
@@ -149,9 +153,16 @@ func (s *session) examine(e gjson.Result) string {
 		return "type: tenontest does not take " + quote(kind)
 	}
 	for i, b := range content {
-		if kind := b.Get("type").Str; !slices.Contains([]string{"text", "image", "document", "search_result"}, kind) {
+		switch kind := b.Get("type").Str; {
+		case kind == "search_result" && e.Get("type").Str != "user.message":
+			if !b.Get("citations").Exists() {
+				return fmt.Sprintf("content.%d.citations: Field required", i)
+			}
+		case !slices.Contains([]string{"text", "image", "document"}, kind):
 			return fmt.Sprintf("content.%d.type: %q is not permitted", i, kind)
-		} else if kind == "text" && b.Get("text").Str == "" {
+		case b.Get("citations").Exists():
+			return fmt.Sprintf("content.%d.citations: Extra inputs are not permitted", i)
+		case kind == "text" && b.Get("text").Str == "":
 			return fmt.Sprintf("content.%d.text: must not be empty", i)
 		}
 	}
@@ -166,15 +177,18 @@ func (s *session) unanswered() []string {
 
 // proceed asks the model if there is input for it, and nothing left to wait for.
 func (s *session) proceed() {
-	switch left := s.unanswered(); {
-	case s.cancel != nil || s.ended():
-	case len(left) > 0:
-		for i, call := range left {
-			left[i] = quote(call)
+	if s.cancel != nil || s.ended() {
+		return
+	}
+	input := len(s.pending) > 0
+	s.process("user.custom_tool_result")
+	if len(s.waiting) > 0 {
+		var ids []string
+		for _, call := range s.waiting {
+			ids = append(ids, quote(call))
 		}
-		s.idle(`{"type":"requires_action","event_ids":`+jsonArray(left)+`}`, "null")
-	case len(s.pending) > 0:
-		s.process("user.custom_tool_result")
+		s.idle(`{"type":"requires_action","event_ids":`+jsonArray(ids)+`}`, "null")
+	} else if input {
 		s.setStatus("running", "{}")
 		s.process("user.message")
 		s.askModel()

@@ -101,7 +101,7 @@ func (s *Schema) rewrite(tree any) *object {
 	default:
 		s.wrapped = true
 		root.walk(func(s *object) {
-			if ref := s.text("$ref"); ref == "#" || strings.HasPrefix(ref, "#/") {
+			if ref := s.text("$ref"); isPointer(ref) && !root.has("$id") { // which would stay their base
 				s.set("$ref", "#/properties/"+wrapKey+ref[1:])
 			}
 		})
@@ -114,11 +114,11 @@ func (s *Schema) rewrite(tree any) *object {
 
 // flatten lifts the properties of root's reference and combinators into it.
 func flatten(root *object) {
-	source := clone(root).(*object)
 	if !root.has("$ref") && !slices.ContainsFunc(combinators, root.has) {
 		return
 	}
-	properties := newObject()
+	source, properties := clone(root).(*object), newObject() // each key has a list of its forms
+	listed := map[[2]string]bool{}
 	var choices []string
 	seen := map[*object]bool{}
 	var lift func(s *object, sure bool)
@@ -128,11 +128,10 @@ func flatten(root *object) {
 		}
 		seen[s] = true
 		for _, key := range s.child("properties").keys {
-			property := clone(s.child("properties").values[key])
-			if old, ok := properties.values[key]; !ok {
-				properties.set(key, property)
-			} else if !sure && string(encode(nil, old)) != string(encode(nil, property)) {
-				properties.set(key, newObject("anyOf", []any{old, property}))
+			property := s.child("properties").values[key]
+			if form := [2]string{key, string(encode(nil, property))}; !properties.has(key) || !sure && !listed[form] {
+				properties.set(key, append(properties.list(key), clone(property)))
+				listed[form] = true
 			}
 		}
 		if required := s.list("required"); sure {
@@ -151,6 +150,13 @@ func flatten(root *object) {
 		}
 	}
 	lift(source, true)
+	for _, key := range properties.keys {
+		if forms := properties.list(key); len(forms) == 1 {
+			properties.set(key, forms[0])
+		} else {
+			properties.set(key, newObject("anyOf", forms))
+		}
+	}
 	root.remove("$ref", "allOf", "anyOf", "oneOf")
 	root.set("properties", properties)
 	if len(choices) > 0 {

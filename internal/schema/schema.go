@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -40,7 +41,12 @@ func Compile(source []byte, imported bool) (*Schema, error) {
 		return nil, err
 	}
 	if imported {
-		s.Offered = encode(nil, s.rewrite(tree))
+		offered := s.rewrite(clone(tree))
+		if slices.ContainsFunc(offered.unresolved(), isPointer) { // one led to a part that has moved
+			hoist(root)
+			offered = s.rewrite(root)
+		}
+		s.Offered = encode(nil, offered)
 	}
 	return s, nil
 }

@@ -48,6 +48,10 @@ func Strict(source []byte) ([]byte, Cost, error) {
 	if err != nil || !ok {
 		return nil, Cost{}, errors.New("a strict schema must be a JSON object")
 	}
+	hoist(root)
+	if refs := root.unresolved(); refs != nil {
+		return nil, Cost{}, fmt.Errorf("in a strict schema, %w", notPointer(refs[0]))
+	}
 	if recursive(root, root, map[*object]bool{}) {
 		return nil, Cost{}, errors.New("a strict schema cannot be recursive")
 	}

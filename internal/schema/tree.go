@@ -81,7 +81,7 @@ var (
 	mapKeywords    = []string{"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"}
 	schemaKeywords = []string{
 		"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems", "additionalItems", "contains",
-		"additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties",
+		"additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties", "contentSchema",
 	}
 )
 
@@ -114,30 +114,6 @@ func (o *object) walk(visit func(*object)) {
 	for _, s := range o.subschemas() {
 		s.walk(visit)
 	}
-}
-
-// resolve returns what a local reference such as "#/$defs/a" points to, or nil.
-func (o *object) resolve(ref string) *object {
-	if ref != "#" && !strings.HasPrefix(ref, "#/") {
-		return nil
-	}
-	var at any = o
-	for token := range jsontext.Pointer(ref[1:]).Tokens() {
-		switch v := at.(type) {
-		case *object:
-			at = v.values[token]
-		case []any:
-			i, err := strconv.Atoi(token)
-			if err != nil || i < 0 || i >= len(v) {
-				return nil
-			}
-			at = v[i]
-		default:
-			return nil
-		}
-	}
-	target, _ := at.(*object)
-	return target
 }
 
 // maxDepth and maxNumber keep validation cheap: its errors grow with the square
