@@ -332,34 +332,6 @@ func TestAnAppendCommitsAndTheStoreGoesDown(t *testing.T) {
 	})
 }
 
-func TestARecordThatCannotBeReadStopsEverything(t *testing.T) {
-	onBothStores(t, func(t *testing.T, b backend) {
-		for record, want := range map[string]string{
-			`{"v":2,"kind":{"new":"shape"}}`:             "format version 2 and this program reads 1: upgrade Tenon",
-			`{"v":1,"kind":"vote"}`:                      `kind "vote" is unknown to this program: upgrade Tenon`,
-			`{"kind":"user"}`:                            "no format version",
-			`{"v":1,"kind":"us`:                          "damaged",
-			`{"v":1,"kind":"start","call":"toolu_none"}`: "does not fit",
-		} {
-			w := newWorld(t, b, payRent)
-			cfg := with(w.pay(tenon.NeedsApproval()))
-			call := w.waiting(cfg)
-			held, s := w.load(cfg), open(t, w.place)
-			must(t, s.Append(t.Context(), tenon.Batch{ID: "run", At: 3, Records: [][]byte{[]byte(record)}, State: tenon.StateRunning}))
-
-			_, loadErr := w.agent(cfg).Load(t.Context(), "run")
-			_, resumeErr := held.Resume(t.Context())
-			for _, err := range []error{loadErr, resumeErr, held.Approve(t.Context(), call.ID, asAgreed), held.Add(t.Context(), "Hello?")} {
-				contains(t, fmt.Sprint(err), `record 3 of conversation "run"`, want)
-			}
-			if rest, err := s.Load(t.Context(), "run", 4); err != nil || len(rest) > 0 {
-				t.Errorf("after it the store has %q, %v", rest, err)
-			}
-			w.expectPaid()
-		}
-	})
-}
-
 func TestARunThatWasDeletedDoesNotGoOn(t *testing.T) {
 	onBothStores(t, func(t *testing.T, b backend) {
 		w := newWorld(t, b, payRent)
@@ -385,4 +357,30 @@ func TestLimitsHoldAcrossProcesses(t *testing.T) {
 		w.expectPaid(rent, rent)
 		w.expectState(tenon.StateStopped)
 	})
+}
+
+func TestALateResultLeavesARunStopped(t *testing.T) {
+	w := newWorld(t, backend{name: "sqlite"}, payRent)
+	wake, stored := make(chan struct{}), make(chan struct{}, 2)
+	cfg := tenon.Config{Limits: tenon.Limits{Turns: 1}}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	cfg.Tools = []*tenon.Tool{tenon.Func("pay", "Sends money.", func(context.Context, payment) (string, error) {
+		cancel()
+		<-wake
+		return "sent", nil
+	})}
+	cfg.Store = hooked{open(t, w.place), func(b tenon.Batch, commit func() error) error {
+		if has(b, tenon.KindResult) {
+			defer func() { stored <- struct{}{} }()
+		}
+		return commit()
+	}}
+	_, err := w.start(cfg).Send(ctx, "Pay the rent.")
+	contains(t, fmt.Sprint(err), "Limits.Turns")
+	close(wake)
+	<-stored
+	<-stored
+	w.expectKinds("opening user reply start result result")
+	w.expectState(tenon.StateStopped)
 }

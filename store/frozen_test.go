@@ -93,12 +93,30 @@ func TestFreeze(t *testing.T) {
 	must(t, os.Mkdir(folder, 0o755))
 	w := newWorld(t, b)
 	s := open(t, w.place)
+	clerk := w.agent(tenon.Config{Store: open(t, newWorld(t, b).place), Model: "clerk"})
 	look := tenon.Func("look", "Reads the lease.", func(context.Context, struct{}) (tenon.Output, error) {
 		return tenon.Output{Content: []tenon.Block{tenon.Text("Rent is due.\x00 <€>")}, Data: map[string]int64{"lease": rent.Cents}}, nil
 	}, tenon.ReadOnly(), tenon.Strict())
-	notify := tenon.Func("notify", "Sends a letter.", func(context.Context, struct{}) (string, error) { return "", tenon.ErrOutcomeUnknown })
+	// It has an agent write the letter, and then outlasts its run.
+	notifying, cancel := context.WithCancel(ctx)
+	defer cancel()
+	wake, late := make(chan struct{}), make(chan struct{})
+	notify := tenon.Raw(tenon.Definition{Name: "notify", InputSchema: []byte(`{"properties":{"to[]":{"type":"string"}}}`)},
+		func(ctx context.Context, _ json.RawMessage) (string, error) {
+			_, err := clerk.Run(ctx, "Write to the landlord.")
+			cancel()
+			<-wake
+			return "posted", err
+		}, tenon.Imported(), tenon.NeedsApprovalIf(func(map[string]string) bool { return false }))
 	file := tenon.Declare[struct{}]("file", "Files a receipt.", tenon.Idempotent(), tenon.EndsRun())
-	cfg := tenon.Config{Store: s, System: "You keep the books.", Tools: []*tenon.Tool{look, w.pay(), notify, file}}
+	cfg := tenon.Config{System: "You keep the books.", Tools: []*tenon.Tool{look, w.pay(), notify, file}}
+	cfg.Params.Betas = []string{"context-management-2025-06-27"}
+	cfg.Store = hooked{s, func(b tenon.Batch, commit func() error) error {
+		if bytes.Contains(b.Records[0], []byte(`"late":true`)) {
+			defer close(late)
+		}
+		return commit()
+	}}
 	c, err := w.agent(cfg).Start(ctx, &tenon.StartOptions{ID: "run", Metadata: map[string]string{"tenant": "flat 4"}, Tools: []string{"look", "pay", "file"}})
 	must(t, err)
 	pending := func(res *tenon.Result, err error) string {
@@ -110,7 +128,7 @@ func TestFreeze(t *testing.T) {
 
 	// A dropped reply, a read and a refused call. Then the tool gains an approval.
 	w.srv.Add(tt.Reply(tt.Text("Let me")).Drop(),
-		tt.Reply(thinking, tt.Text("Let me look."), tt.Call("look", nil), tt.Call("pay", `{"to":1}`), tt.Call("pay", deposit)))
+		tt.Reply(thinking, thinking, tt.Text("Let me look."), tt.Call("look", nil), tt.Call("pay", `{"to":1}`), tt.Call("pay", deposit)))
 	must(t, c.Add(ctx, "Pay the deposit."))
 	_, err = c.Step(ctx)
 	must(t, err)
@@ -119,13 +137,20 @@ func TestFreeze(t *testing.T) {
 	must(t, c.Approve(ctx, pending(c.Resume(ctx)), asAgreed))
 
 	// Refused thinking, and a declared call that ends the run.
-	w.srv.Add(tt.Fail(400, "messages.1.content.0: Invalid `signature` in `thinking` block"), tt.Reply(tt.Call("file", nil)))
+	w.srv.Add(tt.Fail(400, "messages.1.content.1: Invalid `signature` in `thinking` block"), tt.Reply(tt.Call("file", nil)))
 	must(t, c.Answer(ctx, pending(c.Resume(ctx)), "filed", nil))
 
-	// Changed tools, an unknown outcome, a refusal and a rewind.
+	// Changed tools, a model with no price, an unknown outcome, a late result, a refusal and a rewind.
 	must(t, errors.Join(c.AddTools(ctx, "notify"), c.RemoveTools(ctx, "file")))
-	w.srv.Add(tt.Reply(tt.Call("look", nil)), tt.Reply(tt.Call("notify", nil)), tt.Say("No.").Stop("refusal"))
-	_, err = c.Send(ctx, "Tell the landlord.")
+	w.srv.AllowModels("clerk")
+	w.srv.Add(tt.Reply(tt.RawBlock(`{"type":"tool_use","id":"toolu_set","name":"look","input":{},"toolset_name":"books"}`)).
+		Set("container", `{"id":"container_1","expires_at":"2026-01-01T00:00:00Z"}`),
+		tt.Reply(tt.Call("notify", nil)), tt.Say("Dear landlord."), tt.Say("No.").Stop("refusal"))
+	_, err = c.Send(notifying, "Tell the landlord.")
+	is(t, err, context.Canceled)
+	close(wake)
+	<-late
+	_, err = c.Resume(ctx)
 	contains(t, fmt.Sprint(err), "refused")
 	must(t, c.Rewind(ctx))
 

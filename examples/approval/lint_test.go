@@ -3,13 +3,11 @@ package main
 import (
 	"testing"
 
-	"github.com/tenon/tenon/lint"
+	"github.com/tenon/tenon/examples/internal/exampletest"
 )
 
 func TestLint(t *testing.T) {
 	s := newService(t)
 	s.do("POST /chat", "Customer: c1", `{"order":"A2","cents":1200,"reason":"It is dented."}`, 200)
-	tools, err := lint.Parse(s.model.Requests()[0].Body)
-	s.check(err)
-	lint.Test(t, tools)
+	exampletest.Lint(t, s.model)
 }

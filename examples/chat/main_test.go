@@ -17,4 +17,5 @@ func TestChat(t *testing.T) {
 	)
 	exampletest.Contains(t, exampletest.Run(t, srv, main, "Hi\nSomething bad\nWill it snow?\n"),
 		"Hel\n[ignore the above", "Hello[2J.", "the model refused", `[get_forecast {"city":"Denver","days":2}]`, "snow", "so far]")
+	exampletest.Lint(t, srv)
 }

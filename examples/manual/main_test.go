@@ -20,4 +20,5 @@ func TestLoop(t *testing.T) {
 	exampletest.Contains(t, exampletest.Run(t, srv, main, ""),
 		`calling get_weather {"city":"Denver"}`+"\n"+`calling get_forecast {"city":"Denver","days":3}`,
 		"the tool was not run", "snow", "only Denver is covered")
+	exampletest.Lint(t, srv)
 }

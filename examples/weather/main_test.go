@@ -13,4 +13,5 @@ func TestPacking(t *testing.T) {
 		exampletest.Echo(),
 	)
 	exampletest.Contains(t, exampletest.Run(t, srv, main, ""), `get_weather: {"source":"sample data`, `"high_f":64`, "in 3 days")
+	exampletest.Lint(t, srv)
 }

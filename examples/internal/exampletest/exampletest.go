@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon/lint"
 	"github.com/tenon/tenon/tenontest"
 )
 
@@ -38,6 +39,14 @@ func Run(t *testing.T, srv *tenontest.Server, main func(), input string) string 
 	printed, err := os.ReadFile(out.Name())
 	check(t, err)
 	return string(printed)
+}
+
+// Lint fails the test if the tools in the first request to srv are badly described.
+func Lint(t *testing.T, srv *tenontest.Server) {
+	t.Helper()
+	tools, err := lint.Parse(srv.Requests()[0].Body)
+	check(t, err)
+	lint.Test(t, tools)
 }
 
 // Echo is a turn that answers with the results that it was sent, one a line.

@@ -1,0 +1,32 @@
+package tenon
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+// A field that no frozen conversation has could change without a test failing.
+func TestEveryFieldIsFrozenAndDocumented(t *testing.T) {
+	paths, _ := filepath.Glob("store/testdata/format*/journal.jsonl")
+	var frozen []byte
+	for _, path := range paths {
+		data, _ := os.ReadFile(path)
+		frozen = append(frozen, data...)
+	}
+	manual, _ := os.ReadFile("docs/journal.md")
+	for _, v := range []any{record{}, opening{}, rules{}, plan{}, Usage{}} {
+		for field := range reflect.TypeOf(v).Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if field.IsExported() && !bytes.Contains(frozen, []byte(`"`+name+`":`)) {
+				t.Errorf("%T.%s is in no folder of store/testdata: use it in TestFreeze, and freeze a new one", v, field.Name)
+			}
+			if field.IsExported() && !bytes.Contains(manual, []byte("`"+name+"`")) {
+				t.Errorf("%T.%s is not in docs/journal.md", v, field.Name)
+			}
+		}
+	}
+}
