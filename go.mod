@@ -34,7 +34,7 @@ require (
 	go.opentelemetry.io/otel/trace v1.48.0
 	go.temporal.io/sdk v1.51.0
 	go.uber.org/goleak v1.3.0
-	go.yaml.in/yaml/v4 v4.0.0-rc.2
+	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
 	golang.org/x/image v0.49.0
 	golang.org/x/net v0.65.0

@@ -12,8 +12,6 @@ import (
 	"github.com/tenon/tenon/internal/cli"
 )
 
-func init() { commands = append(commands, callCommand) }
-
 func callCommand() *cobra.Command {
 	var (
 		file            agentFlags

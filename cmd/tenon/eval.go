@@ -22,8 +22,6 @@ import (
 	"github.com/tenon/tenon/internal/toolfile"
 )
 
-func init() { commands = append(commands, evalCommand) }
-
 type evalFlags struct {
 	evalOutput
 	options   eval.Options

@@ -11,8 +11,6 @@ import (
 	"github.com/tenon/tenon/internal/gen"
 )
 
-func init() { commands = append(commands, genCommand) }
-
 func genCommand() *cobra.Command {
 	var check bool
 	cmd := &cobra.Command{

@@ -20,8 +20,6 @@ import (
 	"github.com/tenon/tenon/lint"
 )
 
-func init() { commands = append(commands, lintCommand) }
-
 func lintCommand() *cobra.Command {
 	var opts lint.Options
 	var agents []string

@@ -11,8 +11,6 @@ import (
 	"github.com/tenon/tenon/internal/cli"
 )
 
-var commands []func() *cobra.Command
-
 func main() { os.Exit(cli.Run(rootCommand(), 1)) }
 
 func rootCommand() *cobra.Command {
@@ -23,9 +21,11 @@ func rootCommand() *cobra.Command {
   tenon tools
   ANTHROPIC_API_KEY=... tenon run "What did we decide on Monday?"`,
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		runCommand(), runsCommand(), workerCommand(),
+		toolsCommand(), callCommand(), mcpCommand(), fileSchemaCommand(),
+		genCommand(), lintCommand(), evalCommand(),
+	)
 	cli.Complete(root, completions)
 	return root
 }

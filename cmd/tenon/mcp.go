@@ -15,8 +15,6 @@ import (
 	"github.com/tenon/tenon/tools/mcptool"
 )
 
-func init() { commands = append(commands, mcpCommand) }
-
 func mcpCommand() *cobra.Command {
 	var (
 		file    agentFlags

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -9,13 +10,12 @@ import (
 	"github.com/tenon/tenon/internal/cli"
 )
 
-func init() { runsCommands = append(runsCommands, resumeCommand) }
-
 func resumeCommand(store *string) *cobra.Command {
 	var (
-		file   agentFlags
-		view   viewFlags
-		rewind bool
+		file    agentFlags
+		view    viewFlags
+		address string
+		rewind  bool
 	)
 	cmd := &cobra.Command{
 		Use:     "resume RUN [MESSAGE]",
@@ -25,7 +25,9 @@ func resumeCommand(store *string) *cobra.Command {
 
 The agent file that started it is read again, unless -f names another. Its limits,
 credentials and stricter approvals apply; the model, system prompt and tool
-definitions stay as they were. At a terminal, a chat goes on as a chat.`,
+definitions stay as they were. At a terminal, a chat goes on as a chat.
+
+A run on a fleet goes on there, with the workers' agent file.`,
 		Args: runsArgs(1, 1<<30),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, s := cmd.Context(), newSession(cmd, view, *store)
@@ -34,6 +36,18 @@ definitions stay as they were. At a terminal, a chat goes on as a chat.`,
 				return err
 			}
 			defer run.store.Close()
+			message, err := s.message(ctx, args[1:])
+			if err != nil {
+				return err
+			}
+			if message == "" && s.terminal != nil && run.Metadata()[metaChat] != "" {
+				s.startChat()
+			}
+			if run.onFleet() && file.path != "" {
+				return errors.New("-f does not apply to a run on a fleet: give the file to its workers")
+			} else if run.onFleet() {
+				return s.resumeOnFleet(cmd, run, address, message, rewind)
+			}
 			file.Model = run.History()[0].Model
 			if file.path = cmp.Or(file.path, run.Metadata()[metaAgentFile]); file.path == "" {
 				return fmt.Errorf("run %s was not started from an agent file: resume it with the program that has its tools, or name a file with -f", runsWord(run.ID()))
@@ -44,10 +58,6 @@ definitions stay as they were. At a terminal, a chat goes on as a chat.`,
 			}
 			defer loaded.Close()
 			if err := cli.CheckModel(); err != nil {
-				return err
-			}
-			message, err := s.message(ctx, args[1:])
-			if err != nil {
 				return err
 			}
 			loaded.Config.Store = run.store
@@ -62,14 +72,35 @@ definitions stay as they were. At a terminal, a chat goes on as a chat.`,
 			if err != nil {
 				return err
 			}
-			if message == "" && s.terminal != nil && run.Metadata()[metaChat] != "" {
-				s.startChat()
-			}
 			return s.converse(ctx, c, message)
 		},
 	}
 	file.register(cmd, "")
 	view.register(cmd)
+	temporalFlag(cmd, &address)
 	cmd.Flags().BoolVar(&rewind, "rewind", false, "first leave the last exchange out, if the API refuses it")
 	return cmd
+}
+
+func (s *session) resumeOnFleet(cmd *cobra.Command, run *storedRun, address, message string, rewind bool) error {
+	ctx := cmd.Context()
+	r, err := run.joinFleet(ctx, address)
+	if err != nil {
+		return err
+	}
+	defer r.link.Close()
+	if rewind {
+		if err := r.Rewind(ctx); err != nil {
+			return err
+		}
+	}
+	if message != "" {
+		err = r.Add(ctx, message)
+	} else {
+		err = r.Wake(ctx)
+	}
+	if err != nil {
+		return errors.New(s.explain(r.ID(), err))
+	}
+	return s.attend(cmd, r, false)
 }

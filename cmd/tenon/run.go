@@ -18,8 +18,6 @@ import (
 	"github.com/tenon/tenon/internal/textfile"
 )
 
-func init() { commands = append(commands, runCommand) }
-
 // What a run remembers, so that "tenon runs resume" needs only its id.
 const (
 	metaAgentFile = "agent_file"
@@ -32,6 +30,7 @@ func runCommand() *cobra.Command {
 		view      viewFlags
 		store, id string
 		onManaged bool
+		onFleet   fleetFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "run [PROMPT]",
@@ -45,17 +44,23 @@ The answer goes to standard output, and calls and cost to standard error. A call
 needs approval is asked about at a terminal, and otherwise leaves the run waiting.
 Every run is stored, and "tenon runs resume" takes it up again.
 
+With --temporal, the model is asked and the tools run on a "tenon worker" that shares
+the store. Ctrl-C cancels the run there too.
+
 The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 1.`,
 		Example: `  tenon run -f agent.yaml "Which of this week's notes report a bug?"
   git diff | tenon run Review this change: -`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, s := cmd.Context(), newSession(cmd, view, store)
+			if err := onFleet.check(cmd); err != nil {
+				return err
+			}
 			loaded, err := file.load(cmd)
 			if err != nil {
 				return err
 			}
 			defer loaded.Close()
-			if err := cli.CheckModel(); err != nil {
+			if err := cli.CheckModel(); err != nil && onFleet.address == "" {
 				return err
 			}
 			metadata := map[string]string{metaAgentFile: loaded.Path}
@@ -75,14 +80,18 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 			}
 			defer db.Close()
 			loaded.Config.Store = db
+			if s.chatting {
+				metadata[metaChat] = "true"
+			}
+			opts := &tenon.StartOptions{ID: id, Metadata: metadata}
+			if onFleet.address != "" {
+				return onFleet.submit(cmd, s, loaded.Config, prompt, opts)
+			}
 			agent, err := agentFor(loaded.Config, metadata)
 			if err != nil {
 				return err
 			}
-			if s.chatting {
-				metadata[metaChat] = "true"
-			}
-			c, err := agent.Start(ctx, &tenon.StartOptions{ID: id, Metadata: metadata})
+			c, err := agent.Start(ctx, opts)
 			if errors.Is(err, tenon.ErrConflict) {
 				return fmt.Errorf("there is a run with that id already: choose another, or go on with it: %s", s.resumeLine(id))
 			} else if err != nil {
@@ -93,6 +102,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 	}
 	file.register(cmd, defaultAgentFile)
 	view.register(cmd)
+	onFleet.register(cmd)
 	storeurl.Flag(cmd, &store)
 	cmd.Flags().StringVar(&file.Model, "model", "", "the model's `id`, in place of the file's")
 	cmd.Flags().StringVar(&id, "id", "", "a `name` for the run (default: a random one)")

@@ -130,6 +130,8 @@ func (s *session) conclude(ctx context.Context, id string, res *tenon.Result, er
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, errMayGoOn):
+		return &cli.Exit{Status: exitInterrupted, Err: err}
 	case ctx.Err() != nil:
 		s.note(cli.Yellow, "Interrupted. To go on: "+s.resumeLine(id))
 		return &cli.Exit{Status: exitInterrupted}

@@ -11,12 +11,6 @@ import (
 	"github.com/tenon/tenon/internal/storeurl"
 )
 
-// runsCommands are the subcommands of "tenon runs". Each is given where the value
-// of --store will be.
-var runsCommands []func(store *string) *cobra.Command
-
-func init() { commands = append(commands, runsCommand) }
-
 func runsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "runs",
@@ -27,9 +21,10 @@ func runsCommand() *cobra.Command {
 	}
 	store := new(string)
 	storeurl.Flag(cmd, store)
-	for _, command := range runsCommands {
-		cmd.AddCommand(command(store))
-	}
+	cmd.AddCommand(
+		runsListCommand(store), runsShowCommand(store), runsExportCommand(store), runsPruneCommand(store),
+		runsDecideCommand(store, true), runsDecideCommand(store, false), resumeCommand(store), runsCancelCommand(store),
+	)
 	return cmd
 }
 
@@ -45,10 +40,7 @@ func openStoredRun(ctx context.Context, location, id string) (*storedRun, error)
 	if err != nil {
 		return nil, err
 	}
-	// The limits are those of whichever program runs it, and are not known here.
-	agent, err := tenon.New(tenon.Config{Store: s, Limits: tenon.Limits{
-		Turns: tenon.Unlimited, Tokens: tenon.Unlimited, Time: tenon.Unlimited, Repeats: tenon.Unlimited,
-	}})
+	agent, err := tenon.New(readerConfig(s))
 	var c *tenon.Conversation
 	if err == nil {
 		c, err = agent.Load(ctx, id)
@@ -61,6 +53,14 @@ func openStoredRun(ctx context.Context, location, id string) (*storedRun, error)
 		return nil, err
 	}
 	return &storedRun{c, s}, nil
+}
+
+// readerConfig has no limits, as they are those of whichever program runs a
+// conversation, and are not known here.
+func readerConfig(s tenon.Store) tenon.Config {
+	return tenon.Config{Store: s, Limits: tenon.Limits{
+		Turns: tenon.Unlimited, Tokens: tenon.Unlimited, Time: tenon.Unlimited, Repeats: tenon.Unlimited,
+	}}
 }
 
 // runsArgs wants between least and most arguments, and says which they are.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/user"
@@ -12,12 +13,6 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
 )
-
-func init() {
-	runsCommands = append(runsCommands,
-		func(location *string) *cobra.Command { return runsDecideCommand(location, true) },
-		func(location *string) *cobra.Command { return runsDecideCommand(location, false) })
-}
 
 // A runDecision is what "tenon runs approve" and "deny" print.
 type runDecision struct {
@@ -32,12 +27,13 @@ type runDecision struct {
 func runsDecideCommand(location *string, approve bool) *cobra.Command {
 	var (
 		decision tenon.Decision
+		address  string
 		asJSON   bool
 	)
-	verb, done, decide := "deny", "Denied", (*tenon.Conversation).Deny
+	verb, done, decide := "deny", "Denied", driver.Deny
 	cmd := &cobra.Command{Short: "Refuse a call that waits, and tell the model why"}
 	if approve {
-		verb, done, decide = "approve", "Approved", (*tenon.Conversation).Approve
+		verb, done, decide = "approve", "Approved", driver.Approve
 		cmd.Short = "Let a call that waits run"
 	}
 	cmd.Use, cmd.Args = verb+" RUN CALL", runsArgs(1, 2)
@@ -45,7 +41,9 @@ func runsDecideCommand(location *string, approve bool) *cobra.Command {
 	cmd.Long = cmd.Short + `.
 
 This only records the decision: "tenon runs resume", or the program that has the
-run's tools, acts on it. "tenon runs show RUN" gives the call's id and its input.`
+run's tools, acts on it. A run on a fleet goes on by itself.
+
+"tenon runs show RUN" gives the call's id and its input.`
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		run, err := openStoredRun(cmd.Context(), *location, args[0])
 		if err != nil {
@@ -62,7 +60,19 @@ run's tools, acts on it. "tenon runs show RUN" gives the call's id and its input
 				decision.By = u.Username
 			}
 		}
-		err = decide(run.Conversation, cmd.Context(), args[1], decision)
+		var target driver = run
+		if run.onFleet() {
+			r, err := run.joinFleet(cmd.Context(), address)
+			if err != nil {
+				return err
+			}
+			defer r.link.Close()
+			target = r
+		}
+		err = decide(target, cmd.Context(), args[1], decision)
+		if _, err := run.Refresh(cmd.Context()); err != nil {
+			return err
+		}
 		switch {
 		case errors.Is(err, tenon.ErrNotFound):
 			return undecidedCall(fmt.Errorf("the run has no call %.80q", args[1]), *location, run.ID(), pending)
@@ -78,7 +88,9 @@ run's tools, acts on it. "tenon runs show RUN" gives the call's id and its input
 			return cli.JSON(cmd.OutOrStdout(), d)
 		}
 		next := describePendingCalls(*location, d.ID, d.Pending)
-		if next == "" && run.Metadata()[metaAgentFile] != "" {
+		if run.onFleet() {
+			next = cmp.Or(next, "A worker goes on with the run.\n")
+		} else if next == "" && run.Metadata()[metaAgentFile] != "" {
 			next = "To go on: " + (&session{store: *location}).resumeLine(d.ID) + "\n"
 		} else if next == "" {
 			next = "The run goes on when its program resumes it.\n"
@@ -88,6 +100,7 @@ run's tools, acts on it. "tenon runs show RUN" gives the call's id and its input
 	}
 	cmd.Flags().StringVar(&decision.By, "by", "", "the `name` to record (default: your user name)")
 	cmd.Flags().StringVar(&decision.Reason, "reason", "", "why; the model is told the reason for a denial")
+	temporalFlag(cmd, &address)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/tenon/tenon/tenontest"
 )
 
-func init() { runsCommands = append(runsCommands, runsExportCommand) }
-
 func runsExportCommand(location *string) *cobra.Command {
 	var (
 		output string

@@ -18,8 +18,6 @@ import (
 	"github.com/tenon/tenon/store"
 )
 
-func init() { runsCommands = append(runsCommands, runsListCommand, runsPruneCommand) }
-
 func runsListCommand(location *string) *cobra.Command {
 	var (
 		opts         store.ListOptions

@@ -18,8 +18,6 @@ import (
 	"github.com/tenon/tenon/store"
 )
 
-func init() { runsCommands = append(runsCommands, runsShowCommand) }
-
 // A runReport is what "tenon runs show" prints.
 type runReport struct {
 	ID       string            `json:"id"`

@@ -13,8 +13,6 @@ import (
 	"github.com/tenon/tenon/internal/cli"
 )
 
-func init() { commands = append(commands, toolsCommand, fileSchemaCommand) }
-
 func toolsCommand() *cobra.Command {
 	var (
 		file   agentFlags
