@@ -88,6 +88,7 @@ func testDecisions(t *testing.T, chromium context.Context) {
 	b.click("#sample [value=md]")
 	b.sees("#progress", "Complete")
 	b.sees("#alerts", "script")
+	b.until(`!document.querySelector(".finding form")`) // or a long review would stall the browser
 
 	b.click("#finding-7 > summary")
 	b.sees("mark.current", `a clear opening of 2'-6"`)

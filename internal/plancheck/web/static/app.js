@@ -8,7 +8,7 @@ const reviewPath = document.body.dataset.review;
 const find = (selector, root = document) => root.querySelector(selector);
 
 /** @type {() => HTMLDetailsElement[]} */
-const findings = () => [...document.querySelectorAll("details")].filter((d) => d.matches(".finding"));
+const findings = () => [...(find("#findings")?.children ?? [])].filter((card) => card instanceof HTMLDetailsElement);
 
 /** @type {() => HTMLDetailsElement | undefined} */
 const current = () => findings().find((finding) => finding.open);
@@ -44,9 +44,16 @@ function reveal() {
   if (top < pane.top + margin || bottom > pane.bottom - margin) mark.scrollIntoView({ block: "center" });
 }
 
+/** Builds the inside of a finding's card, which the server sends in a noscript element. @param {Element} card */
+function unpack(card) {
+  const packed = find(":scope > noscript", card);
+  if (packed) packed.outerHTML = packed.textContent ?? "";
+}
+
 /** @type {(finding: HTMLDetailsElement | undefined) => void} */
 function select(finding) {
   if (!finding) return;
+  unpack(finding);
   showTab("findings");
   if (!finding.checkVisibility()) find("[name=filter][value=all]")?.click();
   finding.open = true;
@@ -64,10 +71,11 @@ function select(finding) {
 
 /** Puts each element in place of the one with its id. @param {string} html */
 function apply(html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  for (const fresh of Array.from(template.content.children)) {
+  const holder = document.createElement("div");
+  holder.innerHTML = html;
+  for (const fresh of Array.from(holder.children)) {
     const old = document.getElementById(fresh.id);
+    if (old?.hasAttribute("open")) unpack(fresh);
     if (!old) {
       find("#findings")?.append(fresh);
     } else if (!old.isEqualNode(fresh)) {
