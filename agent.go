@@ -66,7 +66,7 @@ type Config struct {
 // An Agent is a model with tools. It is immutable, and safe to share among
 // goroutines and conversations.
 type Agent struct {
-	client       func() *anthropic.Client
+	client       func() client
 	model        string
 	system       string
 	tools        map[string]*Tool

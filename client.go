@@ -6,10 +6,8 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -36,37 +34,55 @@ var sharedHTTP = sync.OnceValue(func() *http.Client {
 	return &http.Client{Transport: t}
 })
 
+// A client is the official one, with the betas that it was told to send.
+type client struct {
+	*anthropic.Client
+	betas []string
+}
+
 // clientOf looks for credentials on first use, as an agent that only reads a
 // store needs none.
-func clientOf(client *anthropic.Client) func() *anthropic.Client {
-	return sync.OnceValue(func() *anthropic.Client {
-		if client != nil {
-			return client
+func clientOf(given *anthropic.Client) func() client {
+	return sync.OnceValue(func() client {
+		c := given
+		if c == nil {
+			c = defaultClient()
 		}
-		opts := []option.RequestOption{option.WithHTTPClient(sharedHTTP())}
-		isSet := func(name string) bool { return os.Getenv("ANTHROPIC_"+name) != "" }
-		if isSet("BASE_URL") && !slices.ContainsFunc([]string{"API_KEY", "AUTH_TOKEN", "PROFILE", "FEDERATION_RULE_ID"}, isSet) {
-			opts = append(opts, option.WithAPIKey("none")) // a local server needs no key, but the client does
-		}
-		return new(anthropic.NewClient(opts...))
+		return client{c, betasOf(c)}
 	})
 }
 
-var errSilence = errors.New("the API went silent for longer than Limits.Silence")
+func defaultClient() *anthropic.Client {
+	opts := []option.RequestOption{option.WithHTTPClient(sharedHTTP())}
+	isSet := func(name string) bool { return os.Getenv("ANTHROPIC_"+name) != "" }
+	if isSet("BASE_URL") && !slices.ContainsFunc([]string{"API_KEY", "AUTH_TOKEN", "PROFILE", "FEDERATION_RULE_ID"}, isSet) {
+		opts = append(opts, option.WithAPIKey("none")) // a local server needs no key, but the client does
+	}
+	return new(anthropic.NewClient(opts...))
+}
+
+// betasOf reads them from a request that is stopped before any middleware. Ours must
+// join them on one line: signing in with a profile drops the header's other lines.
+func betasOf(c *anthropic.Client) (betas []string) {
+	stop := option.WithMiddleware(func(req *http.Request, _ option.MiddlewareNext) (*http.Response, error) {
+		betas = slices.Clip(req.Header.Values("anthropic-beta"))
+		return nil, errors.ErrUnsupported
+	})
+	stopped := anthropic.Client{Options: append([]option.RequestOption{stop}, c.Options...)}
+	_ = stopped.Post(context.Background(), "v1/messages", nil, nil, option.WithMaxRetries(0))
+	return betas
+}
 
 // post sends one request and reads its reply. The message is never nil.
 func (a *Agent) post(ctx context.Context, body []byte, betas []string, l wire.Listener) (*wire.Message, *APIError) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	w := &watchdog{limit: a.limits.Silence, timer: time.AfterFunc(a.limits.Silence, func() { cancel(errSilence) })}
-	defer w.timer.Stop()
-
-	opts := a.params.options
+	c, opts := a.client(), a.params.options
 	if len(betas) > 0 {
-		opts = append(slices.Clip(opts), option.WithHeaderAdd("anthropic-beta", strings.Join(betas, ",")))
+		opts = append(slices.Clip(opts), option.WithHeader("anthropic-beta", strings.Join(append(betas, c.betas...), ",")))
 	}
+	ctx, w := watch(ctx, a.limits.Silence)
+	defer w.stop()
 	var res *http.Response
-	m, err := new(wire.Message), a.client().Post(ctx, "v1/messages", body, &res, opts...)
+	m, err := new(wire.Message), c.Post(ctx, "v1/messages", body, &res, opts...)
 	if err == nil {
 		defer res.Body.Close()
 		read := wire.Read
@@ -78,31 +94,14 @@ func (a *Agent) post(ctx context.Context, body []byte, betas []string, l wire.Li
 			w.drain()
 			return m, nil
 		}
+		if errors.Is(err, wire.ErrEmpty) {
+			err = fmt.Errorf("%w (HTTP %d, Content-Type %.80q); check the base URL", err, res.StatusCode, res.Header.Get("Content-Type"))
+		}
 	}
 	if errors.Is(context.Cause(ctx), errSilence) {
 		err = errSilence
 	}
 	return m, newAPIError(err, res)
-}
-
-// A watchdog gives a request up when its body stays silent. It runs only during a
-// read, so that a slow listener is not taken for a slow API.
-type watchdog struct {
-	body  io.Reader
-	limit time.Duration
-	timer *time.Timer
-}
-
-func (w *watchdog) Read(p []byte) (int, error) {
-	w.timer.Reset(w.limit)
-	defer w.timer.Stop()
-	return w.body.Read(p)
-}
-
-// drain reads to the end of the body, if it comes soon, so that the connection is reused.
-func (w *watchdog) drain() {
-	w.timer.Reset(grace)
-	_, _ = io.CopyN(io.Discard, w.body, 64<<10)
 }
 
 // statuses maps the types of errors inside a stream, Anthropic's and Bedrock's.
@@ -127,11 +126,11 @@ func newAPIError(err error, res *http.Response) *APIError {
 	} else if event, ok := errors.AsType[*wire.EventError](err); ok {
 		body = string(event.JSON)
 	} else {
-		_, isURL := errors.AsType[*url.Error](err)
-		_, isNet := errors.AsType[net.Error](err)
-		_, isCert := errors.AsType[*tls.CertificateVerificationError](err)
-		broke := res != nil && !errors.Is(err, wire.ErrTooLarge)
-		e.Temporary = (isURL || isNet || broke || errors.Is(err, errSilence)) && !isCert
+		e.Temporary = broke(err, res)
+		if res != nil {
+			e.RequestID = res.Header.Get("request-id")
+			e.obey(res)
+		}
 		return e
 	}
 
@@ -143,13 +142,25 @@ func newAPIError(err error, res *http.Response) *APIError {
 	e.Status = cmp.Or(e.Status, statuses[strings.ToLower(e.Type)], http.StatusInternalServerError)
 	e.Message = cmp.Or(parsed.Get("error.message").Str, parsed.Get("message").Str, fmt.Sprintf("%.500s", strings.TrimSpace(body)), http.StatusText(e.Status))
 	e.RequestID = cmp.Or(res.Header.Get("request-id"), parsed.Get("request_id").Str)
-	e.RetryAfter = retryAfter(res.Header)
 	e.Temporary = e.Status >= 500 || slices.Contains([]int{408, 409, 429}, e.Status) &&
 		!strings.Contains(parsed.Get("error.details.error_code").Str, "spend_limit")
+	e.obey(res)
+	return e
+}
+
+// broke reports whether a request failed on the way, and not for a lasting cause.
+func broke(err error, res *http.Response) bool {
+	_, isNet := errors.AsType[net.Error](err) // as is every *url.Error
+	_, isCert := errors.AsType[*tls.CertificateVerificationError](err)
+	return (isNet || res != nil || errors.Is(err, errSilence)) && !isCert && !errors.Is(err, wire.ErrTooLarge)
+}
+
+// obey takes in what the headers of a response say about trying again.
+func (e *APIError) obey(res *http.Response) {
+	e.RetryAfter = retryAfter(res.Header)
 	if told, err := strconv.ParseBool(res.Header.Get("x-should-retry")); err == nil && res.StatusCode >= 400 {
 		e.Temporary = told
 	}
-	return e
 }
 
 func retryAfter(h http.Header) time.Duration {

@@ -171,10 +171,10 @@ type message struct {
 	results []*call
 }
 
-// messages returns the messages of the next request.
-func (h *history) messages() iter.Seq[message] {
+// messages returns the messages of the next request, from the given entry on.
+func (h *history) messages(from int) iter.Seq[message] {
 	return func(yield func(message) bool) {
-		for i := h.firstSent(); i < len(h.entries); i++ {
+		for i := from; i < len(h.entries); i++ {
 			e, role := h.entries[i], "user"
 			if e.isReply() {
 				role = "assistant"
@@ -206,11 +206,16 @@ func (h *history) firstSent() int {
 	return first
 }
 
-// appendMessages joins pieces that were each encoded once.
-func (h *history) appendMessages(dst []byte) []byte {
-	comma := ""
-	for m := range h.messages() {
-		dst = append(append(append(dst, comma...), `{"role":"`...), m.role...)
+// appendMessages appends all the messages of the next request to an open array.
+func (h *history) appendMessages(dst []byte) []byte { return h.appendFrom(dst, h.firstSent()) }
+
+// appendFrom joins pieces that were each encoded once.
+func (h *history) appendFrom(dst []byte, entry int) []byte {
+	for m := range h.messages(entry) {
+		if dst[len(dst)-1] != '[' {
+			dst = append(dst, ',')
+		}
+		dst = append(append(dst, `{"role":"`...), m.role...)
 		dst = append(append(dst, `","content":`...), m.content...)
 		separator := byte('[')
 		for _, c := range m.results {
@@ -219,7 +224,7 @@ func (h *history) appendMessages(dst []byte) []byte {
 		if m.results != nil {
 			dst = append(dst, ']')
 		}
-		dst, comma = append(dst, '}'), ","
+		dst = append(dst, '}')
 	}
 	return dst
 }

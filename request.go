@@ -74,7 +74,7 @@ func (j *journal) stripFor(err *APIError) *record {
 	}
 	n, _ := strconv.Atoi(m[1])
 	block, _ := strconv.Atoi(m[2])
-	if messages := slices.Collect(j.messages()); n < len(messages) {
+	if messages := slices.Collect(j.messages(j.firstSent())); n < len(messages) {
 		if blocks := decodeBlocks(messages[n].content); block < len(blocks) && isThinking(blocks[block].Type()) {
 			return &record{Kind: KindStrip, Entry: messages[n].entry, Block: block}
 		}
@@ -82,13 +82,47 @@ func (j *journal) stripFor(err *APIError) *record {
 	return &record{Kind: KindStrip} // the place is unclear, so all of it goes
 }
 
-// bodies holds request buffers, which grow as large as the history.
-var bodies = sync.Pool{New: func() any { return new([]byte) }}
+// A request is the body that a run sent last. The next one is written over its end,
+// so that a turn costs what it adds and not what came before.
+type request struct {
+	body       []byte
+	size       int    // of the part of body that holds the entries from first to last
+	first, end int    // their places in the history
+	last       *entry // nil if that part cannot be used again
+}
 
-// appendRequest puts what can vary last, so that each request begins with the one before.
-func (r *run) appendRequest(dst []byte) []byte {
+// requests keeps bodies, which grow as large as the history, for other runs.
+var requests = sync.Pool{New: func() any { return new(request) }}
+
+func (r *run) releaseRequest() {
+	if q := r.request; q != nil {
+		r.request, q.last = nil, nil
+		requests.Put(q)
+	}
+}
+
+// encodeRequest returns the next body, which is valid until it is called again.
+func (r *run) encodeRequest() []byte {
+	if r.request == nil {
+		r.request = requests.Get().(*request)
+	}
+	j, q := &r.journal, r.request
+	if first := j.firstSent(); q.last == nil || first != q.first || q.end > len(j.entries) || j.entries[q.end-1] != q.last {
+		q.body = j.opening.appendHead(q.body[:0])
+		q.size, q.first, q.end = len(q.body), first, first
+	}
+	q.body = j.appendFrom(q.body[:q.size], q.end)
+	q.size, q.end, q.last = len(q.body), len(j.entries), j.last()
+	if j.dueChanges() != nil {
+		q.last = nil // they follow the entries now, and will be part of the next one
+	}
+	q.body = r.appendSettings(q.body)
+	return q.body
+}
+
+// appendSettings ends a request with what can vary from one to the next.
+func (r *run) appendSettings(dst []byte) []byte {
 	j, p := &r.journal, &r.agent.params
-	dst = j.appendMessages(j.opening.appendHead(dst))
 	dst = strconv.AppendInt(append(dst, `],"stream":true,"max_tokens":`...), int64(p.room(j.cuts)), 10)
 	if j.opening.Cache != nil {
 		dst = append(append(dst, `,"cache_control":`...), j.opening.Cache...)
@@ -141,11 +175,9 @@ func (d *draft) fetch(ctx context.Context) (*APIError, error) {
 	if d.yield != nil {
 		listener.Delta = d.delta
 	}
-	body := bodies.Get().(*[]byte)
-	*body = d.appendRequest((*body)[:0])
-	m, failed := d.agent.post(spanCtx, *body, d.betas(), listener)
-	if failed == nil { // after a failure the transport, or the error, may still hold it
-		bodies.Put(body)
+	m, failed := d.agent.post(spanCtx, d.encodeRequest(), d.betas(), listener)
+	if failed != nil {
+		d.request = nil // the transport, or the error, may still hold its body
 	}
 
 	records := d.conclude(m, failed)

@@ -54,6 +54,8 @@ type run struct {
 	cancel context.CancelFunc
 	pool   pool
 	early  map[string]*job // reads that started during their reply
+
+	request *request // the last one, which the next begins with
 }
 
 func (c *Conversation) advance(ctx context.Context, r *run) (*Result, error) {
@@ -85,6 +87,7 @@ func (r *run) drive(ctx context.Context, c *Conversation) error {
 	defer func() {
 		r.dropEarly()
 		r.cancel()
+		r.releaseRequest()
 	}()
 	for steps := 0; ; steps++ {
 		d := c.journal.decide(&c.agent.limits, time.Now())

@@ -2,8 +2,7 @@ package wire
 
 import (
 	"bytes"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"unicode/utf8"
 )
 
 // usualDeltas are the deltas that make up nearly all of a stream, as the API spells them.
@@ -14,15 +13,14 @@ var usualDeltas = [...]struct{ opening, field string }{
 }
 
 // usualDelta applies one of those without parsing it, which is several times
-// faster. For any other event it does nothing and returns false. Escapes are
-// checked when the block closes.
+// faster. For any other event it does nothing and returns false.
 func (a *assembler) usualDelta(event []byte) bool {
 	rest, ok := bytes.CutPrefix(event, []byte(`{"type":"content_block_delta","index":`))
 	index, digits := 0, 0
 	for ; digits < min(len(rest), 6) && '0' <= rest[digits] && rest[digits] <= '9'; digits++ {
 		index = index*10 + int(rest[digits]-'0')
 	}
-	if !ok || digits == 0 || index >= len(a.Blocks) || a.Blocks[index].closed {
+	if !ok || digits == 0 || digits > 1 && rest[0] == '0' || index >= len(a.Blocks) || a.Blocks[index].closed {
 		return false
 	}
 	for _, usual := range usualDeltas {
@@ -35,26 +33,30 @@ func (a *assembler) usualDelta(event []byte) bool {
 
 // extend takes the end of a delta event, from the opening quote of its string.
 func (a *assembler) extend(b *Block, field string, rest []byte) bool {
-	end := 1
+	end, plain := 1, true
 	for ; end < len(rest) && rest[end] != '"'; end++ {
-		if rest[end] == '\\' {
-			end++
+		if c := rest[end]; c == '\\' {
+			end, plain = end+1, false
+		} else if c < ' ' || c >= utf8.RuneSelf {
+			plain = false
 		}
 	}
 	if end >= len(rest) {
 		return false
 	}
-	quoted, tail := rest[:end+1], rest[end+1:]
+	quoted, text, tail := rest[:end+1], rest[1:end], rest[end+1:]
 	// The API pads events with spaces before the last brace.
-	if len(tail) == 0 || tail[0] != '}' || string(bytes.TrimSpace(tail[1:])) != "}" {
+	if len(tail) == 0 || tail[0] != '}' || string(bytes.TrimLeft(tail[1:], " ")) != "}" || !plain && !valid(quoted) {
 		return false
 	}
 	f := b.open(field, `"`, `"`)
-	f.value = append(f.value, quoted[1:end]...)
-	if a.Delta != nil && field == b.Type && end > 1 {
-		var buf [128]byte
-		text, _ := jsontext.AppendUnquote(buf[:0], quoted) // with U+FFFD for what is not Unicode
-		a.Delta(field == "thinking", string(text))
+	f.value = append(f.value, text...)
+	if a.Delta != nil && field == b.Type && field != "partial_json" {
+		if !plain {
+			a.scratch = unquote(a.scratch[:0], quoted)
+			text = a.scratch
+		}
+		a.say(b, text)
 	}
 	return true
 }

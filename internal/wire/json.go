@@ -46,6 +46,22 @@ func AppendString(dst []byte, s string) []byte {
 	return dst
 }
 
+// unquote appends the text of a valid JSON string, with U+FFFD for what is not Unicode.
+func unquote(dst, quoted []byte) []byte {
+	dst, _ = jsontext.AppendUnquote(dst, quoted) // the error only reports that replacement
+	return dst
+}
+
+var lax = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// valid checks only the grammar. gjson is faster, but has no bound on its recursion.
+func valid(data []byte) bool {
+	if len(data) < 4<<10 {
+		return gjson.ValidBytes(data)
+	}
+	return jsontext.Value(data).IsValid(lax...)
+}
+
 // Compact returns a copy of data without white space, and with every string and
 // number spelled as it was. It refuses what the API or a handler could read
 // in two ways: repeated keys, invalid UTF-8 and lone surrogates.

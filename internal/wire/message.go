@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,8 @@ var (
 	ErrMalformed = errors.New("malformed reply")
 	// ErrCut reports a stream that ended before message_stop.
 	ErrCut = errors.New("the stream ended before the reply did")
+	// ErrEmpty reports a response that ended without a single event.
+	ErrEmpty = errors.New("the response holds no reply")
 	// ErrTooLarge reports a reply of more than MaxReply bytes.
 	ErrTooLarge = fmt.Errorf("the reply is over %d MiB", MaxReply>>20)
 
@@ -71,9 +74,11 @@ func Decode(r io.Reader, l Listener) (*Message, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxReply+1))
 	switch message := View(data); {
 	case err != nil:
+	case len(data) == 0:
+		err = ErrEmpty
 	case len(data) > MaxReply:
 		err = ErrTooLarge
-	case !gjson.ValidBytes(data):
+	case !valid(data):
 		err = fmt.Errorf("%w: %.80q is not JSON", ErrMalformed, data)
 	case message.Get("type").Str == "error":
 		err = &EventError{data}
@@ -91,12 +96,15 @@ func Read(r io.Reader, l Listener) (*Message, error) {
 	a := assembler{Listener: l}
 	events := newEventReader(r)
 	defer events.release()
-	for !a.done {
-		data, err := events.next()
-		if err != nil && errors.Is(err, io.EOF) {
-			err = ErrCut
-		}
-		if err == nil && !a.usualDelta(data) {
+	for ended := ErrEmpty; !a.done; ended = ErrCut {
+		name, data, err := events.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			err = ended
+		case err != nil, string(name) == "ping":
+		case string(name) == "error": // whatever its data, as a gateway may have its own
+			err = &EventError{bytes.Clone(data)}
+		case !a.usualDelta(data):
 			err = a.event(data)
 		}
 		if err != nil {
@@ -111,10 +119,12 @@ type assembler struct {
 	Listener
 	begun, done bool
 	told        int // blocks given to the listener
+	scratch     []byte
+	texts       strings.Builder // that the listener's strings are cut from
 }
 
 func (a *assembler) event(data []byte) error {
-	if !gjson.ValidBytes(data) {
+	if !valid(data) {
 		return fmt.Errorf("%w: event %.80q is not JSON", ErrMalformed, data)
 	}
 	event := View(data)
@@ -183,9 +193,22 @@ func (a *assembler) tell(b *Block, holder gjson.Result) {
 	if a.Delta == nil || b.Type != "text" && b.Type != "thinking" {
 		return
 	}
-	if text := holder.Get(b.Type).Str; text != "" {
-		a.Delta(b.Type == "thinking", strings.Clone(text))
+	if text := holder.Get(b.Type); text.Type == gjson.String {
+		a.say(b, unquote(nil, []byte(text.Raw)))
 	}
+}
+
+// say passes text on. Many deltas share one allocation, since each is a few words.
+func (a *assembler) say(b *Block, text []byte) {
+	if len(text) == 0 {
+		return
+	}
+	if a.texts.Cap()-a.texts.Len() < len(text) {
+		a.texts.Reset()
+		a.texts.Grow(max(len(text), 256))
+	}
+	a.texts.Write(text)
+	a.Delta(b.Type == "thinking", a.texts.String()[a.texts.Len()-len(text):])
 }
 
 func (a *assembler) close(b *Block) error {

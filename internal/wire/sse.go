@@ -13,6 +13,7 @@ import (
 type eventReader struct {
 	in    *bufio.Reader
 	long  []byte // a line that outgrew in's buffer
+	name  []byte
 	data  []byte
 	total int
 }
@@ -28,16 +29,15 @@ func newEventReader(r io.Reader) *eventReader {
 func (e *eventReader) release() {
 	e.in.Reset(nil)
 	e.long, e.total = nil, 0
-	if cap(e.data) > 64<<10 {
-		e.data = nil
+	if cap(e.name)+cap(e.data) > 64<<10 {
+		e.name, e.data = nil, nil
 	}
 	eventReaders.Put(e)
 }
 
-// next returns the data of the next event, which is valid until the next call.
-// The event's name is not needed: the data repeats it.
-func (e *eventReader) next() ([]byte, error) {
-	e.data = e.data[:0]
+// next returns the next event that has data. It is valid until the next call.
+func (e *eventReader) next() (name, data []byte, err error) {
+	e.name, e.data = e.name[:0], e.data[:0]
 	for {
 		line, err := e.line()
 		if value, ok := bytes.CutPrefix(line, []byte("data:")); ok {
@@ -45,12 +45,16 @@ func (e *eventReader) next() ([]byte, error) {
 				e.data = append(e.data, '\n')
 			}
 			e.data = append(e.data, bytes.TrimPrefix(value, []byte(" "))...)
+		} else if value, ok := bytes.CutPrefix(line, []byte("event:")); ok {
+			e.name = append(e.name[:0], bytes.TrimPrefix(value, []byte(" "))...)
 		}
-		if len(e.data) > 0 && (errors.Is(err, io.EOF) || err == nil && len(line) == 0) {
-			return e.data, nil
-		}
-		if err != nil {
-			return nil, err
+		switch ended := err == nil && len(line) == 0; {
+		case len(e.data) > 0 && (ended || errors.Is(err, io.EOF)):
+			return e.name, e.data, nil
+		case err != nil:
+			return nil, nil, err
+		case ended:
+			e.name = e.name[:0]
 		}
 	}
 }
