@@ -26,7 +26,7 @@ type builder struct {
 // add appends a passage, in pieces if it is long. For a PDF, origin is the
 // offset of its text in the page.
 func (b *builder) add(p Passage, origin int) {
-	if p.Kind != Scan && strings.Trim(p.Text, "| \t\n\u00a0") == "" || b.text.Len() > MaxTextBytes {
+	if p.Kind != Scan && strings.Trim(p.Text, "| \t\n\u00a0") == "" || b.text.Len() > MaxTextBytes || len(b.doc.Passages) > MaxLines {
 		return
 	}
 	if p.Kind == Heading && len(p.Text) > maxHeadingBytes {

@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +21,7 @@ const (
 	MaxPages         = pdf.MaxPages
 	MaxUnzippedBytes = 256 << 20 // all that a DOCX file holds
 	MaxTextBytes     = 32 << 20  // about 10,000 pages
+	MaxLines         = 1_000_000 // of Markdown or text; in any format, passages
 )
 
 // Why a report cannot be read. Test for them with [errors.Is]: the error that
@@ -56,23 +55,6 @@ func HasKnownExtension(name string) bool { return extensions[extension(name)] !=
 
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
-// ReadFile reads the report at path.
-func ReadFile(ctx context.Context, path string) (*Document, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }() // only read
-	if info, err := f.Stat(); err == nil && info.Size() > MaxBytes {
-		return nil, fmt.Errorf("%s: %w", filepath.Base(path), tooLarge("a file", MaxBytes))
-	}
-	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	return Read(ctx, filepath.Base(path), data)
-}
-
 // Read reads a report. The content tells PDF from DOCX from text; the name tells
 // Markdown from text. The Document keeps data, which must not change afterwards.
 // The same bytes always give the same passages and offsets.
@@ -83,6 +65,8 @@ func Read(ctx context.Context, name string, data []byte) (*Document, error) {
 	case err != nil:
 	case b.text.Len() > MaxTextBytes:
 		err = tooLarge("its text", MaxTextBytes)
+	case len(b.doc.Passages) > MaxLines:
+		err = errTooManyLines
 	case len(b.doc.Passages) == 0 && b.doc.Format == DOCX:
 		err = fmt.Errorf("%w: it has no text; if it consists of pictures, save it as PDF", ErrEmpty)
 	case len(b.doc.Passages) == 0:
@@ -125,6 +109,9 @@ func (b *builder) read(ctx context.Context, data []byte) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
+	if strings.Count(text, "\n") > MaxLines {
+		return errTooManyLines
+	}
 	b.doc.Format = Text
 	if extensions[ext] == Markdown {
 		b.doc.Format = Markdown
@@ -135,6 +122,8 @@ func (b *builder) read(ctx context.Context, data []byte) error {
 
 // notText lists what people may send as a report, but "save it as UTF-8" would not fix.
 var notText = []string{".doc", ".htm", ".html", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic", ".dwg", ".dxf", ".ifc", ".rvt"}
+
+var errTooManyLines = fmt.Errorf("%w: the limit is a million lines or paragraphs; split it into smaller files", ErrTooLarge)
 
 func tooLarge(what string, limit int) error {
 	return fmt.Errorf("%w: the limit for %s is %d MB; split it into smaller files", ErrTooLarge, what, limit>>20)

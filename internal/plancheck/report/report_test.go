@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -122,6 +121,9 @@ func TestPDF(t *testing.T) {
 }
 
 func TestErrorsNameTheCause(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads PDFs")
+	}
 	const oldOffice = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 	word := docx(t, para("Text"), nil)
 	for _, tt := range []struct {
@@ -147,6 +149,8 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"a.odt", zipped(t, map[string]string{"content.xml": "<a/>"}), report.ErrUnsupported, "save it as PDF"},
 		{"a.txt", []byte("a\n\xe9t\xe9"), report.ErrUnsupported, "line 2"},
 		{"a.txt", make([]byte, report.MaxTextBytes+1), report.ErrTooLarge, "32 MB"},
+		{"a.pdf", make([]byte, report.MaxBytes+1), report.ErrTooLarge, "128 MB"},
+		{"a.md", []byte(strings.Repeat("\n", report.MaxLines+1)), report.ErrTooLarge, "million lines"},
 		{"a.docx", declaring(t, report.MaxUnzippedBytes+1), report.ErrTooLarge, "unzipped"},
 		{"a.pdf", pdftest.File(make([]pdftest.Page, report.MaxPages+1)...), report.ErrTooLarge, "2001 pages"},
 	} {
@@ -154,16 +158,6 @@ func TestErrorsNameTheCause(t *testing.T) {
 		if !errors.Is(err, tt.is) || !strings.Contains(err.Error(), tt.says) || !strings.HasPrefix(err.Error(), tt.name) {
 			t.Errorf("got %v; want %v, saying %q", err, tt.is, tt.says)
 		}
-	}
-}
-
-func TestOversizedFileIsRefused(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "big.pdf")
-	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, report.MaxBytes+1)); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := report.ReadFile(t.Context(), path); !errors.Is(err, report.ErrTooLarge) {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -205,7 +199,11 @@ func TestRealReports(t *testing.T) {
 		"rivt-treefort-report.txt":     "200 lbs",
 	} {
 		t.Run(name, func(t *testing.T) {
-			doc, err := report.ReadFile(t.Context(), testenv.Data(t, "reports", name))
+			data, err := os.ReadFile(testenv.Data(t, "reports", name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			doc, err := report.Read(t.Context(), name, data)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -80,7 +80,7 @@ func eachElement(ctx context.Context, archive *zip.Reader, name string, fn func(
 	defer func() { _ = f.Close() }() // only read
 
 	var open []*node
-	inRoot, nodes := false, 0
+	inRoot, nodes, textBytes := false, 0, 0
 	for decoder := xml.NewDecoder(f); ctx.Err() == nil; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -102,7 +102,9 @@ func eachElement(ctx context.Context, archive *zip.Reader, name string, fn func(
 			inRoot = true
 		case xml.CharData:
 			if len(open) > 0 && open[len(open)-1].name == "t" {
-				nodes++
+				if nodes, textBytes = nodes+1, textBytes+len(t); textBytes > MaxTextBytes {
+					return tooLarge("its text", MaxTextBytes)
+				}
 				open[len(open)-1].children = append(open[len(open)-1].children, &node{text: strings.ReplaceAll(string(t), "\n", " ")})
 			}
 		case xml.EndElement:

@@ -6,9 +6,10 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon/internal/plancheck/codes/importer"
+	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
 )
 
-// Whatever is read can be stored and looked up, and reads alike as Windows saves it.
+// Whatever is read has numbers that a library can tell apart, and reads alike as Windows saves it.
 func FuzzParse(f *testing.F) {
 	names := []string{"a.md", "a.xml", "a.csv", "a.json", "a"}
 	for i, seed := range []string{
@@ -23,7 +24,6 @@ func FuzzParse(f *testing.F) {
 	} {
 		f.Add(uint8(i), seed)
 	}
-	lib := library(f)
 	f.Fuzz(func(t *testing.T, format uint8, text string) {
 		if strings.HasPrefix(text, "%PDF-") {
 			t.Skip("that parser is PDFium's")
@@ -39,17 +39,14 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("as Windows saves it: %+v, %v\nwant %+v", saved, err, doc)
 			}
 		}
-		code, err := lib.Add(t.Context(), "any", doc)
-		if err != nil || code.Sections != report.Sections {
-			t.Fatalf("added %d of %d sections: %v", code.Sections, report.Sections, err)
-		}
+		keys := map[string]bool{}
 		for _, p := range doc.Provisions {
-			if p.Number == "" {
-				continue
+			if key := number.Key(p.Number); key != "" {
+				keys[key] = true
 			}
-			if _, err := lib.Lookup(t.Context(), "any", p.Number); err != nil {
-				t.Fatal(err)
-			}
+		}
+		if len(keys) != report.Sections {
+			t.Fatalf("%d keys for %d sections: %+v", len(keys), report.Sections, doc)
 		}
 	})
 }

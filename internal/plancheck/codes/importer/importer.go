@@ -28,6 +28,12 @@ const MaxSize = 100 << 20
 // Timeout is how long a download may take, unless its context ends sooner.
 const Timeout = 2 * time.Minute
 
+// What a file takes in memory depends on these more than on its size.
+const (
+	maxLines = 1_000_000
+	maxTags  = 5_000_000
+)
+
 var errTooLarge = fmt.Errorf("it is larger than %d MB: import it in parts", MaxSize>>20)
 
 // Load reads the code in a file, or at an http or https URL. The document's
@@ -157,7 +163,12 @@ func read(ctx context.Context, ext string, data []byte, r *Report) (codes.Docume
 	case strings.TrimSpace(text) == "":
 		return codes.Document{}, errors.New("it is empty")
 	case ext == ".xml", xmlStart.MatchString(text):
+		if strings.Count(text, "<") > maxTags {
+			return codes.Document{}, fmt.Errorf("it has more than %d million tags: import it in parts", maxTags/1_000_000)
+		}
 		return readECFR(text, r)
+	case strings.Count(text, "\n") > maxLines:
+		return codes.Document{}, errors.New("it has more than a million lines: import it in parts")
 	case ext == ".json", jsonStart.MatchString(text):
 		return readJSON(text, r)
 	case ext == ".csv", ext == ".tsv", ext != ".md" && hasRuleHeader(text):

@@ -67,6 +67,7 @@ func TestRefusals(t *testing.T) {
 		{"a.md", " \n", "it is empty"},
 		{"a.md", "# Notes\nNothing numbered.", "no numbered sections"},
 		{"a.md", "1.1 Caf\xe9", "save it as UTF-8"},
+		{"a.md", "1.1 Size." + strings.Repeat("\n", 1e6+1), "million lines"},
 		{"a.docx", "PK\x03\x04", "save it as text"},
 		{"a.pdf", "<!DOCTYPE html><html>Sign in", "web page"},
 		{"a.xml", `<DIV8 N="1.1" TYPE="SECTION"><P>cut`, "unexpected EOF"},
@@ -92,12 +93,15 @@ func TestRefusals(t *testing.T) {
 	} {
 		_, _, err := importer.Parse(t.Context(), c[0], []byte(c[1]))
 		if err == nil || !strings.Contains(err.Error(), c[2]) || !strings.Contains(err.Error(), c[0]) {
-			t.Errorf("%q: got %v, want %q", c[1], err, c[2])
+			t.Errorf("%.80q: got %v, want %q", c[1], err, c[2])
 		}
 	}
 }
 
 func TestWhateverIsReadCanBeAdded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("adds a hundred codes")
+	}
 	lib := library(t)
 	piece := rapid.SampledFrom([]string{
 		"\n", "\n\n", "\n1.1 ", "\n§ 9.1\n", "\n(a) ", "\n(1) ", "\n# ", "\nArticle 1\n", " ", "# ", "### ", "**", "*", "---", "|", ">", "1", "2", ".", "1.1 ", "§ 9.1 ", "(a) ", "(1) ", "(i) ", "(A) ", "(ii) ",

@@ -10,7 +10,7 @@ import (
 	"github.com/tenon/tenon/internal/testenv"
 )
 
-func library(t testing.TB) *codes.Library {
+func library(t *testing.T) *codes.Library {
 	t.Helper()
 	lib, err := codes.Open(t.Context(), "")
 	if err != nil {
