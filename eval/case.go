@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/toolname"
 )
 
 // A Case is a prompt and the calls that it should cause.
@@ -35,9 +36,9 @@ type Case struct {
 type Call struct {
 	Tool string
 
-	// Args gives a value, or a [Matcher], for each argument that matters. The others
-	// need only be valid. An argument that is left out counts as its default.
-	Args map[string]any
+	// Input gives a value, or a [Matcher], for each parameter that matters. The others
+	// need only be valid. One that is left out counts as its default.
+	Input map[string]any
 
 	// Result is what the model is told if more calls are expected after this one: a
 	// string, or a value to send as JSON. The default says that the call succeeded.
@@ -47,13 +48,13 @@ type Call struct {
 // An expectation is a [Call] that is ready for matching.
 type expectation struct {
 	Call
-	args map[string]Matcher
+	input map[string]Matcher
 }
 
 func (c *Case) expectations() []expectation {
 	wants := make([]expectation, len(c.Calls))
 	for i, call := range c.Calls {
-		wants[i] = expectation{call, matchers(call.Args)}
+		wants[i] = expectation{call, matchers(call.Input)}
 	}
 	return wants
 }
@@ -73,7 +74,7 @@ func (c *Case) check(tools []*tenon.Tool) error {
 			for _, t := range tools {
 				names = append(names, t.Info().Name)
 			}
-			return fmt.Errorf("there is no tool %q, only %s", want.Tool, line(strings.Join(names, ", "), 200))
+			return fmt.Errorf("there is no tool %q%s", want.Tool, toolname.Suggest(want.Tool, names))
 		}
 		if _, err := json.Marshal(want.Result); err != nil {
 			return fmt.Errorf("%s: result: %w", want.Tool, err)
@@ -82,14 +83,14 @@ func (c *Case) check(tools []*tenon.Tool) error {
 		params := schema.Get("properties").Map()
 		open := schema.Get("additionalProperties").IsObject() || schema.Get("additionalProperties").Bool() ||
 			slices.ContainsFunc([]string{"$ref", "allOf", "anyOf", "oneOf", "patternProperties"}, func(key string) bool { return schema.Get(key).Exists() })
-		for _, name := range slices.Sorted(maps.Keys(want.args)) {
-			m := want.args[name]
+		for _, name := range slices.Sorted(maps.Keys(want.input)) {
+			m := want.input[name]
 			switch param, known := params[name]; {
 			case m.err != nil:
 				return fmt.Errorf("%s: %s: %w", want.Tool, name, m.err)
 			case c.leaderboard:
 			case !known && !open:
-				return fmt.Errorf("%s has no parameter %q, only [%s]", want.Tool, name, strings.Join(slices.Sorted(maps.Keys(params)), ", "))
+				return fmt.Errorf("%s has no parameter %q%s", want.Tool, name, toolname.Suggest(name, slices.Sorted(maps.Keys(params))))
 			case m.unquoted && param.Get("type").Str == "string":
 				return fmt.Errorf("%s: %s is a string, so it can never be %s: put the value in quotes", want.Tool, name, m)
 			}
@@ -98,10 +99,10 @@ func (c *Case) check(tools []*tenon.Tool) error {
 	return nil
 }
 
-func (c *Case) info() CaseInfo {
-	info := CaseInfo{Name: c.Name, Prompt: c.Prompt, Ordered: c.Ordered}
+func (c *Case) record() caseRecord {
+	record := caseRecord{Name: c.Name, Prompt: c.Prompt, Ordered: c.Ordered, Calls: []wantedCall{}}
 	for _, want := range c.expectations() {
-		info.Calls = append(info.Calls, CallInfo{want.Tool, spellFields(want.args)})
+		record.Calls = append(record.Calls, wantedCall{want.Tool, describe(want.input)})
 	}
-	return info
+	return record
 }

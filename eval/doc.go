@@ -6,7 +6,15 @@
 // Cases are Go values, or come from YAML or from the Berkeley Function Calling
 // Leaderboard's files by way of [ReadCases].
 //
-// Runs of one case tend to agree, so they are not independent evidence. All the
+// In a test, [Report.Check] makes a gate of the result:
+//
+//	report, err := eval.Run(ctx, tenon.Config{Tools: tools}, cases, nil)
+//	...
+//	if err := report.Check(0.9); err != nil {
+//		t.Error(err)
+//	}
+//
+// Trials of one case tend to agree, so they are not independent evidence. All the
 // statistics take the case as their unit: more cases narrow an interval, and more
-// runs show which cases are unsteady.
+// trials show which cases are unsteady.
 package eval

@@ -24,18 +24,15 @@ func Example() {
 	}}
 	denver := map[string]any{"city": eval.Contains("denver")}
 	report, err := eval.Run(context.Background(), cfg, []eval.Case{
-		{Prompt: "Is it raining in Denver?", Calls: []eval.Call{{Tool: "get_weather", Args: denver}}},
-		{Prompt: "Will it snow in Denver on Friday?", Calls: []eval.Call{{Tool: "get_forecast", Args: denver}}},
-	}, &eval.Options{Runs: 5})
+		{Name: "now", Prompt: "Is it raining in Denver?", Calls: []eval.Call{{Tool: "get_weather", Input: denver}}},
+		{Name: "friday", Prompt: "Will it snow in Denver on Friday?", Calls: []eval.Call{{Tool: "get_forecast", Input: denver}}},
+	}, &eval.Options{Trials: 5})
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, c := range report.Sets[0].Summary.Confusion {
-		fmt.Printf("expected %s, called %s: %d\n", c.Expected, c.Called, c.Count)
-	}
+	fmt.Println("failed:", report.Scores()[0].Failed)
 	fmt.Println(report.Check(0.9))
 	// Output:
-	// expected get_forecast, called get_weather: 5
-	// expected get_weather, called get_weather: 5
-	// the accuracy, 50.0%, is below the threshold of 90.0%
+	// failed: [friday]
+	// eval: the accuracy, 50.0%, is below the threshold of 90.0%
 }

@@ -2,6 +2,7 @@ package eval_test
 
 import (
 	"context"
+	"encoding/json"
 	"math"
 	"os"
 	"path/filepath"
@@ -40,19 +41,52 @@ var (
 	today    = tenontest.Call("get_weather", `{"city":"Denver"}`)
 	later    = tenontest.Call("get_forecast", `{"city":"Denver"}`)
 	reply    = tenontest.Reply
-	wantNow  = eval.Call{Tool: "get_weather", Args: map[string]any{"city": "Denver"}}
+	wantNow  = eval.Call{Tool: "get_weather", Input: map[string]any{"city": "Denver"}}
 	wantSoon = eval.Call{Tool: "get_forecast"}
 )
 
 func expect(calls ...eval.Call) eval.Case { return eval.Case{Prompt: "Weather?", Calls: calls} }
 
-func run(t testing.TB, cfg tenon.Config, runs int, cases ...eval.Case) *eval.Report {
+func run(t testing.TB, cfg tenon.Config, trials int, cases ...eval.Case) report {
 	t.Helper()
-	report, err := eval.Run(t.Context(), cfg, cases, &eval.Options{Runs: runs, Concurrency: 1})
+	r, err := eval.Run(t.Context(), cfg, cases, &eval.Options{Trials: trials, Concurrency: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report
+	return saved(t, r)
+}
+
+// A report comes with its JSON, whose keys these tests hold still.
+type report struct {
+	*eval.Report `json:"-"`
+	Variants     []struct {
+		Usage   tenon.Usage
+		Trials  []struct{ Case, Outcome, Detail string }
+		Summary struct {
+			Accuracy, Low, High  float64
+			Cases, Always, Never int
+			Outcomes             map[string]int
+			Confusion            []confusion
+		}
+	}
+}
+
+type confusion struct {
+	Expected, Called string
+	Count            int
+}
+
+func saved(t testing.TB, r *eval.Report) report {
+	t.Helper()
+	decoded := report{Report: r}
+	data, err := json.Marshal(r)
+	if err == nil {
+		err = json.Unmarshal(data, &decoded)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+	return decoded
 }
 
 func writeFile(t testing.TB, name, text string) string {

@@ -16,12 +16,12 @@ var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{
-		"percent": percent, "tokens": tokens, "cost": cost, "label": Outcome.label,
+		"percent": percent, "tokens": tokens, "cost": cost, "label": outcome.label,
 	}).Parse(pageSource))
 })
 
 type page struct {
-	*Report
+	*results
 	Plan, Shortfall    string
 	Headline, Evidence string
 	Panels             []panel
@@ -29,35 +29,34 @@ type page struct {
 }
 
 type panel struct {
-	*Set
+	*variantResults
 	Outcomes []outcomeCount
 	Matrix   matrix
 }
 
 type outcomeCount struct {
-	Outcome Outcome
+	Outcome outcome
 	Count   int
 }
 
 type caseRow struct {
-	CaseInfo
-	Tallies []tally // by set
+	caseRecord
+	Tallies []tally // by variant
 	rate    float64
 }
 
-// WriteHTML writes the report as one page, which has no script and loads nothing.
-func (r *Report) WriteHTML(w io.Writer) error {
-	p := page{Report: r, Plan: r.plan(), Shortfall: r.shortfall()}
+func (r *results) writeHTML(w io.Writer) error {
+	p := page{results: r, Plan: r.plan(), Shortfall: r.shortfall()}
 	if r.Comparison != nil {
 		p.Headline, p.Evidence = r.verdict()
 	}
 	for _, c := range r.Cases {
-		p.Rows = append(p.Rows, caseRow{CaseInfo: c})
+		p.Rows = append(p.Rows, caseRow{caseRecord: c})
 	}
 	axis, omitted := r.axis()
-	for i := range r.Sets {
-		s := &r.Sets[i]
-		view := panel{Set: s, Matrix: newMatrix(s.Summary.Confusion, axis, omitted)}
+	for i := range r.Variants {
+		s := &r.Variants[i]
+		view := panel{variantResults: s, Matrix: newMatrix(s.Summary.Confusion, axis, omitted)}
 		for _, o := range outcomes {
 			if n := s.Summary.Outcomes[o]; n > 0 {
 				view.Outcomes = append(view.Outcomes, outcomeCount{o, n})
@@ -80,13 +79,13 @@ func (r *Report) WriteHTML(w io.Writer) error {
 
 const otherTools = "(other tools)"
 
-// axis returns the labels of the confusion matrices, the same for each set. Of many
+// axis returns the labels of the confusion matrices, the same for each variant. Of many
 // tools it keeps those of the most frequent mistakes, since a larger matrix cannot be read.
-func (r *Report) axis() (labels []string, omitted int) {
+func (r *results) axis() (labels []string, omitted int) {
 	const most = 12
-	var mistakes []Confusion
+	var mistakes []confusion
 	tools := map[string]bool{}
-	for _, s := range r.Sets {
+	for _, s := range r.Variants {
 		for _, c := range s.Summary.Confusion {
 			if tools[c.Expected], tools[c.Called] = true, true; c.Expected != c.Called {
 				mistakes = append(mistakes, c)
@@ -96,7 +95,7 @@ func (r *Report) axis() (labels []string, omitted int) {
 	if delete(tools, ""); len(tools) <= most {
 		return append(slices.Sorted(maps.Keys(tools)), noCall), 0
 	}
-	slices.SortStableFunc(mistakes, func(a, b Confusion) int { return b.Count - a.Count })
+	slices.SortStableFunc(mistakes, func(a, b confusion) int { return b.Count - a.Count })
 	for _, c := range mistakes {
 		more := slices.DeleteFunc([]string{c.Expected, c.Called}, func(name string) bool { return name == "" || slices.Contains(labels, name) })
 		if len(labels)+len(more) <= most {
@@ -123,7 +122,7 @@ type cell struct {
 	Title        string
 }
 
-func newMatrix(confusion []Confusion, axis []string, omitted int) matrix {
+func newMatrix(counts []confusion, axis []string, omitted int) matrix {
 	index := func(tool string) int {
 		if i := slices.Index(axis, cmp.Or(tool, noCall)); i >= 0 {
 			return i
@@ -131,7 +130,7 @@ func newMatrix(confusion []Confusion, axis []string, omitted int) matrix {
 		return slices.Index(axis, otherTools)
 	}
 	cells, totals := make([]cell, len(axis)*len(axis)), make([]int, len(axis))
-	for _, c := range confusion {
+	for _, c := range counts {
 		row := index(c.Expected)
 		totals[row] += c.Count
 		if at := &cells[row*len(axis)+index(c.Called)]; c.Expected == c.Called {

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/textfile"
+	"github.com/tenon/tenon/internal/toolfile"
 	"github.com/tenon/tenon/internal/toolname"
 )
 
@@ -64,7 +65,7 @@ func parseLeaderboard(path, text string) ([]Case, error) {
 }
 
 func readAnswers(path string) (map[string]answer, error) {
-	text, err := readText(path)
+	text, err := textfile.Read(path, maxCaseBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -109,9 +110,7 @@ func (q *question) toCase(a answer) (Case, error) {
 	legal := toolname.Map(names)
 	for i, f := range q.Function {
 		def := tenon.Definition{Name: legal[i], Description: f.Description, InputSchema: []byte(jsonSchema(gjson.ParseBytes(f.Parameters)))}
-		c.Tools = append(c.Tools, tenon.Raw(def, func(context.Context, json.RawMessage) (string, error) {
-			return "", errors.ErrUnsupported // only the first reply is scored, so nothing runs
-		}, tenon.Imported()))
+		c.Tools = append(c.Tools, toolfile.Entry{Definition: def}.Tool(tenon.Imported()))
 	}
 	for _, call := range a.GroundTruth {
 		for name, args := range call {
@@ -126,7 +125,7 @@ func (q *question) toCase(a answer) (Case, error) {
 					fields[required.Str] = m
 				}
 			}
-			c.Calls = append(c.Calls, Call{Tool: legal[i], Args: fields})
+			c.Calls = append(c.Calls, Call{Tool: legal[i], Input: fields})
 		}
 	}
 	return c, nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -84,6 +85,9 @@ func Between(low, high float64) Matcher {
 // the argument is optional.
 func OneOf(values ...any) Matcher {
 	options, m := combine(values, " or ")
+	if len(values) == 0 {
+		m.err = errors.New("there are no values to choose from")
+	}
 	m.optional = slices.ContainsFunc(options, func(o Matcher) bool { return o.optional })
 	m.unquoted = slices.ContainsFunc(options, func(o Matcher) bool { return o.unquoted })
 	m.test = func(v any) bool {
@@ -121,7 +125,7 @@ func Fields(fields map[string]any) Matcher { return object(fields, false) }
 
 func object(fields map[string]any, closed bool) Matcher {
 	want := matchers(fields)
-	m := Matcher{text: "{" + spellFields(want) + "}", test: func(v any) bool {
+	m := Matcher{text: "{" + joinFields(describe(want)) + "}", test: func(v any) bool {
 		got, ok := v.(map[string]any)
 		return ok && mismatch(want, got, nil, closed) == ""
 	}}
@@ -217,10 +221,10 @@ func spell(v any) string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-func spellFields(fields map[string]Matcher) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		parts = append(parts, fmt.Sprintf("%s: %v", name, fields[name]))
+func describe(fields map[string]Matcher) map[string]string {
+	words := map[string]string{}
+	for name, m := range fields {
+		words[name] = m.text
 	}
-	return strings.Join(parts, ", ")
+	return words
 }

@@ -48,35 +48,41 @@ func TestYAMLTextStaysAsTyped(t *testing.T) {
 func TestYAMLMistakes(t *testing.T) {
 	const first = "cases:\n- prompt: Hi\n  calls: []\n"
 	arg := func(v string) string {
-		return first + "- prompt: Go\n  calls:\n  - tool: f\n    args: {x: " + v + "}\n"
+		return first + "- prompt: Go\n  calls:\n  - tool: f\n    input: {x: " + v + "}\n"
 	}
 	nested := "[&a0 [1,1,1,1,1,1,1,1]"
 	for i := range 12 {
 		nested += fmt.Sprintf(", &a%d [%s1]", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
 	}
 	for text, want := range map[string]string{
-		"":                                      "no cases",
-		"# soon\n":                              "no cases",
-		first + "- prompt: Go\n":                `line 4: the case has no calls; write "calls: []"`,
-		first + "- prompt: Go\n  calls:\n":      "line 4: the case has no calls",
-		first + "- calls: []\n":                 "line 4: the case has no prompt",
-		first + "- promt: Go\n":                 `line 4: the key "promt" is not one of`,
-		first + "  prompt: Again\n":             "already defined",
-		first + "---\n" + first:                 "line 5: a second document",
-		first + "- prompt: caf\xe9\n":           "line 4 is not valid text",
-		first + "- {prompt: Go, calls: [{}]}\n": `line 4: the call has no "tool"`,
-		arg("{contain: a}"):                     `line 6: f: x: "contain" is not one of`,
-		arg("{min: few}"):                       "min takes a number",
-		arg("{min: 5, max: 3}"):                 "min is above max",
-		arg("{regexp: '('}"):                    "missing closing )",
-		arg("&x [*x]"):                          "more than 1000000 values",
-		first + "- {prompt: Go, calls: none}\n": "line 4: calls takes a list",
-		first + "- {prompt: Go, calls: [f]}\n":  "line 4: want keys with values here (tool,",
-		first + "- prompt: Note: go\n":          "line 4: mapping values are not allowed",
-		"```yaml\n" + first + "```":             "Markdown fence",
-		arg("{}"):                               "the matcher is empty",
-		arg("{absent: true, min: 1}"):           "did you mean optional?",
-		arg(nested + "]"):                       "more than 1000000 values",
+		"":                                           "cases.yaml:1:1: there are no cases",
+		"# soon\n":                                   "no cases",
+		"system: Be kind.\n":                         "no cases",
+		first + "- prompt: Go\n":                     `4:3: the case has no calls; write "calls: []"`,
+		first + "- prompt: Go\n  calls:\n":           "4:3: the case has no calls",
+		first + "- calls: []\n":                      "4:3: the case has no prompt",
+		first + "- promt: Go\n":                      `4:3: a case has no key "promt"; did you mean "prompt"?`,
+		first + "  prompt: Again\n":                  `4:3: "prompt" is set twice`,
+		first + "  ordered: maybe\n":                 "4:12: ordered must be true or false",
+		first + "---\n" + first:                      "5:1: a second document",
+		first + "- prompt: caf\xe9\n":                "line 4 is not valid text",
+		first + "- {prompt: Go, calls: [{}]}\n":      "4:24: the call has no tool",
+		first + "- {prompt: Go, calls: none}\n":      "4:23: calls must be a list",
+		first + "- {prompt: Go, calls: [f]}\n":       "4:24: a call must be keys with values",
+		first + "- prompt: Note: go\n":               `4:15: this is not valid YAML: mapping values are not allowed in this context (a value with ": " in it needs quotes)`,
+		"- prompt: Close issue #12 now\n  calls: []": "1:11: a # after a space",
+		"```yaml\n" + first + "```":                  "Markdown fence",
+		arg("{contain: a}"):                          `7:17: "contain" is not one of`,
+		arg("{min: few}"):                            "min must be a number",
+		arg("{min: 5, max: 3}"):                      "no number is from 5 to 3",
+		arg("{regexp: '('}"):                         "missing closing )",
+		arg("{one_of: []}"):                          "no values to choose from",
+		arg("010"):                                   "7:16: 010 could be text or a number",
+		arg("“Denver”"):                              "use straight quotes",
+		arg("&x [*x]"):                               "inside its own anchor",
+		arg("{}"):                                    "the matcher is empty",
+		arg("{absent: true, min: 1}"):                "did you mean optional?",
+		arg(nested + "]"):                            "more than 1000000 values",
 	} {
 		_, err := eval.ReadCases(writeFile(t, "cases.yaml", text))
 		wantError(t, err, want)
@@ -110,8 +116,8 @@ func TestLeaderboardScoring(t *testing.T) {
 		`{"town":"St. Paul","nights":2,"price":{"range":[120.5,80]}}`:                "price is",
 	} {
 		cfg, srv := scripted(t, reply(tenontest.Call("hotel_book", input)))
-		got := run(t, cfg, 1, cases...).Sets[0].Trials[0]
-		if (got.Outcome == eval.Pass) != (want == "") || !strings.Contains(got.Detail, want) {
+		got := run(t, cfg, 1, cases...).Variants[0].Trials[0]
+		if (got.Outcome == "pass") != (want == "") || !strings.Contains(got.Detail, want) {
 			t.Errorf("%s: got %s (%s), want %q", input, got.Outcome, got.Detail, want)
 		}
 		if sent := gjson.GetBytes(srv.Requests()[0].Body, "tools.0.input_schema.properties.price.properties").Raw; sent != `{"type":{},"range":{"type":"array","items":{"type":"number"}}}` {
@@ -136,8 +142,8 @@ func TestRealLeaderboard(t *testing.T) {
 			script = publishedAnswers(t, testenv.Data(t, "bfcl", "possible_answer", name))
 		}
 		cfg, _ := scripted(t, script...)
-		for _, trial := range run(t, cfg, 1, cases...).Sets[0].Trials {
-			if trial.Outcome != eval.Pass {
+		for _, trial := range run(t, cfg, 1, cases...).Variants[0].Trials {
+			if trial.Outcome != "pass" {
 				t.Errorf("%s: %s: %s", trial.Case, trial.Outcome, trial.Detail)
 			}
 		}
@@ -182,20 +188,4 @@ func firstAccepted(v any) any {
 		}
 	}
 	return v
-}
-
-func TestWhatYAMLWouldChangeIsRefused(t *testing.T) {
-	for text, want := range map[string]string{
-		"- prompt: Close issue #12 now\n  calls: []":                             "line 1: a # after a space",
-		"- prompt: a\n  calls: [{tool: f, args: {n: 010}}]":                      "line 2: 010 could be text or a number",
-		"- prompt: a\n  calls: [{tool: f, args: {n: 123456789012345678901234}}]": "too large to be read exactly",
-	} {
-		path := filepath.Join(t.TempDir(), "cases.yaml")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := eval.ReadCases(path); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
 }

@@ -58,12 +58,12 @@ func TestSavedReportIsTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	saved, err := eval.ReadReport(writeFile(t, "report.json", string(data)))
+	again, err := eval.ReadReport(writeFile(t, "report.json", string(data)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if render(t, saved.WriteText) != render(t, report.WriteText) || render(t, saved.WriteHTML) != render(t, report.WriteHTML) {
-		t.Errorf("got\n%s\nwant\n%s", render(t, saved.WriteText), render(t, report.WriteText))
+	if render(t, again.WriteText) != render(t, report.WriteText) || render(t, again.WriteHTML) != render(t, report.WriteHTML) {
+		t.Errorf("got\n%s\nwant\n%s", render(t, again.WriteText), render(t, report.WriteText))
 	}
 	for _, text := range []string{"", "[]", "{}", `{"version":2}`, string(data[:100])} {
 		_, err := eval.ReadReport(writeFile(t, "report.json", text))
@@ -76,7 +76,7 @@ func TestTextStaysText(t *testing.T) {
 	cfg, _ := scripted(t, reply(tenontest.Text(markup), tenontest.Call(markup, map[string]string{"city": markup})).Forever())
 	cfg.Tools[0] = cfg.Tools[0].With(tenon.Description(markup))
 	v := eval.Variant{Name: markup, Config: cfg}
-	report, err := eval.Compare(t.Context(), v, v, []eval.Case{{Name: markup, Prompt: markup, Calls: []eval.Call{wantNow}}}, &eval.Options{Runs: 1})
+	report, err := eval.Compare(t.Context(), v, v, []eval.Case{{Name: markup, Prompt: markup, Calls: []eval.Call{wantNow}}}, &eval.Options{Trials: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

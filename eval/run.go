@@ -18,7 +18,7 @@ import (
 // Options tune an evaluation. A nil pointer or a zero field gives the default shown.
 // The model, the retries and the time for one trial are the [tenon.Config]'s.
 type Options struct {
-	Runs        int // of each case; 3, and at most 1,000
+	Trials      int // of each case; 3, and at most 1,000
 	Concurrency int // trials at once; 4
 
 	// Dollars stops the evaluation once it has cost that much. Requests under way
@@ -40,9 +40,11 @@ type Progress struct {
 	Passed, APIFailures int
 	Dollars             float64
 
-	// Report returns the report so far. Call it only before [Options.Progress] returns.
-	Report func() *Report
+	sofar results
 }
+
+// Report returns the report as it stood then, for saving against a crash.
+func (p Progress) Report() *Report { return p.sofar.report() }
 
 // A Variant is one side of a comparison.
 type Variant struct {
@@ -51,7 +53,7 @@ type Variant struct {
 }
 
 // ErrIncomplete matches the error of an evaluation that stopped early.
-var ErrIncomplete = errors.New("the evaluation is incomplete")
+var ErrIncomplete = errors.New("eval: the evaluation is incomplete")
 
 // Run scores the calls that an agent with the given configuration makes for each
 // case. It runs no handler unless [Options.Live] is set, and uses no Store.
@@ -64,14 +66,14 @@ func Run(ctx context.Context, cfg tenon.Config, cases []Case, opts *Options) (*R
 }
 
 // Compare is like [Run] for two variants, which usually differ in their tools'
-// descriptions. The report's Comparison says how the second does against the first.
+// descriptions. [Report.Comparison] says how the second does against the first.
 func Compare(ctx context.Context, before, after Variant, cases []Case, opts *Options) (*Report, error) {
 	before.Name, after.Name = cmp.Or(before.Name, "before"), cmp.Or(after.Name, "after")
 	return evaluate(ctx, []Variant{before, after}, cases, opts)
 }
 
 const (
-	maxRuns        = 1000
+	maxTrials      = 1000
 	defaultDollars = 5
 )
 
@@ -81,7 +83,7 @@ type evaluation struct {
 	budget   budget
 
 	mu       sync.Mutex
-	report   Report
+	results  results
 	progress Progress
 	failures int   // in a row
 	fatal    error // why no more trials start
@@ -90,7 +92,7 @@ type evaluation struct {
 func evaluate(ctx context.Context, variants []Variant, cases []Case, opts *Options) (*Report, error) {
 	e := &evaluation{Options: *cmp.Or(opts, &Options{})}
 	if err := e.prepare(variants, slices.Clone(cases)); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("eval: %w", err)
 	}
 	e.notify()
 
@@ -103,15 +105,15 @@ func evaluate(ctx context.Context, variants []Variant, cases []Case, opts *Optio
 		wg.Go(func() {
 			defer func() { <-slots }()
 			t, failure := e.subjects[j.variant][j.index].try(ctx, &e.budget)
-			t.Case, t.Run = e.report.Cases[j.index].Name, j.run
+			t.Case, t.Number = e.results.Cases[j.index].Name, j.number
 			e.record(j.variant, t, failure)
 		})
 	}
 	wg.Wait()
 
-	report := e.snapshot()
+	report := e.snapshot().Report()
 	if why := e.stopped(ctx); e.progress.Done < e.progress.Total || e.fatal != nil {
-		report.Stopped = why.Error()
+		report.results.Stopped = why.Error()
 		return report, fmt.Errorf("%w: %w", ErrIncomplete, why)
 	}
 	return report, nil
@@ -121,19 +123,19 @@ func (e *evaluation) prepare(variants []Variant, cases []Case) error {
 	switch {
 	case len(cases) == 0:
 		return errors.New("there are no cases")
-	case e.Runs < 0 || e.Runs > maxRuns:
-		return fmt.Errorf("the number of runs must be from 1 to %d", maxRuns)
+	case e.Trials < 0 || e.Trials > maxTrials:
+		return fmt.Errorf("the number of trials must be from 1 to %d", maxTrials)
 	case e.Concurrency < 0:
 		return errors.New("the concurrency must be positive")
 	case !(e.Dollars >= 0) && e.Dollars != tenon.Unlimited:
 		return errors.New("the cost cap must be positive, or -1 for none")
 	}
-	e.Runs, e.Concurrency = cmp.Or(e.Runs, 3), cmp.Or(e.Concurrency, 4)
+	e.Trials, e.Concurrency = cmp.Or(e.Trials, 3), cmp.Or(e.Concurrency, 4)
 	if e.budget.limit = cmp.Or(e.Dollars, defaultDollars); e.Dollars < 0 {
 		e.budget.limit = math.Inf(1)
 	}
-	e.report = Report{Version: reportVersion, Started: time.Now().UTC(), Runs: e.Runs}
-	e.progress = Progress{Total: len(variants) * len(cases) * e.Runs, Report: e.snapshot}
+	e.results = results{Version: reportVersion, Started: time.Now().UTC(), TrialsPerCase: e.Trials}
+	e.progress = Progress{Total: len(variants) * len(cases) * e.Trials}
 
 	named := map[string]bool{}
 	for i := range cases {
@@ -141,7 +143,7 @@ func (e *evaluation) prepare(variants []Variant, cases []Case) error {
 		if c.Name = cmp.Or(c.Name, strconv.Itoa(i+1)); named[c.Name] {
 			return fmt.Errorf("two cases are named %q", c.Name)
 		}
-		named[c.Name], e.report.Cases = true, append(e.report.Cases, c.info())
+		named[c.Name], e.results.Cases = true, append(e.results.Cases, c.record())
 	}
 	for _, v := range variants {
 		if err := e.addVariant(v, cases); err != nil && v.Name != "" {
@@ -155,16 +157,16 @@ func (e *evaluation) prepare(variants []Variant, cases []Case) error {
 
 func (e *evaluation) addVariant(v Variant, cases []Case) error {
 	v.Config.Store = nil
-	set := Set{Name: v.Name, Model: cmp.Or(v.Config.Model, tenon.DefaultModel)}
-	if _, err := tenon.New(tenon.Config{Model: set.Model, Prices: v.Config.Prices, Limits: tenon.Limits{Dollars: 1}}); err != nil && e.Dollars > 0 {
-		return fmt.Errorf("a cost cap needs a price, and none is known for the model %q", set.Model)
+	tried := variantResults{Name: v.Name, Model: cmp.Or(v.Config.Model, tenon.DefaultModel)}
+	if _, err := tenon.New(tenon.Config{Model: tried.Model, Prices: v.Config.Prices, Limits: tenon.Limits{Dollars: 1}}); err != nil && e.Dollars > 0 {
+		return fmt.Errorf("a cost cap needs a price, and none is known for the model %q", tried.Model)
 	}
 	shared, err := e.newAgent(v.Config, v.Config.Tools)
 	if err != nil {
 		return err
 	}
 	for _, t := range v.Config.Tools {
-		set.Tools = append(set.Tools, t.Info().Definition)
+		tried.Tools = append(tried.Tools, t.Info().Definition)
 	}
 	subjects := make([]subject, len(cases))
 	for i := range cases {
@@ -180,7 +182,7 @@ func (e *evaluation) addVariant(v Variant, cases []Case) error {
 		}
 		subjects[i] = subject{c, c.expectations(), agent}
 	}
-	e.subjects, e.report.Sets = append(e.subjects, subjects), append(e.report.Sets, set)
+	e.subjects, e.results.Variants = append(e.subjects, subjects), append(e.results.Variants, tried)
 	return nil
 }
 
@@ -193,19 +195,19 @@ func (e *evaluation) newAgent(cfg tenon.Config, tools []*tenon.Tool) (*tenon.Age
 	return tenon.New(cfg)
 }
 
-type job struct{ variant, index, run int }
+type job struct{ variant, index, number int }
 
-// schedule runs every case once before any twice, and takes the variants in turn,
+// schedule tries every case once before any twice, and takes the variants in turn,
 // so that an evaluation that stops early is still a fair one. A turn is several
 // cases long for the sake of local servers, which cache only the last prompt.
 func (e *evaluation) schedule(yield func(job) bool) {
 	const turn = 6
-	cases := len(e.report.Cases)
-	for run := 1; run <= e.Runs; run++ {
+	cases := len(e.results.Cases)
+	for number := 1; number <= e.Trials; number++ {
 		for first := 0; first < cases; first += turn {
 			for variant := range e.subjects {
 				for index := first; index < min(first+turn, cases); index++ {
-					if !yield(job{variant, index, run}) {
+					if !yield(job{variant, index, number}) {
 						return
 					}
 				}
@@ -214,17 +216,17 @@ func (e *evaluation) schedule(yield func(job) bool) {
 	}
 }
 
-func (e *evaluation) record(variant int, t Trial, failure error) {
+func (e *evaluation) record(variant int, t trial, failure error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	set := &e.report.Sets[variant]
-	set.Usage = set.Usage.Add(t.Usage)
+	tried := &e.results.Variants[variant]
+	tried.Usage = tried.Usage.Add(t.Usage)
 	e.progress.Dollars += t.Usage.Dollars
 	if t.Outcome == "" {
 		return
 	}
-	set.Trials = append(set.Trials, t)
-	if e.progress.Done++; t.Outcome == Pass {
+	tried.Trials = append(tried.Trials, t)
+	if e.progress.Done++; t.Outcome == pass {
 		e.progress.Passed++
 	}
 	if e.failures++; failure == nil {
@@ -243,7 +245,7 @@ func (e *evaluation) record(variant int, t Trial, failure error) {
 
 func (e *evaluation) notify() {
 	if e.Progress != nil {
-		e.Progress(e.progress)
+		e.Progress(e.snapshot())
 	}
 }
 
@@ -262,14 +264,12 @@ func (e *evaluation) stopped(ctx context.Context) error {
 	return nil
 }
 
-func (e *evaluation) snapshot() *Report {
-	r := e.report
-	r.Seconds, r.Sets = time.Since(r.Started).Seconds(), slices.Clone(r.Sets)
-	for i := range r.Sets {
-		r.Sets[i].Trials = slices.Clone(r.Sets[i].Trials)
-	}
-	r.summarize()
-	return &r
+// snapshot shares the trials so far, which is safe as more are only appended.
+func (e *evaluation) snapshot() Progress {
+	p := e.progress
+	p.sofar = e.results
+	p.sofar.Duration, p.sofar.Variants = time.Since(e.results.Started), slices.Clone(e.results.Variants)
+	return p
 }
 
 type budget struct {

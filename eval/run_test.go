@@ -40,7 +40,7 @@ func TestHandlersRunOnlyIfAsked(t *testing.T) {
 			cfg, srv := scripted(t, reply(today), reply(later))
 			cfg.Tools[0] = tt.tool
 			c := expect(wantSoon, eval.Call{Tool: "get_weather", Result: map[string]int{"temp": 41}})
-			report, err := eval.Run(t.Context(), cfg, []eval.Case{c}, &eval.Options{Runs: 1, Live: tt.live})
+			report, err := eval.Run(t.Context(), cfg, []eval.Case{c}, &eval.Options{Trials: 1, Live: tt.live})
 			if err != nil || report.Check(1) != nil {
 				t.Fatalf("got %+v, %v", report, err)
 			}
@@ -53,8 +53,8 @@ func TestHandlersRunOnlyIfAsked(t *testing.T) {
 
 func TestLiveRunsNoWrongCall(t *testing.T) {
 	cfg, _ := scripted(t, reply(tenontest.Call("get_weather", `{"city":"Boulder"}`)))
-	report, err := eval.Run(t.Context(), cfg, []eval.Case{expect(wantNow, wantSoon)}, &eval.Options{Runs: 1, Live: true})
-	if err != nil || report.Sets[0].Trials[0].Outcome != eval.WrongArguments {
+	report, err := eval.Run(t.Context(), cfg, []eval.Case{expect(wantNow, wantSoon)}, &eval.Options{Trials: 1, Live: true})
+	if err != nil || saved(t, report).Variants[0].Trials[0].Outcome != "wrong_input" {
 		t.Fatalf("got %+v, %v", report, err)
 	}
 }
@@ -78,13 +78,13 @@ func TestConcurrency(t *testing.T) {
 		}), today)
 	}).Forever())
 	var done []int
-	opts := &eval.Options{Runs: 4, Concurrency: 3, Progress: func(p eval.Progress) {
-		if done = append(done, p.Done); p.Total != 8 || len(p.Report().Sets[0].Trials) != p.Done {
+	opts := &eval.Options{Trials: 4, Concurrency: 3, Progress: func(p eval.Progress) {
+		if done = append(done, p.Done); p.Total != 8 || len(saved(t, p.Report()).Variants[0].Trials) != p.Done {
 			t.Errorf("got %+v", p)
 		}
 	}}
 	report, err := eval.Run(t.Context(), cfg, []eval.Case{expect(wantNow), expect(wantSoon)}, opts)
-	if err != nil || report.Sets[0].Summary.Accuracy != 0.5 || !slices.Equal(done, []int{0, 1, 2, 3, 4, 5, 6, 7, 8}) {
+	if err != nil || saved(t, report).Variants[0].Summary.Accuracy != 0.5 || !slices.Equal(done, []int{0, 1, 2, 3, 4, 5, 6, 7, 8}) {
 		t.Errorf("got %+v, %v, with progress %v", report, err, done)
 	}
 }
@@ -104,13 +104,13 @@ func TestStopsEarly(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cfg, srv := scripted(t, tt.turn)
-			report, err := eval.Run(t.Context(), cfg, []eval.Case{expect(wantNow)}, &eval.Options{Runs: 20, Concurrency: 1, Dollars: tt.dollars})
+			report, err := eval.Run(t.Context(), cfg, []eval.Case{expect(wantNow)}, &eval.Options{Trials: 20, Concurrency: 1, Dollars: tt.dollars})
 			wantError(t, err, tt.why)
 			if !errors.Is(err, eval.ErrIncomplete) || !errors.Is(report.Check(0), eval.ErrIncomplete) {
 				t.Errorf("got %v and %v, want both incomplete", err, report.Check(0))
 			}
-			if len(srv.Requests()) != tt.requests || len(report.Sets[0].Trials) != tt.requests {
-				t.Errorf("%d requests and %d trials, want %d", len(srv.Requests()), len(report.Sets[0].Trials), tt.requests)
+			if len(srv.Requests()) != tt.requests || len(saved(t, report).Variants[0].Trials) != tt.requests {
+				t.Errorf("%d requests and %d trials, want %d", len(srv.Requests()), len(saved(t, report).Variants[0].Trials), tt.requests)
 			}
 		})
 	}
@@ -123,7 +123,7 @@ func TestCancelKeepsFinishedTrials(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || !errors.Is(err, eval.ErrIncomplete) {
 		t.Fatal(err)
 	}
-	if s := report.Sets[0].Summary; s.Cases != 2 || s.Accuracy != 0.5 || s.Outcomes[eval.APIFailure] != 0 {
+	if s := saved(t, report).Variants[0].Summary; s.Cases != 2 || s.Accuracy != 0.5 || s.Outcomes["api_failure"] != 0 {
 		t.Errorf("got %+v", s)
 	}
 	wantError(t, report.Check(0), "2 of 6 trials finished; it was interrupted")
@@ -133,12 +133,12 @@ func TestTimeoutIsNotAWrongChoice(t *testing.T) {
 	cfg, _ := scripted(t, reply().Stall())
 	cfg.Limits.Time = 20 * time.Millisecond
 	report := run(t, cfg, 1, expect(wantNow))
-	wantError(t, report.Check(0), "the API failed on every run of 1 case")
+	wantError(t, report.Check(0), "the API failed on every trial of 1 case")
 }
 
 func TestFaultsCostNothing(t *testing.T) {
 	arg := func(name string, v any) []eval.Case {
-		return []eval.Case{expect(eval.Call{Tool: "get_weather", Args: map[string]any{name: v}})}
+		return []eval.Case{expect(eval.Call{Tool: "get_weather", Input: map[string]any{name: v}})}
 	}
 	good := []eval.Case{expect()}
 	cfg, srv := scripted(t)
@@ -147,19 +147,19 @@ func TestFaultsCostNothing(t *testing.T) {
 		cases []eval.Case
 		opts  eval.Options
 	}{
-		"no cases":                       {},
-		"no prompt":                      {cases: []eval.Case{{}}},
-		`two cases are named "a"`:        {cases: []eval.Case{{Name: "a"}, {Name: "a"}}},
-		`no tool "weather", only get_w`:  {cases: []eval.Case{expect(eval.Call{Tool: "weather"})}},
-		`no parameter "town", only [cit`: {cases: arg("town", "Denver")},
-		"put the value in quotes":        {cases: arg("city", 80202)},
-		"missing closing )":              {cases: arg("city", eval.Regexp("("))},
-		"no number is from 4 to 2":       {cases: arg("days", eval.Between(4, 2))},
-		"result: json: unsupported":      {cases: []eval.Case{expect(eval.Call{Tool: "get_weather", Result: math.NaN()})}},
-		"Tools[0] is nil":                {cases: []eval.Case{{Prompt: "Hi", Tools: []*tenon.Tool{nil}}}},
-		"from 1 to 1000":                 {good, eval.Options{Runs: 1e6}},
-		"must be positive, or -1":        {good, eval.Options{Dollars: math.NaN()}},
-		`known for the model "local"`:    {good, eval.Options{Dollars: 1}},
+		"no cases":                {},
+		"no prompt":               {cases: []eval.Case{{}}},
+		`two cases are named "a"`: {cases: []eval.Case{{Name: "a"}, {Name: "a"}}},
+		`no tool "weather"; did you mean "get_weather"`: {cases: []eval.Case{expect(eval.Call{Tool: "weather"})}},
+		`no parameter "town"; there are city`:           {cases: arg("town", "Denver")},
+		"put the value in quotes":                       {cases: arg("city", 80202)},
+		"missing closing )":                             {cases: arg("city", eval.Regexp("("))},
+		"no number is from 4 to 2":                      {cases: arg("days", eval.Between(4, 2))},
+		"result: json: unsupported":                     {cases: []eval.Case{expect(eval.Call{Tool: "get_weather", Result: math.NaN()})}},
+		"Tools[0] is nil":                               {cases: []eval.Case{{Prompt: "Hi", Tools: []*tenon.Tool{nil}}}},
+		"from 1 to 1000":                                {good, eval.Options{Trials: 1e6}},
+		"must be positive, or -1":                       {good, eval.Options{Dollars: math.NaN()}},
+		`known for the model "local"`:                   {good, eval.Options{Dollars: 1}},
 	} {
 		report, err := eval.Run(t.Context(), cfg, tt.cases, &tt.opts)
 		if wantError(t, err, want); report != nil || len(srv.Requests()) > 0 {
@@ -188,12 +188,12 @@ func TestCompare(t *testing.T) {
 		{3, 10, 2.0 / 8, "which could be noise"}, // repeating a case is no new evidence
 	} {
 		report, err := eval.Compare(t.Context(), eval.Variant{Config: vague}, eval.Variant{Config: precise},
-			slices.Repeat([]eval.Case{expect(wantSoon)}, tt.cases), &eval.Options{Runs: tt.runs})
+			slices.Repeat([]eval.Case{expect(wantSoon)}, tt.cases), &eval.Options{Trials: tt.runs})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var text strings.Builder
-		if c := report.Comparison; report.WriteText(&text) != nil || c.Better != tt.cases || c.P != tt.p || !strings.Contains(text.String(), tt.verdict) {
+		if c := report.Comparison(); report.WriteText(&text) != nil || c.Better != tt.cases || c.P != tt.p || !strings.Contains(text.String(), tt.verdict) {
 			t.Errorf("got %+v\n%s", c, &text)
 		}
 		if err := report.Check(1); err != nil {

@@ -11,25 +11,25 @@ import (
 	"github.com/tenon/tenon"
 )
 
-// An Outcome says how a [Trial] ended.
-type Outcome string
+// An outcome says how a [trial] ended.
+type outcome string
 
-// The outcomes. All count toward accuracy except APIFailure, which says nothing
+// The outcomes. All count toward accuracy except apiFailure, which says nothing
 // about the model's choice.
 const (
-	Pass           Outcome = "pass"
-	WrongTool      Outcome = "wrong_tool"      // it called one tool where another was expected
-	WrongArguments Outcome = "wrong_arguments" // they were invalid, or did not match
-	WrongOrder     Outcome = "wrong_order"
-	MissingCall    Outcome = "missing_call"   // it answered before it had made every call
-	ExtraCall      Outcome = "extra_call"     // it made every expected call, if any, and another
-	UnusableReply  Outcome = "unusable_reply" // refused, cut at the token limit or malformed
-	APIFailure     Outcome = "api_failure"    // the request failed or timed out, after any retries
+	pass          outcome = "pass"
+	wrongTool     outcome = "wrong_tool"  // it called one tool where another was expected
+	wrongInput    outcome = "wrong_input" // it was invalid, or did not match
+	wrongOrder    outcome = "wrong_order"
+	missingCall   outcome = "missing_call"   // it answered before it had made every call
+	extraCall     outcome = "extra_call"     // it made every expected call, if any, and another
+	unusableReply outcome = "unusable_reply" // refused, cut at the token limit or malformed
+	apiFailure    outcome = "api_failure"    // the request failed or timed out, after any retries
 )
 
 // An attempt is a call that the model made.
 type attempt struct {
-	CallInfo
+	madeCall
 	id      string
 	written map[string]any
 	filled  map[string]any // with the schema's defaults
@@ -48,9 +48,9 @@ func attempts(history []tenon.Record, earlier []attempt) []attempt {
 				}
 			}
 			if r.Kind == tenon.KindReply {
-				a := attempt{CallInfo: CallInfo{call.Name, writtenInput(r, call.ID)}, id: call.ID}
+				a := attempt{madeCall: madeCall{call.Name, writtenInput(r, call.ID)}, id: call.ID}
 				// Input that is not an object has been refused, and matches nothing.
-				_, _ = decode([]byte(a.Args), &a.written), decode(call.Input, &a.filled)
+				_, _ = decode(a.Input, &a.written), decode(call.Input, &a.filled)
 				all = append(all, a)
 			}
 		}
@@ -58,20 +58,20 @@ func attempts(history []tenon.Record, earlier []attempt) []attempt {
 	return all
 }
 
-func writtenInput(reply tenon.Record, id string) string {
+func writtenInput(reply tenon.Record, id string) json.RawMessage {
 	for _, b := range reply.Content {
 		if data, _ := json.Marshal(b); b.Type() == "tool_use" && gjson.GetBytes(data, "id").Str == id {
-			return spell(json.RawMessage(gjson.GetBytes(data, "input").Raw))
+			return json.RawMessage(strings.ToValidUTF8(gjson.GetBytes(data, "input").Raw, "\ufffd"))
 		}
 	}
-	return ""
+	return nil
 }
 
 // fault says why got, a call to the same tool, is not the expected one, or returns "".
 func (c *Case) fault(want expectation, got attempt) string {
 	switch {
 	case c.leaderboard: // some of its answers break their own schema
-		return mismatch(want.args, got.written, nil, true)
+		return mismatch(want.input, got.written, nil, true)
 	case got.refusal != "":
 		_, cause, found := strings.Cut(got.refusal, "call it again: ")
 		if !found {
@@ -79,12 +79,12 @@ func (c *Case) fault(want expectation, got attempt) string {
 		}
 		return "invalid input: " + line(cause, 300)
 	}
-	return mismatch(want.args, got.written, got.filled, false)
+	return mismatch(want.input, got.written, got.filled, false)
 }
 
 // score judges the calls so far. If they are right, though some may be missing,
 // it also returns the index in got of the call that meets each expectation, or -1.
-func (c *Case) score(wants []expectation, got []attempt) (outcome Outcome, detail string, met []int) {
+func (c *Case) score(wants []expectation, got []attempt) (_ outcome, detail string, met []int) {
 	var wanted, called []string
 	for _, w := range wants {
 		wanted = append(wanted, w.Tool)
@@ -94,10 +94,10 @@ func (c *Case) score(wants []expectation, got []attempt) (outcome Outcome, detai
 	}
 	_, lacking, surplus := intersect(wanted, called)
 	if len(surplus) > 0 && len(lacking) > 0 {
-		return WrongTool, fmt.Sprintf("called %s, want %s", strings.Join(surplus, ", "), strings.Join(lacking, ", ")), nil
+		return wrongTool, fmt.Sprintf("called %s, want %s", strings.Join(surplus, ", "), strings.Join(lacking, ", ")), nil
 	}
 	if len(surplus) > 0 {
-		return ExtraCall, "called " + strings.Join(surplus, ", ") + " needlessly", nil
+		return extraCall, "called " + strings.Join(surplus, ", ") + " needlessly", nil
 	}
 
 	fits := func(w, g int) bool { return wanted[w] == called[g] && c.fault(wants[w], got[g]) == "" }
@@ -105,7 +105,7 @@ func (c *Case) score(wants []expectation, got []attempt) (outcome Outcome, detai
 	for g := range got {
 		for w := range wants {
 			if wanted[w] == called[g] && met[w] < 0 && !slices.Contains(met, g) {
-				return WrongArguments, called[g] + ": " + c.fault(wants[w], got[g]), nil
+				return wrongInput, called[g] + ": " + c.fault(wants[w], got[g]), nil
 			}
 		}
 	}
@@ -113,14 +113,14 @@ func (c *Case) score(wants []expectation, got []attempt) (outcome Outcome, detai
 		met = slices.Repeat([]int{-1}, len(wants))
 		for g := range got {
 			if met[g] = g; !fits(g, g) {
-				return WrongOrder, fmt.Sprintf("call %d is %s, want %s", g+1, got[g].CallInfo, c.info().Calls[g]), nil
+				return wrongOrder, fmt.Sprintf("call %d is %s, want %s", g+1, got[g].madeCall, c.record().Calls[g]), nil
 			}
 		}
 	}
 	if len(lacking) > 0 {
-		return MissingCall, "did not call " + strings.Join(lacking, ", "), met
+		return missingCall, "did not call " + strings.Join(lacking, ", "), met
 	}
-	return Pass, "", met
+	return pass, "", met
 }
 
 // intersect splits two lists into what they share and what each has left, counting repeats.

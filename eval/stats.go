@@ -4,7 +4,7 @@ import "math"
 
 // wilson returns the 95% score interval for the mean of n pass rates. A rate
 // between 0 and 1 varies no more than a single pass or failure does, so the
-// interval is the usual one for one run a case, and errs on the wide side for more.
+// interval is the usual one for one trial a case, and errs on the wide side for more.
 func wilson(p float64, cases int) (low, high float64) {
 	if cases == 0 {
 		return 0, 1
@@ -20,9 +20,9 @@ func wilson(p float64, cases int) (low, high float64) {
 // five that all go one way do so by chance one time in 16.
 const fewestToDiffer = 6
 
-func compare(cases []CaseInfo, before, after map[string]tally, runs int) *Comparison {
+func compare(cases []caseRecord, before, after map[string]tally, trials int) *Comparison {
 	var c Comparison
-	var steps []int // each difference in whole runs, rounded if the API failed on some
+	var steps []int // each difference in whole trials, rounded if the API failed on some
 	for _, info := range cases {
 		a, b := before[info.Name], after[info.Name]
 		if a.Scored == 0 || b.Scored == 0 {
@@ -31,7 +31,7 @@ func compare(cases []CaseInfo, before, after map[string]tally, runs int) *Compar
 		d := b.rate() - a.rate()
 		c.Cases++
 		c.Difference += d
-		step := max(1, int(math.Round(math.Abs(d)*float64(runs))))
+		step := max(1, int(math.Round(math.Abs(d)*float64(trials))))
 		if d > 0 {
 			c.Better, steps = c.Better+1, append(steps, step)
 		} else if d < 0 {

@@ -62,7 +62,7 @@ func TestErrorRatesWithRepeatedRuns(t *testing.T) {
 	}
 	var covered, pooledCovered, alarms float64
 	for range experiments {
-		cases, a, b := make([]CaseInfo, size), map[string]tally{}, map[string]tally{}
+		cases, a, b := make([]caseRecord, size), map[string]tally{}, map[string]tally{}
 		for i := range cases {
 			name := strconv.Itoa(i)
 			cases[i].Name, a[name], b[name] = name, draw(), draw()

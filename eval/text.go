@@ -15,24 +15,22 @@ import (
 )
 
 // outcomes has the order in which reports list them.
-var outcomes = []Outcome{Pass, WrongTool, WrongArguments, WrongOrder, MissingCall, ExtraCall, UnusableReply, APIFailure}
+var outcomes = []outcome{pass, wrongTool, wrongInput, wrongOrder, missingCall, extraCall, unusableReply, apiFailure}
 
-func (o Outcome) label() string {
+func (o outcome) label() string {
 	return strings.NewReplacer("_", " ", "api", "API").Replace(string(o))
 }
 
 const noCall = "(no call)"
 
-// WriteText writes the report for a terminal, with the most frequent confusions
-// and the worst cases.
-func (r *Report) WriteText(w io.Writer) error {
+func (r *results) writeText(w io.Writer) error {
 	var b strings.Builder
 	fmt.Fprintln(&b, r.plan())
 	if why := r.shortfall(); why != "" {
 		fmt.Fprintf(&b, "Incomplete: %s\n", line(why, 400))
 	}
-	for i := range r.Sets {
-		r.Sets[i].writeText(&b, r.Cases)
+	for i := range r.Variants {
+		r.Variants[i].writeText(&b, r.Cases)
 	}
 	if r.Comparison != nil {
 		headline, evidence := r.verdict()
@@ -42,7 +40,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	return err
 }
 
-func (s *Set) writeText(w io.Writer, cases []CaseInfo) {
+func (s *variantResults) writeText(w io.Writer, cases []caseRecord) {
 	const most = 10
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	defer table.Flush()
@@ -63,13 +61,13 @@ func (s *Set) writeText(w io.Writer, cases []CaseInfo) {
 	}
 	var counts, confused, failed []string
 	for _, o := range outcomes {
-		if n := sum.Outcomes[o]; n > 0 && o != APIFailure {
+		if n := sum.Outcomes[o]; n > 0 && o != apiFailure {
 			counts = append(counts, fmt.Sprintf("%d %s", n, o.label()))
 		}
 	}
 	fmt.Fprintf(table, "  Trials\t%s\n", cmp.Or(strings.Join(counts, ", "), "none scored"))
-	if i := slices.IndexFunc(s.Trials, func(t Trial) bool { return t.Outcome == APIFailure }); i >= 0 {
-		fmt.Fprintf(table, "  API failures\t%d, not scored; the first: %s\n", sum.Outcomes[APIFailure], line(s.Trials[i].Detail, 200))
+	if i := slices.IndexFunc(s.Trials, func(t trial) bool { return t.Outcome == apiFailure }); i >= 0 {
+		fmt.Fprintf(table, "  API failures\t%d, not scored; the first: %s\n", sum.Outcomes[apiFailure], line(s.Trials[i].Detail, 200))
 	}
 	fmt.Fprintf(table, "  Usage\t%s, %s\n", tokens(s.Usage), cost(s.Usage))
 	for _, c := range sum.Confusion {
@@ -80,29 +78,29 @@ func (s *Set) writeText(w io.Writer, cases []CaseInfo) {
 	list("Confused", confused)
 
 	tallies := s.tallies()
-	cases = slices.DeleteFunc(slices.Clone(cases), func(c CaseInfo) bool { return tallies[c.Name].Passed == tallies[c.Name].Scored })
-	slices.SortStableFunc(cases, func(a, b CaseInfo) int { return cmp.Compare(tallies[a.Name].rate(), tallies[b.Name].rate()) })
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c caseRecord) bool { return tallies[c.Name].Passed == tallies[c.Name].Scored })
+	slices.SortStableFunc(cases, func(a, b caseRecord) int { return cmp.Compare(tallies[a.Name].rate(), tallies[b.Name].rate()) })
 	for _, c := range cases {
 		t := tallies[c.Name]
-		first := t.Trials[slices.IndexFunc(t.Trials, func(t Trial) bool { return t.Outcome != Pass && t.Outcome != APIFailure })]
+		first := t.Trials[slices.IndexFunc(t.Trials, func(t trial) bool { return t.Outcome != pass && t.Outcome != apiFailure })]
 		failed = append(failed, fmt.Sprintf("%s (%d/%d passed): %s", line(c.Name, 40), t.Passed, t.Scored, line(first.Detail, 120)))
 	}
 	list("Failed", failed)
 }
 
-func (r *Report) plan() string {
-	return fmt.Sprintf("%s, %s of each, in %v", count(len(r.Cases), "case"), count(r.Runs, "run"), time.Duration(r.Seconds*float64(time.Second)).Round(time.Second))
+func (r *results) plan() string {
+	return fmt.Sprintf("%s, %s of each, in %v", count(len(r.Cases), "case"), count(r.TrialsPerCase, "trial"), r.Duration.Round(time.Second))
 }
 
-func (s *Set) title() string {
+func (s *variantResults) title() string {
 	if s.Name == "" {
 		return line(s.Model, 80)
 	}
 	return line(s.Name, 80) + ", on " + line(s.Model, 80)
 }
 
-func (r *Report) verdict() (headline, evidence string) {
-	c, before, after := r.Comparison, line(r.Sets[0].Name, 80), line(r.Sets[1].Name, 80)
+func (r *results) verdict() (headline, evidence string) {
+	c, before, after := r.Comparison, line(r.Variants[0].Name, 80), line(r.Variants[1].Name, 80)
 	if c.Cases == 0 {
 		return "There is nothing to compare.", "No case was scored for both."
 	}

@@ -17,16 +17,16 @@ type subject struct {
 	agent *tenon.Agent
 }
 
-// resultsKey finds, in a handler's context, the stand-in result of each call by its id.
-type resultsKey struct{}
+// standInsKey finds, in a handler's context, the stand-in result of each call by its id.
+type standInsKey struct{}
 
 // disarm returns tools that look the same to the model and run no handler. If live
 // is set, it leaves alone those that could run without anyone's approval.
 func disarm(tools []*tenon.Tool, live bool) []*tenon.Tool {
 	standIn := tenon.Wrap(func(tenon.Handler) tenon.Handler {
 		return func(ctx context.Context, _ json.RawMessage) (tenon.Output, error) {
-			results, _ := ctx.Value(resultsKey{}).(map[string]string)
-			return tenon.Output{Content: []tenon.Block{tenon.Text(results[tenon.ScopeFrom(ctx).Call.ID])}}, nil
+			standIns, _ := ctx.Value(standInsKey{}).(map[string]string)
+			return tenon.Output{Content: []tenon.Block{tenon.Text(standIns[tenon.ScopeFrom(ctx).Call.ID])}}, nil
 		}
 	})
 	safe := make([]*tenon.Tool, len(tools))
@@ -50,11 +50,11 @@ func (c *Call) result() string {
 }
 
 // try runs the case until its outcome is known. If the evaluation stops first, the
-// trial has no outcome. The error is that of an [APIFailure].
-func (s *subject) try(ctx context.Context, b *budget) (t Trial, failure error) {
+// trial has no outcome. The error is that of an [apiFailure].
+func (s *subject) try(ctx context.Context, b *budget) (t trial, failure error) {
 	began := time.Now()
-	results := map[string]string{}
-	ctx = context.WithValue(ctx, resultsKey{}, results)
+	standIns := map[string]string{}
+	ctx = context.WithValue(ctx, standInsKey{}, standIns)
 	conv, err := s.agent.Start(ctx, &tenon.StartOptions{System: s.System})
 	if err == nil {
 		err = conv.Add(ctx, s.Prompt)
@@ -69,23 +69,23 @@ func (s *subject) try(ctx context.Context, b *budget) (t Trial, failure error) {
 		b.spend(res.Total.Dollars - t.Usage.Dollars)
 		history := conv.History()
 		got, seen = attempts(history[seen:], got), len(history)
-		t.Usage, t.Text, t.Seconds = res.Total, clip(res.Text, 2000), time.Since(began).Seconds()
+		t.Usage, t.Text, t.Duration = res.Total, clip(res.Text, 2000), time.Since(began)
 		for _, a := range got[len(t.Calls):] {
-			t.Calls = append(t.Calls, a.CallInfo)
+			t.Calls = append(t.Calls, a.madeCall)
 		}
 
 		outcome, detail, met := s.score(s.wants, got)
-		if res.State == tenon.StateDone || len(got) > 0 && (outcome != MissingCall || s.leaderboard) {
+		if res.State == tenon.StateDone || len(got) > 0 && (outcome != missingCall || s.leaderboard) {
 			t.Outcome, t.Detail = outcome, detail
 			return t, nil
 		}
 		for w, g := range met {
 			if g >= 0 {
-				results[got[g].id] = s.wants[w].result()
+				standIns[got[g].id] = s.wants[w].result()
 			}
 		}
 		if errors.Is(err, tenon.ErrPending) {
-			err = release(ctx, conv, res.Pending, results)
+			err = release(ctx, conv, res.Pending, standIns)
 		}
 	}
 
@@ -93,21 +93,21 @@ func (s *subject) try(ctx context.Context, b *budget) (t Trial, failure error) {
 	limit, limited := errors.AsType[*tenon.LimitError](err)
 	switch {
 	case unusable, limited && limit.Limit != "Time":
-		t.Outcome, t.Detail = UnusableReply, cause(err)
+		t.Outcome, t.Detail = unusableReply, cause(err)
 	case ctx.Err() == nil:
-		t.Outcome, t.Detail, failure = APIFailure, cause(err), err
+		t.Outcome, t.Detail, failure = apiFailure, cause(err), err
 	}
 	return t, failure
 }
 
 // release lets pending calls have their stand-in results.
-func release(ctx context.Context, conv *tenon.Conversation, pending []tenon.Call, results map[string]string) error {
+func release(ctx context.Context, conv *tenon.Conversation, pending []tenon.Call, standIns map[string]string) error {
 	for _, call := range pending {
 		var err error
 		if call.NeedsApproval {
 			err = conv.Approve(ctx, call.ID, tenon.Decision{By: "eval"})
 		} else {
-			err = conv.Answer(ctx, call.ID, results[call.ID], nil)
+			err = conv.Answer(ctx, call.ID, standIns[call.ID], nil)
 		}
 		if err != nil {
 			return err

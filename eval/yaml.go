@@ -2,271 +2,238 @@ package eval
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"github.com/tenon/tenon/internal/toolname"
+	"github.com/tenon/tenon/internal/yamlfile"
 )
 
-func parseYAML(text string) ([]Case, error) {
-	root, err := document(text)
-	if root == nil {
-		return nil, err
+const maxValues = 1_000_000
+
+type node = yamlfile.Node
+
+type caseReader struct{ yamlfile.Reader }
+
+// parseYAML's error has a line for each mistake, as path:line:column: cause.
+func parseYAML(path, text string) ([]Case, error) {
+	r := caseReader{yamlfile.Reader{MaxValues: maxValues}}
+	var cases []Case
+	if root := r.Parse(text); root != nil {
+		cases = r.file(root)
 	}
-	var file struct {
-		System string
-		Cases  []yaml.Node
-	}
-	if root.Kind == yaml.SequenceNode {
-		err = root.Decode(&file.Cases)
-	} else {
-		err = decodeMapping(root, &file, "system", "cases")
-	}
-	if err != nil {
-		return nil, err
-	}
-	cases := make([]Case, len(file.Cases))
-	for i := range cases {
-		if cases[i], err = readCase(&file.Cases[i]); err != nil {
-			return nil, err
-		}
-		cases[i].System = cmp.Or(cases[i].System, file.System)
+	if len(r.Faults) > 0 {
+		return nil, errors.New(strings.Join(yamlfile.Report(path, r.Faults, 20), "\n"))
 	}
 	return cases, nil
 }
 
-// harmless matches lines that the parser would refuse: one that only looks empty,
-// and the directive of YAML 1.2.
-var harmless = regexp.MustCompile(`(?m)^([ \t]*\t[ \t]*|%YAML 1\.2 *)$`)
+func (r *caseReader) file(root *node) (cases []Case) {
+	list, system := root, ""
+	if root.Shape != yamlfile.List && root.Shape != yamlfile.Null {
+		if !r.keys(root, "a file of cases", "system", "cases") {
+			return nil
+		}
+		list, system = cmp.Or(root.Get("cases"), &node{Position: root.Position}), r.text(root, "system")
+	}
+	if len(list.Values) == 0 && list.Shape != yamlfile.Scalar {
+		r.Fail(list.Position, `there are no cases: list them under "cases:"`)
+	} else if r.Want(list, yamlfile.List, "cases") {
+		for _, n := range list.Values {
+			c := r.readCase(n)
+			c.System = cmp.Or(c.System, system)
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
 
-// document returns the root of the one document in text, if there is one.
-func document(text string) (root *yaml.Node, err error) {
-	for d := yaml.NewDecoder(strings.NewReader(harmless.ReplaceAllString(text, ""))); ; {
-		var doc yaml.Node
-		switch err := d.Decode(&doc); {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil && strings.HasPrefix(strings.TrimSpace(text), "```"):
-			return nil, errors.New("it starts with a Markdown fence: remove the lines of ```")
-		case err != nil:
-			return nil, fmt.Errorf(`%s; YAML needs plain spaces to indent, and quotes around text with ": " in it`, strings.TrimPrefix(err.Error(), "yaml: "))
-		case doc.Content[0].Tag == "!!null":
-		case root != nil:
-			return nil, fmt.Errorf(`line %d: a second document starts; put all the cases in one, without "---"`, doc.Content[0].Line)
-		case prepare(&doc, map[*yaml.Node]int{}) > maxValues:
-			return nil, fmt.Errorf("it holds more than %d values, with its aliases written out", maxValues)
-		default:
-			root = doc.Content[0]
-			if err := misread(root, false); err != nil {
-				return nil, err
+// keys reports whether n is a mapping with none but the given keys.
+func (r *caseReader) keys(n *node, what string, known ...string) bool {
+	before := len(r.Faults)
+	if r.Want(n, yamlfile.Mapping, what) {
+		for _, key := range n.Keys {
+			if !slices.Contains(known, key.Text) {
+				r.Fail(key.Position, "%s has no key %q%s%s", what, key.Text, toolname.Suggest(key.Text, known), r.Hint(key.Position))
 			}
 		}
 	}
+	return len(r.Faults) == before
 }
 
-var (
-	tightComment = regexp.MustCompile(`^#[^\s#]`) // as in "issue #12"
-	leadingZero  = regexp.MustCompile(`^[-+]?0\d+$`)
-	digits       = regexp.MustCompile(`^[-+]?\d+$`)
-)
-
-// misread reports the first value that YAML would not read as it was typed. Only
-// data, which is arguments and results, has numbers.
-func misread(n *yaml.Node, data bool) error {
-	switch plain := n.Kind == yaml.ScalarNode && n.Style == 0; {
-	case plain && strings.Contains(n.Value, " ") && tightComment.MatchString(n.LineComment):
-		return fmt.Errorf("line %d: a # after a space starts a comment, which would cut this text short: put the text in quotes, or a space after the #", n.Line)
-	case data && plain && n.Tag != "!!str" && leadingZero.MatchString(n.Value):
-		return fmt.Errorf("line %d: %.40s could be text or a number: put it in quotes, or drop the zero", n.Line, n.Value)
-	case data && plain && n.Tag == "!!float" && digits.MatchString(n.Value):
-		return fmt.Errorf("line %d: %.40s is too large to be read exactly: if it is text, put it in quotes", n.Line, n.Value)
-	}
-	for i, child := range n.Content {
-		opens := n.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains([]string{"args", "result"}, n.Content[i-1].Value)
-		if err := misread(child, data || opens); err != nil {
-			return err
-		}
+// given returns the value of a key, or nil if it has none.
+func given(parent *node, key string) *node {
+	if n := parent.Get(key); n != nil && n.Shape != yamlfile.Null {
+		return n
 	}
 	return nil
 }
 
-const maxValues = 1_000_000
-
-// prepare keeps dates and keys as text, as they are in JSON. It returns the size of
-// n with its aliases written out, up to a little over maxValues.
-func prepare(n *yaml.Node, sizes map[*yaml.Node]int) int {
-	if n.Alias != nil {
-		return cmp.Or(sizes[n.Alias], maxValues+1) // one inside its own anchor has no end
+func (r *caseReader) text(parent *node, key string) string {
+	n := given(parent, key)
+	if n == nil || !r.Want(n, yamlfile.Scalar, key) {
+		return ""
 	}
-	size := 1
-	for i, child := range n.Content {
-		if isKey := n.Kind == yaml.MappingNode && i%2 == 0; child.Tag == "!!timestamp" || isKey && child.Kind == yaml.ScalarNode && child.Tag != "!!merge" {
-			child.Tag = "!!str"
-		}
-		size = min(size+prepare(child, sizes), maxValues+1)
+	if key == "prompt" || strings.Contains(n.Text, " ") {
+		r.CheckProse(n)
 	}
-	if n.Anchor != "" {
-		sizes[n] = size
-	}
-	return size
+	return n.Text
 }
 
-// shapes gives the keys whose values are not text.
-var shapes = map[string]struct {
-	kind yaml.Kind
-	want string
-}{
-	"cases": {yaml.SequenceNode, `a list, each case starting with "- "`},
-	"calls": {yaml.SequenceNode, `a list, each call starting with "- tool:", or [] for none`},
-	"args":  {yaml.MappingNode, "names with values"},
+func (r *caseReader) flag(parent *node, key string) bool {
+	word := r.text(parent, key)
+	yes, ok := yamlfile.Truth(word)
+	if !ok && word != "" {
+		r.Fail(parent.Get(key).Position, "%s must be true or false, not %q", key, word)
+	}
+	return yes
 }
 
-// decodeMapping fills in a struct from a mapping that has only the given keys.
-func decodeMapping(n *yaml.Node, into any, keys ...string) error {
-	if cmp.Or(n.Alias, n).Kind != yaml.MappingNode {
-		return fmt.Errorf(`line %d: want keys with values here (%s), each with a space after its colon`, n.Line, strings.Join(keys, ", "))
+func (r *caseReader) readCase(n *node) (c Case) {
+	before := len(r.Faults)
+	if !r.keys(n, "a case", "name", "prompt", "system", "ordered", "calls") {
+		return c
 	}
-	var fields map[string]yaml.Node
-	err := n.Decode(&fields)
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		v, shape := fields[key], shapes[key]
-		if !slices.Contains(keys, key) {
-			return fmt.Errorf("line %d: the key %+q is not one of %s", v.Line, key, strings.Join(keys, ", "))
+	c = Case{Name: r.text(n, "name"), Prompt: r.text(n, "prompt"), System: r.text(n, "system"), Ordered: r.flag(n, "ordered")}
+	if strings.TrimSpace(c.Prompt) == "" && len(r.Faults) == before {
+		r.Fail(n.Position, "the case has no prompt")
+	}
+	if calls := given(n, "calls"); calls == nil {
+		r.Fail(n.Position, `the case has no calls; write "calls: []" to expect none`)
+	} else if r.Want(calls, yamlfile.List, "calls") {
+		for _, call := range calls.Values {
+			c.Calls = append(c.Calls, r.readCall(call))
 		}
-		if key != "result" && v.Tag != "!!null" && cmp.Or(v.Alias, &v).Kind != cmp.Or(shape.kind, yaml.ScalarNode) {
-			return fmt.Errorf("line %d: %s takes %s", v.Line, key, cmp.Or(shape.want, "a single value, in quotes if it starts with a bracket"))
-		}
 	}
-	if err == nil {
-		err = n.Decode(into)
-	}
-	if err != nil {
-		return errors.New(line(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:"), 300))
-	}
-	return nil
+	return c
 }
 
-func readCase(n *yaml.Node) (Case, error) {
-	var y struct {
-		Name, Prompt, System string
-		Ordered              bool
-		Calls                []yaml.Node
+func (r *caseReader) readCall(n *node) (call Call) {
+	if !r.keys(n, "a call", "tool", "input", "result") {
+		return call
 	}
-	switch err := decodeMapping(n, &y, "name", "prompt", "system", "ordered", "calls"); {
-	case err != nil:
-		return Case{}, err
-	case strings.TrimSpace(y.Prompt) == "":
-		return Case{}, fmt.Errorf("line %d: the case has no prompt", n.Line)
-	case y.Calls == nil:
-		return Case{}, fmt.Errorf(`line %d: the case has no calls; write "calls: []" to expect none`, n.Line)
+	if call.Tool = r.text(n, "tool"); call.Tool == "" {
+		r.Fail(n.Position, "the call has no tool")
 	}
-	c := Case{Name: y.Name, Prompt: y.Prompt, System: y.System, Ordered: y.Ordered}
-	for _, n := range y.Calls {
-		var call Call
-		err := decodeMapping(&n, &call, "tool", "args", "result")
-		if err != nil {
-			return Case{}, err
-		}
-		if call.Tool == "" {
-			return Case{}, fmt.Errorf(`line %d: the call has no "tool"`, n.Line)
-		}
-		if call.Args, err = readFields(call.Args); err != nil {
-			return Case{}, fmt.Errorf("line %d: %s: %w", n.Line, call.Tool, err)
-		}
-		c.Calls = append(c.Calls, call)
+	if input := given(n, "input"); input != nil {
+		call.Input = r.fields(input, "input")
 	}
-	return c, nil
+	if result := given(n, "result"); result != nil {
+		call.Result = r.value(result)
+	}
+	return call
 }
 
-func readFields(fields map[string]any) (map[string]any, error) {
-	read := map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		m := readMatcher(fields[name])
-		if read[name] = m; m.err != nil {
-			return nil, fmt.Errorf("%s: %w", name, m.err)
-		}
+// value returns n as JSON would be decoded, with its numbers exact.
+func (r *caseReader) value(n *node) any {
+	switch literal, isLiteral := n.Literal(); {
+	case n.Shape == yamlfile.Null:
+		return nil
+	case n.Shape == yamlfile.List:
+		return each(n, r.value)
+	case n.Shape == yamlfile.Mapping:
+		return byKey(n, r.value)
+	case isLiteral && (literal == "true" || literal == "false"):
+		return literal == "true"
+	case isLiteral:
+		return json.Number(literal)
 	}
-	return read, nil
+	r.CheckNotNumber(n)
+	if strings.Contains(n.Text, " ") {
+		r.CheckProse(n)
+	}
+	return n.Text
 }
 
-func readList(list []any) (read []any) {
-	for _, item := range list {
-		read = append(read, readMatcher(item))
+func each[T any](list *node, read func(*node) T) []any {
+	items := make([]any, len(list.Values))
+	for i, item := range list.Values {
+		items[i] = read(item)
 	}
-	return read
+	return items
 }
 
-func readMatcher(v any) Matcher {
-	if list, ok := v.([]any); ok {
-		return matcher(readList(list))
+func byKey[T any](mapping *node, read func(*node) T) map[string]any {
+	members := map[string]any{}
+	for i, key := range mapping.Keys {
+		members[key.Text] = read(mapping.Values[i])
 	}
-	rules, ok := v.(map[string]any)
-	if !ok {
-		return matcher(v)
+	return members
+}
+
+func (r *caseReader) fields(n *node, name string) map[string]any {
+	r.Want(n, yamlfile.Mapping, name)
+	return byKey(n, r.matcher)
+}
+
+var rules = []string{"equals", "contains", "regexp", "one_of", "min", "max", "fields", "optional", "absent"}
+
+func (r *caseReader) matcher(n *node) Matcher {
+	if n.Shape == yamlfile.List {
+		return matcher(each(n, r.matcher))
+	} else if n.Shape != yamlfile.Mapping {
+		return matcher(r.value(n))
 	}
+	before := len(r.Faults)
 	var parts []any
-	for _, key := range slices.Sorted(maps.Keys(rules)) {
-		if _, isFlag := rules[key].(bool); key != "optional" || !isFlag {
-			parts = append(parts, readRule(key, rules[key]))
+	for i, key := range n.Keys {
+		if !slices.Contains(rules, key.Text) {
+			r.Fail(key.Position, "%q is not one of %s; to expect an object, put it under equals or fields", key.Text, strings.Join(rules, ", "))
+		} else if !slices.Contains([]string{"min", "max", "optional"}, key.Text) {
+			parts = append(parts, r.rule(key.Text, n.Values[i]))
 		}
 	}
-	low, errLow := toNumber(rules["min"])
-	high, errHigh := toNumber(rules["max"])
-	switch {
-	case errLow == nil && errHigh == nil && low > high:
-		return Matcher{err: errors.New("min is above max")}
-	case len(parts) == 0:
-		return Matcher{err: errors.New("the matcher is empty; to accept anything, leave the argument out")}
-	case rules["absent"] == true && len(rules) > 1:
-		return Matcher{err: errors.New("absent cannot go with another key; did you mean optional?")}
-	case rules["optional"] == true:
-		return OneOf(allOf(parts...), Absent())
+	if n.Get("min") != nil || n.Get("max") != nil {
+		parts = append(parts, Between(r.bound(n, "min", math.Inf(-1)), r.bound(n, "max", math.Inf(1))))
 	}
-	return allOf(parts...)
+	m := allOf(parts...)
+	switch optional := r.flag(n, "optional"); {
+	case len(r.Faults) > before:
+	case m.err != nil:
+		r.Fail(n.Position, "%v", m.err)
+	case len(parts) == 0:
+		r.Fail(n.Position, "the matcher is empty; to accept anything, leave the parameter out")
+	case n.Get("absent") != nil && len(n.Keys) > 1:
+		r.Fail(n.Position, "absent cannot go with another key; did you mean optional?")
+	case optional:
+		return OneOf(m, Absent())
+	}
+	return m
 }
 
-func toNumber(v any) (float64, error) { return strconv.ParseFloat(fmt.Sprint(v), 64) }
-
-func readRule(key string, v any) Matcher {
-	text, isText := v.(string)
-	list, _ := v.([]any)
-	fields, isMap := v.(map[string]any)
-	number, notNumber := toNumber(v)
+func (r *caseReader) rule(key string, n *node) Matcher {
+	yes, _ := yamlfile.Truth(n.Text)
 	switch {
 	case key == "equals":
-		return matcher(v)
-	case key == "contains" && isText:
-		return Contains(text)
-	case key == "regexp" && isText:
-		return Regexp(text)
-	case key == "one_of" && len(list) > 0:
-		return OneOf(readList(list)...)
-	case key == "min" && notNumber == nil:
-		return Between(number, math.Inf(1))
-	case key == "max" && notNumber == nil:
-		return Between(math.Inf(-1), number)
-	case key == "absent" && v == true:
-		return Absent()
-	case key == "fields" && isMap:
-		fields, err := readFields(fields)
-		if err != nil {
-			return Matcher{err: err}
-		}
-		return Fields(fields)
+		return matcher(r.value(n))
+	case key == "fields":
+		return Fields(r.fields(n, key))
+	case key == "contains" && r.Want(n, yamlfile.Scalar, key):
+		r.CheckProse(n)
+		return Contains(n.Text)
+	case key == "regexp" && r.Want(n, yamlfile.Scalar, "regexp, in quotes,"):
+		return Regexp(n.Text)
+	case key == "one_of" && r.Want(n, yamlfile.List, key):
+		return OneOf(each(n, r.matcher)...)
+	case key == "absent" && !yes:
+		r.Fail(n.Position, "absent can only be true")
 	}
-	takes := map[string]string{
-		"contains": "text, in quotes if it looks like a number", "regexp": "a pattern in quotes", "one_of": "a list",
-		"min": "a number", "max": "a number", "absent": "only true", "optional": "true or false", "fields": "a mapping",
+	return Absent()
+}
+
+func (r *caseReader) bound(parent *node, key string, otherwise float64) float64 {
+	n := parent.Get(key)
+	if n == nil {
+		return otherwise
 	}
-	if what, known := takes[key]; known {
-		return Matcher{err: fmt.Errorf("%s takes %s", key, what)}
+	literal, ok := n.Literal()
+	f, err := strconv.ParseFloat(literal, 64)
+	if !ok || err != nil {
+		r.Fail(n.Position, "%s must be a number, in plain digits", key)
 	}
-	return Matcher{err: fmt.Errorf("%q is not one of equals, %s; to expect an object, put it under equals or fields", key, strings.Join(slices.Sorted(maps.Keys(takes)), ", "))}
+	return f
 }

@@ -1,9 +1,6 @@
 package lint
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 
@@ -37,14 +34,5 @@ func asWritten(e toolfile.Entry) *tenon.Tool {
 	if e.InputSchema = backtrackingPattern.ReplaceAll(e.InputSchema, []byte(`"pattern":""`)); !gjson.ParseBytes(e.InputSchema).IsObject() {
 		e.InputSchema = []byte("{}")
 	}
-	var opts []tenon.Option
-	for path, opt := range map[string]tenon.Option{"strict": tenon.Strict(), "defer_loading": tenon.Deferred(), "annotations.readOnlyHint": tenon.ReadOnly()} {
-		if gjson.GetBytes(e.JSON, path).Bool() {
-			opts = append(opts, opt)
-		}
-	}
-	for _, example := range gjson.GetBytes(e.JSON, "input_examples").Array() {
-		opts = append(opts, tenon.Examples(json.RawMessage(example.Raw)))
-	}
-	return tenon.Raw(e.Definition, func(context.Context, json.RawMessage) (string, error) { return "", errors.ErrUnsupported }, opts...)
+	return e.Tool()
 }

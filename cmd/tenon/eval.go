@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/eval"
@@ -24,12 +21,13 @@ import (
 
 type evalFlags struct {
 	evalOutput
-	options   eval.Options
-	sources   []evalSource
-	model     string
-	limit     int
-	maxTokens int64
-	timeout   time.Duration
+	options    eval.Options
+	sources    []evalSource
+	model      string
+	serverLogs bool
+	limit      int
+	maxTokens  int64
+	timeout    time.Duration
 }
 
 // An evalSource is a file that has the tools of one variant.
@@ -47,16 +45,15 @@ func evalCommand() *cobra.Command {
 No tool is run without --live.
 
 CASES is a YAML file, or a file of questions from the Berkeley Function Calling
-Leaderboard, which bring their own tools. Name two sets of tools, with --tools or -f,
-to compare the second with the first.
+Leaderboard, which bring their own tools. The tools are those of agent.yaml, unless
+-f or --tools names others. Name two sets to compare the second with the first.
 
-The exit status is 2 if the evaluation is incomplete, and 1 if the accuracy is
-below --threshold or the input is at fault.`,
-		Example: `  tenon eval cases.yaml -f agent.yaml --threshold 0.9
+The exit status is 1 if the accuracy is below --threshold, and 2 if the evaluation is
+incomplete or could not start.`,
+		Example: `  tenon eval cases.yaml --threshold 0.9
   tenon eval cases.yaml --tools vague.json --tools precise.json --html report.html
-  tenon eval BFCL_v4_multiple.json --limit 50 --runs 1 --out report.json`,
-		Args: evalOneFile("cases"),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+  tenon eval BFCL_v4_multiple.json --limit 50 --trials 1 --out report.json`,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
 	}
 	flags := cmd.Flags()
 	source := func(agent bool) func(string) error {
@@ -67,10 +64,11 @@ below --threshold or the input is at fault.`,
 	}
 	flags.Func("tools", "a JSON `file` of tool definitions, in Claude's or MCP's shape", source(false))
 	flags.FuncP("file", "f", "an agent `file`, with its tools, model and system prompt", source(true))
+	flags.BoolVar(&f.serverLogs, "server-logs", false, "show what MCP servers print to standard error")
 	flags.BoolVar(&f.options.Live, "live", false, "run an agent's real tools when the model needs a result to go on")
 	flags.StringVar(&f.model, "model", "", "the model's `id` (default: the agent file's, or "+tenon.DefaultModel+")")
 	flags.IntVar(&f.limit, "limit", 0, "use only the first `n` cases")
-	flags.IntVar(&f.options.Runs, "runs", 3, "runs of each case")
+	flags.IntVar(&f.options.Trials, "trials", 3, "trials of each case")
 	flags.IntVar(&f.options.Concurrency, "concurrency", 4, "trials at once")
 	flags.Int64Var(&f.maxTokens, "max-tokens", 0, "the longest reply (default 16000)")
 	flags.Float64Var(&f.options.Dollars, "max-cost", 0, "stop after this many `dollars`, or never if -1 (default 5)")
@@ -78,36 +76,34 @@ below --threshold or the input is at fault.`,
 	flags.StringVarP(&f.out, "out", "o", "", "save the report to a JSON `file`, also while it runs")
 	f.addFlags(cmd)
 	cmd.AddCommand(evalReportCommand())
-	return cmd
+	return gate(cmd)
 }
 
-func evalOneFile(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("name one file of %s; see %s --help", what, cmd.CommandPath())
-		}
-		return nil
+func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New("name one file of cases; see tenon eval --help")
 	}
-}
-
-func (f *evalFlags) run(cmd *cobra.Command, path string) error {
-	for _, name := range []string{"limit", "runs", "concurrency", "max-tokens", "timeout", "max-cost"} {
+	for _, name := range []string{"limit", "trials", "concurrency", "max-tokens", "timeout", "max-cost"} {
 		flag := cmd.Flag(name)
 		if value := flag.Value.String(); flag.Changed && (value == "0" || value == "0s" || value[0] == '-' && name != "max-cost") {
 			return fmt.Errorf("--%s must be positive", name)
 		}
 	}
-	inputs := []string{path}
-	for _, s := range f.sources {
-		if inputs = append(inputs, s.path); f.options.Live && !s.agent {
-			return errors.New("--live needs an agent file: the definitions in --tools have nothing to run")
-		}
-	}
-	if err := f.check(inputs); err != nil {
+	cases, err := eval.ReadCases(args[0])
+	if err != nil {
 		return err
 	}
-	cases, err := eval.ReadCases(path)
-	if err != nil {
+	if len(f.sources) == 0 && cases[0].Tools == nil {
+		f.sources = []evalSource{{defaultAgentFile, true}}
+	}
+	inputs := []string{args[0]}
+	for _, s := range f.sources {
+		if f.options.Live && !s.agent {
+			return errors.New("--live needs an agent file: the definitions in --tools have nothing to run")
+		}
+		inputs = append(inputs, s.path)
+	}
+	if err := f.check(inputs); err != nil {
 		return err
 	}
 	cases = cases[:min(cmp.Or(f.limit, len(cases)), len(cases))]
@@ -140,8 +136,8 @@ func (f *evalFlags) run(cmd *cobra.Command, path string) error {
 // variants also returns the agents that it opened, even with an error.
 func (f *evalFlags) variants(cmd *cobra.Command, casesHaveTools bool) (variants []eval.Variant, agents []io.Closer, err error) {
 	switch {
-	case len(f.sources) > 2, len(f.sources) == 0 && !casesHaveTools:
-		return nil, nil, errors.New("name the tools with --tools FILE or -f FILE: one set, or two to compare")
+	case len(f.sources) > 2:
+		return nil, nil, errors.New("--tools and -f can name one set, or two to compare")
 	case casesHaveTools && slices.ContainsFunc(f.sources, func(s evalSource) bool { return !s.agent }):
 		return nil, nil, errors.New("the leaderboard's questions bring their own tools: leave out --tools")
 	}
@@ -150,7 +146,7 @@ func (f *evalFlags) variants(cmd *cobra.Command, casesHaveTools bool) (variants 
 	for i, s := range f.sources {
 		variants[i].Name = strings.TrimSuffix(filepath.Base(s.path), filepath.Ext(s.path))
 		if s.agent {
-			agent, err := (&agentFlags{path: s.path, Options: agentfile.Options{Model: f.model}}).load(cmd)
+			agent, err := (&agentFlags{path: s.path, serverLogs: f.serverLogs, Options: agentfile.Options{Model: f.model}}).load(cmd)
 			if err != nil {
 				return nil, agents, err
 			}
@@ -178,19 +174,7 @@ func evalTools(path string) ([]*tenon.Tool, error) {
 	entries, err := toolfile.Read(path)
 	var tools []*tenon.Tool
 	for _, e := range entries {
-		opts := []tenon.Option{tenon.Imported()}
-		for _, example := range gjson.GetBytes(e.JSON, "input_examples").Array() {
-			opts = append(opts, tenon.Examples(json.RawMessage(example.Raw)))
-		}
-		if gjson.GetBytes(e.JSON, "strict").Bool() {
-			opts = append(opts, tenon.Strict())
-		}
-		if gjson.GetBytes(e.JSON, "defer_loading").Bool() {
-			opts = append(opts, tenon.Deferred())
-		}
-		tools = append(tools, tenon.Raw(e.Definition, func(context.Context, json.RawMessage) (string, error) {
-			return "", errors.New("a definition has no handler")
-		}, opts...))
+		tools = append(tools, e.Tool(tenon.Imported()))
 	}
 	return tools, err
 }

@@ -29,8 +29,10 @@ func evalReportCommand() *cobra.Command {
 		Use:     "report FILE",
 		Short:   "Show a report that was saved with --out or --json, without a model",
 		Example: "  tenon eval report report.json --html report.html",
-		Args:    evalOneFile("results"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one file of results; see tenon eval report --help")
+			}
 			if err := o.check(args); err != nil {
 				return err
 			}
@@ -42,7 +44,7 @@ func evalReportCommand() *cobra.Command {
 		},
 	}
 	o.addFlags(cmd)
-	return cmd
+	return gate(cmd)
 }
 
 func (o *evalOutput) addFlags(cmd *cobra.Command) {
@@ -93,8 +95,8 @@ func (o *evalOutput) write(cmd *cobra.Command, r *eval.Report) error {
 		return err
 	}
 	err := r.Check(o.threshold)
-	if errors.Is(err, eval.ErrIncomplete) {
-		return &cli.Exit{Status: 2, Err: err}
+	if err != nil && !errors.Is(err, eval.ErrIncomplete) {
+		return &cli.Exit{Status: exitFailed, Err: err}
 	}
 	return err
 }

@@ -44,7 +44,7 @@ func TestEvalComparesAndReportsAgain(t *testing.T) {
 	srv := evalServer(t, evalToday.Forever())
 	saved, page := filepath.Join(t.TempDir(), "r.json"), filepath.Join(t.TempDir(), "r.html")
 	text, err := evalRun(t.Context(), evalCases, "--tools", evalVague, "--tools", evalPrecise,
-		"--limit", "2", "--runs", "2", "--model", "claude-haiku-5-5", "--max-tokens", "99", "--out", saved)
+		"--limit", "2", "--trials", "2", "--model", "claude-haiku-5-5", "--max-tokens", "99", "--out", saved)
 	if err != nil || !strings.Contains(text, "vague, on claude-haiku-5-5\n  Accuracy  50.0%") || !strings.Contains(text, "precise scores the same as vague") {
 		t.Fatalf("got %v\n%s", err, text)
 	}
@@ -53,13 +53,13 @@ func TestEvalComparesAndReportsAgain(t *testing.T) {
 	}
 
 	again, err := evalRun(t.Context(), "report", saved, "--html", page, "--threshold", "0.6")
-	if again != text || err == nil || !strings.Contains(err.Error(), "below the threshold of 60.0%") {
+	if exit, ok := errors.AsType[*cli.Exit](err); again != text || !ok || exit.Status != exitFailed || !strings.Contains(err.Error(), "below the threshold of 60.0%") {
 		t.Errorf("got %v\n%s", err, again)
 	}
 	if html, _ := os.ReadFile(page); !strings.Contains(string(html), "Confusion matrix") {
 		t.Errorf("the page is %q", html)
 	}
-	if data, err := evalRun(t.Context(), "report", saved, "--json"); err != nil || gjson.Get(data, "sets.1.summary.accuracy").Num != 0.5 {
+	if data, err := evalRun(t.Context(), "report", saved, "--json"); err != nil || gjson.Get(data, "variants.1.summary.accuracy").Num != 0.5 {
 		t.Errorf("got %v\n%s", err, data)
 	}
 }
@@ -99,7 +99,7 @@ func TestEvalAgentFile(t *testing.T) {
 		return tenontest.Reply(tenontest.Call("write_file", `{"path":"copy.txt","content":"Buy milk."}`))
 	}).Forever())
 	for flag, want := range map[string]string{"--live=false": "Stand-in.", "--live": "Buy milk."} {
-		if text, err := evalRun(t.Context(), "cases.yaml", "-f", "agent.yaml", "--runs", "1", "--threshold", "1", flag); err != nil {
+		if text, err := evalRun(t.Context(), "cases.yaml", "--trials", "1", "--threshold", "1", flag); err != nil {
 			t.Fatalf("got %v\n%s", err, text)
 		}
 		if r := srv.Requests(); !strings.Contains(r[len(r)-1].Results()[0].Text, want) {
@@ -118,8 +118,9 @@ func TestEvalRefusesBeforeAnyRequest(t *testing.T) {
 	srv := evalServer(t)
 	for want, args := range map[string][]string{
 		"one set, or two":           {"--tools", evalVague, "--tools", evalVague},
+		"unknown flag":              {"--runs", "2"},
 		"name one file":             {"more.yaml"},
-		"--runs must be positive":   {"--runs", "0"},
+		"--trials must be positive": {"--trials", "0"},
 		"--limit must be positive":  {"--limit", "-3"},
 		"--threshold must be from":  {"--threshold", "90"},
 		"--live needs an agent":     {"--live"},
@@ -129,7 +130,7 @@ func TestEvalRefusesBeforeAnyRequest(t *testing.T) {
 		"there is no agent file no": {"-f", "none.yaml"},
 	} {
 		_, err := evalRun(t.Context(), append([]string{evalCases, "--tools", evalVague}, args...)...)
-		if err == nil || !strings.Contains(err.Error(), want) || len(srv.Requests()) > 0 {
+		if exit, ok := errors.AsType[*cli.Exit](err); !ok || exit.Status != exitUnchecked || !strings.Contains(err.Error(), want) || len(srv.Requests()) > 0 {
 			t.Errorf("%v: got %v, want %q", args, err, want)
 		}
 	}

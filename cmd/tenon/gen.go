@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/gen"
 )
 
@@ -22,7 +23,9 @@ becomes its description, field comments those of its parameters, and typed
 constants an enum.
 
 After the marker can come name=NAME, timeout=30s, readonly, idempotent,
-needsapproval, endsrun, strict and deferred.`,
+needsapproval, endsrun, strict and deferred.
+
+The exit status is 1 if --check finds a file out of date, and 2 after any other fault.`,
 		Example: `  //go:generate go tool tenon gen
 
   // Lookup returns the text of a section. Use it before citing one.
@@ -41,7 +44,10 @@ needsapproval, endsrun, strict and deferred.`,
 			return err
 		}
 		files, err := gen.Generate(cmd.Context(), dir, patterns...)
-		errs := []error{err}
+		if err != nil {
+			return err
+		}
+		var errs []error
 		for _, f := range files {
 			if !check {
 				errs = append(errs, f.Write())
@@ -52,8 +58,11 @@ needsapproval, endsrun, strict and deferred.`,
 				errs = append(errs, fmt.Errorf("%s is missing or out of date: run tenon gen", f.Path))
 			}
 		}
+		if check && len(errs) > 0 {
+			return &cli.Exit{Status: exitFailed, Err: errors.Join(errs...)}
+		}
 		return errors.Join(errs...)
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if a file is out of date")
-	return cmd
+	return gate(cmd)
 }

@@ -5,85 +5,94 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/agentfile"
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/toolfile"
 	"github.com/tenon/tenon/lint"
 )
 
+type lintFlags struct {
+	options                                lint.Options
+	agents                                 []string
+	json, sarif, strict, rules, serverLogs bool
+}
+
 func lintCommand() *cobra.Command {
-	var opts lint.Options
-	var agents []string
-	var asJSON, asSARIF, strict, rules bool
+	var f lintFlags
 	cmd := &cobra.Command{
-		Use:   "lint FILE...",
+		Use:   "lint [FILE...]",
 		Short: "Find faults in tool definitions, without a model",
 		Long: `Find what the API would refuse (errors) and what leaves a model guessing (warnings).
 
 Each FILE is one set of tools: a .json file of definitions in Claude's shape or
-MCP's, or an agent file, whose MCP servers are started to list their tools.
+MCP's, or an agent file, whose MCP servers are started to list their tools. The
+default is agent.yaml.
+
 The exit status is 1 if there are errors, and 2 if a file could not be checked.`,
 		Example: `  tenon lint tools.json
-  tenon lint agent.yaml --strict --ignore param-unit:resize.width`,
+  tenon lint --strict --ignore param-unit:resize.width`,
+		RunE: f.run,
 	}
-	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		out := cmd.OutOrStdout()
-		if rules {
-			for _, r := range lint.Rules() {
-				fmt.Fprintf(out, "%-19s %-8s %s\n", r.ID, r.Severity, r.Summary)
-			}
-			return nil
-		}
-		if files = append(files, agents...); len(files) == 0 {
-			return &cli.Exit{Status: 2, Err: errors.New("name a .json file of tool definitions or an agent file, as in: tenon lint tools.json")}
-		}
-		if _, err := lint.Check(nil, &opts); err != nil { // before any server starts
-			return &cli.Exit{Status: 2, Err: err}
-		}
-		report := lintReport{Findings: []lintFinding{}}
-		var failures []error
-		for _, file := range files {
-			failures = append(failures, report.check(cmd, file, slices.Contains(agents, file), &opts))
-		}
-		failure := errors.Join(failures...)
-		var err error
-		switch {
-		case failure != nil && (asJSON || asSARIF || report.Tools == 0): // a program would take part for all
-		case asJSON:
-			err = cli.JSON(out, report)
-		case asSARIF:
-			err = cli.JSON(out, report.sarif())
-		default:
-			report.print(out)
-		}
-		if err := errors.Join(failure, err); err != nil {
-			return &cli.Exit{Status: 2, Err: err}
-		}
-		if report.Errors > 0 || strict && report.Warnings > 0 {
-			return &cli.Exit{Status: 1}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.agents, "file", "f", nil, "an agent `file`, whatever its name")
+	flags.BoolVar(&f.serverLogs, "server-logs", false, "show what MCP servers print to standard error")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	flags.BoolVar(&f.sarif, "sarif", false, "print SARIF 2.1.0, for code scanning")
+	flags.BoolVar(&f.strict, "strict", false, "exit with 1 on warnings too")
+	flags.BoolVar(&f.rules, "rules", false, "list the rules")
+	flags.StringSliceVar(&f.options.Ignore, "ignore", nil, "silence a `rule`, rule:tool or rule:tool.param; * matches any text")
+	flags.IntVar(&f.options.ToolTokens, "tool-tokens", 1000, "the budget for one definition")
+	flags.IntVar(&f.options.TotalTokens, "total-tokens", 10_000, "the budget for all the definitions in a file")
+	return gate(cmd)
+}
+
+func (f *lintFlags) run(cmd *cobra.Command, files []string) error {
+	out := cmd.OutOrStdout()
+	switch {
+	case f.sarif && (f.json || f.rules):
+		return errors.New("--sarif cannot go with --json or --rules")
+	case f.rules && f.json:
+		return cli.JSON(out, lint.Rules())
+	case f.rules:
+		for _, r := range lint.Rules() {
+			fmt.Fprintf(out, "%-19s %-8s %s\n", r.ID, r.Severity, r.Summary)
 		}
 		return nil
 	}
-	flags := cmd.Flags()
-	flags.StringArrayVarP(&agents, "file", "f", nil, "an agent `file`, whatever its name")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
-	flags.BoolVar(&asSARIF, "sarif", false, "print SARIF 2.1.0, for code scanning")
-	flags.BoolVar(&strict, "strict", false, "exit with 1 on warnings too")
-	flags.BoolVar(&rules, "rules", false, "list the rules")
-	flags.StringSliceVar(&opts.Ignore, "ignore", nil, "silence a `rule`, rule:tool or rule:tool.param; * matches any text")
-	flags.IntVar(&opts.ToolTokens, "tool-tokens", 1000, "the budget for one definition")
-	flags.IntVar(&opts.TotalTokens, "total-tokens", 10_000, "the budget for all the definitions in a file")
-	cmd.MarkFlagsMutuallyExclusive("json", "sarif")
-	return cmd
+	if _, err := lint.Check(nil, &f.options); err != nil { // before any server starts
+		return err
+	}
+	if files = append(files, f.agents...); len(files) == 0 {
+		files = []string{defaultAgentFile}
+	}
+	report := lintReport{Findings: []lintFinding{}}
+	var failure error
+	for _, file := range files {
+		tools, lines, err := f.load(cmd, file)
+		if err == nil {
+			err = report.check(file, tools, lines, &f.options)
+		}
+		failure = errors.Join(failure, err)
+	}
+	switch {
+	case failure != nil && (f.json || f.sarif || report.Tools == 0): // a program would take part for all
+	case f.json:
+		failure = cli.JSON(out, report)
+	case f.sarif:
+		failure = cli.JSON(out, report.sarif())
+	default:
+		report.print(out)
+	}
+	if failure == nil && (report.Errors > 0 || f.strict && report.Warnings > 0) {
+		return &cli.Exit{Status: exitFailed}
+	}
+	return failure
 }
 
 type lintReport struct {
@@ -99,11 +108,8 @@ type lintFinding struct {
 	lint.Finding
 }
 
-func (r *lintReport) check(cmd *cobra.Command, file string, isAgent bool, opts *lint.Options) error {
-	tools, lines, err := lintLoad(cmd, file, isAgent)
-	if err != nil {
-		return err
-	}
+// check adds the findings for a file's tools, which start on the given lines.
+func (r *lintReport) check(file string, tools []*tenon.Tool, lines []int, opts *lint.Options) error {
 	findings, err := lint.Check(tools, opts)
 	r.Tools += len(tools)
 	for _, f := range findings {
@@ -120,26 +126,19 @@ func (r *lintReport) check(cmd *cobra.Command, file string, isAgent bool, opts *
 	return err
 }
 
-var openAPIVersion = regexp.MustCompile(`(?m)(^|^\s*"|^\{\s*")(openapi|swagger)"?\s*:\s*["']?[23]\.\d+(\.\d+)?["',\s]`)
-
-// lintLoad returns a file's tools, which cannot be called, and the line of each.
-func lintLoad(cmd *cobra.Command, file string, isAgent bool) (tools []*tenon.Tool, lines []int, err error) {
-	if data, _ := os.ReadFile(file); openAPIVersion.Match(data) { // a failure to read comes up again below
-		return nil, nil, fmt.Errorf("%s is an OpenAPI document: check an agent file that says tools: [{openapi: %[1]s}]", file)
-	}
-	if ext := strings.ToLower(filepath.Ext(file)); ext == ".go" {
+// load returns a file's tools, which cannot be called, and the line of each.
+func (f *lintFlags) load(cmd *cobra.Command, file string) (tools []*tenon.Tool, lines []int, err error) {
+	switch ext := strings.ToLower(filepath.Ext(file)); {
+	case ext == ".go":
 		return nil, nil, fmt.Errorf("%s: check Go tools from a test, with lint.Test(t, tools)", file)
-	} else if !isAgent && ext != ".yaml" && ext != ".yml" {
+	case ext != ".yaml" && ext != ".yml" && !slices.Contains(f.agents, file):
 		return lintReadJSON(file)
 	}
-	agent, err := agentfile.Load(cmd.Context(), file, nil)
+	agent, err := (&agentFlags{path: file, serverLogs: f.serverLogs}).load(cmd)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer agent.Close()
-	for _, warning := range agent.Warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), cli.Safe(warning))
-	}
 	for _, t := range agent.Config.Tools {
 		lines = append(lines, agent.Lines[t.Info().Name])
 	}
@@ -174,11 +173,5 @@ func (r *lintReport) print(w io.Writer) {
 		fmt.Fprintf(w, "%s:%d: %s: %s%s [%s]\n    %s\n", cli.Safe(f.File), f.Line, style.Paint(w, string(f.Severity)),
 			place, cli.Line(f.Message, 1000), f.Rule, cli.Dim.Paint(w, "fix: "+cli.Line(f.Fix, 1000)))
 	}
-	count := func(n int, noun string) string {
-		if n != 1 {
-			noun += "s"
-		}
-		return fmt.Sprint(n, " ", noun)
-	}
-	fmt.Fprintf(w, "%s: %s, %s\n", count(r.Tools, "tool"), count(r.Errors, "error"), count(r.Warnings, "warning"))
+	fmt.Fprintf(w, "%s: %s, %s\n", runsCount(r.Tools, "tool"), runsCount(r.Errors, "error"), runsCount(r.Warnings, "warning"))
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/textfile"
 	"github.com/tenon/tenon/internal/toolname"
+	"github.com/tenon/tenon/internal/yamlfile"
 )
 
 // An Agent is a loaded file. Its tools work until it is closed.
@@ -51,28 +52,46 @@ func Load(ctx context.Context, path string, opts *Options) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := readText(path)
+	text, err := textfile.Read(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{
-		Options: *cmp.Or(opts, &Options{}), agent: &Agent{Path: abs, Lines: map[string]int{}, capped: map[string]bool{}},
-		name: path, dir: filepath.Dir(abs), places: map[any]position{}, secrets: secrets{},
+	l := newLoader(path, abs, opts)
+	return l.finish(ctx, l.read(text))
+}
+
+func newLoader(path, abs string, opts *Options) *loader {
+	return &loader{
+		Reader:  yamlfile.Reader{MaxValues: maxValues},
+		Options: *cmp.Or(opts, &Options{}),
+		agent:   &Agent{Path: abs, Lines: map[string]int{}, capped: map[string]bool{}},
+		name:    path, dir: filepath.Dir(abs), places: map[any]position{}, secrets: secrets{},
 	}
-	var f file
-	if root := l.parse(text); root != nil && root.shape == null {
-		l.fail(root.position, "the file is empty; the shortest one is: tools: [{openapi: api.yaml}]")
-	} else if root != nil && cmp.Or(root.get("openapi"), root.get("swagger")) != nil && root.get("paths") != nil {
-		l.fail(root.position, "this is an OpenAPI document; name it in an agent file: tools: [{openapi: %s}]", filepath.Base(path))
-	} else if root != nil {
-		l.decode(root, reflect.ValueOf(&f).Elem(), setting{name: "an agent file"})
+}
+
+// read decodes the text, and opens nothing.
+func (l *loader) read(text string) *file {
+	f := new(file)
+	switch root := l.Parse(text); {
+	case root == nil:
+	case root.Shape == yamlfile.Null:
+		l.Fail(root.Position, "the file is empty; the shortest one is: tools: [{openapi: api.yaml}]")
+	case cmp.Or(root.Get("openapi"), root.Get("swagger")) != nil && root.Get("paths") != nil:
+		l.Fail(root.Position, "this is an OpenAPI document; name it in an agent file: tools: [{openapi: %s}]", filepath.Base(l.name))
+	default:
+		l.decode(root, reflect.ValueOf(f).Elem(), setting{name: "an agent file"})
 	}
-	if len(l.faults) == 0 {
-		l.build(ctx, &f)
+	return f
+}
+
+// finish opens the sources, unless there has been a mistake.
+func (l *loader) finish(ctx context.Context, f *file) (*Agent, error) {
+	if len(l.Faults) == 0 {
+		l.build(ctx, f)
 	}
-	if len(l.faults) > 0 {
+	if len(l.Faults) > 0 {
 		l.agent.Close()
-		return nil, cmp.Or(ctx.Err(), errors.New(strings.Join(l.report(l.faults, 20), "\n")))
+		return nil, cmp.Or(ctx.Err(), errors.New(strings.Join(l.report(l.Faults, 20), "\n")))
 	}
 	l.agent.Warnings = l.report(l.warnings, len(l.warnings))
 	return l.agent, nil
@@ -118,68 +137,41 @@ func (a *Agent) Limited(t *tenon.Tool) *tenon.Tool {
 	return t.With(opts...)
 }
 
-const maxFileBytes = 1 << 20
+const (
+	maxFileBytes = 1 << 20
+	maxValues    = 100_000
+)
 
-func readText(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
-	if err != nil {
-		return "", err
-	}
-	if len(data) > maxFileBytes {
-		return "", fmt.Errorf("%s: the file is larger than 1 MB", path)
-	}
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return text, nil
-}
+type (
+	node     = yamlfile.Node
+	position = yamlfile.Position
+)
 
-// A loader gathers every mistake, so that they can be mended at one go.
+// A loader turns one file into an agent.
 type loader struct {
+	yamlfile.Reader
 	Options
 	agent     *Agent
 	name, dir string
-	lines     []string
 	places    map[any]position // by the address of a decoded value
 	secrets   secrets
 	limits    tenon.Limits
-
-	faults, warnings []remark
-}
-
-type remark struct {
-	position
-	text string
-}
-
-func (l *loader) fail(at position, format string, args ...any) {
-	l.faults = append(l.faults, remark{at, fmt.Sprintf(format, args...)})
+	warnings  []yamlfile.Remark
 }
 
 func (l *loader) warn(at position, format string, args ...any) {
-	l.warnings = append(l.warnings, remark{at, fmt.Sprintf(format, args...)})
+	l.warnings = append(l.warnings, yamlfile.Remark{Position: at, Text: fmt.Sprintf(format, args...)})
 }
 
 // at returns where the value that p points to was written.
-func (l *loader) at(p any) position { return cmp.Or(l.places[p], position{1, 1}) }
+func (l *loader) at(p any) position { return cmp.Or(l.places[p], position{Line: 1, Column: 1}) }
 
-func (l *loader) report(remarks []remark, most int) (lines []string) {
-	slices.SortStableFunc(remarks, func(a, b remark) int { return cmp.Or(a.line-b.line, a.column-b.column) })
-	remarks = slices.Compact(remarks)
+func (l *loader) report(remarks []yamlfile.Remark, most int) []string {
 	mask := l.secrets.replacer()
-	for _, r := range remarks[:min(most, len(remarks))] {
-		lines = append(lines, fmt.Sprintf("%s:%d:%d: %.2000s", l.name, r.line, r.column, mask.Replace(r.text)))
+	for i := range remarks {
+		remarks[i].Text = mask.Replace(remarks[i].Text)
 	}
-	if len(remarks) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(remarks)-most))
-	}
-	return lines
+	return yamlfile.Report(l.name, remarks, most)
 }
 
 // path resolves a path in the file.

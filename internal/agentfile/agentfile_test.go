@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
@@ -337,6 +337,14 @@ func TestOnlyALargeSourceIsDeferred(t *testing.T) {
 	}
 }
 
+func yamlToJSON(text []byte) ([]byte, error) {
+	var v any
+	if err := yaml.Unmarshal(text, &v); err != nil {
+		return nil, err
+	}
+	return json.Marshal(v)
+}
+
 func TestSchema(t *testing.T) {
 	published, err := os.ReadFile("agent.schema.json")
 	if err != nil {
@@ -368,12 +376,12 @@ func TestSchema(t *testing.T) {
 		t.Error("the manual has no examples")
 	}
 	for _, text := range valid {
-		if err := schema.Validate(parse(yaml.YAMLToJSON(text))); err != nil {
+		if err := schema.Validate(parse(yamlToJSON(text))); err != nil {
 			t.Errorf("%s\n%v", text, err)
 		}
 	}
 	for _, text := range []string{"modle: m", "tools: [{files: a, openapi: b}]", "tools: [{command: ls}]", "limits: {turns: many}"} {
-		if schema.Validate(parse(yaml.YAMLToJSON([]byte(text)))) == nil {
+		if schema.Validate(parse(yamlToJSON([]byte(text)))) == nil {
 			t.Errorf("the schema accepts %s", text)
 		}
 	}

@@ -3,7 +3,6 @@ package agentfile
 import (
 	"errors"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,26 +18,13 @@ func (l *loader) blame(s *anySource, err error) {
 			return
 		}
 	}
-	at := s.node.get(s.kind)
+	at := s.node.Get(s.kind)
 	if quoted, bad := strconv.Unquote(firstQuoted.FindString(err.Error())); bad == nil {
-		if n := s.node.find(quoted); n != nil {
+		if n := s.node.Find(quoted); n != nil {
 			at = n
 		}
 	}
-	l.fail(at.position, "%s", inFileTerms(err.Error()))
-}
-
-// find returns the first value with that text, or else the first such key.
-func (n *node) find(text string) *node {
-	if n.shape == scalar && n.text == text {
-		return n
-	}
-	for _, v := range slices.Concat(n.values, n.keys) {
-		if found := v.find(text); found != nil {
-			return found
-		}
-	}
-	return nil
+	l.Fail(at.Position, "%s", inFileTerms(err.Error()))
 }
 
 var (

@@ -44,7 +44,7 @@ func (s *databaseSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, er
 	s.Timeout = 0
 	for i := range s.Overrides {
 		if timeout := &s.Overrides[i].Value.Timeout; *timeout != 0 {
-			l.fail(l.at(timeout), "a database has one timeout: set it on the source, or give this query a source of its own")
+			l.Fail(l.at(timeout), "a database has one timeout: set it on the source, or give this query a source of its own")
 		}
 	}
 	for i := range s.Queries {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/toolname"
+	"github.com/tenon/tenon/internal/yamlfile"
 )
 
 // The structs that describe the file drive both this decoder and [Schema]. Tags:
@@ -66,9 +67,9 @@ type custom interface {
 
 // decode sets v from n, and remembers where it stood.
 func (l *loader) decode(n *node, v reflect.Value, s setting) {
-	l.places[v.Addr().Interface()] = n.position
-	if n.shape == null {
-		l.fail(n.position, "%s has no value: give it one, or remove it", s.name)
+	l.places[v.Addr().Interface()] = n.Position
+	if n.Shape == yamlfile.Null {
+		l.Fail(n.Position, "%s has no value: give it one, or remove it", s.name)
 		return
 	}
 	switch p := v.Addr().Interface().(type) {
@@ -79,7 +80,7 @@ func (l *loader) decode(n *node, v reflect.Value, s setting) {
 		*p = n
 		return
 	case *json.RawMessage:
-		if l.want(n, mapping, s) {
+		if l.Want(n, yamlfile.Mapping, s.name) {
 			*p = l.appendJSON(nil, n)
 		}
 		return
@@ -91,98 +92,81 @@ func (l *loader) decode(n *node, v reflect.Value, s setting) {
 	case v.Kind() == reflect.Struct:
 		l.decodeStruct(n, v, s)
 	case v.Type().Implements(tableType):
-		if l.want(n, mapping, s) {
-			v.Set(reflect.MakeSlice(v.Type(), len(n.keys), len(n.keys)))
-			for i, key := range n.keys {
+		if l.Want(n, yamlfile.Mapping, s.name) {
+			v.Set(reflect.MakeSlice(v.Type(), len(n.Keys), len(n.Keys)))
+			for i, key := range n.Keys {
 				k := v.Index(i).Field(0).Addr().Interface().(*string)
-				*k, l.places[k], s.name = key.text, key.position, key.text
-				l.decode(n.values[i], v.Index(i).Field(1), s)
+				*k, l.places[k], s.name = key.Text, key.Position, key.Text
+				l.decode(n.Values[i], v.Index(i).Field(1), s)
 			}
 		}
 	case v.Kind() == reflect.Slice:
-		items := n.values
-		if n.shape == scalar && v.Type().Elem().Kind() != reflect.Struct {
+		items := n.Values
+		if n.Shape == yamlfile.Scalar && v.Type().Elem().Kind() != reflect.Struct {
 			items = []*node{n}
-		} else if !l.want(n, list, s) {
+		} else if !l.Want(n, yamlfile.List, s.name) {
 			return
 		}
 		if len(items) == 0 && s.name != "tools" { // it could mean none, or no restriction
-			l.fail(n.position, "%s is an empty list: add to it, or remove it", s.name)
+			l.Fail(n.Position, "%s is an empty list: add to it, or remove it", s.name)
 		}
 		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 		s.name = "an item of " + s.name
 		for i, item := range items {
 			l.decode(item, v.Index(i), s)
 		}
-	case l.want(n, scalar, s):
+	case l.Want(n, yamlfile.Scalar, s.name):
 		if text, ok := l.expand(n, s); ok {
 			if wanted := setScalar(v, text, s); wanted != "" {
-				l.fail(n.position, "%s must be %s, not %q", s.name, wanted, n.text)
+				l.Fail(n.Position, "%s must be %s, not %q", s.name, wanted, n.Text)
 			}
 		}
 	}
 }
 
-func (l *loader) want(n *node, wanted shape, s setting) bool {
-	if n.shape == wanted {
-		return true
-	}
-	hint := l.hint(n.position)
-	if n.shape == mapping && wanted == scalar {
-		hint = ` (text with braces or ": " needs quotes)`
-	} else if n.shape == mapping && wanted == list && hint == "" {
-		hint = ` (start each item with "- ")`
-	}
-	l.fail(n.position, "%s must be %v, not %v%s", s.name, wanted, n.shape, hint)
-	return false
-}
-
 func (l *loader) decodeStruct(n *node, v reflect.Value, parent setting) {
-	if !l.want(n, mapping, parent) {
+	if !l.Want(n, yamlfile.Mapping, parent.name) {
 		return
 	}
 	settings, clean := settingsOf(v.Type()), true
 	names := namesOf(settings)
-	for i, key := range n.keys {
-		if j := slices.Index(names, key.text); j >= 0 {
-			l.decode(n.values[i], v.FieldByIndex(settings[j].Index), settings[j])
+	for i, key := range n.Keys {
+		if j := slices.Index(names, key.Text); j >= 0 {
+			l.decode(n.Values[i], v.FieldByIndex(settings[j].Index), settings[j])
 			l.warnSwallowed(n, i, names)
-		} else if key.text != "$schema" {
+		} else if key.Text != "$schema" {
 			clean = false
-			l.fail(key.position, "%s has no setting %q%s%s", parent.name, key.text, toolname.Suggest(key.text, names), l.hint(key.position))
+			l.Fail(key.Position, "%s has no setting %q%s%s", parent.name, key.Text, toolname.Suggest(key.Text, names), l.Hint(key.Position))
 		}
 	}
 	for _, s := range settings {
-		if clean && s.required && n.get(s.name) == nil {
-			l.fail(n.position, "%s needs a %s", parent.name, s.name)
+		if clean && s.required && n.Get(s.name) == nil {
+			l.Fail(n.Position, "%s needs a %s", parent.name, s.name)
 		}
 	}
 }
 
 // warnSwallowed reports a setting of n that was indented into the text of its ith value.
 func (l *loader) warnSwallowed(n *node, i int, names []string) {
-	_, rest, _ := strings.Cut(n.values[i].text, "\n")
+	_, rest, _ := strings.Cut(n.Values[i].Text, "\n")
 	for line := range strings.Lines(rest) {
-		if name, _, ok := strings.Cut(strings.TrimSpace(line), ":"); ok && slices.Contains(names, name) && n.get(name) == nil {
-			l.warn(n.keys[i].position, "the line %.60q is part of the text of %s: if it is a setting, indent it like %[2]s", strings.TrimSpace(line), n.keys[i].text)
+		if name, _, ok := strings.Cut(strings.TrimSpace(line), ":"); ok && slices.Contains(names, name) && n.Get(name) == nil {
+			l.warn(n.Keys[i].Position, "the line %.60q is part of the text of %s: if it is a setting, indent it like %[2]s", strings.TrimSpace(line), n.Keys[i].Text)
 			return
 		}
 	}
 }
 
 var (
-	truth = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
-
 	wholeNumber = regexp.MustCompile(`^([1-9]\d*|[1-9]\d{0,2}([_,]\d{3})+)$`)
 	decimal     = regexp.MustCompile(`^\$?(\d+|\d*\.\d+)$`)
-	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
 )
 
 // setScalar returns what it wanted, if text is not that. Zero is refused, since
 // the library would read it as the default.
 func setScalar(v reflect.Value, text string, s setting) (wanted string) {
 	word := strings.ToLower(strings.TrimSpace(text))
-	yes, isBool := truth[word]
+	yes, isBool := yamlfile.Truth(word)
 	orUnlimited := ""
 	if s.unlimited {
 		orUnlimited = ", or unlimited"
@@ -230,31 +214,30 @@ func setScalar(v reflect.Value, text string, s setting) (wanted string) {
 // appendJSON keeps the order of keys and the digits of numbers. With no setting to
 // say what is meant, it refuses what versions of YAML read differently.
 func (l *loader) appendJSON(b []byte, n *node) []byte {
-	word := strings.ToLower(n.text)
-	_, isBool := truth[word]
+	literal, isLiteral := n.Literal()
+	yes, isBool := yamlfile.Truth(n.Text)
 	switch {
-	case n.shape == null:
+	case n.Shape == yamlfile.Null:
 		return append(b, "null"...)
-	case n.shape != scalar:
-		brackets := map[shape]string{list: "[]", mapping: "{}"}[n.shape]
+	case n.Shape != yamlfile.Scalar:
+		brackets := map[yamlfile.Shape]string{yamlfile.List: "[]", yamlfile.Mapping: "{}"}[n.Shape]
 		b = append(b, brackets[0])
-		for i, value := range n.values {
+		for i, value := range n.Values {
 			if i > 0 {
 				b = append(b, ',')
 			}
-			if n.shape == mapping {
-				b = append(append(b, quote(n.keys[i].text)...), ':')
+			if n.Shape == yamlfile.Mapping {
+				b = append(append(b, quote(n.Keys[i].Text)...), ':')
 			}
 			b = l.appendJSON(b, value)
 		}
 		return append(b, brackets[1])
-	case n.plain && (word == "true" || word == "false" || jsonNumber.MatchString(word)):
-		return append(b, word...)
-	case n.plain && isBool:
-		l.fail(n.position, "%s could be text or %t: write %q or %[2]t", n.text, truth[word], n.text)
-	case n.number:
-		l.fail(n.position, "%s could be text or a number: put it in quotes, or write plain digits", n.text)
+	case isLiteral:
+		return append(b, literal...)
+	case n.Plain && isBool:
+		l.Fail(n.Position, "%s could be text or %t: write %q or %[2]t", n.Text, yes, n.Text)
 	}
+	l.CheckNotNumber(n)
 	text, _ := l.expand(n, setting{name: "this value"})
 	return append(b, quote(text)...)
 }

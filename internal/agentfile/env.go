@@ -15,10 +15,9 @@ import (
 )
 
 var (
-	reference    = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?\})?`)
-	braceless    = regexp.MustCompile(`(?:^|\s)\$([A-Z][A-Z0-9_]+)(?:$|/)`)
-	password     = regexp.MustCompile(`://[^:/@]*:(.+)@|\bpassword=([^&\s]+)`)
-	tightComment = regexp.MustCompile(`^#[^\s#]`) // as in "order #12"
+	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?\})?`)
+	braceless = regexp.MustCompile(`(?:^|\s)\$([A-Z][A-Z0-9_]+)(?:$|/)`)
+	password  = regexp.MustCompile(`://[^:/@]*:(.+)@|\bpassword=([^&\s]+)`)
 
 	// People give these names to secrets, wherever they use them.
 	secretName  = regexp.MustCompile(`(?i)key|token|secret|passw|credential`)
@@ -28,35 +27,34 @@ var (
 // expand returns a scalar's text with each ${NAME} replaced. Only a setting with an
 // env tag can have one, since the rest are sent to the model and stored.
 func (l *loader) expand(n *node, s setting) (text string, ok bool) {
-	use, before := s.Tag.Get("env"), len(l.faults)
-	prose := strings.Contains(n.text, " ") || slices.Contains([]string{"system", "description", "about"}, s.name)
-	if n.plain && prose && tightComment.MatchString(n.comment) {
-		l.fail(n.position, "a # after a space starts a comment, which would cut this text short: put the text in quotes, or a space after the #")
+	use, before := s.Tag.Get("env"), len(l.Faults)
+	if strings.Contains(n.Text, " ") || slices.Contains([]string{"system", "description", "about"}, s.name) {
+		l.CheckProse(n)
 	}
-	if m := braceless.FindStringSubmatch(n.text); m != nil && use != "" && s.Type != wordsType {
-		l.fail(n.position, "write ${%s} to use the environment variable", m[1])
+	if m := braceless.FindStringSubmatch(n.Text); m != nil && use != "" && s.Type != wordsType {
+		l.Fail(n.Position, "write ${%s} to use the environment variable", m[1])
 	}
-	text = reference.ReplaceAllStringFunc(n.text, func(ref string) string {
+	text = reference.ReplaceAllStringFunc(n.Text, func(ref string) string {
 		m := reference.FindStringSubmatch(ref)
 		name, fallback, value := m[1], m[2], os.Getenv(m[1])
 		switch {
 		case ref == "$${":
 			return "${"
 		case use == "":
-			l.fail(n.position, "%s is sent to the model or stored, so it cannot use the environment: for the text ${, write $${", s.name)
+			l.Fail(n.Position, "%s is sent to the model or stored, so it cannot use the environment: for the text ${, write $${", s.name)
 		case name == "":
-			l.fail(n.position, "write ${NAME} or ${NAME:-default} for an environment variable, or $${ for the text ${")
+			l.Fail(n.Position, "write ${NAME} or ${NAME:-default} for an environment variable, or $${ for the text ${")
 		case value != "":
 			if s.holdsText() {
 				l.secrets.add(name, value, use == "secret")
 			}
 			return value
 		case fallback == "":
-			l.fail(n.position, "the environment variable %s is not set, or is empty: set it, or write ${%[1]s:-default}", name)
+			l.Fail(n.Position, "the environment variable %s is not set, or is empty: set it, or write ${%[1]s:-default}", name)
 		}
 		return strings.TrimPrefix(fallback, ":-")
 	})
-	return text, len(l.faults) == before
+	return text, len(l.Faults) == before
 }
 
 // secrets maps each text that must not be shown to what stands for it.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/textfile"
 )
 
 type file struct {
@@ -52,10 +53,10 @@ func (l *loader) build(ctx context.Context, f *file) {
 	cfg := tenon.Config{Model: cmp.Or(l.Model, f.Model, tenon.DefaultModel), System: f.System}
 	if f.SystemFile != "" {
 		var err error
-		if cfg.System, err = readText(l.path(f.SystemFile)); err != nil {
-			l.fail(l.at(&f.SystemFile), "%v", err)
+		if cfg.System, err = textfile.Read(l.path(f.SystemFile), maxFileBytes); err != nil {
+			l.Fail(l.at(&f.SystemFile), "%v", err)
 		} else if f.System != "" {
-			l.fail(l.at(&f.SystemFile), "both system and system_file are set: keep one")
+			l.Fail(l.at(&f.SystemFile), "both system and system_file are set: keep one")
 		}
 	}
 	if f.Price != nil {
@@ -67,7 +68,7 @@ func (l *loader) build(ctx context.Context, f *file) {
 	accepted := func(setting any) bool {
 		_, err := tenon.New(cfg)
 		if err != nil {
-			l.fail(l.at(setting), "%s", inFileTerms(err.Error()))
+			l.Fail(l.at(setting), "%s", inFileTerms(err.Error()))
 		}
 		return err == nil
 	}
@@ -76,7 +77,7 @@ func (l *loader) build(ctx context.Context, f *file) {
 	}
 	fields := extraFields(f.Params)
 	if len(fields) > maxParams {
-		l.fail(l.at(&f.Params), "params has more than %d fields", maxParams)
+		l.Fail(l.at(&f.Params), "params has more than %d fields", maxParams)
 		return
 	}
 	if cfg.Params.SetExtraFields(fields); !accepted(&f.Params) {
@@ -88,7 +89,7 @@ func (l *loader) build(ctx context.Context, f *file) {
 
 	l.limits = cfg.Limits
 	groups := l.openSources(ctx, f.Tools)
-	if len(l.faults) > 0 {
+	if len(l.Faults) > 0 {
 		return
 	}
 	search := f.ToolSearch

@@ -10,6 +10,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/toolname"
+	"github.com/tenon/tenon/internal/yamlfile"
 )
 
 // A definition describes a tool that the file itself defines.
@@ -40,21 +41,21 @@ var (
 )
 
 func (p *parameter) decode(l *loader, n *node, s setting) {
-	if n.shape != scalar {
+	if n.Shape != yamlfile.Scalar {
 		l.decodeStruct(n, reflect.ValueOf(p).Elem(), setting{name: "the parameter " + s.name})
-	} else if word := strings.ToLower(n.text); s.name == "type" && word == "object" {
-		l.fail(n.position, "input takes parameters by name: put a whole JSON Schema under input_schema")
+	} else if word := strings.ToLower(n.Text); s.name == "type" && word == "object" {
+		l.Fail(n.Position, "input takes parameters by name: put a whole JSON Schema under input_schema")
 	} else if slices.Contains(jsonTypes, word) || typeWords[word] != "" {
 		p.Type = word
 	} else {
 		l.decode(n, reflect.ValueOf(&p.Description).Elem(), setting{name: s.name})
 	}
 	if p.Type = cmp.Or(typeWords[p.Type], p.Type, "string"); !slices.Contains(jsonTypes, p.Type) {
-		l.fail(l.at(&p.Type), "there is no type %q%s", p.Type, toolname.Suggest(p.Type, jsonTypes))
+		l.Fail(l.at(&p.Type), "there is no type %q%s", p.Type, toolname.Suggest(p.Type, jsonTypes))
 	}
 
 	if p.Enum != nil {
-		l.want(p.Enum, list, setting{name: "enum"})
+		l.Want(p.Enum, yamlfile.List, "enum")
 	}
 
 	p.json = fmt.Appendf(nil, `{"type":%s`, quote(p.Type))
@@ -72,22 +73,22 @@ func (p *parameter) decode(l *loader, n *node, s setting) {
 			continue
 		}
 		if strings.HasSuffix(value.Key, "imum") && p.Type != "integer" && p.Type != "number" {
-			l.fail(n.position, "%s is for numbers: add type: integer or type: number", value.Key)
+			l.Fail(n.Position, "%s is for numbers: add type: integer or type: number", value.Key)
 		}
 		p.json = l.appendJSON(fmt.Appendf(p.json, ",%q:", value.Key), typed(n, p.Type))
 	}
 	p.json = append(p.json, '}')
 
 	compiled, err := schema.Compile(p.json, false)
-	if err != nil && len(l.faults) == 0 {
-		l.fail(n.position, "the parameter %s: %v", s.name, err)
+	if err != nil && len(l.Faults) == 0 {
+		l.Fail(n.Position, "the parameter %s: %v", s.name, err)
 	}
 	if err != nil {
 		return
 	}
-	for _, value := range append(slices.Clip(cmp.Or(p.Enum, &node{}).values), p.Default) {
+	for _, value := range append(slices.Clip(cmp.Or(p.Enum, &node{}).Values), p.Default) {
 		if value != nil && compiled.Validate(l.appendJSON(nil, typed(value, p.Type))) != nil {
-			l.fail(value.position, "%q does not fit the parameter %s, of type %s", value.text, s.name, p.Type)
+			l.Fail(value.Position, "%q does not fit the parameter %s, of type %s", value.Text, s.name, p.Type)
 		}
 	}
 }
@@ -95,14 +96,14 @@ func (p *parameter) decode(l *loader, n *node, s setting) {
 // typed settles what a value, or each in a list, means for a parameter of that type.
 func typed(n *node, jsonType string) *node {
 	c := *n
-	c.values = nil
-	for _, v := range n.values {
-		c.values = append(c.values, typed(v, jsonType))
+	c.Values = nil
+	for _, v := range n.Values {
+		c.Values = append(c.Values, typed(v, jsonType))
 	}
-	if yes, isBool := truth[strings.ToLower(n.text)]; jsonType == "boolean" && isBool {
-		c.text, c.plain = fmt.Sprint(yes), true
+	if yes, isBool := yamlfile.Truth(n.Text); jsonType == "boolean" && isBool {
+		c.Text, c.Plain = fmt.Sprint(yes), true
 	} else if jsonType == "string" {
-		c.plain, c.number = false, false
+		c.Plain, c.Number = false, false
 	}
 	return &c
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/yamlfile"
 	"github.com/tenon/tenon/tools/cmdtool"
 	"github.com/tenon/tenon/tools/filetool"
 )
@@ -45,7 +46,7 @@ func (s *commandSource) open(_ context.Context, l *loader) ([]*tenon.Tool, error
 	def := s.build()
 	if s.InputSchema != nil {
 		if def.InputSchema = s.InputSchema; s.Input != nil {
-			l.fail(l.at(&s.InputSchema), "both input and input_schema are set: keep one")
+			l.Fail(l.at(&s.InputSchema), "both input and input_schema are set: keep one")
 		}
 	}
 	t, err := cmdtool.Raw(def, cmdtool.Command{Args: s.Args, Stdin: s.Stdin, Dir: l.path(s.Dir), Env: s.environ(), OKStatuses: s.OKStatuses}, opts...)
@@ -72,19 +73,19 @@ type words []string
 var wordsType = reflect.TypeFor[words]()
 
 func (w *words) decode(l *loader, n *node, s setting) {
-	if n.shape == scalar {
-		fields := strings.Fields(n.text)
-		if len(fields) > 1 && strings.ContainsAny(n.text, "\"'`|&;<>*“”‘’") {
-			l.fail(n.position, "no shell runs, so quotes, pipes and * mean nothing here: write the program and each argument as an item of a list")
+	if n.Shape == yamlfile.Scalar {
+		fields := strings.Fields(n.Text)
+		if len(fields) > 1 && strings.ContainsAny(n.Text, "\"'`|&;<>*“”‘’") {
+			l.Fail(n.Position, "no shell runs, so quotes, pipes and * mean nothing here: write the program and each argument as an item of a list")
 			return
 		}
-		split := &node{position: n.position, shape: list}
+		split := &node{Position: n.Position, Shape: yamlfile.List}
 		for _, field := range fields {
-			split.values = append(split.values, &node{position: n.position, shape: scalar, text: field})
+			split.Values = append(split.Values, &node{Position: n.Position, Shape: yamlfile.Scalar, Text: field})
 		}
 		n = split
 	} else if at, ok := strayComma(n); ok {
-		l.fail(at, "the comma before this splits an argument in two: put the whole argument in quotes, or a space after the comma")
+		l.Fail(at, "the comma before this splits an argument in two: put the whole argument in quotes, or a space after the comma")
 	}
 	l.decode(n, reflect.ValueOf((*[]string)(w)).Elem(), s)
 }
@@ -93,12 +94,12 @@ func (w *words) decode(l *loader, n *node, s setting) {
 // that others have.
 func strayComma(list *node) (at position, found bool) {
 	spaced := false
-	for i := 1; i < len(list.values); i++ {
-		last, item := list.values[i-1], list.values[i]
-		if !last.plain || !item.plain || item.position != (position{last.line, last.column + utf8.RuneCountInString(last.text) + 1}) {
+	for i := 1; i < len(list.Values); i++ {
+		last, item := list.Values[i-1], list.Values[i]
+		if !last.Plain || !item.Plain || item.Position != (position{Line: last.Line, Column: last.Column + utf8.RuneCountInString(last.Text) + 1}) {
 			spaced = true
 		} else if !found {
-			at, found = item.position, true
+			at, found = item.Position, true
 		}
 	}
 	return at, found && spaced

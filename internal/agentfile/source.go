@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/toolname"
+	"github.com/tenon/tenon/internal/yamlfile"
 )
 
 // A source is an item of the tools list. Its first setting names its kind.
@@ -59,13 +60,13 @@ type anySource struct {
 }
 
 func (a *anySource) decode(l *loader, n *node, s setting) {
-	if !l.want(n, mapping, s) {
+	if !l.Want(n, yamlfile.Mapping, s.name) {
 		return
 	}
 	var kinds, found []string
 	for _, t := range sourceTypes {
 		kind := settingsOf(t)[0].name
-		if kinds = append(kinds, kind); n.get(kind) != nil {
+		if kinds = append(kinds, kind); n.Get(kind) != nil {
 			found, a.source = append(found, kind), reflect.New(t).Interface().(source)
 		}
 	}
@@ -74,15 +75,15 @@ func (a *anySource) decode(l *loader, n *node, s setting) {
 		a.node, a.kind = n, found[0]
 		l.decode(n, reflect.ValueOf(a.source).Elem(), setting{name: "this " + found[0] + " source"})
 	case len(found) > 1:
-		l.fail(n.position, "this item has both %s and %s: start each source with its own \"- \"", found[0], found[1])
+		l.Fail(n.Position, "this item has both %s and %s: start each source with its own \"- \"", found[0], found[1])
 	default:
 		advice := ""
-		for _, key := range n.keys {
-			if s := toolname.Suggest(key.text, kinds); strings.HasSuffix(s, "?") {
+		for _, key := range n.Keys {
+			if s := toolname.Suggest(key.Text, kinds); strings.HasSuffix(s, "?") {
 				advice = s
 			}
 		}
-		l.fail(n.position, "an item of tools needs one of %s%s", strings.Join(kinds, ", "), advice)
+		l.Fail(n.Position, "an item of tools needs one of %s%s", strings.Join(kinds, ", "), advice)
 	}
 }
 
@@ -117,21 +118,21 @@ func (l *loader) openSources(ctx context.Context, sources []anySource) (groups [
 	owners := map[string]position{}
 	for i := range sources {
 		s, at := sources[i].source, l.at(&sources[i])
-		before := len(l.faults)
+		before := len(l.Faults)
 		tools, err := s.open(ctx, l)
 		if err != nil {
 			l.blame(&sources[i], err)
 		}
-		if len(l.faults) > before {
+		if len(l.Faults) > before {
 			continue
 		}
 		group := l.apply(s.shared(), tools, at)
 		if len(group) == 0 {
-			l.fail(at, "this source gives no tools")
+			l.Fail(at, "this source gives no tools")
 		}
 		for _, d := range group {
 			if first, taken := owners[d.info.Name]; taken {
-				l.fail(at, "the source on line %d also has a tool %q: give one of them a prefix or another name", first.line, d.info.Name)
+				l.Fail(at, "the source on line %d also has a tool %q: give one of them a prefix or another name", first.Line, d.info.Name)
 				break
 			}
 			owners[d.info.Name] = at
@@ -165,7 +166,7 @@ func (l *loader) apply(p *policy, tools []*tenon.Tool, at position) (group []*dr
 				}
 			}
 			if !found {
-				l.fail(l.at(&patterns[i]), "this source has no tool %q%s", pattern, toolname.Suggest(pattern, names))
+				l.Fail(l.at(&patterns[i]), "this source has no tool %q%s", pattern, toolname.Suggest(pattern, names))
 			}
 		}
 		return matched
@@ -177,14 +178,14 @@ func (l *loader) apply(p *policy, tools []*tenon.Tool, at position) (group []*dr
 	for i := range p.Overrides {
 		e := &p.Overrides[i]
 		if overrides[e.Key] = e; !slices.Contains(names, e.Key) {
-			l.fail(l.at(&e.Key), "this source has no tool %q%s", e.Key, toolname.Suggest(e.Key, names))
+			l.Fail(l.at(&e.Key), "this source has no tool %q%s", e.Key, toolname.Suggest(e.Key, names))
 		}
 	}
 	mask := l.secrets.replacer()
 	for _, d := range group {
-		o, line := &override{}, at.line
+		o, line := &override{}, at.Line
 		if e := overrides[d.info.Name]; e != nil {
-			o, line = &e.Value, l.at(&e.Key).line
+			o, line = &e.Value, l.at(&e.Key).Line
 		}
 		l.agent.Lines[d.info.Name] = line
 		l.override(d, p, o, mask)
@@ -199,7 +200,7 @@ func (l *loader) override(d *draft, p *policy, o *override, mask *strings.Replac
 		readOnly = true
 		add(tenon.ReadOnly())
 	} else if o.ReadOnly != nil && readOnly {
-		l.fail(l.at(o.ReadOnly), "%s is read-only, and that cannot be undone: use approval: always to hold its calls", d.info.Name)
+		l.Fail(l.at(o.ReadOnly), "%s is read-only, and that cannot be undone: use approval: always to hold its calls", d.info.Name)
 	}
 	if approval := cmp.Or(o.Approval, p.Approval); approval == "always" || approval != "never" && !readOnly {
 		add(tenon.NeedsApproval())

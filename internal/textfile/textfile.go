@@ -3,6 +3,8 @@ package textfile
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -26,6 +28,33 @@ func Decode(data []byte) (string, error) {
 	text := lineEnds.Replace(string(decoded))
 	if i := strings.IndexFunc(text, notText); i >= 0 {
 		return "", fmt.Errorf("line %d is not valid text: save it as UTF-8", 1+strings.Count(text[:i], "\n"))
+	}
+	return text, nil
+}
+
+// ReadBytes returns a file of at most limit bytes, which is a whole number of MB.
+func ReadBytes(path string, limit int) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s: the file is larger than %d MB", path, limit>>20)
+	}
+	return data, err
+}
+
+// Read is [ReadBytes] and then [Decode]. Its errors name the path.
+func Read(path string, limit int) (string, error) {
+	data, err := ReadBytes(path, limit)
+	if err != nil {
+		return "", err
+	}
+	text, err := Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	return text, nil
 }

@@ -2,10 +2,10 @@
 package toolfile
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,12 +21,26 @@ type Entry struct {
 
 	JSON json.RawMessage // the whole object
 	Line int             // where it starts, from 1
-	MCP  bool            // its schema is spelled inputSchema
+}
+
+// Tool returns e as a tool that can be offered and checked, and fails if it is called.
+func (e Entry) Tool(opts ...tenon.Option) *tenon.Tool {
+	for path, opt := range map[string]tenon.Option{"strict": tenon.Strict(), "defer_loading": tenon.Deferred(), "annotations.readOnlyHint": tenon.ReadOnly()} {
+		if gjson.GetBytes(e.JSON, path).Bool() {
+			opts = append(opts, opt)
+		}
+	}
+	for _, example := range gjson.GetBytes(e.JSON, "input_examples").Array() {
+		opts = append(opts, tenon.Examples(json.RawMessage(example.Raw)))
+	}
+	return tenon.Raw(e.Definition, func(context.Context, json.RawMessage) (string, error) {
+		return "", errors.New("this tool is only a definition, and cannot run")
+	}, opts...)
 }
 
 // Read is like [Parse] for a file. Its errors start with the path.
 func Read(path string) ([]Entry, error) {
-	data, err := os.ReadFile(path)
+	data, err := textfile.ReadBytes(path, 64<<20)
 	if err != nil {
 		return nil, err
 	}
@@ -51,13 +65,16 @@ func Parse(data []byte) ([]Entry, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
 		return nil, fmt.Errorf("line %d: not valid JSON: %w", 1+strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), syntax)
 	}
+	if root := gjson.Parse(text); root.Get("openapi").Exists() || root.Get("swagger").Exists() {
+		return nil, errors.New("this is an OpenAPI document; name it in an agent file, as in tools: [{openapi: api.json}]")
+	}
 	var entries []Entry
 	line, counted := 1, 0
 	for _, item := range items(gjson.Parse(text)) {
 		line, counted = line+strings.Count(text[counted:item.Index], "\n"), item.Index
-		schema, mcp := item.Get("input_schema"), false
-		if other := item.Get("inputSchema"); !schema.Exists() && other.Exists() {
-			schema, mcp = other, true
+		schema := item.Get("input_schema")
+		if !schema.Exists() {
+			schema = item.Get("inputSchema")
 		}
 		name, description, kind := item.Get("name"), item.Get("description"), item.Get("type").Str
 		switch {
@@ -70,7 +87,7 @@ func Parse(data []byte) ([]Entry, error) {
 		case !isText(name) || !isText(description):
 			return nil, fmt.Errorf("line %d: a tool's name and description must be strings", line)
 		}
-		entry := Entry{Definition: tenon.Definition{Name: name.Str, Description: description.Str}, JSON: []byte(item.Raw), Line: line, MCP: mcp}
+		entry := Entry{Definition: tenon.Definition{Name: name.Str, Description: description.Str}, JSON: []byte(item.Raw), Line: line}
 		if schema.Exists() {
 			entry.InputSchema = []byte(schema.Raw)
 		}

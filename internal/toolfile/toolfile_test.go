@@ -15,19 +15,18 @@ func TestShapes(t *testing.T) {
 	for name, tt := range map[string]struct {
 		text string
 		line int
-		mcp  bool
 	}{
-		"list":       {"\n\n[\n" + claude + "]", 4, false},
-		"single":     {"\n" + claude, 2, false},
-		"request":    {"\n{\"tools\":[\n{\"type\":\"web_search_20250305\",\"name\":\"web_search\"},\n" + claude + "]}", 4, false},
-		"tools/list": {"{\"result\":{\n\"tools\":[\n" + mcp + "]}}", 3, true},
-		"Windows":    {"\xef\xbb\xbf[\r\n" + mcp + "\r\n]", 2, true},
+		"list":       {"\n\n[\n" + claude + "]", 4},
+		"single":     {"\n" + claude, 2},
+		"request":    {"\n{\"tools\":[\n{\"type\":\"web_search_20250305\",\"name\":\"web_search\"},\n" + claude + "]}", 4},
+		"tools/list": {"{\"result\":{\n\"tools\":[\n" + mcp + "]}}", 3},
+		"Windows":    {"\xef\xbb\xbf[\r\n" + mcp + "\r\n]", 2},
 	} {
 		got, err := toolfile.Parse([]byte(tt.text))
 		if err != nil || len(got) != 1 {
 			t.Fatalf("%s: got %v, %v", name, got, err)
 		}
-		if e := got[0]; e.Name != "a" || e.Description != "Does a." || string(e.InputSchema) != `{"type":"object"}` || e.Line != tt.line || e.MCP != tt.mcp {
+		if e := got[0]; e.Name != "a" || e.Description != "Does a." || string(e.InputSchema) != `{"type":"object"}` || e.Line != tt.line {
 			t.Errorf("%s: got %+v", name, e)
 		}
 	}
@@ -37,7 +36,7 @@ func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                    "empty",
 		"[]":                                  "no tool definitions",
-		`{"openapi":"3.0.0"}`:                 "no tool definitions",
+		`{"openapi":"3.0.0"}`:                 "an OpenAPI document",
 		"[\n{\"name\":\"a\"},\n]":             "line 3: not valid JSON",
 		"[\n1]":                               "line 2: want an object",
 		`[{"name":1}]`:                        "must be strings",

@@ -162,6 +162,7 @@ func TestBadQueries(t *testing.T) {
 			"not among its parameters":   {SQL: "SELECT :a"},
 			"has no :a outside quotes":   {SQL: "SELECT ':a'", Input: params{"a": {}}},
 			"write each as :name":        {SQL: "SELECT $1"},
+			":année needs another name":  {SQL: "SELECT :année", Input: params{"année": {}}},
 			`its type is "int"`:          {SQL: "SELECT :a", Input: params{"a": {Type: "int"}}},
 			`"x" is not of type integer`: {SQL: "SELECT :a", Input: params{"a": {Type: "integer", Default: "x"}}},
 		} {

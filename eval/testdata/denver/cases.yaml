@@ -6,14 +6,14 @@ cases:
     calls:
       - &today
         tool: get_weather
-        args: {city: {contains: denver}}
+        input: {city: {contains: denver}}
         result: Sunny and 41°F.
   - name: packing
     prompt: I leave for Denver tomorrow and stay three days. What should I pack for the weather?
     calls:
       - &later
         tool: get_forecast
-        args: {city: {contains: denver}}
+        input: {city: {contains: denver}}
         result: Snow tomorrow, then two clear days. Highs near 35°F, lows near 15°F.
   - name: now-and-weekend
     prompt: How cold is it in Denver now, and will it be warmer in three days?

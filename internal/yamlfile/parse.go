@@ -1,0 +1,153 @@
+package yamlfile
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// maxBytes bounds the text in a file, which aliases could multiply.
+const maxBytes = 64 << 20
+
+// idleLine matches lines that say nothing, and that the parser would refuse: a blank
+// one with a tab, and the version of YAML.
+var idleLine = regexp.MustCompile(`(?m)^([ \t]+|%YAML 1\.2)$`)
+
+// Parse returns the file's one document, or nil after a fault.
+func (r *Reader) Parse(text string) *Node {
+	text = idleLine.ReplaceAllString(text, "")
+	r.lines = strings.Split(text, "\n")
+	root := &Node{Position: Position{1, 1}}
+	for d := yaml.NewDecoder(strings.NewReader(text)); len(r.Faults) == 0; {
+		var doc yaml.Node
+		if err := d.Decode(&doc); errors.Is(err, io.EOF) {
+			return root
+		} else if err != nil {
+			r.syntaxError(err)
+		} else if n := r.convert(doc.Content[0], map[*yaml.Node]*Node{}); root.Shape == Null {
+			root = n
+		} else if n.Shape != Null {
+			r.Fail(n.Position, "a second document starts here: remove the --- above it")
+		}
+	}
+	return nil
+}
+
+func (r *Reader) syntaxError(err error) {
+	fault, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		fault = &yaml.LoadError{Message: err.Error()}
+	}
+	at, began := markPosition(fault.Mark), markPosition(fault.ContextMark)
+	message := fault.Message
+	if unclosed.MatchString(message) {
+		at = began
+	}
+	hint := r.Hint(at)
+	switch {
+	case strings.HasPrefix(message, "unknown anchor"):
+		message, hint = "a * starts an alias, and no anchor above has this name: if it is text, put it in quotes", ""
+	case strings.Contains(message, "mapping values"): // a line with no colon runs on into this one
+		hint = cmp.Or(hint, r.Hint(Position{at.Line - 1, 1}), checkIndentation)
+	case strings.Contains(message, "expected key"), strings.Contains(message, "'-' indicator"):
+		hint = cmp.Or(hint, checkIndentation)
+	case fault.ContextMsg != "":
+		hint = cmp.Or(hint, r.Hint(began))
+	}
+	r.Fail(at, "this is not valid YAML: %s%s", message, hint)
+}
+
+const checkIndentation = " (check the indentation here and on the line above)"
+
+// unclosed matches the faults that show only some way after their cause.
+var unclosed = regexp.MustCompile(`could not find expected ':'|unexpected end of stream|unexpected document indicator`)
+
+func markPosition(m yaml.Mark) Position { return Position{max(m.Line, 1), max(m.Column, 1)} }
+
+func (r *Reader) convert(from *yaml.Node, anchors map[*yaml.Node]*Node) *Node {
+	n := &Node{Position: Position{from.Line, from.Column}, size: 1}
+	switch {
+	case from.Style&yaml.TaggedStyle != 0:
+		r.Fail(n.Position, "a value that starts with ! needs quotes")
+	case from.Kind == yaml.AliasNode && anchors[from.Alias] != nil:
+		return anchors[from.Alias]
+	case from.Kind == yaml.AliasNode:
+		r.Fail(n.Position, "this alias is inside its own anchor")
+	case from.Kind == yaml.SequenceNode:
+		n.Shape = List
+		for _, item := range from.Content {
+			n.Values = append(n.Values, r.convert(item, anchors))
+		}
+	case from.Kind == yaml.MappingNode:
+		r.convertPairs(n, from.Content, anchors)
+	case from.ShortTag() != "!!null":
+		n.Shape, n.Text, n.Plain, n.comment = Scalar, from.Value, from.Style == 0, from.LineComment
+		n.Number = from.ShortTag() == "!!int" || from.ShortTag() == "!!float"
+		if n.Plain && pasted.MatchString(n.Text) {
+			r.Fail(n.Position, "this starts with %+q%s", []rune(n.Text)[0], r.Hint(n.Position))
+		}
+	}
+	n.bytes = len(n.Text)
+	for _, v := range n.Values {
+		n.size, n.bytes = n.size+v.size, n.bytes+v.bytes
+	}
+	for _, key := range n.Keys {
+		n.bytes += key.bytes
+	}
+	if n.bytes > maxBytes {
+		r.Fail(n.Position, "this has more than %d MB of text, with its aliases written out", maxBytes>>20)
+		n = &Node{Position: n.Position}
+	}
+	if n.size > r.MaxValues {
+		r.Fail(n.Position, "this has more than %d values, with its aliases written out", r.MaxValues)
+		n = &Node{Position: n.Position}
+	}
+	if from.Anchor != "" {
+		anchors[from] = n
+	}
+	return n
+}
+
+func (r *Reader) convertPairs(n *Node, pairs []*yaml.Node, anchors map[*yaml.Node]*Node) {
+	n.Shape = Mapping
+	seen := map[string]*Node{}
+	add := func(key, value *Node) {
+		seen[key.Text], n.Keys, n.Values = key, append(n.Keys, key), append(n.Values, value)
+	}
+	var merged []*Node
+	for pair := range slices.Chunk(pairs, 2) {
+		key, value := r.convert(pair[0], anchors), r.convert(pair[1], anchors)
+		switch first := seen[key.Text]; {
+		case key.Shape != Scalar:
+			r.Fail(key.Position, "a key must be a single value, not %v (text with braces needs quotes)", key.Shape)
+		case key.Plain && key.Text == "<<" && value.Shape == List:
+			merged = append(merged, value.Values...)
+		case key.Plain && key.Text == "<<":
+			merged = append(merged, value)
+		case first != nil:
+			r.Fail(key.Position, "%q is set twice, here and on line %d: keep one, or start a new list item with \"- \"", key.Text, first.Line)
+		case value.Shape == Null:
+			add(key, &Node{Position: key.Position, size: 1})
+		default:
+			add(key, value)
+		}
+	}
+	for _, m := range merged {
+		if m.Shape != Mapping {
+			r.Fail(m.Position, "<< takes keys with values, not %v", m.Shape)
+		}
+		for i, key := range m.Keys {
+			if seen[key.Text] == nil {
+				add(key, m.Values[i])
+			}
+		}
+	}
+}
+
+// pasted matches what a word processor or a web page leaves at the start of a value.
+var pasted = regexp.MustCompile(`^[“”„‘’–—•\x{a0}\x{200b}\x{feff}]`)
