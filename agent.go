@@ -17,7 +17,8 @@ import (
 	"github.com/tenon/tenon/internal/schema"
 )
 
-// DefaultModel is the model of an agent whose [Config] names none.
+// DefaultModel is the model of an agent whose [Config] names none. A later release
+// may name a newer one; a stored conversation keeps the model that it began with.
 const DefaultModel = "claude-sonnet-5-5"
 
 // A Config describes an [Agent]. Every field can be left zero.

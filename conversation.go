@@ -19,9 +19,9 @@ import (
 // A Conversation is an append-only journal of messages, replies and calls.
 //
 // Add, Answer, Approve, Deny and Rewind only record, so an [Agent] with nothing but
-// a [Store] can do them. Step, Resume, Stream and Send do the work. One of these
-// runs at a time, and another that is called meanwhile returns [ErrBusy]. Result
-// and History can be called at any time.
+// a [Store] can do them. Step, Resume, Stream and Send do the work. One method that
+// takes a context runs at a time, and another that is called meanwhile returns
+// [ErrBusy]. The rest, such as Result and History, can be called at any time.
 type Conversation struct {
 	agent *Agent
 	id    string

@@ -184,6 +184,54 @@ func ExampleConversation_Stream() {
 	// Bring a coat.
 }
 
+func ExampleConversation_Step() {
+	srv := tenontest.Start(tenontest.Reply(tenontest.Call("get_weather", `{"city":"Denver"}`)), tenontest.Say("Bring a coat."))
+	defer srv.Close()
+	ctx, c := context.Background(), scripted(srv, weather)
+
+	if err := c.Add(ctx, "What should I pack for Denver?"); err != nil {
+		log.Fatal(err)
+	}
+	for c.Result().State == tenon.StateRunning {
+		res, err := c.Step(ctx)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%s: replies %d, calls %d\n", res.State, res.Usage.Turns, len(res.Calls))
+	}
+	// Output:
+	// running: replies 1, calls 0
+	// running: replies 1, calls 1
+	// done: replies 2, calls 1
+}
+
+func ExampleConversation_Rewind() {
+	srv := tenontest.Start(tenontest.Fail(400, "prompt is too long"), tenontest.Say("Bring a coat."))
+	defer srv.Close()
+	ctx, c := context.Background(), scripted(srv)
+
+	res, err := c.Send(ctx, "What should I pack?", tenon.Text("(A century of weather records.)"))
+	if errors.Is(err, tenon.ErrHistory) {
+		if err := c.Rewind(ctx); err != nil {
+			log.Fatal(err)
+		}
+		res, err = c.Send(ctx, "What should I pack?")
+	}
+	fmt.Println(res.Text, err)
+	// Output: Bring a coat. <nil>
+}
+
+func ExampleOutput() {
+	order := tenon.Func("order", "Order a coat.", func(context.Context, struct{}) (tenon.Output, error) {
+		return tenon.Output{Content: []tenon.Block{tenon.Text("Ordered.")}, Data: map[string]int{"invoice": 17}}, nil
+	})
+	call, _ := order.Call(context.Background(), tenon.CallRequest{})
+	fmt.Printf("for the model: %s\nfor the application: %s\n", call.Result.Text(), call.Result.Data)
+	// Output:
+	// for the model: Ordered.
+	// for the application: {"invoice":17}
+}
+
 func ExampleLimitError() {
 	srv := tenontest.Start(tenontest.Reply(tenontest.Call("get_weather", `{"city":"Denver"}`)).Forever())
 	defer srv.Close()

@@ -81,7 +81,7 @@ func (d *definition) add(tool gjson.Result) error {
 		err = schema.Refused(inlined)
 	}
 	if err != nil {
-		return fmt.Errorf("tool %q: Managed Agents needs its schema with no $ref, and %w", name, err)
+		return fmt.Errorf("tool %q: cannot inline its schema, as Managed Agents needs: %w", name, err)
 	}
 	description := cmp.Or(strings.TrimSpace(tool.Get("description").Str), name) // it is required
 	d.Tools = append(d.Tools, customTool{"custom", tenon.Definition{Name: name, Description: description, InputSchema: inlined}})

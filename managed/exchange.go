@@ -44,6 +44,9 @@ func (x *exchange) advance(ctx context.Context) (done bool, err error) {
 	case v.working() || len(v.messages) < x.wantMessages:
 		return false, nil
 	}
+	if x.wantMessages > 0 {
+		unsaid = nil // whatever the history makes of them, one exchange sends them once
+	}
 	waitsFor, reason := v.waitsFor(), v.reason()
 	owed := slices.DeleteFunc(slices.Clone(x.results), func(r gjson.Result) bool { return !hasID(waitsFor, r.Get("tool_use_id").Str) })
 	if len(owed) > 0 && !x.sentResults {
@@ -57,7 +60,7 @@ func (x *exchange) advance(ctx context.Context) (done bool, err error) {
 		return false, x.stopTurn(ctx, len(owed) > 0)
 	case len(owed) > 0:
 		return false, nil
-	case len(unsaid) > 0 && (!v.flushed || x.wantMessages == 0):
+	case len(unsaid) > 0:
 		return false, x.sendMessage(ctx, unsaid)
 	case reason == requiresAction && v.stored && !v.hasCalls():
 		return false, errNoCall

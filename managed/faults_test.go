@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -170,4 +171,50 @@ func TestSilence(t *testing.T) {
 	s.cfg.Limits.Silence, s.cfg.Limits.Attempts = 20*time.Millisecond, 2
 	_, err := s.agent().Run(t.Context(), "Hi.")
 	wantAPIError(t, err, "", true, "Limits.Silence")
+}
+
+// Runs are cancelled at any request, and go on with or without a new message.
+func TestAnyCancelCanBeResumed(t *testing.T) {
+	for seed := range uint64(10) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s := newShop(t, tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
+				if r.Turn()%3 < 2 {
+					return tenontest.Reply(tenontest.Call("order", `{}`), tenontest.Call("order", `{}`))
+				}
+				return tenontest.Say("Done.")
+			}).Forever())
+			random, cancel := rand.New(rand.NewPCG(seed, 0)), func() {}
+			s.cfg.Limits.Silence, s.cfg.Limits.Attempts = 10*time.Second, 1
+			s.intercept(func(r *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+				if random.IntN(6) == 0 {
+					defer cancel()
+				}
+				return next(r)
+			})
+			c, said := s.start(), []string{"The last."}
+			for i := range 6 {
+				if i == 0 || random.IntN(3) == 0 {
+					said = append(said, fmt.Sprintf("Message %d.", i))
+					check(t, c.Add(t.Context(), said[len(said)-1]))
+				}
+				var ctx context.Context
+				ctx, cancel = context.WithCancel(t.Context())
+				if _, err := c.Resume(ctx); !errors.Is(err, context.Canceled) {
+					check(t, err)
+				}
+				cancel()
+			}
+			res, err := c.Send(t.Context(), "The last.")
+			if err != nil || res.Text != "Done." || int(s.orders.Load()) > len(s.events(c, "agent.custom_tool_use")) {
+				t.Errorf("got %q, %v and %d orders", res.Text, err, s.orders.Load())
+			}
+			// A request that was interrupted can arrive after a later one.
+			longest := slices.MaxFunc(s.Requests(), func(a, b *tenontest.Request) int { return len(a.Body) - len(b.Body) })
+			for _, message := range said {
+				if n := strings.Count(string(longest.Body), message); n != 1 {
+					t.Errorf("the model got %q %d times", message, n)
+				}
+			}
+		})
+	}
 }

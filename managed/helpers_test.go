@@ -74,7 +74,7 @@ func (s *shop) lastRequest() *tenontest.Request { return s.Requests()[len(s.Requ
 func (s *shop) events(c *tenon.Conversation, kind anthropic.BetaManagedAgentsSessionEventType) []anthropic.BetaManagedAgentsSessionEventUnion {
 	s.t.Helper()
 	page, err := s.Client().Beta.Sessions.Events.List(s.t.Context(), sessionOf(c), anthropic.BetaSessionEventListParams{
-		Types: []anthropic.BetaManagedAgentsSessionEventType{kind},
+		Types: []anthropic.BetaManagedAgentsSessionEventType{kind}, Limit: anthropic.Int(1000),
 	})
 	check(s.t, err)
 	return page.Data
