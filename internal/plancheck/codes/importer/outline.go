@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -29,18 +28,7 @@ type outliner struct {
 	inNote         bool    // the last heading opened an advisory note
 }
 
-var (
-	advisoryStart = regexp.MustCompile(`^((?i:advisory(?: note)?|commentary|user note|informative note|note \(informative\)|commentaire)(?: [A-Z]?\d[\d.]*(?:[^.:]{0,120})?)?)(?:\s*[.:]\s*|$)`)
-	binding       = regexp.MustCompile(`(?i)\b(?:shall|must|may not|doit|doivent)\b`)
-	codeArticle   = regexp.MustCompile(`^\**[LRDA]O?[.* ]*\d+-`) // as in a French code, unlike an order
-	sourceNote    = regexp.MustCompile(`^\[\d+ FR \d+.*\]$`)
-	sourceDate    = regexp.MustCompile(`[A-Z][a-z]+\.? \d+, \d{4}`)
-)
-
-const (
-	skippedSourceNotes = "notes on a section's history"
-	skippedUnnumbered  = "paragraphs outside any numbered section"
-)
+var codeArticle = regexp.MustCompile(`^\**[LRDA]O?[.* ]*\d+-`) // as in a French code, unlike an order
 
 func (o *outliner) build(blocks []block) {
 	starts := make([]start, len(blocks))
@@ -195,55 +183,6 @@ func (p *node) contains(n *node) bool {
 	// Article L111-7-1 follows L111-7 and is no part of it; so does § 52.204-1.
 	return n.kind != annex && number.Within(n.number, p.number) && n.number[len(p.number)] == '.' ||
 		n.kind == decimal && p.level > 0 && p.level < n.level && !startsWithDigit(n.number)
-}
-
-// add puts a block under the current node.
-func (o *outliner) add(b block) {
-	n := o.current()
-	text := b.text
-	if b.kind.flows() {
-		text = plain(text)
-	}
-	if strings.HasPrefix(text, "[") && sourceNote.MatchString(text) {
-		if dates := sourceDate.FindAllString(text, -1); len(o.nodes) == 1 && dates != nil {
-			o.edition = "as amended to " + dates[len(dates)-1]
-		} else {
-			o.edition = ""
-		}
-		o.report.skip(skippedSourceNotes, b.where)
-		return
-	}
-	if n.kind == none || n.kind == division && n.number == "" {
-		o.report.skip(skippedUnnumbered, cmp.Or(n.heading, "before the first section"))
-		return
-	}
-	var last *block
-	if len(n.body) > 0 {
-		last = &n.body[len(n.body)-1]
-	}
-	switch m := advisoryStart.FindStringSubmatch(text); {
-	case m != nil && b.kind != advisory:
-		// A title on its own line covers what follows it.
-		o.inNote = len(m[0]) == len(text)
-		n.body = append(n.body, block{kind: advisory, title: m[1], text: text[len(m[0]):], level: b.level})
-	case o.inNote && b.kind != heading && !exception.MatchString(text):
-		o.inNote = last.level > 0
-		n.body = append(n.body, block{kind: advisory, text: text, level: last.level})
-	case last != nil && last.kind == advisory && b.kind == prose && b.tight && !exception.MatchString(text) && !last.closed:
-		n.body = append(n.body, block{kind: advisory, text: text})
-	case last != nil && last.kind == advisory && b.kind == prose && !last.closed && !exception.MatchString(text) && !listItem.MatchString(text):
-		// Nothing marks where such a note ends, so its words decide and the user is told.
-		if binding.MatchString(text) {
-			o.report.warn("paragraphs after an advisory note that were read as binding, since they give an order", b.where)
-			n.body = append(n.body, b)
-		} else {
-			o.report.warn("paragraphs after an advisory note that were read as more of the note, and cannot be cited", b.where)
-			n.body = append(n.body, block{kind: advisory, text: text})
-		}
-	default:
-		o.inNote = false
-		n.body = append(n.body, b)
-	}
 }
 
 // provisions returns the finished outline.
