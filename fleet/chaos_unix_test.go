@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -26,9 +27,19 @@ func TestKilledAndStalledWorkers(t *testing.T) {
 		t.Skip("taking over from a worker takes seconds")
 	}
 	t.Parallel()
-	const conversations, payments = 200, 3
+	const conversations, payments, slots = 200, 3, 20
 	caught, signalled := make(chan struct{}), make(chan struct{})
+	// No reply comes until two workers are asking, or the first could finish alone.
+	var asked atomic.Int32
+	both := make(chan struct{})
 	s, model := newSite(t), tenontest.NewServer(t, tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
+		if asked.Add(1) == slots+1 {
+			close(both)
+		}
+		select {
+		case <-both:
+		case <-t.Context().Done():
+		}
 		select {
 		case <-caught:
 			<-signalled
@@ -39,7 +50,7 @@ func TestKilledAndStalledWorkers(t *testing.T) {
 		}
 		return tenontest.Reply(tenontest.Call("echo", `{"n":0}`), tenontest.Call("pay", numbered{r.Turn()}))
 	}).Forever())
-	o := orders{Site: s, Model: model.URL, Ledger: filepath.Join(t.TempDir(), "ledger"), Concurrency: 20}
+	o := orders{Site: s, Model: model.URL, Ledger: filepath.Join(t.TempDir(), "ledger"), Concurrency: slots}
 	f := s.fleet(o.config())
 	var all []*fleet.Conversation
 	for i := range conversations {

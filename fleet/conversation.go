@@ -2,11 +2,7 @@ package fleet
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync/atomic"
-
-	"go.temporal.io/api/serviceerror"
 
 	"github.com/tenon/tenon"
 )
@@ -61,17 +57,22 @@ func (c *Conversation) Wake(ctx context.Context) error {
 
 // Cancel stops the work on the conversation as the end of a local run's context
 // would, and waits until it has stopped, which takes a worker about two seconds to
-// notice. [Conversation.Wake] or a new message takes it up again. With no work
-// going on, it does nothing.
+// notice. If ctx ends during that wait, the work stops all the same.
+// [Conversation.Wake] or a new message takes it up again. With no work going on,
+// Cancel does nothing.
 func (c *Conversation) Cancel(ctx context.Context) error {
-	temporal, id := c.fleet.temporal, c.fleet.workflowID(c.ID())
-	if err := temporal.CancelWorkflow(ctx, id, ""); isNotFound(err) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("fleet: cancelling conversation %q: %w", c.ID(), err)
+	for {
+		run, open, err := c.latestRun(ctx)
+		if !open {
+			return err
+		}
+		err = c.fleet.temporal.SignalWorkflow(ctx, c.fleet.workflowID(c.ID()), run, noticeSignal, notice{Stop: true})
+		if err == nil {
+			return c.awaitRun(ctx, run).unknown
+		} else if !isNotFound(err) { // or else the run has just ended, and may have a successor
+			return temporalError(ctx, err)
+		}
 	}
-	_, err := c.awaitWorkflow(ctx)
-	return err
 }
 
 // Result reads where the conversation stands now, and does not wait. Its
@@ -89,9 +90,4 @@ func (c *Conversation) lastKnown() *tenon.Result {
 	res := c.writer.Result()
 	res.Conversation = nil
 	return res
-}
-
-func isNotFound(err error) bool {
-	_, ok := errors.AsType[*serviceerror.NotFound](err)
-	return ok
 }

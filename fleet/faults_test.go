@@ -106,27 +106,6 @@ func TestDrain(t *testing.T) {
 	}
 }
 
-func TestCancel(t *testing.T) {
-	t.Parallel()
-	s, model := newSite(t), tenontest.NewServer(t, tenontest.Say("Done."))
-	f := s.fleet(tenon.Config{Client: model.Client()})
-	ctx, c := t.Context(), s.submit(f, "a")
-
-	brief, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	if err := c.Cancel(brief); !errors.Is(err, context.DeadlineExceeded) {
-		t.Fatalf("with no worker to confirm it, Cancel gives %v", err)
-	}
-	s.work(f, nil)
-	if _, err := s.submit(f, "a").Wait(ctx); !errors.Is(err, fleet.ErrCanceled) || len(model.Requests()) != 0 {
-		t.Fatalf("got %v after %d requests", err, len(model.Requests()))
-	}
-	check(t, c.Wake(ctx))
-	expectAnswer(t, c, "Done.")
-	check(t, c.Cancel(ctx))
-	expectAnswer(t, c, "Done.")
-}
-
 func TestATerminatedWorkflowDoesNotCutACall(t *testing.T) {
 	t.Parallel()
 	s, g := newSite(t), newGate()
@@ -143,33 +122,6 @@ func TestATerminatedWorkflowDoesNotCutACall(t *testing.T) {
 	check(t, c.Wake(ctx))
 	if res := expectAnswer(t, c, "Done."); res.Calls[0].Result.Text() != "passed" || len(g.entered) != 0 {
 		t.Errorf("the call gave %q, or ran again", res.Calls[0].Result.Text())
-	}
-}
-
-type flakyStore struct {
-	tenon.Store
-	failures atomic.Int32 // that are still to come
-}
-
-func (s *flakyStore) Append(ctx context.Context, b tenon.Batch) error {
-	if s.failures.Add(-1) >= 0 {
-		return errors.New("the database is away")
-	}
-	return s.Store.Append(ctx, b)
-}
-
-func TestAResultOutlastsAFailingStore(t *testing.T) {
-	t.Parallel()
-	s, g := newSite(t), newGate()
-	store := &flakyStore{Store: s.store}
-	f := s.fleet(tenon.Config{Client: clientFor(plainModel(t, "pass", 1, 0)), Tools: []*tenon.Tool{g.tool()}, Store: store})
-	s.work(f, nil)
-	c := s.submit(f, "a")
-	<-g.entered
-	store.failures.Store(2)
-	close(g.open)
-	if res := expectAnswer(t, c, "Done."); res.Calls[0].Result.Text() != "passed" {
-		t.Errorf("the call gave %q", res.Calls[0].Result.Text())
 	}
 }
 
@@ -218,5 +170,6 @@ func TestAWriterThatDiesAfterItsAppend(t *testing.T) {
 	doomed, err := fleet.New(&deafClient{s.temporal, 1}, tenon.Config{Store: s.store}, &fleet.Options{Queue: s.Queue})
 	check(t, err)
 	expectAnswer(t, s.submit(doomed, "a"), "Done.")
+	s.awaitLast("a", completed)
 	s.keep("unannounced", s.history("a", ""))
 }

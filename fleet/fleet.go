@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
+	"time"
 
 	"go.temporal.io/sdk/client"
 
@@ -23,7 +25,8 @@ const QueueKey = "fleet_queue"
 // Options configure a Fleet. A nil pointer gives the defaults.
 type Options struct {
 	// Queue is the Temporal task queue. Each agent needs its own, since any worker on
-	// a queue may get any of its conversations. The default is [DefaultQueue].
+	// a queue may get any of its conversations. It cannot have a "/". The default
+	// is [DefaultQueue].
 	Queue string
 }
 
@@ -42,13 +45,17 @@ type Fleet struct {
 // Workers and processes that submit need all of cfg; for anything else the Store is
 // enough. The Temporal client stays the caller's to close.
 func New(temporal client.Client, cfg tenon.Config, opts *Options) (*Fleet, error) {
+	queue := cmp.Or(cmp.Or(opts, &Options{}).Queue, DefaultQueue)
 	switch {
+	case strings.Contains(queue, "/"):
+		return nil, fmt.Errorf(`fleet: the queue %q has a "/", which parts the queue from the conversation in a workflow's id`, queue)
 	case temporal == nil:
 		return nil, errors.New("fleet: the Temporal client is nil")
 	case cfg.Store == nil:
 		return nil, errors.New("fleet: Config.Store is nil: give every process the same store, such as one from package postgres")
 	}
-	f := &Fleet{temporal: temporal, queue: cmp.Or(cmp.Or(opts, &Options{}).Queue, DefaultQueue), limits: cfg.Limits}
+	f := &Fleet{temporal: temporal, queue: queue, limits: cfg.Limits}
+	cfg.Store = timedStore{cfg.Store}
 	f.store = wakingStore{cfg.Store, f}
 	working, writing := cfg, cfg
 	working.Limits.Attempts = 1 // Temporal does the waiting between tries
@@ -61,6 +68,16 @@ func New(temporal client.Client, cfg tenon.Config, opts *Options) (*Fleet, error
 		return nil, err
 	}
 	return f, nil
+}
+
+// A timedStore gives up on a read, as package tenon does on a write. A worker whose
+// connection went silent would otherwise keep its conversations, and go on heartbeating.
+type timedStore struct{ tenon.Store }
+
+func (s timedStore) Load(ctx context.Context, id string, from int) ([][]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	return s.Store.Load(ctx, id, from)
 }
 
 // Submit records a new conversation with its first message, and has a worker take it
@@ -97,8 +114,11 @@ func (f *Fleet) Submit(ctx context.Context, prompt string, opts *tenon.StartOpti
 	if err != nil {
 		return nil, err
 	}
-	if !maps.Equal(c.Metadata(), start.Metadata) || !bytes.Equal(firstMessage(c.writer), firstMessage(draft)) {
-		return nil, fmt.Errorf("%w: conversation %q began with another message or other metadata; choose another id", tenon.ErrConflict, c.ID())
+	if !bytes.Equal(firstMessage(c.writer), firstMessage(draft)) {
+		return nil, fmt.Errorf("%w: conversation %q began with another message; choose another id", tenon.ErrConflict, c.ID())
+	}
+	if !maps.Equal(c.Metadata(), start.Metadata) {
+		return nil, fmt.Errorf("%w: conversation %q began with this message, but with other metadata", tenon.ErrConflict, c.ID())
 	}
 	return c, nil
 }

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"testing"
 
-	"go.temporal.io/api/enums/v1"
-
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/fleet"
 	"github.com/tenon/tenon/internal/scenario"
@@ -91,6 +89,9 @@ func TestSubmitIsIdempotent(t *testing.T) {
 	if _, err := f.Load(t.Context(), "blank"); !errors.Is(err, tenon.ErrNotFound) {
 		t.Errorf("a refused message left a conversation: %v", err)
 	}
+	if _, err := fleet.New(s.temporal, tenon.Config{Store: s.store}, &fleet.Options{Queue: "a/b"}); err == nil {
+		t.Error(`the queue "a/b" is taken, whose workflows could be those of the queue "a"`)
+	}
 	other, err := fleet.New(s.temporal, tenon.Config{Store: s.store}, nil)
 	check(t, err)
 	if _, err := other.Load(t.Context(), "ticket"); err == nil || !strings.Contains(err.Error(), s.Queue) {
@@ -108,9 +109,7 @@ func TestAWaitingRunHoldsNoWorker(t *testing.T) {
 		if _, err := s.submit(f, id).Wait(t.Context()); !errors.Is(err, tenon.ErrPending) {
 			t.Fatal(err)
 		}
-		if events := s.history(id, "").Events; events[len(events)-1].EventType != enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED {
-			t.Errorf("the workflow of %s is still open", id)
-		}
+		s.awaitLast(id, completed)
 	}
 	desk := s.fleet(tenon.Config{}) // has no tools and no model
 	for _, id := range ids {

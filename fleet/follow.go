@@ -17,8 +17,6 @@ const followEvery = 200 * time.Millisecond
 // events for text or thinking. Leaving the loop does not stop the conversation.
 func (c *Conversation) Follow(ctx context.Context) iter.Seq2[tenon.Event, error] {
 	return func(yield func(tenon.Event, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
 		reader, err := c.fleet.agent.Load(ctx, c.ID())
 		if err != nil {
 			yield(tenon.Event{Kind: tenon.EventEnd, Result: c.lastKnown()}, err)
@@ -50,43 +48,13 @@ func (f *follower) follow(ctx context.Context, reader *tenon.Conversation) error
 			f.from = max(f.from, i)
 		}
 	}
-	f.report(history)
-
-	type end struct {
-		ending
-		err error
+	if !f.report(history) {
+		return nil
 	}
-	ended := make(chan end, 1)
-	await := func() {
-		e, err := f.awaitWorkflow(ctx)
-		ended <- end{e, err}
-	}
-	go await()
-	for !f.left {
-		var last *end
-		select {
-		case e := <-ended:
-			if last = &e; e.err != nil {
-				return e.err
-			}
-		case <-time.After(followEvery):
-		}
-		added, err := reader.Refresh(ctx)
-		if err != nil {
-			return err
-		}
-		if f.report(added); last == nil {
-			continue
-		}
-		if final, err := f.verdict(ctx, reader, last.ending); final {
-			return err
-		}
-		go await()
-	}
-	return nil
+	return f.watch(ctx, reader, followEvery, f.report)
 }
 
-func (f *follower) report(records []tenon.Record) {
+func (f *follower) report(records []tenon.Record) (more bool) {
 	for _, r := range records {
 		events := f.events(r)
 		if f.at++; f.at <= f.from || f.left {
@@ -97,6 +65,7 @@ func (f *follower) report(records []tenon.Record) {
 			f.left = f.left || !f.yield(e, nil)
 		}
 	}
+	return !f.left
 }
 
 func (f *follower) events(r tenon.Record) []tenon.Event {

@@ -105,6 +105,23 @@ func (s *site) history(id, run string) *history.History {
 	return h
 }
 
+// awaitLast waits until the last event of the conversation's workflow is the wanted one.
+func (s *site) awaitLast(id string, wanted func(*history.HistoryEvent) bool) {
+	s.t.Helper()
+	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		events := s.history(id, "").Events
+		if last := events[len(events)-1]; wanted(last) {
+			return
+		} else if time.Since(began) > time.Minute {
+			s.t.Fatalf("the workflow of %s stays at %v", id, last)
+		}
+	}
+}
+
+func completed(e *history.HistoryEvent) bool {
+	return e.EventType == enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED
+}
+
 func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

@@ -1,11 +1,17 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/tenon/tenon"
 )
@@ -20,80 +26,142 @@ var (
 	ErrStalled = errors.New("fleet: no workflow is running the conversation")
 )
 
+// waitEvery is how often Wait reads the journal, in case Temporal cannot tell it the end.
+const waitEvery = 15 * time.Second
+
 // Wait returns once the workers have nothing more to do for the conversation. Its
 // result is never nil. Its error is that of [tenon.Conversation.Resume], such as
-// [tenon.ErrPending], or else [ErrCanceled] or [ErrStalled]. The end of ctx ends
-// only the wait.
+// [tenon.ErrPending], or else [ErrCanceled] or [ErrStalled]. It outlasts a time when
+// Temporal or the store is down. The end of ctx ends only the wait.
 func (c *Conversation) Wait(ctx context.Context) (*tenon.Result, error) {
 	reader, err := c.fleet.agent.Load(ctx, c.ID())
 	if err != nil {
 		return c.lastKnown(), err
 	}
-	for {
-		end, err := c.awaitWorkflow(ctx)
-		if err == nil {
-			_, err = reader.Refresh(ctx)
-		}
-		if err != nil {
-			return reader.Result(), err
-		}
-		if final, err := c.verdict(ctx, reader, end); final {
-			return reader.Result(), err
-		}
-	}
+	err = c.watch(ctx, reader, waitEvery, func([]tenon.Record) bool { return true })
+	return reader.Result(), err
 }
 
-// An ending is how the latest run of a conversation's workflow ended.
+// watch keeps reader up to date until the conversation is at rest, or report wants no more.
+func (c *Conversation) watch(ctx context.Context, reader *tenon.Conversation, every time.Duration, report func([]tenon.Record) bool) error {
+	waiting, stop := context.WithCancel(context.WithoutCancel(ctx)) // so that ctx's error is not seen first as Temporal's
+	defer stop()
+	var ended chan *ending
+	for !settled(reader) {
+		if ended == nil {
+			ended = make(chan *ending, 1)
+			go func(ended chan<- *ending) { ended <- c.awaitLatest(waiting) }(ended)
+		}
+		var end *ending
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case end = <-ended:
+			ended = nil
+		case <-time.After(every):
+		}
+		added, err := reader.Refresh(ctx)
+		if !report(added) {
+			return nil
+		}
+		if end == nil || settled(reader) {
+			continue
+		}
+		if err = cmp.Or(end.unknown, err); err != nil {
+			return err
+		}
+		// Whoever wrote what was just read began a run first, if this one had ended.
+		if run, _, err := c.latestRun(ctx); err == nil && run == end.run {
+			return c.verdict(reader, end)
+		}
+	}
+	return reader.Err()
+}
+
+// settled reports whether the journal alone shows that no worker can go on. A limit
+// does not count, since the workers may have others.
+func settled(reader *tenon.Conversation) bool {
+	err := reader.Err()
+	return is[*tenon.ReplyError](err) || errors.Is(err, tenon.ErrPending) || reader.Result().State == tenon.StateDone
+}
+
+// An ending is how a run of a conversation's workflow ended.
 type ending struct {
 	outcome
 	run     string // empty if Temporal knows of none
 	failure error
+	unknown error // why Temporal could not say
 }
 
-// awaitWorkflow fails only if it cannot find out.
-func (c *Conversation) awaitWorkflow(ctx context.Context) (ending, error) {
-	var end ending
-	run := c.fleet.temporal.GetWorkflow(ctx, c.fleet.workflowID(c.ID()), "")
-	err := run.Get(ctx, &end.outcome)
-	switch _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); {
-	case ctx.Err() != nil:
-		return end, ctx.Err()
-	case isNotFound(err):
-		return end, nil
-	case err != nil && !ended:
-		return end, fmt.Errorf("fleet: waiting for conversation %q: %w", c.ID(), err)
+// awaitLatest waits for the end of the latest run, through any outage.
+func (c *Conversation) awaitLatest(ctx context.Context) *ending {
+	for {
+		end := new(ending)
+		if end.run, _, end.unknown = c.latestRun(ctx); end.run != "" {
+			end = c.awaitRun(ctx, end.run)
+		}
+		if !isOutage(end.unknown) || !sleep(ctx, time.Second) {
+			return end
+		}
 	}
-	end.run, end.failure = run.GetRunID(), err
-	return end, nil
 }
 
-// verdict says why the conversation is at rest, given a reader that was refreshed
-// after the workflow ended. It is not final if another has begun since.
-func (c *Conversation) verdict(ctx context.Context, reader *tenon.Conversation, end ending) (final bool, err error) {
-	err = reader.Err()
-	if _, unusable := errors.AsType[*tenon.ReplyError](err); unusable || errors.Is(err, tenon.ErrPending) || reader.Result().State == tenon.StateDone {
-		return true, err
+// latestRun returns "" if there is none, or it is past the namespace's retention.
+func (c *Conversation) latestRun(ctx context.Context) (run string, open bool, err error) {
+	d, err := c.fleet.temporal.DescribeWorkflowExecution(ctx, c.fleet.workflowID(c.ID()), "")
+	if isNotFound(err) {
+		return "", false, nil
+	} else if err != nil {
+		return "", false, temporalError(ctx, err)
 	}
-	latest, failure := c.fleet.temporal.DescribeWorkflowExecution(ctx, c.fleet.workflowID(c.ID()), "")
-	if failure != nil && !isNotFound(failure) {
-		return true, fmt.Errorf("fleet: waiting for conversation %q: %w", c.ID(), failure)
+	info := d.GetWorkflowExecutionInfo()
+	return info.GetExecution().GetRunId(), info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, nil
+}
+
+func (c *Conversation) awaitRun(ctx context.Context, run string) *ending {
+	end := &ending{run: run}
+	err := c.fleet.temporal.GetWorkflow(ctx, c.fleet.workflowID(c.ID()), run).
+		GetWithOptions(ctx, &end.outcome, client.WorkflowRunGetOptions{DisableFollowingRuns: true})
+	if _, failed := errors.AsType[*temporal.WorkflowExecutionError](err); failed {
+		end.failure = err
+	} else if err != nil && !workflow.IsContinueAsNewError(err) && !isNotFound(err) {
+		end.unknown = temporalError(ctx, err)
 	}
-	limit, limited := errors.AsType[*tenon.LimitError](err)
+	return end
+}
+
+// verdict says why the last run ended with steps left.
+func (c *Conversation) verdict(reader *tenon.Conversation, end *ending) error {
+	limit, limited := errors.AsType[*tenon.LimitError](reader.Err())
 	switch {
-	case failure == nil && latest.GetWorkflowExecutionInfo().GetExecution().GetRunId() != end.run:
-		return false, nil
 	case temporal.IsCanceledError(end.failure):
-		return true, ErrCanceled
+		return ErrCanceled
 	case end.failure != nil:
-		return true, fmt.Errorf("%w: %w", ErrStalled, end.failure)
+		return fmt.Errorf("%w: %w", ErrStalled, end.failure)
 	case end.API != nil:
-		return true, end.API.err()
+		return end.API.err()
 	case end.Missing:
-		return true, fmt.Errorf("%w: the workers on queue %q do not find conversation %q; give them the same store", tenon.ErrNotFound, c.fleet.queue, c.ID())
+		return fmt.Errorf("%w: the workers on queue %q do not find conversation %q; give them the same store", tenon.ErrNotFound, c.fleet.queue, c.ID())
 	case limited && (end.Limit == limit.Limit || end.run == ""):
-		return true, limit
+		return limit
 	case end.Limit != "":
-		return true, &tenon.LimitError{Limit: end.Limit}
+		return &tenon.LimitError{Limit: end.Limit}
 	}
-	return true, ErrStalled
+	return ErrStalled
+}
+
+// temporalError matches ctx's error if that is the cause, which Temporal's do not.
+func temporalError(ctx context.Context, err error) error {
+	return fmt.Errorf("fleet: reaching Temporal: %w", cmp.Or(ctx.Err(), err))
+}
+
+func isNotFound(err error) bool { return is[*serviceerror.NotFound](err) }
+
+func isOutage(err error) bool {
+	return is[*serviceerror.Unavailable](err) || is[*serviceerror.DeadlineExceeded](err) || is[*serviceerror.ResourceExhausted](err)
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
 }

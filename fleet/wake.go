@@ -3,7 +3,6 @@ package fleet
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 
 	"go.temporal.io/sdk/client"
 
@@ -60,7 +59,7 @@ func stagedIn(ctx context.Context) *tenon.Batch {
 func (f *Fleet) signal(ctx context.Context, id string, n notice) error {
 	opts := client.StartWorkflowOptions{TaskQueue: f.queue, WorkflowTaskTimeout: heartbeatTimeout}
 	if _, err := f.temporal.SignalWithStartWorkflow(ctx, f.workflowID(id), noticeSignal, n, opts, workflowName, progress{ID: id}); err != nil {
-		return fmt.Errorf("fleet: reaching Temporal: %w", err)
+		return temporalError(ctx, err)
 	}
 	return nil
 }

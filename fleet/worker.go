@@ -33,7 +33,7 @@ const (
 
 	heartbeatEvery = heartbeatTimeout / 3
 	busyPoll       = 5 * time.Second // the other process may finish well before the call's deadline
-	storeTries     = 30              // a second apart
+	keepTime       = 5 * time.Minute // for a result that the store does not take: longer than a failover
 )
 
 // Work runs the fleet's conversations until ctx ends. Then it finishes the steps
@@ -136,23 +136,23 @@ func heartbeat(ctx, held context.Context) {
 	}
 }
 
-// step tries again for a while if the store fails, since c may hold the result of a
-// call that no other worker could know.
+// step goes on offering the result of a side effect to a store that fails, since no other
+// worker could know it. Any other work is left to Temporal's retries: a store that reads
+// but does not write would have a request paid for on each try.
 func step(ctx context.Context, c *tenon.Conversation) (*tenon.Result, error) {
-	for try := 1; ; try++ {
-		res, err := c.Step(ctx)
-		if !isStoreFailure(err) || try == storeTries || !sleep(ctx, time.Second) {
-			return res, err
-		}
+	res, err := c.Step(ctx)
+	if !errors.Is(c.Err(), tenon.ErrBusy) {
+		return res, err
 	}
+	for began := time.Now(); isStoreFailure(err) && time.Since(began) < keepTime && sleep(ctx, time.Second); {
+		_, err = c.Refresh(ctx) // which first saves what c holds
+	}
+	return res, err
 }
 
 func isStoreFailure(err error) bool {
-	_, isLimit := errors.AsType[*tenon.LimitError](err)
-	_, isReply := errors.AsType[*tenon.ReplyError](err)
-	_, isAPI := errors.AsType[*tenon.APIError](err)
-	return err != nil && !isLimit && !isReply && !isAPI && !errors.Is(err, tenon.ErrPending) &&
-		!errors.Is(err, tenon.ErrBusy) && !errors.Is(err, tenon.ErrConflict) && !errors.Is(err, tenon.ErrNotFound)
+	return err != nil && !is[*tenon.LimitError](err) && !is[*tenon.ReplyError](err) && !is[*tenon.APIError](err) &&
+		!errors.Is(err, tenon.ErrPending) && !errors.Is(err, tenon.ErrBusy) && !errors.Is(err, tenon.ErrConflict) && !errors.Is(err, tenon.ErrNotFound)
 }
 
 // conclude turns the error that ended a slice into what the workflow should do.

@@ -26,6 +26,10 @@ const (
 type notice struct {
 	Token  string `json:"token,omitzero"` // pairs the two
 	Coming bool   `json:"coming,omitzero"`
+
+	// Stop cancels the work that earlier notices asked for. Temporal's own cancel has no
+	// order among signals, and would take a wake that came after it down with it.
+	Stop bool `json:"stop,omitzero"`
 }
 
 // progress is all that a workflow carries from one run to the next.
@@ -34,6 +38,8 @@ type progress struct {
 	Due      bool            `json:"due,omitzero"`       // there may be a step to take
 	Failures int             `json:"failures,omitzero"`  // of the request that is being tried
 	Expected map[string]bool `json:"expected,omitempty"` // the tokens of appends that are coming
+
+	stopped bool // this run must end, which is what Cancel waits for
 }
 
 type stepsInput struct {
@@ -51,18 +57,19 @@ func converse(ctx workflow.Context, p progress) (outcome, error) {
 		RetryPolicy: &temporal.RetryPolicy{InitialInterval: 200 * time.Millisecond, MaximumInterval: 5 * time.Minute, MaximumAttempts: 20},
 	})
 	notices := workflow.GetSignalChannel(ctx, noticeSignal)
-	var last outcome
+	var (
+		last    outcome
+		failure error
+	)
 	for {
-		for n := (notice{}); notices.ReceiveAsync(&n); n = (notice{}) {
-			p.note(n)
-		}
-		info := workflow.GetInfo(ctx)
+		p.read(notices) // nothing below may end the run with one unread
+		idle, info := !p.Due && len(p.Expected) == 0, workflow.GetInfo(ctx)
 		switch {
-		case ctx.Err() != nil:
-			return outcome{}, ctx.Err()
-		case !p.Due && len(p.Expected) == 0:
-			return last, nil
-		case info.GetContinueAsNewSuggested() || info.GetCurrentHistoryLength() > maxEvents:
+		case ctx.Err() != nil, idle && p.stopped:
+			return outcome{}, temporal.NewCanceledError()
+		case idle:
+			return last, failure
+		case p.stopped || info.GetContinueAsNewSuggested() || info.GetCurrentHistoryLength() > maxEvents:
 			p.Due = true // the next run has no last outcome
 			return outcome{}, workflow.NewContinueAsNewError(ctx, workflowName, p)
 		case !p.Due:
@@ -71,26 +78,43 @@ func converse(ctx workflow.Context, p progress) (outcome, error) {
 			}
 			continue
 		}
-		last = outcome{}
-		if err := workflow.ExecuteActivity(ctx, activityName, stepsInput{p.ID, p.Failures}).Get(ctx, &last); err != nil && ctx.Err() == nil {
-			return outcome{}, err
+		if last, failure = p.takeSteps(ctx, notices); p.Due || p.stopped || ctx.Err() != nil {
+			continue // newer than the outcome
 		}
-		if p.Due, p.Failures = last.More, last.Failures; last.Wait > 0 && ctx.Err() == nil {
+		if p.Due, p.Failures = last.More, last.Failures; last.Wait > 0 {
 			awaitNotice(ctx, notices, last.Wait)
 		}
 	}
 }
 
-func (p *progress) note(n notice) {
-	if !n.Coming {
-		p.Due = true
-		delete(p.Expected, n.Token)
-		return
+// takeSteps runs the activity, and reads notices meanwhile.
+func (p *progress) takeSteps(ctx workflow.Context, notices workflow.ReceiveChannel) (last outcome, err error) {
+	stepsCtx, cancel := workflow.WithCancel(ctx)
+	steps := workflow.ExecuteActivity(stepsCtx, activityName, stepsInput{p.ID, p.Failures})
+	p.Due = false
+	for workflow.Await(ctx, func() bool { return steps.IsReady() || notices.Len() > 0 }) == nil && !steps.IsReady() {
+		if p.read(notices); p.stopped {
+			cancel()
+		}
 	}
-	if p.Expected == nil {
-		p.Expected = map[string]bool{}
+	err = steps.Get(ctx, &last)
+	return last, err
+}
+
+func (p *progress) read(notices workflow.ReceiveChannel) {
+	for n := (notice{}); notices.ReceiveAsync(&n); n = (notice{}) {
+		switch {
+		case n.Stop:
+			*p = progress{ID: p.ID, stopped: true}
+		case !n.Coming:
+			p.Due, p.Failures = true, 0
+			delete(p.Expected, n.Token)
+		case p.Expected == nil:
+			p.Expected = map[string]bool{n.Token: true}
+		default:
+			p.Expected[n.Token] = true
+		}
 	}
-	p.Expected[n.Token] = true
 }
 
 // awaitNotice reports whether one came in time. It leaves it in the channel.
