@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -81,11 +82,18 @@ func TestAllocationsPerTurn(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the race detector changes the count")
 	}
-	for _, turns := range []int{3, 300} { // the same bound, however long the history
-		perTurn := testing.AllocsPerRun(5, cannedRun(t, turns, 5, 10, 4096)) / float64(turns)
-		t.Logf("%d turns: %.0f allocations each", turns, perTurn)
-		if perTurn > 300 {
-			t.Error("want at most 300")
+	for _, turns := range []int{3, 300} { // the same bounds, however long the history
+		const runs = 3
+		var before, after runtime.MemStats
+		run := cannedRun(t, turns, 40, 10, 4096)
+		run()
+		runtime.ReadMemStats(&before)
+		count := testing.AllocsPerRun(runs-1, run) / float64(turns) // it runs once more, to warm up
+		runtime.ReadMemStats(&after)
+		kib := (after.TotalAlloc - before.TotalAlloc) / uint64(runs*turns) >> 10
+		t.Logf("%d turns: %.0f allocations and %d KiB each", turns, count, kib)
+		if count > 260 || kib > 64 {
+			t.Error("want at most 260 and 64 KiB")
 		}
 	}
 }

@@ -19,7 +19,7 @@ func draw(tables []table) []byte {
 			panels++
 			scale := 0.0
 			for i, r := range t.runners {
-				if v := t.figure(m, i).median; v > scale && r.dir != "python" && r.dir != "typescript" {
+				if v := t.figure(m, i).median; v > scale && r.isGo() {
 					scale = v
 				}
 			}
@@ -30,7 +30,7 @@ func draw(tables []table) []byte {
 					colour = "#1a63c6"
 				}
 				if math.IsNaN(v) {
-					width, text = 0, fmt.Sprint("over ", *timeout)
+					width, text = 0, "not run"
 				} else if width > bar {
 					width, text = bar, "▸ "+text
 				}

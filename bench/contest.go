@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,38 +20,81 @@ type contest struct {
 	name     string
 	work     work.Work
 	measures []measure
+	slow     []string // runners that take minutes over it, and run only with -all
 }
 
 type measure struct {
+	name    string
+	of      func(work.Work, sample) float64
+	targets []target
+}
+
+// A target is the most that Tenon's figure may be, as a multiple of the best in a group.
+type target struct {
+	most float64
+	of   group
+}
+
+type group struct {
 	name string
-	of   func(work.Work, sample) float64
+	has  func(runner) bool
 }
 
 var (
-	cpuPerTurn = measure{"CPU per turn, µs", func(w work.Work, s sample) float64 { return 1e6 * s.CPU / float64(w.Conversations*w.Turns) }}
-	cpuPerRun  = measure{"CPU per run, ms", func(w work.Work, s sample) float64 { return 1e3 * s.CPU / float64(w.Conversations) }}
-	wallPerRun = measure{"Wall time per run, ms", func(w work.Work, s sample) float64 { return 1e3 * s.Wall / float64(w.Conversations) }}
-	memory     = measure{"Peak memory, MiB", func(_ work.Work, s sample) float64 { return s.peakMiB }}
+	floor   = group{"the floor", func(r runner) bool { return r.dir == "floor" }}
+	peers   = group{"the best peer", func(r runner) bool { return r.dir != "floor" && r.dir != "tenon" }}
+	goPeers = group{"the best Go peer", func(r runner) bool { return peers.has(r) && r.isGo() }}
 )
+
+func cpuPerTurn(targets ...target) measure {
+	return measure{"CPU per turn, µs", func(w work.Work, s sample) float64 { return 1e6 * s.CPU / float64(w.Conversations*w.Turns) }, targets}
+}
+
+func cpuPerRun(targets ...target) measure {
+	return measure{"CPU per run, ms", func(w work.Work, s sample) float64 { return 1e3 * s.CPU / float64(w.Conversations) }, targets}
+}
+
+func wallPerRun(targets ...target) measure {
+	return measure{"wall time, ms", func(w work.Work, s sample) float64 { return 1e3 * s.Wall / float64(w.Conversations) }, targets}
+}
+
+func memory(targets ...target) measure {
+	return measure{"peak memory, MiB", func(_ work.Work, s sample) float64 { return s.peakMiB }, targets}
+}
 
 var oneCall = []int{0}
 
-var contests = []contest{
-	{"Short", work.Work{Tools: 2, Turns: 3, Conversations: 300, WarmUps: 30, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall},
-		[]measure{cpuPerTurn}},
-	{"Long", work.Work{Tools: 20, Turns: 100, Conversations: 4, WarmUps: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall},
-		[]measure{cpuPerTurn}},
-	{"Very long", work.Work{Tools: 20, Turns: 1000, Conversations: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall},
-		[]measure{cpuPerTurn}},
-	{"Big input", work.Work{Tools: 2, Turns: 2, Conversations: 4, WarmUps: 1, Deltas: 1, InputBytes: 256 << 10, CallMillis: oneCall},
-		[]measure{cpuPerRun}},
-	{"Crowd", work.Work{Tools: 2, Turns: 10, Conversations: 1000, AtOnce: true, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall, Latency: 50 * time.Millisecond},
-		[]measure{cpuPerTurn, memory}},
-	{"Slow calls", work.Work{Tools: 4, Turns: 2, Conversations: 1, WarmUps: 1, Deltas: 1, InputBytes: 10, CallMillis: []int{900, 100, 100, 100}, CallGap: 250 * time.Millisecond},
-		[]measure{wallPerRun}},
-	{"Paced", work.Work{Tools: 20, Turns: 30, Conversations: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall, Pace: time.Millisecond},
-		[]measure{cpuPerTurn, wallPerRun}},
-}
+var contests = []contest{{
+	name:     "Short",
+	work:     work.Work{Tools: 2, Turns: 3, Conversations: 300, WarmUps: 30, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall},
+	measures: []measure{cpuPerTurn(target{0.5, peers})},
+}, {
+	name:     "Long",
+	work:     work.Work{Tools: 20, Turns: 100, Conversations: 3, WarmUps: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall},
+	measures: []measure{cpuPerTurn(target{0.15, goPeers}, target{2, floor})},
+}, {
+	name:     "Very long",
+	work:     work.Work{Tools: 20, Turns: 1000, Conversations: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall},
+	measures: []measure{cpuPerTurn(target{2, floor})},
+	slow:     []string{"Official Go", "pydantic-ai"},
+}, {
+	name:     "Big input",
+	work:     work.Work{Tools: 2, Turns: 2, Conversations: 4, WarmUps: 1, Deltas: 1, InputBytes: 256 << 10, CallMillis: oneCall},
+	measures: []measure{cpuPerRun(target{0.15, peers})},
+}, {
+	name:     "Crowd",
+	work:     work.Work{Tools: 2, Turns: 10, Conversations: 1000, AtOnce: true, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall, Latency: 50 * time.Millisecond},
+	measures: []measure{cpuPerTurn(target{0.3, peers}), memory(target{0.6, peers})},
+	slow:     []string{"pydantic-ai"},
+}, {
+	name:     "Slow calls",
+	work:     work.Work{Tools: 4, Turns: 2, Conversations: 1, WarmUps: 1, Deltas: 1, InputBytes: 10, CallMillis: []int{900, 100, 100, 100}, CallGap: 250 * time.Millisecond},
+	measures: []measure{wallPerRun(target{1.05, floor})},
+}, {
+	name:     "Paced",
+	work:     work.Work{Tools: 20, Turns: 30, Conversations: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall, Pace: time.Millisecond},
+	measures: []measure{cpuPerTurn(), wallPerRun()},
+}}
 
 // hold has the runners take turns, so that a noisy moment falls on all of them.
 func (c contest) hold(ctx context.Context, bin string, runners []runner) (table, error) {
@@ -67,16 +111,18 @@ func (c contest) hold(ctx context.Context, bin string, runners []runner) (table,
 	spent := make([]time.Duration, len(runners))
 	for round := range *rounds {
 		for i, r := range runners {
-			if round > 0 && spent[i] > *budget {
+			if spent[i] > *budget || !*all && slices.Contains(c.slow, r.name) {
 				continue
+			}
+			if *profiles != "" {
+				c.work.Profile = filepath.Join(*profiles, fmt.Sprintf("%s-%s-%d.prof", c.name, r.name, round))
 			}
 			began := time.Now()
 			s, err := r.run(ctx, bin, c.work)
-			if spent[i] += time.Since(began); err == nil {
-				t.samples[i] = append(t.samples[i], s)
-			} else if !errors.Is(err, context.DeadlineExceeded) {
+			if err != nil {
 				return t, fmt.Errorf("%s on %s: %w", r.name, c.name, err)
 			}
+			t.samples[i], spent[i] = append(t.samples[i], s), spent[i]+time.Since(began)
 		}
 	}
 	return t, nil

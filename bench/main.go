@@ -1,6 +1,6 @@
 // Bench runs Tenon and other runners in turn against one mock, and compares what they cost.
 //
-//	go -C bench run . [-work REGEXP] [-runner REGEXP] [-chart FILE.svg]
+//	go -C bench run . [-work REGEXP] [-runner REGEXP] [-chart FILE.svg] [-page FILE.md]
 //
 // It needs a Unix system, and Node 22 and Python 3.11 for the runners that use them.
 package main
@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -18,19 +19,24 @@ import (
 	"os/signal"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tenon/tenon/bench/internal/mock"
 	"github.com/tenon/tenon/bench/internal/work"
 )
 
+const marker = "<!-- bench -->"
+
 var (
 	workFilter   = flag.String("work", "", "run only the works that match this `regexp`")
 	runnerFilter = flag.String("runner", "", "run only the runners that match this `regexp`")
 	rounds       = flag.Int("rounds", 5, "runs of each runner on each work")
 	budget       = flag.Duration("budget", 6*time.Second, "stop repeating a runner on a work once it has taken this long")
-	timeout      = flag.Duration("timeout", time.Minute, "give up on one run after this long")
+	all          = flag.Bool("all", false, "include the runs that take minutes each")
+	profiles     = flag.String("profiles", "", "write CPU profiles of the Go runners to this `folder`, given by its full path")
 	chart        = flag.String("chart", "", "write a chart to this SVG `file`")
+	page         = flag.String("page", "", "put the tables between the two "+marker+" lines of this Markdown `file`")
 	serve        = flag.String("mock", "", "only serve the mock for this `work`, given in JSON")
 )
 
@@ -70,29 +76,53 @@ func compare(ctx context.Context) error {
 		return err
 	}
 	chosen := slices.DeleteFunc(slices.Clone(runners), func(r runner) bool { return !wantRunner.MatchString(r.name) })
+	held := slices.DeleteFunc(slices.Clone(contests), func(c contest) bool { return !wantWork.MatchString(c.name) })
+	if len(chosen) == 0 || len(held) == 0 {
+		return errors.New("-work or -runner matches nothing; docs/performance.md has the names")
+	}
 	bin, err := os.MkdirTemp("", "tenon-bench")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(bin)
-	for _, r := range chosen {
+	for _, r := range slices.CompactFunc(slices.Clone(chosen), func(a, b runner) bool { return a.dir == b.dir }) {
+		log.Print("installing ", r.name)
 		if err := r.install(ctx, bin); err != nil {
 			return err
 		}
 	}
 	var tables []table
-	for _, c := range contests {
-		if wantWork.MatchString(c.name) {
-			t, err := c.hold(ctx, bin, chosen)
-			if err != nil {
-				return err
-			}
-			t.print(os.Stdout)
-			tables = append(tables, t)
+	for _, c := range held {
+		began := time.Now()
+		t, err := c.hold(ctx, bin, chosen)
+		if err != nil {
+			return err
+		}
+		log.Printf("%s took %v", c.name, time.Since(began).Round(time.Second))
+		tables = append(tables, t)
+	}
+	return publish(tables)
+}
+
+func publish(tables []table) error {
+	text := report(tables)
+	fmt.Print(text)
+	if *chart != "" {
+		if err := os.WriteFile(*chart, draw(tables), 0o666); err != nil {
+			return err
 		}
 	}
-	if *chart == "" {
+	if *page == "" {
 		return nil
 	}
-	return os.WriteFile(*chart, draw(tables), 0o666)
+	old, err := os.ReadFile(*page)
+	if err != nil {
+		return err
+	}
+	parts := strings.Split(string(old), marker)
+	if len(parts) != 3 {
+		return fmt.Errorf("%s needs two %s lines, around the place for the tables", *page, marker)
+	}
+	parts[1] = "\n\n" + text + "\n"
+	return os.WriteFile(*page, []byte(strings.Join(parts, marker)), 0o666)
 }

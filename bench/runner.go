@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 
 	"github.com/tenon/tenon/bench/internal/work"
@@ -30,7 +29,7 @@ var runners = []runner{
 	{"pydantic-ai", "python", ""},
 }
 
-func (r runner) isGoPeer() bool { return r.dir == "official" || strings.HasPrefix(r.dir, "others/") }
+func (r runner) isGo() bool { return r.dir != "typescript" && r.dir != "python" }
 
 // commands returns those that install the runner, and the one that starts it.
 func (r runner) commands(bin string) (install [][]string, start []string) {
@@ -67,8 +66,6 @@ type sample struct {
 }
 
 func (r runner) run(ctx context.Context, bin string, w work.Work) (sample, error) {
-	ctx, cancel := context.WithTimeout(ctx, *timeout)
-	defer cancel()
 	w.Variant = r.variant
 	arg, _ := json.Marshal(w)
 	_, start := r.commands(bin)

@@ -270,16 +270,19 @@ func (t *Tokens) update(usage gjson.Result) {
 		}
 		switch key.Str {
 		case "input_tokens":
-			t.Input = value.Int()
+			t.Input = tokenCount(value)
 		case "output_tokens":
-			t.Output = value.Int()
+			t.Output = tokenCount(value)
 		case "cache_read_input_tokens":
-			t.CacheRead = value.Int()
+			t.CacheRead = tokenCount(value)
 		case "cache_creation_input_tokens":
-			t.CacheWrite = value.Int()
+			t.CacheWrite = tokenCount(value)
 		case "cache_creation":
-			t.CacheWrite1h = value.Get("ephemeral_1h_input_tokens").Int()
+			t.CacheWrite1h = tokenCount(value.Get("ephemeral_1h_input_tokens"))
 		}
 		return true
 	})
 }
+
+// tokenCount keeps a count that is negative, or would overflow a sum, from undoing the limits.
+func tokenCount(v gjson.Result) int64 { return min(max(v.Int(), 0), 1<<40) }

@@ -18,7 +18,8 @@ type eventReader struct {
 	total int
 }
 
-var eventReaders = sync.Pool{New: func() any { return &eventReader{in: bufio.NewReaderSize(nil, 8<<10)} }}
+// The buffer is small, since each open stream holds one and the transport has its own.
+var eventReaders = sync.Pool{New: func() any { return &eventReader{in: bufio.NewReaderSize(nil, 2<<10)} }}
 
 func newEventReader(r io.Reader) *eventReader {
 	e := eventReaders.Get().(*eventReader)

@@ -6,9 +6,11 @@ package mock
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -56,8 +58,9 @@ func (m *Mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// turn reads the place in the conversation from the last result, and checks that
-// each call of the last reply has one.
+// turn reads the place in the conversation from the last result. It checks that the
+// tools were offered, that each call of the last reply has a result, and that the
+// earlier ones are sent again or kept in a thread.
 func (m *Mock) turn(r *http.Request) (int, error) {
 	buf := m.buffers.Get().(*bytes.Buffer)
 	defer m.buffers.Put(buf)
@@ -68,6 +71,11 @@ func (m *Mock) turn(r *http.Request) (int, error) {
 	body, calls := buf.Bytes(), len(m.work.CallMillis)
 	at := bytes.LastIndex(body, []byte("result n="))
 	if at < 0 {
+		for i := range m.work.Tools {
+			if !bytes.Contains(body, strconv.AppendQuote(nil, work.ToolName(i))) {
+				return 0, fmt.Errorf("the request lacks %s", work.ToolName(i))
+			}
+		}
 		return 0, nil
 	}
 	var n int
@@ -79,6 +87,10 @@ func (m *Mock) turn(r *http.Request) (int, error) {
 		if marker := work.Marker(turn*calls+i, m.work.InputBytes); bytes.LastIndex(body, []byte(marker)) < 0 {
 			return 0, fmt.Errorf("the request lacks %q", marker)
 		}
+	}
+	kept := bytes.Contains(body, []byte(work.Marker(0, m.work.InputBytes))) && len(body) > (turn+1)*calls*(m.work.InputBytes+m.work.ResultBytes)
+	if !kept && !bytes.Contains(body, []byte(`"previous_message_id"`)) {
+		return 0, errors.New("the request lacks part of the history")
 	}
 	return turn + 1, nil
 }

@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"runtime/pprof"
 	"strings"
 	"sync"
 	"syscall"
@@ -27,6 +28,7 @@ const (
 type Work struct {
 	URL     string `json:"url"`
 	Variant string `json:"variant"` // of the runner
+	Profile string `json:"profile"` // a file for the CPU profile of a Go runner, or ""
 
 	Tools         int  `json:"tools"`
 	Turns         int  `json:"turns"`
@@ -77,24 +79,39 @@ type Converse func(context.Context) (string, error)
 
 // Main is the main function of a Go runner.
 func Main(prepare func(Work) (Converse, error)) {
+	if err := measure(prepare); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func measure(prepare func(Work) (Converse, error)) error {
 	var w Work
 	if err := json.Unmarshal([]byte(os.Args[len(os.Args)-1]), &w); err != nil {
-		log.Fatal(err)
+		return err
 	}
 	converse, err := prepare(w)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
 	if err := converse.Repeat(w.WarmUps, false); err != nil {
-		log.Fatal(err)
+		return err
+	}
+	if w.Profile != "" {
+		f, err := os.Create(w.Profile)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		if err := pprof.StartCPUProfile(f); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
 	}
 	began, spent := time.Now(), cpu()
 	if err := converse.Repeat(w.Conversations, w.AtOnce); err != nil {
-		log.Fatal(err)
+		return err
 	}
-	if err := json.NewEncoder(os.Stdout).Encode(Cost{(cpu() - spent).Seconds(), time.Since(began).Seconds()}); err != nil {
-		log.Fatal(err)
-	}
+	return json.NewEncoder(os.Stdout).Encode(Cost{(cpu() - spent).Seconds(), time.Since(began).Seconds()})
 }
 
 // Repeat runs n conversations, and checks that each reached the answer.

@@ -18,7 +18,11 @@ import (
 func main() {
 	work.Main(func(w work.Work) (work.Converse, error) {
 		const definitionBytes, blockBytes = 260, 200
-		history, ends := bytes.Repeat([]byte(" "), w.Tools*definitionBytes), []int(nil)
+		var history []byte
+		var ends []int
+		for i := range w.Tools {
+			history = fmt.Appendf(history, "%*q", definitionBytes, work.ToolName(i))
+		}
 		for turn := range w.Turns {
 			ends = append(ends, len(history))
 			history = append(history, strings.Repeat("Some words. ", w.Deltas)...)

@@ -23,9 +23,8 @@ const crowd = 10_000
 func TestCrowdLeavesNothingBehind(t *testing.T) {
 	defer goleak.VerifyNone(t)
 	const connections = 2000 // both ends are in this process, and each takes a file
-	w := work.Work{Tools: 2, Turns: 3, Deltas: 5, ResultBytes: 1000, CallMillis: []int{0}, Latency: 50 * time.Millisecond}
-	var opened atomic.Int64
-	var open sync.WaitGroup
+	w := work.Work{Tools: 2, Turns: 2, Deltas: 5, ResultBytes: 1000, CallMillis: []int{0}, Latency: 50 * time.Millisecond}
+	var opened, open atomic.Int64
 	srv := httptest.NewUnstartedServer(mock.New(w))
 	srv.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		switch state {
@@ -33,7 +32,7 @@ func TestCrowdLeavesNothingBehind(t *testing.T) {
 			opened.Add(1)
 			open.Add(1)
 		case http.StateClosed:
-			open.Done()
+			open.Add(-1)
 		}
 	}
 	srv.Start()
@@ -58,7 +57,11 @@ func TestCrowdLeavesNothingBehind(t *testing.T) {
 			t.Fatalf("%.500v", err)
 		}
 		work.HTTP.CloseIdleConnections()
-		open.Wait() // never returns if one has leaked
+		for deadline := time.Now().Add(time.Minute); open.Load() > 0; time.Sleep(10 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("%d connections have leaked", open.Load())
+			}
+		}
 		runtime.GC()
 		runtime.GC() // the second empties the pools
 		var stats runtime.MemStats
