@@ -34,6 +34,11 @@ func TestCancel(t *testing.T) {
 	f := s.fleet(tenon.Config{Client: model.Client()})
 	ctx, c := t.Context(), s.submit(f, "a")
 	s.cancelUnconfirmed(c)
+	brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+	defer cancel()
+	if _, err := c.Wait(brief); !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("with no worker, Wait gives %v", err)
+	}
 	s.work(f, nil)
 	if _, err := s.submit(f, "a").Wait(ctx); !errors.Is(err, fleet.ErrCanceled) || len(model.Requests()) != 0 {
 		t.Fatalf("got %v after %d requests", err, len(model.Requests()))

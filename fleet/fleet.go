@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
+	"regexp"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -22,11 +22,14 @@ const DefaultQueue = "tenon"
 // QueueKey is the key of the metadata in which [Fleet.Submit] records its queue.
 const QueueKey = "fleet_queue"
 
+// queueName keeps the ids of workflows short, and those of two queues apart.
+var queueName = regexp.MustCompile(`^[\w.:-]{1,50}$`)
+
 // Options configure a Fleet. A nil pointer gives the defaults.
 type Options struct {
 	// Queue is the Temporal task queue. Each agent needs its own, since any worker on
-	// a queue may get any of its conversations. It cannot have a "/". The default
-	// is [DefaultQueue].
+	// a queue may get any of its conversations. Its name has up to 50 ASCII letters,
+	// digits and "._:-". The default is [DefaultQueue].
 	Queue string
 }
 
@@ -47,8 +50,8 @@ type Fleet struct {
 func New(temporal client.Client, cfg tenon.Config, opts *Options) (*Fleet, error) {
 	queue := cmp.Or(cmp.Or(opts, &Options{}).Queue, DefaultQueue)
 	switch {
-	case strings.Contains(queue, "/"):
-		return nil, fmt.Errorf(`fleet: the queue %q has a "/", which parts the queue from the conversation in a workflow's id`, queue)
+	case !queueName.MatchString(queue):
+		return nil, fmt.Errorf(`fleet: the queue's name %.60q is not up to 50 ASCII letters, digits and "._:-"`, queue)
 	case temporal == nil:
 		return nil, errors.New("fleet: the Temporal client is nil")
 	case cfg.Store == nil:

@@ -2,6 +2,7 @@ package fleet_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -96,6 +97,25 @@ func TestSubmitIsIdempotent(t *testing.T) {
 	check(t, err)
 	if _, err := other.Load(t.Context(), "ticket"); err == nil || !strings.Contains(err.Error(), s.Queue) {
 		t.Errorf("a fleet on another queue gets %v", err)
+	}
+}
+
+func TestAnyIDServes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	f := s.fleet(tenon.Config{Client: clientFor(plainModel(t, "", 0, 0))})
+	long := strings.Repeat("é", 100)
+	var all []*fleet.Conversation
+	for _, id := range []string{"é", "%C3%A9", "a/b c", long, long[2:]} {
+		all = append(all, s.submit(f, id))
+	}
+	// Workflows outlive a release, so their ids must not change.
+	for _, id := range []string{"%C3%A9", "%25C3%25A9", "a%2Fb%20c", fmt.Sprintf("#%x", sha256.Sum256([]byte(long)))} {
+		s.history(id, "")
+	}
+	s.work(f, nil)
+	for _, c := range all {
+		expectAnswer(t, c, "Done.")
 	}
 }
 

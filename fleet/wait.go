@@ -31,8 +31,9 @@ const waitEvery = 15 * time.Second
 
 // Wait returns once the workers have nothing more to do for the conversation. Its
 // result is never nil. Its error is that of [tenon.Conversation.Resume], such as
-// [tenon.ErrPending], or else [ErrCanceled] or [ErrStalled]. It outlasts a time when
-// Temporal or the store is down. The end of ctx ends only the wait.
+// [tenon.ErrPending], or else [ErrCanceled] or [ErrStalled]. Once it has read the
+// conversation, it outlasts an outage of Temporal or the store. The end of ctx ends
+// only the wait.
 func (c *Conversation) Wait(ctx context.Context) (*tenon.Result, error) {
 	reader, err := c.fleet.agent.Load(ctx, c.ID())
 	if err != nil {
@@ -44,13 +45,13 @@ func (c *Conversation) Wait(ctx context.Context) (*tenon.Result, error) {
 
 // watch keeps reader up to date until the conversation is at rest, or report wants no more.
 func (c *Conversation) watch(ctx context.Context, reader *tenon.Conversation, every time.Duration, report func([]tenon.Record) bool) error {
-	waiting, stop := context.WithCancel(context.WithoutCancel(ctx)) // so that ctx's error is not seen first as Temporal's
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var ended chan *ending
 	for !settled(reader) {
 		if ended == nil {
 			ended = make(chan *ending, 1)
-			go func(ended chan<- *ending) { ended <- c.awaitLatest(waiting) }(ended)
+			go func(ended chan<- *ending) { ended <- c.awaitLatest(ctx) }(ended)
 		}
 		var end *ending
 		select {
@@ -67,7 +68,7 @@ func (c *Conversation) watch(ctx context.Context, reader *tenon.Conversation, ev
 		if end == nil || settled(reader) {
 			continue
 		}
-		if err = cmp.Or(end.unknown, err); err != nil {
+		if err = cmp.Or(err, end.unknown); err != nil {
 			return err
 		}
 		// Whoever wrote what was just read began a run first, if this one had ended.
@@ -119,9 +120,13 @@ func (c *Conversation) latestRun(ctx context.Context) (run string, open bool, er
 }
 
 func (c *Conversation) awaitRun(ctx context.Context, run string) *ending {
+	// Told of ctx's deadline, Temporal would report it as its own before ctx does.
+	poll, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, stop)()
 	end := &ending{run: run}
-	err := c.fleet.temporal.GetWorkflow(ctx, c.fleet.workflowID(c.ID()), run).
-		GetWithOptions(ctx, &end.outcome, client.WorkflowRunGetOptions{DisableFollowingRuns: true})
+	err := c.fleet.temporal.GetWorkflow(poll, c.fleet.workflowID(c.ID()), run).
+		GetWithOptions(poll, &end.outcome, client.WorkflowRunGetOptions{DisableFollowingRuns: true})
 	if _, failed := errors.AsType[*temporal.WorkflowExecutionError](err); failed {
 		end.failure = err
 	} else if err != nil && !workflow.IsContinueAsNewError(err) && !isNotFound(err) {

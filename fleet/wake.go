@@ -3,6 +3,9 @@ package fleet
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
 
 	"go.temporal.io/sdk/client"
 
@@ -65,4 +68,12 @@ func (f *Fleet) signal(ctx context.Context, id string, n notice) error {
 }
 
 // workflowID has the queue in it, as two stores can each have a conversation of one id.
-func (f *Fleet) workflowID(id string) string { return f.queue + "/" + id }
+// It is ASCII, since it goes into a gRPC header, and fits the 255 bytes that a Temporal
+// on SQL keeps. A release that changed it would lose sight of running workflows.
+func (f *Fleet) workflowID(id string) string {
+	name := url.PathEscape(id)
+	if len(name) > 200 {
+		name = fmt.Sprintf("#%x", sha256.Sum256([]byte(id)))
+	}
+	return f.queue + "/" + name
+}

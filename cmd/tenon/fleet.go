@@ -20,37 +20,44 @@ import (
 	"github.com/tenon/tenon/internal/cli"
 )
 
-// metaTemporal is the address that "tenon run --temporal" was given.
-const metaTemporal = "temporal"
+// Where "tenon run --temporal" submitted a run.
+const (
+	metaTemporal  = "temporal"
+	metaNamespace = "temporal_namespace"
+)
 
 // temporalTime bounds what should be one quick exchange with Temporal and a worker.
 const temporalTime = 15 * time.Second
+
+// A fleetPlace says where a fleet is.
+type fleetPlace struct{ address, namespace, queue string }
 
 // A fleetLink is a fleet with its connection, which is the caller's to close.
 type fleetLink struct {
 	*fleet.Fleet
 	client.Client
-	address, queue string
+	fleetPlace
 }
 
-// dialFleet takes the namespace, TLS and credentials, and the address if it is empty,
-// from where Temporal's own command does.
-func dialFleet(ctx context.Context, address, queue string, cfg tenon.Config) (*fleetLink, error) {
+// dialFleet takes TLS and credentials, and what at leaves empty, from where Temporal's
+// own command does.
+func dialFleet(ctx context.Context, at fleetPlace, cfg tenon.Config) (*fleetLink, error) {
 	opts, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
 		return nil, fmt.Errorf("reading Temporal's settings: %w", err)
 	}
-	if opts.HostPort = cmp.Or(address, opts.HostPort); opts.HostPort == "" {
+	if opts.HostPort = cmp.Or(at.address, opts.HostPort); opts.HostPort == "" {
 		return nil, errors.New("name the fleet's Temporal server with --temporal HOST:PORT, or in TEMPORAL_ADDRESS")
 	}
+	opts.Namespace = cmp.Or(at.namespace, opts.Namespace, client.DefaultNamespace)
 	opts.Logger = log.NewStructuredLogger(cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)))
 	ctx, cancel := context.WithTimeout(ctx, temporalTime)
 	defer cancel()
-	l := &fleetLink{address: opts.HostPort, queue: queue}
+	l := &fleetLink{fleetPlace: fleetPlace{opts.HostPort, opts.Namespace, cmp.Or(at.queue, fleet.DefaultQueue)}}
 	if l.Client, err = client.DialContext(ctx, opts); err != nil {
-		return nil, fmt.Errorf("cannot reach Temporal at %s (give --temporal as HOST:PORT): %w", l.address, err)
+		return nil, fmt.Errorf("cannot reach Temporal at %q (is it running, and is that its HOST:PORT?): %w", l.address, err)
 	}
-	if l.Fleet, err = fleet.New(l.Client, cfg, &fleet.Options{Queue: queue}); err != nil {
+	if l.Fleet, err = fleet.New(l.Client, cfg, &fleet.Options{Queue: l.queue}); err != nil {
 		l.Close()
 		return nil, err
 	}
@@ -64,8 +71,17 @@ func temporalFlag(cmd *cobra.Command, address *string) {
 func (r *storedRun) onFleet() bool { return r.Metadata()[fleet.QueueKey] != "" }
 
 // joinFleet returns the run as its fleet has it, so that a change to it wakes a worker.
+// The namespace that the run remembers holds only at the address that it remembers.
 func (r *storedRun) joinFleet(ctx context.Context, address string) (*fleetRun, error) {
-	l, err := dialFleet(ctx, cmp.Or(address, r.Metadata()[metaTemporal]), r.Metadata()[fleet.QueueKey], readerConfig(r.store))
+	if !r.onFleet() {
+		return nil, fmt.Errorf("run %s is not on a fleet, so --temporal does not apply", runsWord(r.ID()))
+	}
+	meta := r.Metadata()
+	at := fleetPlace{address: cmp.Or(address, meta[metaTemporal]), queue: meta[fleet.QueueKey]}
+	if at.address == meta[metaTemporal] {
+		at.namespace = meta[metaNamespace]
+	}
+	l, err := dialFleet(ctx, at, readerConfig(r.store))
 	if err != nil {
 		return nil, err
 	}
@@ -105,19 +121,29 @@ func (r *fleetRun) cancel(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, temporalTime)
 	defer cancel()
 	err := r.Cancel(ctx)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("no worker confirmed the cancel within %v: %w", temporalTime, errMayGoOn)
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("the cancel was not confirmed within %v, so Temporal or the workers are down: %w", temporalTime, errMayGoOn)
 	} else if err != nil {
 		return fmt.Errorf("%w: %w", err, errMayGoOn)
 	}
 	return nil
 }
 
+// missingWorker says how to start a worker, if Temporal has seen none of late.
+func (l *fleetLink) missingWorker(ctx context.Context) string {
+	if q, err := l.DescribeTaskQueue(ctx, l.queue, enums.TASK_QUEUE_TYPE_WORKFLOW); err != nil || len(q.Pollers) > 0 {
+		return ""
+	}
+	return fmt.Sprintf("The run waits for a worker in the namespace %s. Start one on the same store: tenon worker --temporal %s --queue %s",
+		runsWord(l.namespace), runsWord(l.address), runsWord(l.queue))
+}
+
 // attend shows the run until its answer or, if detached, only prints its id.
 func (s *session) attend(cmd *cobra.Command, r *fleetRun, detach bool) error {
-	ctx, l := cmd.Context(), r.link
-	if q, err := l.DescribeTaskQueue(ctx, l.queue, enums.TASK_QUEUE_TYPE_WORKFLOW); err == nil && len(q.Pollers) == 0 {
-		s.note(cli.Yellow, fmt.Sprintf("The run waits for a worker. Start one on the same store: tenon worker --temporal %s --queue %s", runsWord(l.address), runsWord(l.queue)))
+	ctx := cmd.Context()
+	s.onFleet = true
+	if advice := r.link.missingWorker(ctx); advice != "" {
+		s.note(cli.Yellow, advice)
 	}
 	if !detach {
 		return s.converse(ctx, r, "")
@@ -153,13 +179,16 @@ func (f *fleetFlags) check(cmd *cobra.Command) error {
 }
 
 func (f *fleetFlags) submit(cmd *cobra.Command, s *session, cfg tenon.Config, prompt string, opts *tenon.StartOptions) error {
-	l, err := dialFleet(cmd.Context(), f.address, f.queue, cfg)
+	l, err := dialFleet(cmd.Context(), fleetPlace{address: f.address, queue: f.queue}, cfg)
 	if err != nil {
 		return err
 	}
 	defer l.Close()
-	opts.Metadata[metaTemporal] = f.address
-	c, err := l.Submit(cmd.Context(), prompt, opts)
+	// The workers have their own agent file, and its path here would make a repeat from another folder differ.
+	delete(opts.Metadata, metaAgentFile)
+	opts.Metadata[metaTemporal], opts.Metadata[metaNamespace] = l.address, l.namespace
+	// Cut short, it could leave a run going whose id no one knows. Ctrl-C cancels it afterwards.
+	c, err := l.Submit(context.WithoutCancel(cmd.Context()), prompt, opts)
 	if err != nil {
 		return err
 	}

@@ -40,10 +40,14 @@ func TestRunOnAFleet(t *testing.T) {
 	if d.expect(log, "→ read_file", "Buy milk."); d.has("notes/done.md") {
 		t.Fatal("the file was written without approval")
 	}
+	env := d.env
+	d.env = append(env[:len(env):len(env)], "TEMPORAL_NAMESPACE=another") // the run remembers its own
 	out, _ = d.follow(0, log, "runs approve")
+	d.env = env
 	d.expect(out, "Approved write_file", "A worker goes on")
 	// Submitting again wakes nothing, so the approval must have.
-	if out, _ := d.tenon(0, run...); out != "Noted.\n" || !d.has("notes/done.md") {
+	d.write("copy.yaml", notesAgent)
+	if out, _ := d.tenon(0, append(run, "-f", "copy.yaml")...); out != "Noted.\n" || !d.has("notes/done.md") {
 		t.Errorf("the answer is %q, or the file was not written", out)
 	}
 
@@ -62,9 +66,15 @@ func TestRunOnAFleet(t *testing.T) {
 		if err := resume.Start(); err != nil {
 			t.Fatal(err)
 		}
-		<-asked
-		stop.do(resume.Process)
-		if _ = resume.Wait(); resume.ProcessState.ExitCode() != stop.status || !strings.Contains(log.String(), stop.says) {
+		ended := make(chan error)
+		go func() { ended <- resume.Wait() }()
+		select {
+		case <-asked:
+			stop.do(resume.Process)
+			<-ended
+		case <-ended:
+		}
+		if resume.ProcessState.ExitCode() != stop.status || !strings.Contains(log.String(), stop.says) {
 			t.Fatalf("%v, want status %d and %q:\n%s", resume.ProcessState, stop.status, stop.says, &log)
 		}
 	}
@@ -82,11 +92,12 @@ func TestFleetMistakes(t *testing.T) {
 	d := newAgentDesk(t, notesAgent, tenontest.Say("Hello."))
 	d.tenon(0, "run", "--id", "here", "Hi.")
 	for command, want := range map[string]string{
-		"worker":                                 "--temporal HOST:PORT",
-		"worker --concurrency 0":                 "above zero",
-		"run --detach Hi.":                       "needs --temporal",
-		"run --temporal localhost --managed Hi.": "choose one",
-		"runs cancel here":                       "not on a fleet",
+		"worker":                                  "--temporal HOST:PORT",
+		"worker --concurrency 0":                  "above zero",
+		"run --detach Hi.":                        "needs --temporal",
+		"run --temporal localhost --managed Hi.":  "choose one",
+		"runs resume here --temporal localhost:1": "not on a fleet",
+		"runs cancel here":                        "not on a fleet",
 	} {
 		_, log := d.tenon(1, strings.Fields(command)...)
 		d.expect(log, want)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
 )
 
@@ -45,7 +46,7 @@ A run on a fleet goes on there, with the workers' agent file.`,
 			}
 			if run.onFleet() && file.path != "" {
 				return errors.New("-f does not apply to a run on a fleet: give the file to its workers")
-			} else if run.onFleet() {
+			} else if run.onFleet() || address != "" {
 				return s.resumeOnFleet(cmd, run, address, message, rewind)
 			}
 			file.Model = run.History()[0].Model
@@ -99,7 +100,9 @@ func (s *session) resumeOnFleet(cmd *cobra.Command, run *storedRun, address, mes
 	} else {
 		err = r.Wake(ctx)
 	}
-	if err != nil {
+	if e, ok := errors.AsType[*tenon.BusyError](err); ok {
+		return fmt.Errorf("the message was not sent, as a call to %s is under way: send it again after the call, or after \"tenon runs cancel\"", runsWord(e.Call.Name))
+	} else if err != nil {
 		return errors.New(s.explain(r.ID(), err))
 	}
 	return s.attend(cmd, r, false)

@@ -40,6 +40,7 @@ type session struct {
 	stdin    io.Reader
 	stderr   io.Writer
 	chatting bool
+	onFleet  bool
 
 	store string // as the user named it, for the commands that are suggested
 }
@@ -144,9 +145,12 @@ func (s *session) conclude(ctx context.Context, id string, res *tenon.Result, er
 
 // explain gives the command line's remedy in place of the library's.
 func (s *session) explain(id string, err error) string {
-	cause := strings.TrimPrefix(err.Error(), "tenon: ")
+	cause := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "tenon: "), "fleet: ")
 	if e, ok := errors.AsType[*tenon.LimitError](err); ok {
 		cause, _, _ = strings.Cut(strings.Replace(cause, "Limits."+e.Limit, "limits."+strings.ToLower(e.Limit), 1), ";")
+		if s.onFleet {
+			return cause + "\nRaise it in the workers' agent file, restart them, and go on: " + s.resumeLine(id)
+		}
 		return cause + "\nRaise it in the agent file, and go on: " + s.resumeLine(id)
 	}
 	if e, ok := errors.AsType[*tenon.BusyError](err); ok {

@@ -60,14 +60,16 @@ run's tools, acts on it. A run on a fleet goes on by itself.
 				decision.By = u.Username
 			}
 		}
-		var target driver = run
-		if run.onFleet() {
-			r, err := run.joinFleet(cmd.Context(), address)
-			if err != nil {
+		var (
+			target  driver = run
+			onFleet *fleetRun
+		)
+		if run.onFleet() || address != "" {
+			if onFleet, err = run.joinFleet(cmd.Context(), address); err != nil {
 				return err
 			}
-			defer r.link.Close()
-			target = r
+			defer onFleet.link.Close()
+			target = onFleet
 		}
 		err = decide(target, cmd.Context(), args[1], decision)
 		if _, err := run.Refresh(cmd.Context()); err != nil {
@@ -88,8 +90,8 @@ run's tools, acts on it. A run on a fleet goes on by itself.
 			return cli.JSON(cmd.OutOrStdout(), d)
 		}
 		next := describePendingCalls(*location, d.ID, d.Pending)
-		if run.onFleet() {
-			next = cmp.Or(next, "A worker goes on with the run.\n")
+		if next == "" && onFleet != nil {
+			next = cmp.Or(onFleet.link.missingWorker(cmd.Context()), "A worker goes on with the run.") + "\n"
 		} else if next == "" && run.Metadata()[metaAgentFile] != "" {
 			next = "To go on: " + (&session{store: *location}).resumeLine(d.ID) + "\n"
 		} else if next == "" {

@@ -14,9 +14,10 @@ import (
 
 func workerCommand() *cobra.Command {
 	var (
-		file                  agentFlags
-		opts                  fleet.WorkOptions
-		store, address, queue string
+		file  agentFlags
+		opts  fleet.WorkOptions
+		at    fleetPlace
+		store string
 	)
 	cmd := &cobra.Command{
 		Use:   "worker",
@@ -51,7 +52,7 @@ workers, and exits with 0. A second signal ends it at once.`,
 			}
 			defer db.Close()
 			loaded.Config.Store, loaded.Config.Logger = db, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-			link, err := dialFleet(ctx, address, queue, loaded.Config)
+			link, err := dialFleet(ctx, at, loaded.Config)
 			if err != nil {
 				return err
 			}
@@ -61,8 +62,8 @@ workers, and exits with 0. A second signal ends it at once.`,
 	}
 	file.register(cmd, defaultAgentFile)
 	storeurl.Flag(cmd, &store)
-	cmd.Flags().StringVar(&address, "temporal", "", "Temporal's `address` (default $TEMPORAL_ADDRESS)")
-	cmd.Flags().StringVar(&queue, "queue", fleet.DefaultQueue, "the task `queue`")
+	cmd.Flags().StringVar(&at.address, "temporal", "", "Temporal's `address` (default $TEMPORAL_ADDRESS)")
+	cmd.Flags().StringVar(&at.queue, "queue", fleet.DefaultQueue, "the task `queue`")
 	cmd.Flags().IntVar(&opts.Concurrency, "concurrency", 100, "how many runs to work on at once")
 	cmd.Flags().DurationVar(&opts.Drain, "drain", 2*time.Minute, "how long a step can go on after a signal to stop")
 	return cmd

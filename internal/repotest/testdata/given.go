@@ -5,6 +5,8 @@ import (
 	"context"
 	"testing"
 
+	"go.temporal.io/sdk/client"
+
 	"github.com/tenon/tenon"
 )
 
@@ -12,6 +14,8 @@ var (
 	ctx            context.Context
 	t              *testing.T
 	agent          *tenon.Agent
+	cfg            tenon.Config
+	temporalClient client.Client
 	tools          []*tenon.Tool
 	system, callID string
 	library        *Library
