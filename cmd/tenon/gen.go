@@ -22,17 +22,17 @@ or method F that is marked, it has FTool, which returns the tool. The doc commen
 becomes its description, field comments those of its parameters, and typed
 constants an enum.
 
-After the marker can come name=NAME, timeout=30s, readonly, idempotent,
-needsapproval, endsrun, strict and deferred.
+After the marker can come name=NAME, timeout=30s, read_only, idempotent,
+needs_approval, ends_run, strict and deferred.
 
 The exit status is 1 if --check finds a file out of date, and 2 after any other fault.`,
-		Example: `  //go:generate go tool tenon gen
+		Example: `  //go:generate tenon gen
 
   // Lookup returns the text of a section. Use it before citing one.
   //
   //   - section: its number, such as 404.2.3
   //
-  //tenon:tool readonly
+  //tenon:tool read_only
   func (l *Library) Lookup(ctx context.Context, section string) (Section, error)`,
 	}
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {

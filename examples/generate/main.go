@@ -20,7 +20,7 @@ type Pantry map[string]int
 //
 //   - ingredient: its name in lower case, such as flour
 //
-//tenon:tool name=check_stock readonly
+//tenon:tool name=check_stock read_only
 func (p Pantry) Stock(ingredient string) (int, error) {
 	grams, ok := p[ingredient]
 	if !ok {
@@ -48,7 +48,7 @@ type Order struct {
 // Order buys more of an ingredient, and returns a receipt. Use it only when
 // [Pantry.Stock] shows too little.
 //
-//tenon:tool name=order_ingredient needsapproval
+//tenon:tool name=order_ingredient needs_approval
 func (p Pantry) Order(_ context.Context, o Order) (string, error) {
 	p[o.Ingredient] += o.Grams
 	return fmt.Sprintf("Ordered %d g of %s, by %s delivery.", o.Grams, o.Ingredient, o.Delivery), nil

@@ -128,31 +128,44 @@ type paramDoc struct {
 	optional bool
 }
 
-// description splits a function's doc comment into what it says of the tool and
-// what it lists for each parameter.
-func (g *generator) description(t *tool) (string, map[string]paramDoc) {
-	params := map[string]paramDoc{}
+// readDocs moves to t.docs what a doc comment lists for each parameter, and returns
+// its other lines.
+func (g *generator) readDocs(t *tool) (kept []string) {
+	t.docs = map[string]paramDoc{}
 	if !t.takesStruct() {
 		for _, p := range t.params {
 			text, optional := strings.CutPrefix(g.about(p), "optional: ")
-			params[p.Name()] = paramDoc{text, optional}
+			t.docs[p.Name()] = paramDoc{text, optional}
 		}
 	}
-	var kept []string
+	var strays []string
+	listed := false
 	for line := range strings.SplitSeq(g.prose(t.decl.Doc.Text()), "\n") {
 		if m := paramItem.FindStringSubmatch(line); m != nil {
-			if _, ok := params[m[1]]; ok {
-				params[m[1]] = paramDoc{m[3], m[2] != ""}
+			if _, ok := t.docs[m[1]]; ok {
+				t.docs[m[1]], listed = paramDoc{m[3], m[2] != ""}, true
 				continue
 			} else if t.context && m[1] == t.fn.Signature().Params().At(0).Name() {
 				continue
+			} else if strings.HasPrefix(line, "- ") {
+				strays = append(strays, m[1])
 			}
 		}
-		if !paramHeading.MatchString(line) || len(params) == 0 {
+		if !paramHeading.MatchString(line) || len(t.docs) == 0 {
 			kept = append(kept, line)
 		}
 	}
-	text := strings.TrimSpace(blankLines.ReplaceAllString(strings.Join(kept, "\n"), "\n\n"))
+	for _, p := range t.params {
+		if listed && len(strays) > 0 && t.docs[p.Name()].text == "" {
+			g.fail(p.Pos(), "the doc comment of %s lists %s, which is no parameter, and not %s: correct the name, or describe %[3]s too", t.fn.Name(), strays[0], p.Name())
+		}
+	}
+	return kept
+}
+
+// description returns what a function's doc comment says of the tool, and sets t.docs.
+func (g *generator) description(t *tool) string {
+	text := strings.TrimSpace(blankLines.ReplaceAllString(strings.Join(g.readDocs(t), "\n"), "\n\n"))
 	if text == "" || text == t.fn.Name() {
 		g.fail(t.decl.Pos(), "%s needs a doc comment: it is all that the model has to choose the tool by", t.fn.Name())
 	}
@@ -161,7 +174,10 @@ func (g *generator) description(t *tool) (string, map[string]paramDoc) {
 	} else if !singleWord.MatchString(t.fn.Name()) || !t.fn.Exported() { // "Search the web" can stay
 		text = upperFirst(strings.TrimPrefix(text, t.fn.Name()+" "))
 	}
-	return text, params
+	if t.result != nil && isNamed(t.result, "time", "Duration") {
+		text += "\n\nThe result is in nanoseconds."
+	}
+	return text
 }
 
 var singleWord = regexp.MustCompile(`^\p{Lu}\p{Ll}*$`)
@@ -186,7 +202,7 @@ func (g *generator) withLegend(text string, t types.Type) string {
 			notes = append(notes, strings.Trim(value, `"`)+": "+cmp.Or(about, c.Name()))
 		}
 	}
-	if isNamed(t, "time", "Duration") && text != "" {
+	if isNamed(t, "time", "Duration") {
 		notes = []string{"in nanoseconds"}
 	}
 	if text = upperFirst(text); notes == nil {

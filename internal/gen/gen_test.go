@@ -36,6 +36,7 @@ func TestDefinitions(t *testing.T) {
 		{s.ShipTool(), "[name,input_schema.required,input_schema.properties.speed.enum]", `["ship-items",["speed"],["slow","fast"]]`},
 		{s.ShipTool(), search + "@values.#.description", `["How fast","The time to leave","How long the van waits (in nanoseconds)"]`},
 		{s.CloseTool(), "description", "Close the shop for today."},
+		{shop.LeadTimeTool(), "description", "Returns how long the matching items take to come.\n\nThe result is in nanoseconds."},
 		{shop.Ring(), "description", "Rings the bell."},
 	} {
 		info := tc.tool.Info()
@@ -61,6 +62,8 @@ func TestCalls(t *testing.T) {
 		{s.CloseTool(), `{}`, "Done."},
 		{s.CloseTool(), `{}`, "already closed"},
 		{shop.Ring(), `{}`, "Done."},
+		{shop.LeadTimeTool(), `{"pattern":"^tea"}`, "3600000000000"},
+		{shop.LeadTimeTool(), `{}`, "pattern: required"},
 	} {
 		call, err := tc.tool.Call(t.Context(), tenon.CallRequest{Input: []byte(tc.input), Approval: &tenon.Decision{}})
 		if err != nil {
@@ -105,6 +108,7 @@ func TestFaultsHaveFileAndLine(t *testing.T) {
 		{marked + "\ntype T int", "3: //tenon:tool must be in the doc comment"},
 		{"\n// tenon:tool\nfunc M() {}", "3: write the marker as"},
 		{"\n//tenon:tool\nfunc N() {}", "4: N needs a doc comment"},
+		{"// It works.\n//   - a: one\n//   - dya: two\n//tenon:tool\nfunc O(a, day int) {}", "6: the doc comment of O lists dya, which is no parameter, and not day"},
 	}
 	var files []string
 	for i, tc := range cases {

@@ -75,8 +75,8 @@ func (g *generator) local(name string, taken ...string) string {
 // declare returns the function or method that makes t, after any type that it needs.
 func (g *generator) declare(t *tool) string {
 	tenon := g.use(tenonPath, "tenon")
-	description, docs := g.description(t)
-	input, inputDecl := g.input(t, docs)
+	description := g.description(t)
+	input, inputDecl := g.input(t)
 	options := g.options(t, tenon)
 	result := "string"
 	if t.result != nil {
@@ -117,9 +117,12 @@ func (t *tool) call(fn, ctx, in string) string {
 		args = append(args, ctx)
 	}
 	for _, p := range t.params {
-		if t.takesStruct() {
+		switch {
+		case t.takesStruct():
 			args = append(args, in)
-		} else {
+		case t.takesAddress(p):
+			args = append(args, "&"+in+"."+fieldName(p))
+		default:
 			args = append(args, in+"."+fieldName(p))
 		}
 	}
@@ -139,7 +142,7 @@ func (t *tool) call(fn, ctx, in string) string {
 }
 
 // input returns the type of t's input and, for separate parameters, its declaration.
-func (g *generator) input(t *tool, docs map[string]paramDoc) (name, decl string) {
+func (g *generator) input(t *tool) (name, decl string) {
 	if t.takesStruct() {
 		return g.spell(t.params[0].Type()), ""
 	} else if len(t.params) == 0 {
@@ -155,11 +158,11 @@ func (g *generator) input(t *tool, docs map[string]paramDoc) (name, decl string)
 	decl = fmt.Sprintf("\n// %s is the input of the tool %q.\ntype %[1]s struct {\n", name, t.name)
 	for i, p := range t.params {
 		key := p.Name()
-		if docs[key].optional || t.fn.Signature().Variadic() && i == len(t.params)-1 {
+		if t.docs[key].optional || t.fn.Signature().Variadic() && i == len(t.params)-1 {
 			key += ",omitzero"
 		}
 		tag := fmt.Sprintf("json:%q", key)
-		if text := g.withLegend(docs[p.Name()].text, p.Type()); text != "" {
+		if text := g.withLegend(t.docs[p.Name()].text, p.Type()); text != "" {
 			tag += fmt.Sprintf(" desc:%q", text)
 		}
 		if strconv.CanBackquote(tag) {
@@ -167,7 +170,11 @@ func (g *generator) input(t *tool, docs map[string]paramDoc) (name, decl string)
 		} else {
 			tag = strconv.Quote(tag)
 		}
-		decl += fmt.Sprintf("%s %s %s\n", fieldName(p), g.spell(p.Type()), tag)
+		held := p.Type()
+		if t.takesAddress(p) {
+			held = deref(held)
+		}
+		decl += fmt.Sprintf("%s %s %s\n", fieldName(p), g.spell(held), tag)
 	}
 	return name, decl + "}\n"
 }

@@ -25,17 +25,28 @@ type tool struct {
 	params  []*types.Var // the others
 	result  types.Type   // nil if it has none but an error
 	fails   bool         // it returns an error last
+	docs    map[string]paramDoc
 }
 
 var (
 	options = map[string]string{
-		"readonly": "ReadOnly", "idempotent": "Idempotent", "needsapproval": "NeedsApproval",
-		"endsrun": "EndsRun", "strict": "Strict", "deferred": "Deferred",
+		"read_only": "ReadOnly", "idempotent": "Idempotent", "needs_approval": "NeedsApproval",
+		"ends_run": "EndsRun", "strict": "Strict", "deferred": "Deferred",
 	}
 	markerLike = regexp.MustCompile(`^//(\s*tenon:tool(\s|$)|tenon:)`)
 	legalName  = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
 	wordStart  = regexp.MustCompile(`([a-z\d])([A-Z])|([A-Z])([A-Z](?:[a-z]{2}|[a-rt-z]))`) // but not the s of IDs
 )
+
+// option returns the Go name of a setting, which can also be spelled as that is.
+func option(setting string) string {
+	for key, name := range options {
+		if setting == key || strings.EqualFold(setting, name) {
+			return name
+		}
+	}
+	return ""
+}
 
 func snakeCase(name string) string {
 	return strings.ToLower(wordStart.ReplaceAllString(name, "$1${3}_$2$4"))
@@ -78,8 +89,8 @@ func (g *generator) addTool(decl *ast.FuncDecl, at token.Pos, settings []string)
 			if t.timeout, _ = time.ParseDuration(value); t.timeout <= 0 {
 				g.fail(at, "%s is not a time such as timeout=30s", setting)
 			}
-		case options[strings.ToLower(setting)] != "":
-			t.options = append(t.options, options[strings.ToLower(setting)])
+		case option(setting) != "":
+			t.options = append(t.options, option(setting))
 		default:
 			g.fail(at, "unknown setting %q; there are name=NAME, timeout=30s, %s", setting, strings.Join(slices.Sorted(maps.Keys(options)), ", "))
 		}
@@ -140,7 +151,7 @@ func (g *generator) readSignature(t *tool) bool {
 	} else if len(results) == 1 {
 		t.result = results[0].Type()
 		if why := unsupported(t.result, encoding, map[types.Type]bool{}); why != "" {
-			g.fail(results[0].Pos(), "the result of %s cannot be sent to a model: %s", t.fn.Name(), why)
+			g.fail(results[0].Pos(), "the result of %s cannot be sent to a model: %s; mark a wrapper that returns another type", t.fn.Name(), why)
 		}
 	}
 	return len(g.faults) == before
@@ -170,6 +181,13 @@ func (t *tool) receiver() string {
 
 // goName returns the name that a doc link would use.
 func (t *tool) goName() string { return strings.TrimPrefix(t.receiver()+"."+t.fn.Name(), ".") }
+
+// takesAddress reports whether p is a pointer only because its type is always used so,
+// as *big.Int is. The input then holds the value, so that the function gets no nil.
+func (t *tool) takesAddress(p *types.Var) bool {
+	pointer, ok := types.Unalias(p.Type()).(*types.Pointer)
+	return ok && !t.docs[p.Name()].optional && decoding.custom(pointer.Elem()) && types.NewMethodSet(pointer.Elem()).Len() == 0
+}
 
 func fieldName(p *types.Var) string {
 	if name := p.Name(); name == "id" || name == "url" {

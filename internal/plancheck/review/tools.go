@@ -52,7 +52,7 @@ type searchInput struct {
 // numbers. Returns up to 5, best first, each with an excerpt. An excerpt cannot be
 // cited: read the section with [shelf.lookup].
 //
-//tenon:tool name=search_building_code readonly
+//tenon:tool name=search_building_code read_only
 func (s shelf) search(ctx context.Context, in searchInput) (tenon.Output, error) {
 	hits, err := s.library.Search(ctx, s.names, in.Query, 5)
 	if err != nil {
@@ -82,7 +82,7 @@ type lookupInput struct {
 // record_finding. Returns its text with exceptions and tables or, for a long one,
 // its subsections.
 //
-//tenon:tool name=lookup_building_code readonly
+//tenon:tool name=lookup_building_code read_only
 func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error) {
 	names := s.names
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, in.Code) }); i >= 0 {

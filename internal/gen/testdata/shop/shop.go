@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -120,3 +121,10 @@ func (s *Shop) Close() error {
 func ring() {}
 
 var Ring = ringTool
+
+// LeadTime returns how long the matching items take to come.
+//
+//tenon:tool read_only
+func LeadTime(pattern *regexp.Regexp) time.Duration {
+	return time.Duration(len(pattern.FindString("tea"))) * 20 * time.Minute
+}

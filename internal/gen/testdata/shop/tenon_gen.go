@@ -4,6 +4,7 @@ package shop
 
 import (
 	"context"
+	"regexp"
 	"time"
 
 	"github.com/tenon/tenon"
@@ -95,5 +96,22 @@ func ringTool() *tenon.Tool {
 			ring()
 			return "Done.", nil
 		},
+	)
+}
+
+// LeadTimeInput is the input of the tool "lead_time".
+type LeadTimeInput struct {
+	Pattern regexp.Regexp `json:"pattern"`
+}
+
+// LeadTimeTool returns [LeadTime] as the tool "lead_time".
+func LeadTimeTool() *tenon.Tool {
+	return tenon.Func("lead_time",
+		"Returns how long the matching items take to come.\n\n"+
+			"The result is in nanoseconds.",
+		func(_ context.Context, in LeadTimeInput) (time.Duration, error) {
+			return LeadTime(&in.Pattern), nil
+		},
+		tenon.ReadOnly(),
 	)
 }
