@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"slices"
@@ -28,12 +30,18 @@ func FuzzJournal(f *testing.F) {
 	}
 	frozen := bytes.Split(bytes.TrimSpace(data), []byte("\n"))
 	for i, record := range frozen {
-		f.Add(uint8(i), record, []byte{byte(i + 1)}, uint8(i))
+		for seed := range uint64(3) {
+			f.Add(uint8(i), record, seed+uint64(i)<<32)
+		}
 	}
-	f.Fuzz(func(t *testing.T, keep uint8, record, then []byte, action uint8) {
-		records := append(slices.Clone(frozen[:int(keep)%len(frozen)]), record)
-		for _, i := range then[:min(len(then), 16)] {
-			records = append(records, frozen[int(i)%len(frozen)])
+	f.Fuzz(func(t *testing.T, at uint8, record []byte, seed uint64) {
+		random, next := rand.New(rand.NewPCG(seed, 0)), int(at)%len(frozen)
+		records := append(slices.Clone(frozen[:next]), mutate(random, record, frozen))
+		for range random.IntN(4) {
+			if next++; random.IntN(3) == 0 {
+				next = random.IntN(len(frozen))
+			}
+			records = append(records, frozen[next%len(frozen)])
 		}
 		var started []string
 		var paid atomic.Int32
@@ -59,7 +67,7 @@ func FuzzJournal(f *testing.F) {
 				started = append(started, r.Calls[0].ID)
 			}
 		}
-		act(t.Context(), c, action)
+		act(t.Context(), c, random)
 		_, _ = c.Resume(t.Context())
 		for request, reply := range c.Exchanges() {
 			if !json.Valid(request) || !json.Valid(reply) {
@@ -76,13 +84,36 @@ func FuzzJournal(f *testing.F) {
 	})
 }
 
+// mutate drops fields of a record, gives them odd values, or takes those of others.
+// Changing bytes seldom gives a record that decodes.
+func mutate(random *rand.Rand, record []byte, others [][]byte) []byte {
+	odd := []string{`null`, `[]`, `{}`, `[{}]`, `[1]`, `""`, `true`, `-1`, `1`, `9223372036854775807`}
+	for range random.IntN(4) {
+		var fields, donor map[string]json.RawMessage
+		if json.Unmarshal(record, &fields) != nil || len(fields) == 0 || json.Unmarshal(others[random.IntN(len(others))], &donor) != nil {
+			break
+		}
+		pick := func(m map[string]json.RawMessage) string { return slices.Sorted(maps.Keys(m))[random.IntN(len(m))] }
+		switch key := pick(donor); random.IntN(4) {
+		case 0:
+			delete(fields, pick(fields))
+		case 1:
+			fields[key] = []byte(odd[random.IntN(len(odd))])
+		default:
+			fields[key] = donor[key]
+		}
+		record, _ = json.Marshal(fields)
+	}
+	return record
+}
+
 // act does one of the things that only record. Any of them may be refused.
-func act(ctx context.Context, c *tenon.Conversation, action uint8) {
+func act(ctx context.Context, c *tenon.Conversation, random *rand.Rand) {
 	var id string
 	if pending := c.Result().Pending; len(pending) > 0 {
 		id = pending[0].ID
 	}
-	switch action % 6 {
+	switch random.IntN(6) {
 	case 1:
 		_ = c.Approve(ctx, id, tenon.Decision{})
 	case 2:
