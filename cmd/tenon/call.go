@@ -58,6 +58,11 @@ The input is {} by default, and "-" reads it from standard input. The exit statu
 				}
 			}
 			if errors.Is(err, tenon.ErrPending) {
+				if asJSON {
+					if err := cli.JSON(cmd.OutOrStdout(), call); err != nil {
+						return err
+					}
+				}
 				return &cli.Exit{Status: exitWaiting, Err: fmt.Errorf("%s was not run, as it needs approval: --approve gives it", call.Name)}
 			} else if err != nil {
 				return err

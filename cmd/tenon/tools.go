@@ -3,10 +3,12 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/agentfile"
@@ -21,8 +23,8 @@ func toolsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "tools [TOOL...]",
 		Short:   "List an agent file's tools",
-		Long:    "List an agent file's tools, or only those named. This checks the file, and asks no model.",
-		Example: "  tenon tools -f agent.yaml\n  tenon tools read_file --json",
+		Long:    "List an agent file's tools, or show those named in full, with their input.\nThis checks the file, and asks no model.",
+		Example: "  tenon tools -f agent.yaml\n  tenon tools read_file",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			agent, err := file.load(cmd)
 			if err != nil {
@@ -38,7 +40,10 @@ func toolsCommand() *cobra.Command {
 					return err
 				}
 			}
-			if !asJSON {
+			if !asJSON && len(names) > 0 {
+				printToolDetails(cmd.OutOrStdout(), tools)
+				return nil
+			} else if !asJSON {
 				return printToolTable(cmd, tools)
 			}
 			definitions := []json.RawMessage{}
@@ -53,24 +58,44 @@ func toolsCommand() *cobra.Command {
 	return cmd
 }
 
+func toolTraits(info tenon.ToolInfo) string {
+	traits := "write"
+	if info.ReadOnly {
+		traits = "read"
+	}
+	if info.NeedsApproval {
+		traits += ", ask first"
+	}
+	if info.Deferred {
+		traits += ", deferred"
+	}
+	return traits
+}
+
+func printToolDetails(w io.Writer, tools []*tenon.Tool) {
+	for i, t := range tools {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		info := t.Info()
+		schema := gjson.GetBytes(info.Sent, `input_schema|@pretty:{"width":100}`).Raw
+		fmt.Fprintf(w, "%s (%s)\n\n%s\n\nInput: %s\n", cli.Bold.Paint(w, info.Name), toolTraits(info), cli.Safe(info.Description), cli.Safe(strings.TrimSpace(schema)))
+	}
+}
+
 func printToolTable(cmd *cobra.Command, tools []*tenon.Tool) error {
 	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "TOOL\tCALLS\tDESCRIPTION")
 	var deferred, loadedBytes int
 	for _, t := range tools {
-		info, traits := t.Info(), []string{"write"}
-		if info.ReadOnly {
-			traits[0] = "read"
-		}
-		if info.NeedsApproval {
-			traits = append(traits, "ask first")
-		}
+		info := t.Info()
 		if info.Deferred {
-			traits, deferred = append(traits, "deferred"), deferred+1
+			deferred++
 		} else {
 			loadedBytes += len(info.Sent)
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\n", info.Name, strings.Join(traits, ", "), cli.Line(info.Description, 70))
+		summary, _, _ := strings.Cut(strings.TrimSpace(info.Description), "\n")
+		fmt.Fprintf(w, "%s\t%s\t%s\n", info.Name, toolTraits(info), cli.Line(summary, 70))
 	}
 	if err := w.Flush(); err != nil {
 		return err

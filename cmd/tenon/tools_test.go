@@ -21,6 +21,8 @@ func TestToolsPrintsWhatTheModelGets(t *testing.T) {
 	if got, sent := gjson.Get(stdout, "@ugly").Raw, gjson.GetBytes(d.lastRequest().Body, "tools").Raw; got != sent {
 		t.Errorf("printed %s\nsent    %s", got, sent)
 	}
+	stdout, _ = d.tenon(0, "tools", "write_file")
+	d.expect(stdout, "write_file (write, ask first)", "completely or not at all", `"overwrite"`)
 	_, stderr = d.tenon(1, "tools", "readfile")
 	d.expect(stderr, `did you mean "read_file"?`)
 }
@@ -42,6 +44,8 @@ func TestCallRunsOneTool(t *testing.T) {
 	if d.tenon(exitWaiting, "call", "write_file", "-"); d.has("notes/done.md") {
 		t.Error("the call ran without approval")
 	}
+	stdout, _ = d.tenon(exitWaiting, "call", "--json", "write_file", "-")
+	d.expect(stdout, `"needs_approval": true`)
 	if d.tenon(0, "call", "--approve", "write_file", "-"); !d.has("notes/done.md") {
 		t.Error("the approved call did not run")
 	}

@@ -34,8 +34,9 @@ type Agent struct {
 	// Lines gives, by a tool's name, the line of its override or else of its source.
 	Lines map[string]int
 
-	capped  map[string]bool // tools with a cap of their own on results
-	closers []func() error
+	capped    map[string]bool // tools with a cap of their own on results
+	writeHint string          // for a missing tool, if a source has left its writes out
+	closers   []func() error
 }
 
 // Options change how a file is loaded. A nil pointer gives the defaults.
@@ -111,11 +112,12 @@ func (a *Agent) Close() error {
 func (a *Agent) Tool(name string) (*tenon.Tool, error) {
 	var names []string
 	for _, t := range a.Config.Tools {
-		if names = append(names, t.Info().Name); names[len(names)-1] == name {
+		if t.Info().Name == name {
 			return t, nil
 		}
+		names = append(names, t.Info().Name)
 	}
-	return nil, fmt.Errorf("the agent has no tool %q%s", name, toolname.Suggest(name, names))
+	return nil, fmt.Errorf("the agent has no tool %q%s%s", name, toolname.Suggest(name, names), a.writeHint)
 }
 
 // Limited returns t with the file's limits on one call, for use outside a run.

@@ -32,6 +32,9 @@ func (s *openAPISource) open(ctx context.Context, l *loader) ([]*tenon.Tool, err
 	if !isURL(document) {
 		document = l.path(document)
 	}
+	if !s.Write {
+		l.agent.writeHint = " (an API's writes are imported only with write: true)"
+	}
 	include, exclude := s.handOver()
 	api, err := openapitool.Load(ctx, document, &openapitool.Options{
 		BaseURL: s.BaseURL, Variables: stringMap(s.Variables),

@@ -39,5 +39,8 @@ func Suggest(name string, names []string) string {
 	if distance(best) <= max(2, len(name)/4) || len(names) > 25 {
 		return fmt.Sprintf("; did you mean %q?", best)
 	}
+	if len(names) == 1 {
+		return "; there is only " + names[0]
+	}
 	return "; there are " + strings.Join(names, ", ")
 }

@@ -23,6 +23,7 @@ type endpoint struct {
 	server       *url.URL
 	noServer     error
 	accept       string
+	wanted       string // a sentence on the credentials that the document names
 	parameters   []*parameter
 	body         *body
 	reserved     []string // names in the query that a free-form object must not set
@@ -31,7 +32,7 @@ type endpoint struct {
 const bodyKey = "body"
 
 func (c *client) newEndpoint(doc *document, op *operation) (*endpoint, *tenon.Tool, error) {
-	e := &endpoint{client: c, method: op.method, reads: op.reads, accept: doc.accept(op)}
+	e := &endpoint{client: c, method: op.method, reads: op.reads, accept: doc.accept(op), wanted: doc.wantedKey()}
 	e.path, _, _ = strings.Cut("/"+strings.TrimPrefix(op.path, "/"), "#") // a fragment only tells two operations apart
 	e.server, e.noServer = c.server(doc, op)
 	declared, err := doc.parameters(op, e.path)

@@ -143,6 +143,15 @@ func (d *document) keyNames(in string) (names []string) {
 	return names
 }
 
+func (d *document) wantedKey() string {
+	for _, in := range []string{"header", "query"} {
+		if names := d.keyNames(in); len(names) > 0 {
+			return fmt.Sprintf(" Its document names a key, %.100s, in the %s.", names[0], in)
+		}
+	}
+	return ""
+}
+
 func parameterSchema(p *object) any {
 	for _, media := range p.child("content").all() {
 		return as[*object](media).get("schema")

@@ -2,6 +2,7 @@ package openapitool_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -113,4 +114,18 @@ paths:
 	}
 	contains(t, call(t, api, "a", `{"more":{"project":"theirs"}}`).Text(), "nothing was sent")
 	contains(t, call(t, api, "b", `{}`).Text(), "X-Tenant: us")
+}
+
+func TestA401SaysIfThereWereNoCredentials(t *testing.T) {
+	const document = "openapi: 3.0.0\ncomponents: {securitySchemes: {k: {in: header, name: X-Key}}}\npaths: {/a: {get: {}}}"
+	url := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
+	for token, want := range map[string]string{"": "\nNo credentials are set up for this API. Its document names a key, X-Key, in the header.", "expired": ""} {
+		api, err := openapitool.Parse([]byte(document), &options{BaseURL: url, Token: token})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := call(t, api, "get_a", "").Text(); got != "Error: HTTP 401 Unauthorized"+want {
+			t.Errorf("got %q", got)
+		}
+	}
 }

@@ -74,6 +74,9 @@ func (e *endpoint) send(req *http.Request) (tenon.Output, error) {
 	code := resp.StatusCode
 	if code/100 != 2 && (e.reads || code != http.StatusSeeOther) {
 		failure := e.redact(join("\n", status(resp), headerLines(resp, retryHeader), clip(block.Text(), maxFailure)))
+		if code == http.StatusUnauthorized && !e.hasCredentials() && len(e.opts.Fixed) == 0 {
+			failure = join("\n", strings.TrimSpace(failure), "No credentials are set up for this API."+e.wanted)
+		}
 		if !e.reads && undecided(resp) {
 			return tenon.Output{}, outcomeUnknown(failure)
 		}
