@@ -3,6 +3,8 @@ run:
   tests: true
 linters:
   default: standard
+  disable:
+    - govet # .ci/run runs it by itself
   enable:
     - errorlint
     - misspell
