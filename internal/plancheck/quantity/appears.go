@@ -3,6 +3,7 @@ package quantity
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -66,8 +67,13 @@ func (q Quantity) equals(other Quantity) bool {
 
 // surroundings returns the quotation with the nearest words of its paragraph.
 func (s Source) surroundings() string {
+	before, after := s.margins()
+	return before + s.Quotation + after
+}
+
+func (s Source) margins() (before, after string) {
 	const reach = 80
-	before, after := s.Before, s.After
+	before, after = s.Before, s.After
 	if len(before) > reach {
 		_, before, _ = strings.Cut(before[len(before)-reach:], " ")
 	}
@@ -75,7 +81,7 @@ func (s Source) surroundings() string {
 		after = after[:max(strings.LastIndexByte(after[:reach], ' '), 0)]
 	}
 	after, _, _ = strings.Cut(after, "\n\n")
-	return before[strings.LastIndex(before, "\n\n")+1:] + s.Quotation + after
+	return before[strings.LastIndex(before, "\n\n")+1:], after
 }
 
 // readings returns the quantities in a text, with the units that the table gives.
@@ -110,15 +116,36 @@ func (s Source) tableUnits(n Quantity) []unit {
 			header = row // quoted along with the rows
 		}
 		for i, cell := range row {
-			holds := func(r reading) bool {
+			figures := scan(cell, s.Convention)
+			at := slices.IndexFunc(figures, func(r reading) bool {
 				return r.err == nil && r.unit.dimension == number && r.number.Cmp(n.number) == 0
-			}
-			if slices.ContainsFunc(scan(cell, s.Convention), holds) {
+			})
+			if at >= 0 && len(figures) == 2 && bracketed.MatchString(cell) {
+				units = append(units, twinUnits(header, row, i)[at])
+			} else if at >= 0 {
 				units = append(units, cellUnit(header, row, i))
 			}
 		}
 	}
 	return units
+}
+
+// bracketed matches how "36 (915)" and "Width, in (mm)" end.
+var bracketed = regexp.MustCompile(`[(\[][^()\[\]]*[)\]]\s*$`)
+
+// twinUnits is cellUnit for a cell that gives its figure again in brackets.
+func twinUnits(header, row []string, i int) [2]unit {
+	unbracketed := func(cells []string) (list []string) {
+		for _, cell := range cells {
+			list = append(list, bracketed.ReplaceAllString(cell, ""))
+		}
+		return list
+	}
+	outer, inner := cellUnit(unbracketed(header), unbracketed(row), i), cellUnit(header, row, i)
+	if outer.dimension == number || outer.symbol == inner.symbol {
+		return [2]unit{inner, none} // only one unit is named
+	}
+	return [2]unit{outer, inner}
 }
 
 // cellUnit returns the unit that a table gives to row[i], or none.

@@ -75,6 +75,22 @@ func checkLabel(before, figure, original string) error {
 	return fmt.Errorf("%s is ambiguous, since %s may be the number of what it measures", m[0], m[1])
 }
 
+// split matches two readings that may well be one figure, of which neither is the value.
+var (
+	split = regexp.MustCompile(`^(?:` + strings.Join([]string{
+		`\d+(?: - | and | et | & |[_+])\d/\d.*`,   // 1 and 1/2 in
+		`\d+(?:'\d{3}|·\d).*`,                     // 1'200 mm, 0·90 m
+		`0[.,] \d+(?:[^\d.,].*)?`,                 // 0, 90 m
+		`\d+' (?:\d|1[01])(?: \pL{3,})?`,          // 2' 10
+		`\pL+ (?:feet|foot)(?:,| and)? .+ inch.*`, // two feet ten inches
+	}, "|") + `)$`)
+	splitAtComma = regexp.MustCompile(`^\d, \d\d? ?(?:m|mètres?|%)$`)
+)
+
+func isSplit(text string, c Convention) bool {
+	return split.MatchString(text) || c.comma() && splitAtComma.MatchString(text)
+}
+
 // rat converts a decimal that is known to be well formed.
 func rat(decimal string) *big.Rat {
 	r, ok := new(big.Rat).SetString(decimal)

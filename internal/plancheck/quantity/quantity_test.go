@@ -27,7 +27,7 @@ func parse(t testing.TB, text string, c quantity.Convention) quantity.Quantity {
 
 func TestSpellingsOfOneValueAreEqual(t *testing.T) {
 	for _, same := range [][]string{
-		{"32 in", "32in", "32 inches", `32"`, "32”", "32″", "32''", "32-inch", "32 IN.", "32\u00a0in", "**32** in minimum", "812.8 mm", "81,28 cm", "0,8128 mètre", `2'-8"`, "2’ 8”", "2'-8", "2 ft 8 in", "2 feet, 8 inches", "2'8\""},
+		{"32 in", "32in", "32 inches", `32"`, "32”", "32″", "32''", "32-inch", "32 IN.", "32\u00a0in", "**32** in minimum", "812.8 mm", "81,28 cm", "0,8128 mètre", `2'-8"`, "2’ 8”", "2'-8", `2'—8"`, "2 ft 8 in", "2 feet, 8 inches", "2'8\""},
 		{`5'-6 1/2"`, "5′-6½″", "5 ft 6-1/2 in", "66.5 in", "66 ½ inch", "66-½ in"},
 		{"1/2 inch", "½ in", ".5 in", "0.50 in", "12,7 mm", `0'-1/2"`},
 		{"1 200 mm", "1\u202f200 mm", "1200 millimètres", "1,2 m", "1.20 meters", "120 centimetres", "1.2e3 mm", "1.2×10^3 mm"},
@@ -37,7 +37,7 @@ func TestSpellingsOfOneValueAreEqual(t *testing.T) {
 		{"2.4 kPa", "2.4 kN/m²", "2,4 kN/m2", "2.4 kN∕m^2", "2400 Pa", "0.0024 MPa", "0.0024 N/mm²", "240 daN/m²", "2,4 kilonewtons par mètre carré"},
 		{"50 plf", "50 lb/ft", "50 pounds per linear foot", "0.05 klf"},
 		{"1 kip", "1000 lbf", "1000 pounds", "1000 lbs", "4448.2216152605 N"},
-		{"150 kNm", "150 kN·m", "150 kN-m", "150000 Nm"},
+		{"150 kNm", "150 kN·m", "150 kN-m", "150 kN m", "150000 Nm"},
 		{"1 kip-ft", "12 kip − in", "1000 ft-lb"},
 		{"100 mph", "100 miles per hour", "44.704000 m/s", "160.9344 km/h"},
 		{"1 sq ft", "144 in²", "1 square foot", "1 SF", "1 ft2", "0.09290304 m²", "0,09290304 mètres carrés"},
@@ -191,6 +191,11 @@ func TestAppearsIn(t *testing.T) {
 		{quantity.Source{Quotation: "Stair | 150 | 8", Header: "Rise (mm) | Going_in"}, "150 mm;8 in", "150 in"},
 		{quantity.Source{Quotation: "| Width (mm) | 815 | 900 |"}, "815 mm;900 mm", "815 in"},
 		{quantity.Source{Quotation: "Live load | 40 | psf"}, "40 psf", "40 kPa"},
+		{quantity.Source{Quotation: "D4 | 36 (915)", Header: "Door | Width, in (mm)"}, "36 in;915 mm", "36 mm;915 in"},
+		{quantity.Source{Quotation: "D4 | 915 (36)", Header: "Door | Width (mm)"}, "915 mm", "36 mm"},
+		{quantity.Source{Quotation: "1 and 1/2 in; 1'200 mm; 0·90 m; 0, 70 m; 2' 10 wide; two feet ten inches"}, "", "1/2 in;200 mm;1 ft;90 m;70 m;2 ft;10 in"},
+		{quantity.Source{Quotation: "1, 40 m ; porte 2, 90 cm ; porte 3, 0,80 m", Convention: quantity.DecimalComma}, "90 cm;0.8 m", "40 m"},
+		{quantity.Source{Quotation: "5 lbf in closing"}, "5 lbf", "5 lbf-in"},
 		{quantity.Source{Quotation: "up to 30 in | 4"}, "30 in;4", "4 in"},
 	} {
 		for text := range strings.FieldsFuncSeq(tt.yes, func(r rune) bool { return r == ';' }) {
@@ -230,6 +235,7 @@ func FuzzParse(f *testing.F) {
 		source := quantity.Source{Quotation: other, Before: text, Header: text, Convention: c}
 		_ = q.AppearsIn(source)
 		source.Wordings(q, q)
+		_ = source.CheckSettles(q, quantity.AtMost, q)
 		if limit, err := quantity.Parse(other, c); err == nil {
 			least, err1 := quantity.Check(q, quantity.AtLeast, limit)
 			less, err2 := quantity.Check(q, quantity.LessThan, limit)

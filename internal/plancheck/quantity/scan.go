@@ -62,7 +62,7 @@ var (
 	token       = regexp.MustCompile(`^(?:\pL[\pL\d_]*|\^-?\d+|\d+|.)`)
 	spanOver    = regexp.MustCompile(`^(?:[lhℓ]|span|portée) ?/ ?(` + digits + `)`)
 	riseToRun   = regexp.MustCompile(`^(\d+/\d+|` + digits + `)v?( ?: ?| in | sur )(` + digits + `)h?`)
-	feetInches  = regexp.MustCompile(`^(\d+)[ -]?(?:'|ft\.?|feet|foot|pieds?|pi)(?:,| and| et)? ?-? ?(` + figure + `)`)
+	feetInches  = regexp.MustCompile(`^(\d+)[ -]?(?:'|ft\.?|feet|foot|pieds?|pi)(?:,| and| et)? ?[-—]? ?(` + figure + `)`)
 	metresCents = regexp.MustCompile(`^(\d+)(m| ?m )(\d\d)\b([.,/:]\d)?`)
 	plainFigure = regexp.MustCompile(`^(` + figure + `)(?:` + exponent + `)?`)
 	beforeUnit  = regexp.MustCompile(`^\)?[ -]?`)
@@ -85,6 +85,11 @@ func scan(original string, c Convention) []reading {
 		r.comma = c.comma()
 		if r.err == nil {
 			r.err = checkLabel(s.text[:r.start], r.text, original)
+		}
+		if last := len(found) - 1; last >= 0 && isSplit(s.text[found[last].start:r.end], c) {
+			r.start, found = found[last].start, found[:last]
+			r.text = text[r.start:r.end]
+			r.err = fmt.Errorf("%s is ambiguous, since it may be one figure or two", r.text)
 		}
 		found, s.at = append(found, r), r.end
 	}

@@ -97,7 +97,7 @@ var spellings = func() (all []spelling) {
 	add(inch, `inch,inches,",pouces?,po`)
 	add(foot, "foot,feet,',pieds?,pi,linear foot,lineal foot,linear feet,linear ft,lin ft,lf")
 	add(unit{"yd", rat("0.9144"), length}, "yards?")
-	add(unit{"mm", rat("0.001"), length}, "millimeters?,millimètres?")
+	add(unit{"mm", rat("0.001"), length}, "millimeters?,millimètres?,m.m")
 	add(unit{"cm", rat("0.01"), length}, "centimeters?,centimètres?")
 	add(metre, "meters?,mètres?,mètres? linéaires?")
 	add(unit{"km", rat("1000"), length}, "kilometers?,kilomètres?")
@@ -142,7 +142,7 @@ var (
 	squareAfter  = regexp.MustCompile(`^(?:\^?2\b| carrés?| carres?\b)`)
 	cubicAfter   = regexp.MustCompile(`^(?:\^?3\b| cubes?\b)`)
 	dividedBy    = regexp.MustCompile(`^\.?(?: ?/ ?| per | par )`)
-	multipliedBy = regexp.MustCompile(`^ ?[-·] ?`)
+	multipliedBy = regexp.MustCompile(`^(?: ?[-·] ?| )`)
 	preposition  = regexp.MustCompile(`^in (?:the|an?|each|every|all|any|total|this|that|which|accordance|number|order)\b`)
 	unknownUnit  = regexp.MustCompile(`^\pL+(?:\^?\d\b)?(?:/\pL+(?:\^?\d\b)?)*`)
 	compoundTail = regexp.MustCompile(`^(?:/\pL|\^?[2-6]\b)`)
@@ -160,7 +160,8 @@ func readUnit(text string) (unit, int) {
 			u, n = u.times(v, -1, u.symbol+"/"+v.symbol), n+len(sign)+m
 		}
 	} else if sign := multipliedBy.FindString(text[n:]); sign != "" && u.name == "" {
-		if v, m := readPower(text[n+len(sign):]); m > 0 && v.name == "" && u.times(v, 1, "").dimension == moment {
+		if v, m := readPower(text[n+len(sign):]); m > 0 && v.name == "" && u.times(v, 1, "").dimension == moment &&
+			(sign != " " || v.symbol != inch.symbol && u.symbol != inch.symbol) { // not "5 lbf in closing"
 			u, n = u.times(v, 1, u.symbol+"·"+v.symbol), n+len(sign)+m
 		}
 	}

@@ -12,24 +12,30 @@ type Wording struct {
 }
 
 const (
-	lowerWords = `(?:at least|minimum(?: of| de)?|au moins|not? (?:be )?less than|pas (?:être )?inférieure?s? à)`
-	upperWords = `(?:at most|maximum(?: of| de)?|au plus|not exceed|not? (?:be )?(?:more|greater|steeper) than|pas (?:être )?supérieure?s? à|pas (?:dépasser|excéder))`
-	measured   = `^\)? ?(?:(?:long|wide|high|deep|thick|clear) )?`
+	lowerWords = `(?:at least|min\.?|minimum(?: of| de)?|au moins|not? (?:be )?(?:less|narrower|lower|shorter|thinner) than|` +
+		`(?:pas|ne peut|ne peuvent) (?:être )?inférieure?s? à|supérieure?s? ou égale?s? à)`
+	upperWords = `(?:at most|max\.?|maximum(?: of| de)?|au plus|not (?:to )?exceed|not? (?:be )?(?:more|greater|steeper|wider|higher|longer|thicker) than|` +
+		`(?:pas|ne peut|ne peuvent) (?:(?:être )?supérieure?s? à|dépasser|excéder)|inférieure?s? ou égale?s? à)`
+	measured = `^\)? ?(?:(?:long|wide|high|deep|thick|clear) )?`
 )
 
 var (
-	lowerBefore, upperBefore = regexp.MustCompile(`\b` + lowerWords + ` $`), regexp.MustCompile(`\b` + upperWords + ` $`)
-	lowerAfter, upperAfter   = regexp.MustCompile(measured + `(?:minimum|au moins)\b`), regexp.MustCompile(measured + `(?:maximum|au plus)\b`)
+	// A sign needs a word before it: in "1 in ≤ h" or "b ≥ 2 in ≥ a", the value may stand on either side.
+	lowerBefore = regexp.MustCompile(`(?:\b` + lowerWords + `:? |\pL\)? ?(?:≥|>=) ?)$`)
+	upperBefore = regexp.MustCompile(`(?:\b` + upperWords + `:? |\pL\)? ?(?:≤|<=) ?)$`)
+	lowerAfter  = regexp.MustCompile(measured + `(?:min(?:imum)?|au moins|or (?:more|greater|wider))\b`)
+	upperAfter  = regexp.MustCompile(measured + `(?:max(?:imum)?|au plus|or (?:less|flatter))\b`)
 
 	opensRange  = regexp.MustCompile(`\b(?:from|between|entre) $`)
 	joinsRange  = regexp.MustCompile(`^\)? (?:to|and|et) $`)
-	joinsBounds = regexp.MustCompile(`^\)?(?: minimum)?,? (?:and|to|but|et) (?:` + upperWords + ` )?$`)
+	joinsBounds = regexp.MustCompile(`^\)?(?: minimum| min\.?)?,? (?:and|to|but|et) (?:` + upperWords + ` )?$`)
 )
 
 // A term is a figure with its equivalent, if it has one: "32 inches (815 mm)".
 type term struct {
 	figures       []Quantity
 	before, after string // as far as the terms on either side
+	quoted        bool
 }
 
 // Wordings returns how the source words each mention of a limit, whether or not
@@ -56,6 +62,8 @@ func (s Source) Wordings(limit, provided Quantity) []Wording {
 func (s Source) terms() []term {
 	text := s.surroundings()
 	words, end := lower(tidy(text)), 0
+	margin, _ := s.margins()
+	from, to := len(tidy(margin)), len(tidy(margin+s.Quotation))
 	var terms []term
 	for _, r := range scan(text, s.Convention) {
 		if r.err != nil {
@@ -68,7 +76,7 @@ func (s Source) terms() []term {
 			if last >= 0 {
 				terms[last].after = gap
 			}
-			terms = append(terms, term{figures: []Quantity{r.Quantity}, before: gap})
+			terms = append(terms, term{figures: []Quantity{r.Quantity}, before: gap, quoted: from < r.end && r.start < to})
 		}
 		end = r.end
 	}

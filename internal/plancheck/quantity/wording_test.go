@@ -47,11 +47,47 @@ func TestWordings(t *testing.T) {
 		{"‹60 in› wide minimum and 66 in deep maximum", "60 in", "3 ft", "[{at_least [60 in]}]"},
 		{"openings more than ‹24 in› deep", "24 in", "3 ft", "[{ [24 in]}]"},
 		{"‹1:12 (8.33%)› maximum", "8.33%", "1:12", "[{at_most [1:12]}]"},
+		{"doors: ‹32 in› min.", "32 in", "3 ft", "[{at_least [32 in]}]"},
+		{"width ≥ ‹32 in›", "32 in", "3 ft", "[{at_least [32 in]}]"},
+		{"4 in ≤ ‹7 in›", "7 in", "3 ft", "[{ [7 in]}]"},
+		{"a slope of ‹1:12› or less", "1:12", "1:10", "[{at_most [1:12]}]"},
+		{"supérieure ou égale à ‹0,90 m›", "0,90 m", "1 m", "[{at_least [0,90 m]}]"},
+		{"ne peut excéder ‹2 cm›", "2 cm", "1 m", "[{at_most [2 cm]}]"},
 		{"‹L/360› minimum", "L/360", "L/400", "[{ [L/360]}]"},
 	} {
 		got := quoting(tt[0]).Wordings(parse(t, tt[1], quantity.Unknown), parse(t, tt[2], quantity.Unknown))
 		if fmt.Sprint(got) != tt[3] {
 			t.Errorf("%q: got %v, want %s", tt[0], got, tt[3])
+		}
+	}
+}
+
+func TestABoundOrARangeMaySettleNothing(t *testing.T) {
+	for _, tt := range [][5]string{
+		{"‹less than 32 in›", "32 in", "at_least", "32 in", "only a bound"},
+		{"width < ‹36 in›", "36 in", "at_least", "32 in", "only a bound"},
+		{"‹less than 32 in›", "32 in", "less_than", "32 in", "only a bound"},
+		{"‹the slope exceeds 1:12›", "1:12", "at_most", "1:12", "only a bound"},
+		{"‹more than 30 in›", "30 in", "at_least", "32 in", "only a bound"},
+		{"‹une pente supérieure à 5 %›", "5 %", "at_most", "5 %", "only a bound"},
+		{"‹less than 30 in›", "30 in", "at_least", "32 in", ""},
+		{"‹less than 1/2 in›", "1/2 in", "at_most", "1/2 in", ""},
+		{"‹more than 32 in›", "32 in", "at_least", "32 in", ""},
+		{"‹shall not be less than 32 in›", "32 in", "at_least", "32 in", ""},
+		{"‹does not exceed 1:12›", "1:12", "at_most", "1:12", ""},
+		{"‹ne doit pas être inférieure à 0,90 m›", "0,90 m", "at_least", "0,90 m", ""},
+		{"‹32 in < 36 in›", "36 in", "at_least", "32 in", ""},
+		{"‹sill -> 1/2 in›", "1/2 in", "at_most", "1/2 in", ""},
+		{"One is less than 32 in. ‹This is 32 in›", "32 in", "at_least", "32 in", ""},
+		{"doors are 30 to ‹36 in›", "36 in", "at_least", "32 in", "30 in comes out otherwise"},
+		{"‹between 1:20 and 1:10›", "1:20", "at_most", "1:12", "1:10 comes out otherwise"},
+		{"‹30-36 in›", "30 in", "at_least", "32 in", ""},
+		{"‹34 to 36 in›", "36 in", "at_least", "32 in", ""},
+		{"‹Door 2 - 36 in›", "36 in", "at_least", "32 in", ""},
+	} {
+		err := quoting(tt[0]).CheckSettles(parse(t, tt[1], quantity.Unknown), quantity.Relation(tt[2]), parse(t, tt[3], quantity.Unknown))
+		if (err == nil) != (tt[4] == "") || !strings.Contains(fmt.Sprint(err), tt[4]) {
+			t.Errorf("%v: got %v", tt, err)
 		}
 	}
 }

@@ -123,6 +123,11 @@ func (b *builder) finish() *Document {
 	return d
 }
 
+const (
+	hiddenWarning = "The report has hidden text, which was not read."
+	struckWarning = "The report has text that is struck through, which was not read."
+)
+
 func (b *builder) warnOfPictures(n int) {
 	b.doc.Warnings = append(b.doc.Warnings, fmt.Sprintf("Pictures and embedded objects were not read (%d).", n))
 }

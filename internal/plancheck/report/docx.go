@@ -86,10 +86,10 @@ func (r *docxReader) warn() {
 		r.doc.Warnings = append(r.doc.Warnings, "The report has tracked changes. It was read with all of them accepted.")
 	}
 	if r.hidden {
-		r.doc.Warnings = append(r.doc.Warnings, "The report has hidden text, which was not read.")
+		r.doc.Warnings = append(r.doc.Warnings, hiddenWarning)
 	}
 	if r.struck {
-		r.doc.Warnings = append(r.doc.Warnings, "The report has text that is struck through, which was not read.")
+		r.doc.Warnings = append(r.doc.Warnings, struckWarning)
 	}
 }
 

@@ -67,6 +67,14 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func TestMarkdownThatIsStruckOrHiddenIsNotRead(t *testing.T) {
+	doc := read(t, "a.md", "<!-- Was\n40 in. -->\n\nThe door is ~~36 in~~ 30 in<del>, or 34</del>.\n\nAbout ~~5 to ~~6.\n")
+	wantPassages(t, doc, "line 4, paragraph: The door is   30 in .", "line 6, paragraph: About ~~5 to ~~6.")
+	if len(doc.Warnings) != 2 {
+		t.Errorf("warnings %q", doc.Warnings)
+	}
+}
+
 func TestText(t *testing.T) {
 	wantPassages(t, read(t, "notes.txt", `2.1 Floor loads
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"html"
 	"regexp"
 	"slices"
@@ -15,6 +16,8 @@ var (
 	numberedTitle = regexp.MustCompile(`^(\d{1,2}(?:\.\d{1,2})*)\.?\s+\p{Lu}[\p{L}\s,&/'’()-]{2,70}$`)
 	listItem      = regexp.MustCompile(`^(?:[-*+•]|\d{1,3}[.)]|\(?[a-z]\))\s`)
 	fence         = regexp.MustCompile("^(?:`{3,}|~{3,}) ?[a-z]*$")
+	comment       = regexp.MustCompile(`(?s)<!--.*?-->`)
+	struck        = regexp.MustCompile(`~~[^~\s](?:[^~\n|]*[^~\s])?~~|<(?:del|s|strike)>[^<]*</(?:del|s|strike)>`)
 	columnGap     = regexp.MustCompile(`\t|\s{2,}\t?`)
 )
 
@@ -28,6 +31,9 @@ type textReader struct {
 
 func (b *builder) readText(text string) {
 	r := textReader{builder: b, markdown: b.doc.Format == Markdown}
+	if r.markdown {
+		text = r.leaveOut(r.leaveOut(text, comment, hiddenWarning), struck, struckWarning)
+	}
 	lines := strings.Split(text, "\n")
 	fenced := false
 	for i, raw := range lines {
@@ -55,6 +61,18 @@ func (b *builder) readText(text string) {
 	if n := strings.Count(text, "!["); r.markdown && n > 0 {
 		b.warnOfPictures(n)
 	}
+}
+
+// leaveOut removes what a reader of the rendered page would not take for the report's
+// word, and keeps the numbers of the lines.
+func (r *textReader) leaveOut(text string, unread *regexp.Regexp, warning string) string {
+	kept := unread.ReplaceAllStringFunc(text, func(s string) string {
+		return cmp.Or(strings.Repeat("\n", strings.Count(s, "\n")), " ")
+	})
+	if kept != text {
+		r.doc.Warnings = append(r.doc.Warnings, warning)
+	}
+	return kept
 }
 
 func (r *textReader) readLine(number int, before, line, after string) {

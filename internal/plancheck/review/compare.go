@@ -44,6 +44,9 @@ func compare(in findingInput, provided quantity.Source, cited clause) (*Comparis
 	if err := checkWording(c, value, limits[0], required); err != nil {
 		return nil, err
 	}
+	if err := provided.CheckSettles(value, c.Relation, limits...); err != nil {
+		return nil, err
+	}
 	return c, checkVerdict(in.Verdict, c, cited)
 }
 

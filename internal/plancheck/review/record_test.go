@@ -18,7 +18,7 @@ The “main” ramp rises 33 in.
 
 The side ramp has a slope of 1:10.
 
-The landing is 4 ft long.
+The landing is 4 ft long. The rear ramp rises more than 30 in.
 `)}
 
 var rise = input{
@@ -83,6 +83,7 @@ func TestChecks(t *testing.T) {
 		{"figures dropped", []input{wrong, wrong.with(noFigures)}, "leaving the figures out"},
 		{"maximum turned round", []input{wrong.with(input{"relation": "at_least"})}, "sets a maximum"},
 		{"minimum turned round", []input{landing.with(input{"relation": "at_most", "verdict": "complies"})}, "sets a minimum"},
+		{"a bound", []input{wrong.with(input{"report_quote": "30 in", "provided": "30 in"})}, "only a bound"},
 		{"mixed units", []input{landing}, ""},
 		{"no action", []input{rise.with(input{"action": nil})}, "action is missing"},
 		{"repeated", []input{rise, rise}, "already recorded, as finding 1"},

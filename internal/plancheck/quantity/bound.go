@@ -1,0 +1,73 @@
+package quantity
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+)
+
+var (
+	below   = regexp.MustCompile(`(?:\b(?:(?:less|narrower|lower|shorter|thinner|smaller|flatter) than|just (?:under|below)|moins de|inférieure?s? à) |< ?)$`)
+	above   = regexp.MustCompile(`(?:\b(?:(?:more|greater|wider|higher|longer|thicker|larger|steeper) than|just (?:over|above)|exceed(?:s|ing)?|in excess of|plus de|supérieure?s? à|dépasse(?:nt)?) |(?:^|[^-=])> ?)$`)
+	negated = regexp.MustCompile(`(?:\b(?:not?|never|nowhere|none|ne|pas|jamais|equal to or|égale?s? ou)\b|n't|\bn')[^.,;:|]*$`)
+
+	onlyASign   = regexp.MustCompile(`^\)? ?[<>] ?$`)
+	joinsEnds   = regexp.MustCompile(`^\)?(?:-| to | à )$`)
+	joinsOpened = regexp.MustCompile(`^\)? (?:and|et) $`)
+)
+
+// CheckSettles returns an error if the source's words show that comparing the value
+// provided does not settle the matter. "Less than 32 in" is not 32 in, and doors
+// "30 to 36 in wide" do not all comply because the widest does.
+func (s Source) CheckSettles(provided Quantity, relation Relation, limits ...Quantity) error {
+	result, err := Check(provided, relation, limits...)
+	if err != nil {
+		return err
+	}
+	differs := func(q Quantity) bool {
+		other, err := Check(q, relation, limits...)
+		return err == nil && other.Complies != result.Complies
+	}
+	terms := s.terms()
+	for i, t := range terms {
+		if !t.quoted || !t.states(provided) {
+			continue
+		}
+		// Between two figures, a sign is the author's own comparison.
+		if (i == 0 || !onlyASign.MatchString(t.before)) && slices.ContainsFunc(t.beyond(provided), differs) {
+			return fmt.Errorf("the report gives %s as only a bound, and the value may be one that comes out otherwise: give no figures, and explain", provided)
+		}
+		for j := max(i-1, 0); j <= i && j+1 < len(terms) && result.Complies; j++ {
+			low, high := terms[j], terms[j+1]
+			if !joinsEnds.MatchString(low.after) && (!opensRange.MatchString(low.before) || !joinsOpened.MatchString(low.after)) {
+				continue
+			}
+			for _, end := range []Quantity{low.figureFor(provided), high.figureFor(provided)} {
+				if differs(end) {
+					return fmt.Errorf("the report gives a range, and %s comes out otherwise: compare that end or, if it is not a range of the value, give no figures", end)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// beyond returns the nearest and the farthest value that words such as "less than"
+// allow the term, which states q. It returns none if there are no such words.
+func (t term) beyond(q Quantity) (values []Quantity) {
+	var factors []string
+	switch {
+	case negated.MatchString(t.before):
+	case below.MatchString(t.before):
+		factors = []string{"0.999999999", "1e-9"}
+	case above.MatchString(t.before):
+		factors = []string{"1.000000001", "1e9"}
+	}
+	for _, factor := range factors {
+		value := q
+		value.number = new(big.Rat).Mul(q.number, rat(factor))
+		values = append(values, value)
+	}
+	return values
+}
