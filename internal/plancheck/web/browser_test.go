@@ -164,6 +164,9 @@ func testPages(t *testing.T, chromium context.Context) {
 		const [page, box] = shown("#page-2 img, .current rect").map(e => e.getBoundingClientRect());
 		return Math.abs((box.left-page.left)/page.width - 0.25) < 0.01 && Math.abs((box.bottom-page.top)/page.height - 0.5) < 0.01;
 	})()`)
+	b.click("#tab-gaps")
+	b.click(".gap")
+	b.until(`shown("#page-1 .unchecked:target rect").some(e => getComputedStyle(e).fill !== "none" && e.getBoundingClientRect().top > 0)`)
 	b.click(".views a:last-child")
 	b.sees("#report mark", "Door 9 opens 30 in clear.")
 }
@@ -202,7 +205,7 @@ func testSample(t *testing.T, chromium context.Context) {
 	b.do(chromedp.EmulateViewport(1440, 940))
 	b.click("#sample [value=pdf]")
 	b.sees("#progress", "Complete")
-	b.counts(".sheet g", 7)
+	b.counts(".sheet [data-findings]", 7)
 	b.press("ja")
 	b.sees("#finding-1 .decision", "Accepted")
 	b.click(`.sheet [data-findings="4"] rect`)

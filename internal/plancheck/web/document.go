@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tenon/tenon/internal/plancheck/pdf"
 	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
@@ -125,57 +124,4 @@ func blocks(rev *review.Review, want func(passage int) bool) []block {
 
 func continuesTable(before, p report.Passage) bool {
 	return p.Kind == report.Row && p.Page == before.Page && (p.Header == before.Header || p.Header == before.Text)
-}
-
-// A sheet is a page of a PDF, with the areas that findings quote.
-type sheet struct {
-	report.Page
-	Areas []area
-}
-
-type area struct {
-	Finding int
-	Class   string
-	Boxes   []pdf.Rect // none on a scan, where the whole page is marked
-	X, Y    float64    // of its number, in the margin
-}
-
-// sheets returns the pages that hold a wanted passage. A page that holds no passage
-// at all is taken to hold the passage -1.
-func sheets(rev *review.Review, want func(passage int) bool) []sheet {
-	doc := rev.Document
-	list := make([]sheet, len(doc.Pages))
-	for i, page := range doc.Pages {
-		list[i].Page = page
-	}
-	for _, f := range rev.Findings {
-		boxes := map[int][]pdf.Rect{}
-		for _, h := range doc.Highlights(f.Evidence.Start, f.Evidence.End) {
-			boxes[h.Page] = append(boxes[h.Page], h.Rect)
-		}
-		if len(boxes) == 0 {
-			boxes[doc.Passages[f.Evidence.Passages[0]].Page] = nil
-		}
-		for page, rects := range boxes {
-			list[page-1].add(area{Finding: f.Number, Class: markOf(f).class, Boxes: rects})
-		}
-	}
-	wanted := map[int]bool{}
-	for _, p := range doc.Passages {
-		wanted[p.Page] = wanted[p.Page] || want(p.Index)
-	}
-	return slices.DeleteFunc(list, func(s sheet) bool { return !wanted[s.Number] && !want(-1) })
-}
-
-// add puts the area's number level with its first line, and clear of the others.
-func (s *sheet) add(a area) {
-	const step = 0.032
-	a.X, a.Y = step, step
-	if len(a.Boxes) > 0 {
-		a.Y = a.Boxes[0].Y + a.Boxes[0].H/2
-	}
-	for slices.ContainsFunc(s.Areas, func(b area) bool { return b.X == a.X && max(a.Y-b.Y, b.Y-a.Y) < step/2 }) {
-		a.X += step
-	}
-	s.Areas = append(s.Areas, a)
 }

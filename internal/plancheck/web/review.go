@@ -3,7 +3,6 @@ package web
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"mime"
 	"net/http"
 	"slices"
@@ -91,14 +90,6 @@ func (p *reviewPage) Undecided() (n int) {
 }
 
 func (p *reviewPage) LatestSteps() []review.Step { return p.Steps[max(0, len(p.Steps)-3):] }
-
-// Anchor returns the id of the element that shows a passage.
-func (p *reviewPage) Anchor(passage int) string {
-	if p.ShowsPages() {
-		return fmt.Sprint("page-", p.Document.Passages[passage].Page)
-	}
-	return fmt.Sprint("passage-", passage)
-}
 
 func (s *Server) review(w http.ResponseWriter, r *http.Request) error {
 	p, err := s.page(r, nil)
