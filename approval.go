@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"time"
 )
 
 // A Decision says who approved or denied a call, and why. The journal adds when.
@@ -65,7 +63,7 @@ func (c *Conversation) Answer(ctx context.Context, callID string, result any, re
 			return nil, err
 		case c.journal.needsApproval(call):
 			return nil, fmt.Errorf("%w: approve call %s before answering it", ErrPending, callID)
-		case call.start == nil && !slices.Contains(c.journal.decide(&Limits{}, time.Now()).pending, call):
+		case call.start == nil && !c.journal.handedOver(call):
 			return nil, fmt.Errorf("tenon: call %s to %s is not waiting for an answer", callID, call.Name)
 		}
 		out, err := handled(result, resultErr)

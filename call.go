@@ -48,6 +48,7 @@ type CallRequest struct {
 
 	// Store and Key, if set, make the call happen at most once: it is recorded as a
 	// conversation whose id is Key, and the same request again gets the same result.
+	// Another tool, input, ID or Metadata under that Key gives [ErrConflict].
 	Store Store
 	Key   string
 
@@ -127,7 +128,8 @@ func (t *Tool) loneCall(ctx context.Context, id string, req CallRequest) (*Conve
 	if err := c.commit(ctx, records...); !errors.Is(err, ErrConflict) {
 		return c, err
 	}
-	if first := c.journal.calls[id]; first == nil || c.journal.opening.Model != "" || first.Name != p.Name || !sameJSON(first.Input, p.Input) {
+	if first := c.journal.calls[id]; first == nil || c.journal.opening.Model != "" || first.Name != p.Name ||
+		!sameJSON(first.Input, p.Input) || !maps.Equal(c.journal.metadata, req.Metadata) {
 		return nil, fmt.Errorf("%w: the key %q was used for something else", ErrConflict, req.Key)
 	}
 	return c, nil

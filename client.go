@@ -10,15 +10,14 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon/internal/retry"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -142,8 +141,7 @@ func newAPIError(err error, res *http.Response) *APIError {
 	e.Status = cmp.Or(e.Status, statuses[strings.ToLower(e.Type)], http.StatusInternalServerError)
 	e.Message = cmp.Or(parsed.Get("error.message").Str, parsed.Get("message").Str, fmt.Sprintf("%.500s", strings.TrimSpace(body)), http.StatusText(e.Status))
 	e.RequestID = cmp.Or(res.Header.Get("request-id"), parsed.Get("request_id").Str)
-	e.Temporary = e.Status >= 500 || slices.Contains([]int{408, 409, 429}, e.Status) &&
-		!strings.Contains(parsed.Get("error.details.error_code").Str, "spend_limit")
+	e.Temporary = retry.Status(e.Status) && !strings.Contains(parsed.Get("error.details.error_code").Str, "spend_limit")
 	e.obey(res)
 	return e
 }
@@ -157,22 +155,5 @@ func broke(err error, res *http.Response) bool {
 
 // obey takes in what the headers of a response say about trying again.
 func (e *APIError) obey(res *http.Response) {
-	e.RetryAfter = retryAfter(res.Header)
-	if told, err := strconv.ParseBool(res.Header.Get("x-should-retry")); err == nil && res.StatusCode >= 400 {
-		e.Temporary = told
-	}
-}
-
-func retryAfter(h http.Header) time.Duration {
-	const day = 24 * 60 * 60 // keeps the conversion from overflowing
-	if ms, err := strconv.ParseFloat(h.Get("retry-after-ms"), 64); err == nil && ms > 0 {
-		return time.Duration(min(ms/1000, day) * float64(time.Second))
-	}
-	if s, err := strconv.ParseFloat(h.Get("retry-after"), 64); err == nil && s > 0 {
-		return time.Duration(min(s, day) * float64(time.Second))
-	}
-	if at, err := http.ParseTime(h.Get("retry-after")); err == nil {
-		return max(time.Until(at), 0)
-	}
-	return 0
+	e.RetryAfter, e.Temporary = retry.After(res.Header), retry.Told(res, e.Temporary)
 }

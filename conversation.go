@@ -200,16 +200,15 @@ func (c *Conversation) userMessage(text string, attachments []Block, schema []by
 // closeCalls returns a result for each call that has none.
 func (c *Conversation) closeCalls(why string) ([]*record, error) {
 	var records []*record
-	d := c.journal.decide(&Limits{}, time.Now())
-	if errors.Is(d.err, ErrBusy) {
-		return nil, d.err
+	if err := c.journal.decide(&Limits{}, time.Now()).err; errors.Is(err, ErrBusy) {
+		return nil, err
 	}
 	for _, call := range c.journal.unfinished() {
 		switch {
 		case call.result != nil:
 		case call.start != nil:
 			records = append(records, unknownOutcome(interrupted).record(call.ID))
-		case call.Declared && call.Effect != reads && slices.Contains(d.pending, call) && !c.journal.needsApproval(call):
+		case call.Effect != reads && c.journal.handedOver(call):
 			records = append(records, unknownOutcome("no result came: "+why).record(call.ID))
 		default:
 			records = append(records, notRun(call.ID, failure("this call was not run: %s.", why)))

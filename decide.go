@@ -1,6 +1,9 @@
 package tenon
 
-import "time"
+import (
+	"iter"
+	"time"
+)
 
 // A State says where a conversation stands.
 type State string
@@ -20,7 +23,6 @@ type decision struct {
 	ask     bool    // the model
 	run     []*call // side by side
 	abandon *call   // it started, and its deadline has passed with no result
-	pending []*call // on a person, or on the caller
 	err     error
 }
 
@@ -54,35 +56,64 @@ func (j *journal) decide(l *Limits, now time.Time) decision {
 
 func (j *journal) decideCalls(calls []*call, now time.Time) decision {
 	d := decision{state: StateRunning}
-	// Declared calls are handed over together, in order, so they do not hold each other up.
-	var ahead, aheadOfDeclared barrier
+	var ahead barrier
 	for _, c := range calls {
 		if c.result != nil {
 			continue
 		}
-		handed := false
 		switch {
-		case c.start != nil && c.Effect == writes && now.Before(c.start.Deadline):
+		case c.inFlight() && now.Before(c.start.Deadline):
 			d.err = &BusyError{j.export(c), c.start.Deadline}
-		case c.start != nil && c.Effect == writes:
+		case c.inFlight():
 			d.abandon = c
-		case j.needsApproval(c):
-			d.pending = append(d.pending, c)
-		case c.Declared:
-			if handed = aheadOfDeclared.passes(c); handed {
-				d.pending = append(d.pending, c)
-			}
-		case ahead.passes(c):
+		case !c.Declared && !j.needsApproval(c) && ahead.passes(c):
 			d.run = append(d.run, c)
 		}
-		if ahead.add(c); !handed {
-			aheadOfDeclared.add(c)
+		if ahead.add(c); ahead.write {
+			break // nothing passes it
 		}
 	}
 	if d.run == nil && d.abandon == nil && d.err == nil {
 		d.state, d.err = StateWaiting, ErrPending
 	}
 	return d
+}
+
+// inFlight reports whether a call with no result has started and must not run again.
+func (c *call) inFlight() bool { return c.start != nil && c.Effect == writes }
+
+// pending returns the calls that wait for a person or for the caller. Declared calls
+// are handed over together, in order, so they do not hold each other up.
+func (j *journal) pending() iter.Seq[*call] {
+	return func(yield func(*call) bool) {
+		var ahead barrier
+		for _, c := range j.unfinished() {
+			if c.result != nil {
+				continue
+			}
+			held := j.needsApproval(c)
+			handed := c.Declared && !held && !c.inFlight() && ahead.passes(c)
+			if (held || handed) && !yield(c) {
+				return
+			}
+			if !handed {
+				ahead.add(c)
+			}
+		}
+	}
+}
+
+// handedOver reports whether c waits for the caller, who may have run it by now.
+func (j *journal) handedOver(c *call) bool {
+	if !c.Declared || j.needsApproval(c) {
+		return false
+	}
+	for p := range j.pending() {
+		if p == c {
+			return true
+		}
+	}
+	return false
 }
 
 // A barrier stands for the unfinished calls before one: a read waits for the

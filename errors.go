@@ -26,9 +26,9 @@ var (
 	ErrNotFound = errors.New("tenon: not found")
 
 	// ErrOutcomeUnknown is for a handler to return, wrapped or not, when it sent a
-	// write and got no answer. The model is told so, and until the next user
-	// message every call to that tool needs approval, but for the same call again
-	// to an [Idempotent] tool.
+	// write and got no answer. A timeout or a panic in a write counts as the same.
+	// The model is told so, and until the next user message every call to that tool
+	// needs approval, but for the same call again to an [Idempotent] tool.
 	ErrOutcomeUnknown = errors.New("the outcome is unknown")
 
 	// ErrHistory matches an [*APIError] caused by something in the conversation,
@@ -101,7 +101,7 @@ func (e *APIError) Error() string {
 	switch {
 	case e.Status == http.StatusUnauthorized:
 		s += "; set ANTHROPIC_API_KEY to a valid key, or give Config.Client one"
-	case e.Is(ErrHistory):
+	case errors.Is(e, ErrHistory):
 		s += "; Conversation.Rewind leaves the last exchange out of later requests"
 	}
 	return s

@@ -21,4 +21,6 @@ type Event struct {
 	Call   *Call     `json:"call,omitzero"`
 	Usage  Usage     `json:"usage,omitzero"` // with EventReply: the run's so far
 	Result *Result   `json:"result,omitzero"`
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
 }

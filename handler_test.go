@@ -24,14 +24,15 @@ func TestErrorsAndPanicsBecomeResults(t *testing.T) {
 	var log bytes.Buffer
 	cfg := with(
 		returns("fail", "", errors.New("no such city")),
-		tenon.Func("panic", "Panics.", func(context.Context, none) (string, error) { panic("secret detail") }),
+		tenon.Func("panic", "Panics.", func(context.Context, none) (string, error) { panic("secret detail") }, tenon.ReadOnly()),
 		tenon.Func("exit", "Exits.", func(context.Context, none) (string, error) { runtime.Goexit(); return "", nil }),
 	)
 	cfg.Logger = slog.New(slog.NewTextHandler(&log, nil))
 	r := start(t, cfg, tt.Reply(tt.Call("fail", ""), tt.Call("panic", ""), tt.Call("exit", "")), tt.Say("Done."))
 	equal(t, r.mustSend().Text, "Done.")
-	for i, want := range []string{"Error: no such city", "Error: the tool crashed.", "Error: the tool crashed."} {
-		equal(t, r.request(1).Results()[i].Text, want)
+	for i, want := range []string{"Error: no such city", "Error: the tool crashed.", "the tool crashed."} {
+		contains(t, r.request(1).Results()[i].Text, want)
+		lacks(t, r.request(1).Results()[i].Text, "secret")
 		equal(t, r.request(1).Results()[i].IsError, true)
 	}
 	contains(t, log.String(), "secret detail", "handler_test.go")
@@ -63,6 +64,7 @@ func TestUnknownOutcomeMakesTheToolNeedApproval(t *testing.T) {
 	for name, tool := range map[string]*tenon.Tool{
 		"timeout":         hung,
 		"dead connection": returns("hang", "", fmt.Errorf("POST /refunds: %w", tenon.ErrOutcomeUnknown)),
+		"panic":           tenon.Func("hang", "Panics.", func(context.Context, none) (string, error) { panic("after paying") }),
 		"its own timeout": returns("hang", "", fmt.Errorf("POST /refunds: %w", context.DeadlineExceeded)),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -303,7 +305,10 @@ func TestToolCallGatesAndRunsOnce(t *testing.T) {
 		equal(t, done.Result.Text(), "ok")
 	}
 	equal(t, runs.Load(), 1)
-	req.Input = []byte(`{"other":1}`)
+	req.Metadata = map[string]string{"customer": "another"}
+	_, err = tool.Call(t.Context(), req)
+	is(t, err, tenon.ErrConflict)
+	req.Metadata, req.Input = nil, []byte(`{"other":1}`)
 	_, err = tool.Call(t.Context(), req)
 	is(t, err, tenon.ErrConflict)
 }

@@ -89,6 +89,15 @@ func (h *history) addReply(r *record) *entry {
 	blocks := decodeBlocks(r.Content)
 	e.open = stillOpen(h.openServerCalls(), blocks)
 	e.paused = len(r.Plans) == 0 && (r.Stop == "pause_turn" || r.Stop == "compaction" || len(e.open) > 0)
+	if n := len(blocks); !e.paused && len(r.Plans) == 0 {
+		// The API refuses a finished turn that ends in thinking.
+		for len(blocks) > 0 && isThinking(blocks[len(blocks)-1].Type()) {
+			blocks = blocks[:len(blocks)-1]
+		}
+		if len(blocks) < n {
+			e.content = encodeBlocks(blocks...)
+		}
+	}
 	if len(blocks) > 0 {
 		e.summary = blocks[0].Type() == "compaction" && wire.View(blocks[0].raw).Get("content").Str != "" && len(h.openServerCalls()) == 0
 		if e.changes = h.dueChanges(); e.changes != nil {

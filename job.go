@@ -116,7 +116,7 @@ func (j *job) run(parent context.Context, deadline time.Time, leave func()) {
 		}
 	})()
 
-	o, gaveUp := failure("the tool crashed."), false
+	o, gaveUp := crashed(j.plan.Effect), false
 	defer func() { // also reached by runtime.Goexit
 		if p := recover(); p != nil {
 			j.agent.log.ErrorContext(ctx, "tool panicked", "conversation", j.id, "tool", j.plan.Name, "panic", p, "stack", string(debug.Stack()))

@@ -226,7 +226,7 @@ func (j *journal) applyResult(c *call, r *record) {
 
 // doubt keeps the model from repeating a call of unknown outcome unchecked.
 func (j *journal) doubt(c *call) {
-	for _, other := range j.decideCalls(j.unfinished(), time.Time{}).pending {
+	for other := range j.pending() {
 		other.handed = other.handed || !j.needsApproval(other) // it may have run by now
 	}
 	if j.doubtful == nil {

@@ -64,6 +64,19 @@ func TestCompactionOutlastsTheContextWindow(t *testing.T) {
 	}
 }
 
+func TestRemovedToolDoesNotRunItsWaitingCalls(t *testing.T) {
+	pay, runs := counter("pay")
+	r := start(t, with(pay, tenon.Declare[none]("ask", "Asks.")), tt.Reply(tt.Call("ask", ""), tt.Call("pay", "")), tt.Say("Done."))
+	res, err := r.send()
+	is(t, err, tenon.ErrPending)
+	must(t, r.RemoveTools(t.Context(), "pay", "ask"))
+	must(t, r.Answer(t.Context(), res.Pending[0].ID, "yes", nil)) // the caller may have run it by now
+	res, err = r.Resume(t.Context())
+	must(t, err)
+	contains(t, res.Calls[1].Result.Text(), "no longer available")
+	equal(t, runs.Load(), 0)
+}
+
 func TestToolsChangeWithoutTouchingTheOpening(t *testing.T) {
 	first, firstRuns := counter("first")
 	second, secondRuns := counter("second")

@@ -35,6 +35,16 @@ func unknownOutcome(cause string) *outcome {
 	return o
 }
 
+// crashed is the outcome of a handler that panicked, perhaps after its side effect.
+func crashed(e effect) *outcome {
+	if e == reads {
+		return failure("the tool crashed.")
+	}
+	o := failure("the outcome is unknown, so check before you repeat this call: the tool crashed.")
+	o.unknown = true
+	return o
+}
+
 func newOutcome(e effect, out Output, err error) *outcome {
 	// A handler's own timeout says no more than ours.
 	gaveUp := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.Is(err, os.ErrDeadlineExceeded)

@@ -133,7 +133,7 @@ func (w *world) turn(req *tt.Request) tt.Turn {
 	case 1:
 		return tt.Reply(append(blocks, tt.Fallback(), tt.Text("Again."), tt.Call("write", `{}`))...)
 	case 2, 3, 4:
-		return tt.Reply(blocks...).Stop(pick(w, "max_tokens", "max_tokens", "refusal", "end_turn", "new_reason", "model_context_window_exceeded"))
+		return tt.Reply(blocks...).Stop(pick(w, "max_tokens", "max_tokens", "refusal", "end_turn", "tool_use", "new_reason", "model_context_window_exceeded"))
 	case 5, 6:
 		reply := tt.Reply(blocks...)
 		return pick(w, reply.Drop(), reply.Truncate(), reply.Error("overloaded_error"))

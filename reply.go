@@ -17,8 +17,9 @@ type draft struct {
 	began     time.Time
 	blocks    []Block
 	plans     []plan
-	refusals  []*record // for the calls that cannot run
-	barred    bool      // a call so far keeps later reads from starting early
+	taken     map[string]bool // their ids
+	refusals  []*record       // for the calls that cannot run
+	barred    bool            // a call so far keeps later reads from starting early
 	malformed string
 	shown     bool // the listener has seen some of it
 }
@@ -43,10 +44,14 @@ func (d *draft) add(ctx context.Context, b *wire.Block) {
 		return
 	}
 	id, name := b.Get("id").Str, b.Get("name").Str
-	if !legalID.MatchString(id) || name == "" || d.journal.calls[id] != nil || slices.ContainsFunc(d.plans, func(p plan) bool { return p.ID == id }) {
+	if !legalID.MatchString(id) || name == "" || d.journal.calls[id] != nil || d.taken[id] {
 		d.malformed, d.barred = fmt.Sprintf("the call %.80q has no name, or an id that is illegal or taken", id), true
 		return
 	}
+	if d.taken == nil {
+		d.taken = map[string]bool{}
+	}
+	d.taken[id] = true
 	var p plan
 	var refusal *outcome
 	if b.BadInput != nil {
@@ -79,7 +84,7 @@ func (d *draft) fallBack() {
 		return kind == "tool_use" || kind == "connector_text" || isThinking(kind) ||
 			strings.HasSuffix(kind, "_tool_use") && slices.Contains(open, wire.View(b.raw).Get("id").Str)
 	})
-	d.plans, d.refusals, d.barred, d.malformed = nil, nil, false, ""
+	d.plans, d.taken, d.refusals, d.barred, d.malformed = nil, nil, nil, false, ""
 }
 
 // conclude returns the reply's record, followed by those that it causes.
@@ -114,6 +119,9 @@ func (d *draft) judge(m *wire.Message) (discard bool, fault string) {
 	calls, p := len(d.plans) > 0 || d.malformed != "", &d.agent.params
 	switch m.Stop {
 	case "tool_use":
+		if !calls && !d.leavesOpen() { // its text announces work, and is no answer
+			return false, "it stopped with tool_use but made no call"
+		}
 		return d.malformed != "", d.malformed
 	case "pause_turn", "compaction":
 		discard = calls

@@ -175,6 +175,26 @@ func TestBlocksGoBackUnchanged(t *testing.T) {
 	equal(t, r.request(2).Messages[:3], r.request(1).Messages)
 }
 
+func TestToolUseWithNoCallIsNoAnswer(t *testing.T) {
+	r := start(t, with(), tt.Say("Let me look that up.").Stop("tool_use"))
+	res, err := r.send()
+	equal(t, as[*tenon.ReplyError](t, err).StopReason, "tool_use")
+	equal(t, res.Text, "Let me look that up.")
+	r.goesOn()
+}
+
+func TestThinkingThatEndsATurnIsNotSentBack(t *testing.T) {
+	think := tt.Thinking("Hm.")
+	cfg := tenon.Config{Store: new(memoryStore)}
+	r := start(t, cfg, tt.Reply(think, tt.Text("")), tt.Reply(think, tt.Text("So"), think).Stop("max_tokens"), tt.Reply(think, tt.Text("Done.")))
+	r.mustSend()
+	_, err := r.send()
+	equal(t, as[*tenon.ReplyError](t, err).StopReason, "max_tokens")
+	r.mustSend()
+	r.reload(cfg).goesOn()
+	equal(t, gjson.GetBytes(r.request(-1).Body, `messages.#(role=="assistant")#.content.#.type`).Raw, `[["thinking","text"],["thinking","text"]]`)
+}
+
 func TestEmptyContentIsNeverSentBack(t *testing.T) {
 	tool, _ := counter("write")
 	r := start(t, with(tool), tt.Reply(tt.Text(""), tt.Text(" \n"), tt.Call("write", "")), tt.Reply())

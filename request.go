@@ -2,7 +2,6 @@ package tenon
 
 import (
 	"context"
-	"math/rand/v2"
 	"net/http"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tenon/tenon/internal/retry"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -41,8 +41,7 @@ func (r *run) ask(ctx context.Context) error {
 		}
 		wait := min(failed.RetryAfter, limits.MaxWait)
 		if wait <= 0 {
-			wait = limits.Backoff << min(attempt-1, 4)
-			wait -= rand.N(wait/4 + 1)
+			wait = retry.Backoff(limits.Backoff, min(attempt-1, 4))
 		}
 		r.agent.log.WarnContext(ctx, "retrying request", "conversation", r.id, "attempt", attempt, "wait", wait, "error", failed)
 		select {

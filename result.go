@@ -49,7 +49,7 @@ func (c *Conversation) Result() *Result {
 			res.Calls = append(res.Calls, j.export(call))
 		}
 	}
-	for _, call := range d.pending {
+	for call := range j.pending() {
 		pending := j.export(call)
 		pending.Input = slices.Clone(pending.Input) // what is approved must be what runs
 		res.Pending = append(res.Pending, pending)

@@ -77,7 +77,8 @@ func (c *Conversation) AddTools(ctx context.Context, names ...string) error {
 }
 
 // RemoveTools withdraws tools from the model, as [Conversation.AddTools] offers
-// them. A later call to one gets an error result, even after a rewind.
+// them. A call to one gets an error result from then on, even after a rewind. So does
+// one that is waiting, unless it has started or is the caller's to answer.
 func (c *Conversation) RemoveTools(ctx context.Context, names ...string) error {
 	return c.update(ctx, func() ([]*record, error) {
 		var blocks []Block
@@ -87,7 +88,13 @@ func (c *Conversation) RemoveTools(ctx context.Context, names ...string) error {
 			}
 			blocks = append(blocks, Block{raw: fmt.Appendf(nil, `{"type":"tool_removal","tool":{"type":"tool_reference","name":%q}}`, name)})
 		}
-		return changeTools(&record{Kind: KindTools}, blocks), nil
+		records := changeTools(&record{Kind: KindTools}, blocks)
+		for _, call := range c.journal.unfinished() {
+			if call.result == nil && call.start == nil && slices.Contains(names, call.Name) && !c.journal.handedOver(call) {
+				records = append(records, notRun(call.ID, toolGone()))
+			}
+		}
+		return records, nil
 	})
 }
 

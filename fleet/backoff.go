@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/retry"
 )
 
 const statusOverloaded = 529
@@ -23,12 +24,6 @@ type backoff struct {
 	until time.Time
 }
 
-// newBackoff has more attempts by default than a local run, as no one is waiting
-// to try again by hand: 20 span about 40 minutes.
-func newBackoff(l tenon.Limits) *backoff {
-	return &backoff{attempts: cmp.Or(l.Attempts, 20), first: cmp.Or(l.Backoff, time.Second/2), maxWait: cmp.Or(l.MaxWait, time.Minute)}
-}
-
 // failed returns the wait after a request's nth failure, if it is to be tried again.
 func (b *backoff) failed(e *tenon.APIError, n int) (wait time.Duration, again bool) {
 	if !e.Temporary {
@@ -38,8 +33,7 @@ func (b *backoff) failed(e *tenon.APIError, n int) (wait time.Duration, again bo
 	if e.Status == http.StatusTooManyRequests || e.Status == statusOverloaded {
 		b.hold(cmp.Or(asked, b.first))
 	}
-	wait = b.first << min(n-1, 9)
-	return max(asked, wait-rand.N(wait/4+1)), n < b.attempts
+	return max(asked, retry.Backoff(b.first, min(n-1, 9))), n < b.attempts
 }
 
 func (b *backoff) hold(d time.Duration) {

@@ -41,8 +41,8 @@ func (c *Conversation) Deny(ctx context.Context, callID string, d tenon.Decision
 }
 
 // Answer gives the result of a call to a declared tool, or of one that was interrupted.
-func (c *Conversation) Answer(ctx context.Context, callID string, result any, failure error) error {
-	return c.writer.Answer(ctx, callID, result, failure)
+func (c *Conversation) Answer(ctx context.Context, callID string, result any, resultErr error) error {
+	return c.writer.Answer(ctx, callID, result, resultErr)
 }
 
 // Rewind leaves the last exchange out of later requests, after [tenon.ErrHistory].

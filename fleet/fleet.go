@@ -31,6 +31,8 @@ type Options struct {
 	// a queue may get any of its conversations. Its name has up to 50 ASCII letters,
 	// digits and "._:-". The default is [DefaultQueue].
 	Queue string
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
 }
 
 // A Fleet is an agent whose conversations run on the workers of one task queue. It
@@ -38,7 +40,7 @@ type Options struct {
 type Fleet struct {
 	temporal client.Client
 	queue    string
-	limits   tenon.Limits // as given
+	attempts int          // of one request
 	agent    *tenon.Agent // of workers and readers
 	store    wakingStore
 	writer   *tenon.Agent // on store
@@ -57,7 +59,9 @@ func New(temporal client.Client, cfg tenon.Config, opts *Options) (*Fleet, error
 	case cfg.Store == nil:
 		return nil, errors.New("fleet: Config.Store is nil: give every process the same store, such as one from package postgres")
 	}
-	f := &Fleet{temporal: temporal, queue: queue, limits: cfg.Limits}
+	// No one is waiting to try again by hand, so a request gets more tries than in a
+	// local run: 20 span about 40 minutes.
+	f := &Fleet{temporal: temporal, queue: queue, attempts: cmp.Or(cfg.Limits.Attempts, 20)}
 	cfg.Store = timedStore{cfg.Store}
 	f.store = wakingStore{cfg.Store, f}
 	working, writing := cfg, cfg

@@ -23,6 +23,8 @@ type WorkOptions struct {
 	// Drain is how long requests and calls that have begun can go on once the worker
 	// is told to stop. The default is two minutes, as for one call.
 	Drain time.Duration
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
 }
 
 const (
@@ -47,7 +49,9 @@ func (f *Fleet) Work(ctx context.Context, opts *WorkOptions) error {
 	drain := cmp.Or(opts.Drain, 2*time.Minute)
 	drained, endDrain := context.WithCancel(context.Background())
 	defer endDrain()
-	w := &worker{agent: f.agent, backoff: newBackoff(f.limits), stopping: ctx, drained: drained}
+	limits := f.agent.Limits()
+	b := &backoff{attempts: f.attempts, first: limits.Backoff, maxWait: limits.MaxWait}
+	w := &worker{agent: f.agent, backoff: b, stopping: ctx, drained: drained}
 
 	host := sdk.New(f.temporal, f.queue, sdk.Options{
 		MaxConcurrentActivityExecutionSize: cmp.Or(opts.Concurrency, 100),

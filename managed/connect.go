@@ -6,15 +6,15 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/retry"
 )
 
 // A lost connection may come back. As a [net.Error], the runner calls it temporary.
@@ -72,13 +72,10 @@ func (x *exchange) abandon(ctx context.Context) {
 }
 
 func (x *exchange) retryAfter(err error, attempt int) (wait time.Duration, temporary bool) {
-	wait = x.limits.Backoff << min(attempt-1, 4)
-	wait -= rand.N(wait/4 + 1)
+	wait = retry.Backoff(x.limits.Backoff, min(attempt-1, 4))
 	if refused, ok := errors.AsType[*anthropic.Error](err); ok {
-		if s, err := strconv.ParseFloat(refused.Response.Header.Get("retry-after"), 64); err == nil && s > 0 {
-			wait = time.Duration(min(s, x.limits.MaxWait.Seconds()) * float64(time.Second))
-		}
-		return wait, refused.StatusCode >= 500 || hasStatus(err, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests)
+		asked := min(retry.After(refused.Response.Header), x.limits.MaxWait)
+		return cmp.Or(asked, wait), retry.Told(refused.Response, retry.Status(refused.StatusCode))
 	}
 	_, isNet := errors.AsType[net.Error](err)
 	_, isCert := errors.AsType[*tls.CertificateVerificationError](err)

@@ -150,6 +150,22 @@ func TestRefusedResultIsReplaced(t *testing.T) {
 	}
 }
 
+func TestResponseDecidesOnARetry(t *testing.T) {
+	s, requests := newShop(t), 0
+	s.cfg.Limits.Backoff = time.Hour
+	s.intercept(func(r *http.Request, _ option.MiddlewareNext) (*http.Response, error) {
+		requests++
+		res, err := respond(r, http.StatusInternalServerError)
+		res.Header.Set("retry-after-ms", "1")
+		res.Header.Set("x-should-retry", fmt.Sprint(requests < 2))
+		return res, err
+	})
+	_, err := s.agent().Run(t.Context(), "Hi.")
+	if wantAPIError(t, err, "api_error", false, "An injected fault."); requests != 2 {
+		t.Errorf("it made %d requests, want 2", requests)
+	}
+}
+
 func TestAttemptsAreBounded(t *testing.T) {
 	for status, want := range map[int]int{http.StatusUnauthorized: 1, http.StatusInternalServerError: 5} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {

@@ -25,6 +25,9 @@ func (p *prompt) checkMessages() *apiError {
 		if m.Role != "user" && m.Role != "assistant" && m.Role != "system" {
 			return invalid("messages.%d.role: Input should be 'user', 'assistant' or 'system'", i)
 		}
+		if m.Role == "assistant" && i+1 < len(p.messages) && p.messages[i+1].Role != "assistant" && endsInThinking(m.blocks) {
+			return invalid("messages.%d: The final block in an assistant message cannot be `thinking`.", i)
+		}
 		if len(m.blocks) > 0 || m.Role == "system" && len(m.json.Get("output_config").Map()) > 0 {
 			continue
 		}
@@ -43,6 +46,12 @@ func (p *prompt) checkMessages() *apiError {
 		}
 	}
 	return nil
+}
+
+// endsInThinking spares a message with calls, of which no refusal is known.
+func endsInThinking(blocks []*block) bool {
+	return len(blocks) > 0 && blocks[len(blocks)-1].typ == "thinking" &&
+		!slices.ContainsFunc(blocks, func(b *block) bool { return b.typ == "tool_use" })
 }
 
 // nextTurn splits off the first turn: the API merges messages of one role.

@@ -96,6 +96,7 @@ func TestHistoryRules(t *testing.T) {
 		{"empty message", request(hi, assistant(), hi), "messages.1: all messages must have non-empty"},
 		{"empty text", request(hi, assistant(text("")), hi), "must be non-empty"},
 		{"blank text", request(hi, assistant(text(" ")), hi), "non-whitespace"},
+		{"thinking last", request(hi, assistant(`{"type":"thinking","thinking":"","signature":"x"}`), hi), "messages.1: The final block"},
 		{"blank system", params("system", list(text(" "))), "system.0"},
 		{"blank text in a result", answered("content", list(text("\n"))), "tool_result.content.0"},
 		{"empty error", answered("is_error", "true", "content", `""`), "cannot be empty"},

@@ -35,7 +35,7 @@ var scenarios = []struct {
 }, {
 	name:  "panic",
 	calls: []tenontest.Block{call("crash", `{}`), call("pay", `{"cents":4}`)},
-	told:  []string{"crash failed: Error: the tool crashed.", "pay ok: paid"},
+	told:  []string{"crash failed: Error: the outcome is unknown", "pay ok: paid"},
 	paid:  []int64{4},
 }, {
 	name:  "approval",

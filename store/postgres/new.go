@@ -47,6 +47,8 @@ type Options struct {
 	// Schema holds the tables, and is created if need be. By default the
 	// connection's search_path decides.
 	Schema string
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
 }
 
 // A Store is a [tenon.Store] in PostgreSQL. It is safe for concurrent use.
