@@ -85,8 +85,12 @@ func (p *page) review(r *review.Review) {
 
 	if gaps := r.Gaps(); len(gaps) > 0 {
 		p.heading("Not checked: no finding covers " + count(len(r.Unchecked), "passage", "passages"))
-		for _, gap := range gaps[:min(len(gaps), maxGaps)] {
-			label := fmt.Sprintf("  %-20s ", gap.Place)
+		shown, width := gaps[:min(len(gaps), maxGaps)], 0
+		for _, gap := range shown {
+			width = max(width, len(gap.Place))
+		}
+		for _, gap := range shown {
+			label := fmt.Sprintf("  %-*s  ", width, gap.Place)
 			p.hang(cli.Dim, label, plain, cli.Line(gap.Excerpt(), max(p.width-len(label), 12)))
 		}
 		if len(gaps) > maxGaps {

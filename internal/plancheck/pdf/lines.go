@@ -41,6 +41,7 @@ func blockLines(block []*run) []line {
 		lines, rows = append(lines, line{cells: splitCells(runs)}), rows[n:]
 	}
 	joinJustified(lines)
+	splitTightRows(lines)
 	markParagraphs(lines)
 	padTables(lines)
 	return lines

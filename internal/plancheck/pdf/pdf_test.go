@@ -52,6 +52,8 @@ func TestReadingOrder(t *testing.T) {
 		{"two columns drawn line by line", interleaved, columns},
 		{"two columns between wide lines", at(72, 80, wide) + column(72, 100, left...) + column(320, 100, right...) + at(72, 170, wide), wide + "\n" + columns + "\n" + wide},
 		{"table", at(72, 100, "Door") + at(200, 100, "Width") + at(72, 114, "D1") + at(200, 114, "815"), "Door | Width\nD1 | 815"},
+		{"tight header", at(72, 100, "Door") + at(101, 100, "Width (mm)") + at(160, 100, "Height (m)") + at(72, 114, "D1") + at(101, 114, "815") + at(160, 114, "2.1"),
+			"Door | Width (mm) | Height (m)\nD1 | 815 | 2.1"},
 		{"empty cell", at(72, 100, "Door") + at(200, 100, "Width") + at(300, 100, "Force") + at(72, 114, "D1") + at(300, 114, "5"), "Door | Width | Force\nD1 |  | 5"},
 		{"justified", at(72, 100, "000 000 000 000 000 000") + at(72, 112, "000") + at(120.65, 112, "000") + at(169.3, 112, "000"), "000 000 000 000 000 000\n000 000 000"},
 		{"table drawn by column", column(72, 100, "Door", "D1", "D2") + column(200, 100, "Width", "815", "900"), "Door | Width\nD1 | 815\nD2 | 900"},

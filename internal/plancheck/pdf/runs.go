@@ -13,6 +13,7 @@ import (
 const (
 	wordGap     = 0.2  // a wider gap is a space
 	cellGap     = 0.95 // a wider gap separates cells or columns
+	tightGap    = 0.5  // a wider gap separates cells if the next row shows that it does
 	scriptShift = 0.1  // smaller text this far off the baseline is a superscript or subscript
 	lineShift   = 0.6  // text further off the baseline is on another line
 	leading     = 1.6  // lines closer than this may belong together

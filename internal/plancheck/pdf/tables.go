@@ -77,6 +77,42 @@ func splitCells(runs []*run) [][]*run {
 	return cells
 }
 
+// splitTightRows mends rows whose cells stand too close to be told apart, as a
+// header's often do: it is the header that sets the width of a column of figures.
+func splitTightRows(lines []line) {
+	for i := len(lines) - 2; i >= 0; i-- {
+		lines[i].splitLike(lines[i+1])
+	}
+	for i := 1; i < len(lines); i++ {
+		lines[i].splitLike(lines[i-1])
+	}
+}
+
+// splitLike cuts l at its wider spaces, if that gives it the very columns of row.
+func (l *line) splitLike(row line) {
+	if len(l.cells) >= len(row.cells) || abs(l.cells[0][0].baseline-row.cells[0][0].baseline) > 3*row.cells[0][0].size {
+		return
+	}
+	var cells [][]*run
+	for _, cell := range l.cells {
+		if len(cell) > 1 {
+			cells = append(cells, cell)
+			continue
+		}
+		r := cell[0]
+		for i, w := range r.words {
+			if i == 0 || w.left-r.words[i-1].right > tightGap*r.size {
+				cells = append(cells, []*run{{box: w.box, style: r.style, order: r.order}})
+			}
+			piece := cells[len(cells)-1][0]
+			piece.box, piece.words, piece.chars = piece.union(w.box), append(piece.words, w), piece.chars+len(w.text)
+		}
+	}
+	if slices.EqualFunc(cells, row.cells, func(a, b []*run) bool { return bounds(a).overlap(bounds(b)) > 0 }) {
+		l.cells = cells
+	}
+}
+
 // padTables gives each row of a table its empty cells, so that a figure stays
 // under its header. The header and the full rows show where the columns are.
 func padTables(lines []line) {

@@ -28,7 +28,7 @@ func parse(t testing.TB, text string, c quantity.Convention) quantity.Quantity {
 func TestSpellingsOfOneValueAreEqual(t *testing.T) {
 	for _, same := range [][]string{
 		{"32 in", "32in", "32 inches", `32"`, "32”", "32″", "32''", "32-inch", "32 IN.", "32\u00a0in", "**32** in minimum", "812.8 mm", "81,28 cm", "0,8128 mètre", `2'-8"`, "2’ 8”", "2'-8", `2'—8"`, "2 ft 8 in", "2 feet, 8 inches", "2'8\""},
-		{`5'-6 1/2"`, "5′-6½″", "5 ft 6-1/2 in", "66.5 in", "66 ½ inch", "66-½ in"},
+		{`5'-6 1/2"`, "5′-6½″", "5 ft 6-1/2 in", "66.5 in", "66 ½ inch", "66-½ in", "66¹⁄₂ in", "66^1/_2 in", "66^1 /_2 in"},
 		{"1/2 inch", "½ in", ".5 in", "0.50 in", "12,7 mm", `0'-1/2"`},
 		{"1 200 mm", "1\u202f200 mm", "1200 millimètres", "1,2 m", "1.20 meters", "120 centimetres", "1.2e3 mm", "1.2×10^3 mm"},
 		{"1,200.5 m", "1.200,5 m", "1 200,5 m"},
@@ -195,6 +195,7 @@ func TestAppearsIn(t *testing.T) {
 		{quantity.Source{Quotation: "D4 | 915 (36)", Header: "Door | Width (mm)"}, "915 mm", "36 mm"},
 		{quantity.Source{Quotation: "1 and 1/2 in; 1'200 mm; 0·90 m; 0, 70 m; 2' 10 wide; two feet ten inches"}, "", "1/2 in;200 mm;1 ft;90 m;70 m;2 ft;10 in"},
 		{quantity.Source{Quotation: "1, 40 m ; porte 2, 90 cm ; porte 3, 0,80 m", Convention: quantity.DecimalComma}, "90 cm;0.8 m", "40 m"},
+		{quantity.Source{Quotation: "a sill of ^3/_4 in, a door of 30¹ in"}, "3/4 in", "4 in;301 in;1 in"},
 		{quantity.Source{Quotation: "5 lbf in closing"}, "5 lbf", "5 lbf-in"},
 		{quantity.Source{Quotation: "up to 30 in | 4"}, "30 in;4", "4 in"},
 	} {

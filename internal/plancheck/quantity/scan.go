@@ -22,18 +22,22 @@ var (
 	oneSpelling = strings.NewReplacer(
 		"’", "'", "‘", "'", "′", "'", "“", `"`, "”", `"`, "″", `"`, "''", `"`, "’’", `"`,
 		"−", "-", "–", "-", "‑", "-", "‐", "-", "∕", "/", "⁄", "/", "⋅", "·", "º", "°", "˚", "°",
-		"²", "^2", "³", "^3", "⁴", "^4", "\u00ad\n", "", "\u00ad", "", "\u200b", "", "*", " ", "`", "", "\t", " | ",
+		"\u00ad\n", "", "\u00ad", "", "\u200b", "", "*", " ", "`", "", "\t", " | ",
 	)
 	brokenWord     = regexp.MustCompile(`(\pL{2})-\n(\pL{2})`)
 	figuresOnLines = regexp.MustCompile(`(\d)(?: *\n\s*| {2,})(\d{3})`)
 	vulgarFraction = regexp.MustCompile(`-?[¼-¾⅐-⅞]`)
+	raisedDigits   = regexp.MustCompile(`[⁰¹²³⁴-⁹]+`) // or 36¹ would read as 361
+	loweredDigits  = regexp.MustCompile(`[₀-₉]+`)
+	builtFraction  = regexp.MustCompile(`\^?(\d\d?) ?/ ?_(\d+)`) // 1¹/₂
 	timesSign      = regexp.MustCompile(`([\d'"])[xX](\d)`)
 	underscores    = regexp.MustCompile(`(^|\s)_+|_+(\s|$)`)
 )
 
 // tidy gives each sign one spelling, and each gap one space.
 func tidy(text string) string {
-	text = oneSpelling.Replace(strings.ToValidUTF8(text, "\ufffd"))
+	text = raisedDigits.ReplaceAllString(strings.ToValidUTF8(text, "\ufffd"), "^$0")
+	text = oneSpelling.Replace(loweredDigits.ReplaceAllString(text, "_$0"))
 	text = brokenWord.ReplaceAllString(text, "$1$2")
 	text = figuresOnLines.ReplaceAllString(text, "$1 | $2") // not a thousands separator
 	text = timesSign.ReplaceAllString(text, "$1 x $2")
@@ -45,6 +49,7 @@ func tidy(text string) string {
 		return " " + f
 	})
 	text = strings.ReplaceAll(norm.NFKC.String(text), "⁄", "/")
+	text = builtFraction.ReplaceAllString(text, " $1/$2")
 	return strings.Join(strings.Fields(text), " ")
 }
 

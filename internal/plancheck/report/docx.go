@@ -257,6 +257,9 @@ func (r *docxReader) element(n *node) string {
 			r.struck = r.struck || n.child("t") != nil
 			return " "
 		}
+		if n.child("rPr", "rFonts").attr("ascii") == "Symbol" && n.child("t") != nil {
+			return strings.Map(fromSymbolFont, r.inline(n)) // or 50 μm would read as 50 mm
+		}
 	case "Fallback", "pPr", "rPr", "sdtPr": // a second copy for old programs; formatting
 		return ""
 	}
@@ -270,6 +273,14 @@ func (r *docxReader) element(n *node) string {
 var symbolFont = [2][]rune{
 	[]rune("abcdefghijklmnpqrstuwxyzDFGLPQSW£³°±´¸¹»·Ö¢²-<>="),
 	[]rune("αβχδεφγηιϕκλμνπθρστυωξψζΔΦΓΛΠΘΣΩ≤≥°±×÷≠≈•√′″−<>="),
+}
+
+// fromSymbolFont returns what the font shows for a character, which Word may store as U+F0xx.
+func fromSymbolFont(r rune) rune {
+	if i := slices.Index(symbolFont[0], r&^0xF000); i >= 0 {
+		return symbolFont[1][i]
+	}
+	return r
 }
 
 func symbol(n *node) string {

@@ -100,6 +100,7 @@ func TestDOCXText(t *testing.T) {
 		{run("Plan") + "<w:r><w:drawing/></w:r>", "Plan", "Pictures"},
 		{run("10") + `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>3</w:t></w:r>` + run(" mm"), "10^3 mm", ""},
 		{`<w:r><w:sym w:font="Symbol" w:char="F0B3"/><w:tab/><w:t>5</w:t><w:noBreakHyphen/><w:t>6</w:t></w:r>`, "≥  5-6", ""},
+		{run("50 ") + `<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r>` + run("m"), "50 μm", ""},
 		{run("Table ") + "<w:r><w:instrText>SEQ Table</w:instrText></w:r>" + run("1"), "Table 1", ""},
 		{"<w:r><AlternateContent><Choice>" + box + "</Choice><Fallback>" + box + "</Fallback></AlternateContent></w:r>", "In a box", ""},
 		{"<m:oMath>" + math("1") + "<m:f><m:num>" + math("1") + "</m:num><m:den>" + math("2") + "</m:den></m:f></m:oMath>", "1 1/2", ""},
