@@ -25,6 +25,7 @@ const DefaultModel = "claude-sonnet-5-5"
 type Config struct {
 	// Client sends the requests, with its credentials and middleware, Bedrock and
 	// Vertex included. Its retries are turned off in favour of [Limits.Attempts].
+	// Package betafallback's middleware does not act on them: use Params.Fallbacks.
 	// The default reads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
 	Client *anthropic.Client
 
@@ -40,6 +41,9 @@ type Config struct {
 	// Params holds the rest of each request: thinking, server tools, betas and so
 	// on. It cannot set the model, system prompt, messages, a custom tool or a
 	// thread. MaxTokens is 16,000 by default.
+	//
+	// A tool that the API defines and does not run, such as memory or bash, needs one
+	// of the same name in Tools, which checks and runs its calls.
 	Params anthropic.BetaMessageNewParams
 
 	// CompactAt, if set, has the API summarize the history whenever the prompt
@@ -85,6 +89,7 @@ type Agent struct {
 // New returns an agent, or an error that names every fault in cfg. It makes no request.
 func New(cfg Config) (*Agent, error) {
 	a := newAgent(cfg)
+	paramFaults := a.params.read(cfg)
 	faults := a.checkTools(cfg.Tools)
 	var err error
 	a.limits, err = cfg.Limits.withDefaults(a.order)
@@ -92,7 +97,7 @@ func New(cfg Config) (*Agent, error) {
 	if _, priced := a.price(a.model); a.limits.Dollars > 0 && !priced {
 		faults = append(faults, fmt.Errorf("Limits.Dollars needs a price for the model %q: add one to Config.Prices", a.model))
 	}
-	faults = append(faults, a.params.read(cfg)...)
+	faults = append(faults, paramFaults...)
 	for _, name := range a.params.toolNames() {
 		if a.tools[name] != nil {
 			faults = append(faults, fmt.Errorf("tool %q: a server tool has the same name", name))
@@ -127,6 +132,9 @@ func (a *Agent) checkTools(tools []*Tool) (faults []error) {
 		if t == nil || t.compiled == nil {
 			faults = append(faults, fmt.Errorf("in Config, Tools[%d] is nil or empty: make it with Func, Raw or Declare", i))
 			continue
+		}
+		if def := a.params.builtIn[t.def.Name]; def != nil {
+			t = t.With(Option{func(s *settings) { s.builtIn = def }})
 		}
 		c := t.compiled()
 		if err := errors.Join(c.broken, c.refused); err != nil {

@@ -51,6 +51,10 @@ func (t *Tool) compile() *compiledTool {
 
 // define writes the definition that the API gets.
 func (t *Tool) define(c *compiledTool) (err error) {
+	if t.builtIn != nil {
+		c.sent = t.builtIn
+		return nil
+	}
 	def := struct {
 		Definition
 		Examples []json.RawMessage `json:"input_examples,omitempty"`

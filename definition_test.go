@@ -52,7 +52,7 @@ func TestNewRefusesParamsThatOtherFieldsOwn(t *testing.T) {
 		System:   []anthropic.BetaTextBlockParam{{Text: "Hi."}},
 		Messages: []anthropic.BetaMessageParam{anthropic.NewBetaUserMessage(anthropic.NewBetaTextBlock("Hi."))},
 		Tools:    []anthropic.BetaToolUnionParam{{OfTool: &anthropic.BetaToolParam{Name: "mine"}}},
-	}}), "Config.Model", "Config.System", "Conversation.Add", `"mine": Params.Tools is for server tools`)
+	}}), "Config.Model", "Config.System", "Conversation.Add", `"mine": Params.Tools is for the API`)
 }
 
 func TestSchemasThatTheAPIRefuses(t *testing.T) {
@@ -210,6 +210,23 @@ func TestRefusedParamsReachTheCallerAtOnce(t *testing.T) {
 	lacks(t, err.Error(), "Rewind")
 	equal(t, as[*anthropic.Error](t, err).StatusCode, 400)
 	equal(t, len(r.srv.Requests()), 1)
+}
+
+func TestAToolThatTheAPIDefinesRunsHere(t *testing.T) {
+	type command struct {
+		Command string `json:"command"`
+	}
+	cfg := tenon.Config{Store: new(memoryStore)}
+	cfg.Params.Tools = []anthropic.BetaToolUnionParam{{OfBashTool20250124: &anthropic.BetaToolBash20250124Param{}}}
+	_, err := tenon.New(cfg)
+	contains(t, fmt.Sprint(err), `tool "bash"`, "Config.Tools")
+
+	cfg.Tools = []*tenon.Tool{tenon.Func("bash", "Echoes.", func(_ context.Context, in command) (string, error) { return in.Command, nil })}
+	r := start(t, cfg, tt.Reply(tt.Call("bash", `{"command":"ls"}`), tt.Call("bash", `{}`)), tt.Say("Done."))
+	res := r.reload(cfg).mustSend()
+	equalJSON(t, gjson.GetBytes(r.request(0).Body, "tools").Raw, `[{"type":"bash_20250124","name":"bash","cache_control":{"type":"ephemeral"}}]`)
+	equal(t, res.Calls[0].Result.Text(), "ls")
+	contains(t, res.Calls[1].Result.Text(), "/command: required")
 }
 
 func TestOptionsShapeTheDefinition(t *testing.T) {

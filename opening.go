@@ -58,7 +58,7 @@ func (t *Tool) rules() rules {
 	} else if len(t.gates) > 0 {
 		r.Approval = sometimes
 	}
-	if t.strict || t.imported {
+	if t.strict || t.imported || t.builtIn != nil {
 		r.Schema = t.compiled().source
 	}
 	return r

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,11 +17,12 @@ import (
 // params is Config.Params, encoded once and taken apart where a request varies.
 type params struct {
 	maxTokens    int
-	members      []byte   // the rest, each after a comma
-	outputConfig []byte   // an object, or nil
-	container    bool     // members names one
-	tools        [][]byte // server tools
-	cache        []byte   // the cache_control object, or nil
+	members      []byte            // the rest, each after a comma
+	outputConfig []byte            // an object, or nil
+	container    bool              // members names one
+	tools        [][]byte          // server tools
+	builtIn      map[string][]byte // tools that the API defines and we run, by name
+	cache        []byte            // the cache_control object, or nil
 	betas        []string
 	options      []option.RequestOption
 }
@@ -54,7 +56,7 @@ func (p *params) read(cfg Config) (faults []error) {
 		case name == "max_tokens":
 			p.maxTokens = cmp.Or(int(value.Int()), 16_000+int(wire.View(data).Get("thinking.budget_tokens").Int()))
 		case name == "tools":
-			p.tools = wire.Elements(raw)
+			faults = append(faults, p.readTools(raw, cfg.Tools)...)
 		case name == "cache_control" && cfg.NoCache:
 			faults = append(faults, errors.New("both NoCache and Params.CacheControl are set"))
 		case name == "cache_control":
@@ -69,11 +71,6 @@ func (p *params) read(cfg Config) (faults []error) {
 		}
 		return true
 	})
-	for _, tool := range p.tools {
-		if t := wire.View(tool); cmp.Or(t.Get("type").Str, "custom") == "custom" {
-			faults = append(faults, fmt.Errorf("tool %q: Params.Tools is for server tools; put it in Config.Tools", t.Get("name").Str))
-		}
-	}
 	if slices.ContainsFunc(cfg.Tools, func(t *Tool) bool { return t != nil && t.deferred }) &&
 		!slices.ContainsFunc(p.toolNames(), func(name string) bool { return strings.HasPrefix(name, "tool_search") }) {
 		p.tools = append(p.tools, []byte(`{"type":"tool_search_tool_bm25_20251119","name":"tool_search_tool_bm25"}`))
@@ -90,6 +87,27 @@ func (p *params) read(cfg Config) (faults []error) {
 	}
 	if cfg.CompactAt != 0 {
 		faults = append(faults, p.compactAt(cfg.CompactAt, edits))
+	}
+	return faults
+}
+
+// builtInType matches the tools that the API defines but leaves to the client to run.
+var builtInType = regexp.MustCompile(`^(bash|computer|memory|text_editor)_\d+$`)
+
+func (p *params) readTools(array []byte, own []*Tool) (faults []error) {
+	p.builtIn = map[string][]byte{}
+	for _, def := range wire.Elements(array) {
+		kind, name := cmp.Or(wire.View(def).Get("type").Str, "custom"), wire.View(def).Get("name").Str
+		switch {
+		case kind == "custom":
+			faults = append(faults, fmt.Errorf("tool %q: Params.Tools is for the API's own tools; put it in Config.Tools", name))
+		case !builtInType.MatchString(kind):
+			p.tools = append(p.tools, def)
+		case slices.ContainsFunc(own, func(t *Tool) bool { return t != nil && t.def.Name == name }):
+			p.builtIn[name] = def
+		default:
+			faults = append(faults, fmt.Errorf("tool %q: the API defines it but does not run it; add a tool of that name to Config.Tools", name))
+		}
 	}
 	return faults
 }

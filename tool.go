@@ -53,6 +53,7 @@ type settings struct {
 	deferred  bool
 	examples  []any
 	extra     map[string]any
+	builtIn   []byte // the API's own definition, which is sent in place of def
 }
 
 // Func returns a tool that calls fn. Its schema comes from In, which is usually

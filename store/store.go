@@ -16,6 +16,8 @@ type Summary struct {
 	Records int         `json:"records"` // how many it has
 	Created time.Time   `json:"created"`
 	Updated time.Time   `json:"updated"` // when its last record was stored
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
 }
 
 // ListOptions choose conversations. A nil pointer gives the newest of them all.
