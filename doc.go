@@ -37,5 +37,18 @@
 // up by another process ([Agent.Load]), all with the same behaviour. [Ask] returns the
 // answer as a Go value.
 //
+// # How a run ends
+//
+// A nil error means that the run is done. [ErrPending] means that calls wait for a
+// person or for the caller. A [*LimitError] reports one of the [Limits], which are on
+// by default; a [*ReplyError], a reply that was refused or cut short; and an
+// [*APIError], a request that failed after its retries. After any of them the
+// [Result] is there to read, and the conversation can go on.
+//
+// # Other packages
+//
 // Package tenontest has a strict stand-in for the API, to test agents without a key.
+// Packages store/sqlite and store/postgres keep conversations, and those under tools
+// make tools of existing systems. Packages managed and fleet run the same tools on
+// Anthropic's Managed Agents and on Temporal.
 package tenon

@@ -137,6 +137,36 @@ func ExampleNeedsApprovalIf() {
 	// It is on its way. <nil>
 }
 
+func ExampleScopeFrom() {
+	pay := tenon.Func("pay", "Pay the invoice.", func(ctx context.Context, _ struct{}) (string, error) {
+		// A payment service that gets this key acts once, however often the call runs.
+		return "Idempotency-Key: " + tenon.ScopeFrom(ctx).Key, nil
+	}, tenon.Idempotent())
+	call, _ := pay.Call(context.Background(), tenon.CallRequest{Key: "invoice-17"})
+	fmt.Println(call.Result.Text())
+	// Output: Idempotency-Key: invoice-17:call
+}
+
+func ExampleConversation_AddTools() {
+	srv := tenontest.Start(tenontest.Reply(tenontest.Call("get_weather", `{"city":"Denver"}`)), tenontest.Say("Bring a coat."))
+	defer srv.Close()
+	ctx := context.Background()
+	agent, err := tenon.New(tenon.Config{Client: srv.Client(), Tools: []*tenon.Tool{weather}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	c, err := agent.Start(ctx, &tenon.StartOptions{Tools: []string{}}) // none at first
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := c.AddTools(ctx, "get_weather"); err != nil {
+		log.Fatal(err)
+	}
+	res, err := c.Send(ctx, "What should I pack for Denver?")
+	fmt.Println(res.Calls[0].Result.Text(), err)
+	// Output: Snow in Denver <nil>
+}
+
 func ExampleWrap() {
 	audited := weather.With(tenon.Wrap(func(next tenon.Handler) tenon.Handler {
 		return func(ctx context.Context, input json.RawMessage) (tenon.Output, error) {

@@ -41,6 +41,9 @@ import (
 //
 // The service decides on caching, compaction and most parameters, so of those cfg
 // can set only Params.OutputConfig.Effort. No tool's schema can be recursive.
+//
+// Limits.Attempts and Limits.Silence bound the connection to the session, so
+// [tenon.Agent.Limits] does not report them as they were given.
 func New(cfg tenon.Config) (*tenon.Agent, error) {
 	local, err := tenon.New(cfg)
 	if err != nil {
