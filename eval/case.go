@@ -91,12 +91,32 @@ func (c *Case) check(tools []*tenon.Tool) error {
 			case c.leaderboard:
 			case !known && !open:
 				return fmt.Errorf("%s has no parameter %q%s", want.Tool, name, toolname.Suggest(name, slices.Sorted(maps.Keys(params))))
-			case m.unquoted && param.Get("type").Str == "string":
-				return fmt.Errorf("%s: %s is a string, so it can never be %s: put the value in quotes", want.Tool, name, m)
+			default:
+				if why := impossible(m, param); why != "" {
+					return fmt.Errorf("%s: %s %s", want.Tool, name, why)
+				}
 			}
 		}
 	}
 	return nil
+}
+
+// impossible says why no value that a parameter's schema allows can match, or returns "".
+func impossible(m Matcher, param gjson.Result) string {
+	var choices []string
+	for _, choice := range param.Get("enum").Array() {
+		choices = append(choices, choice.String())
+	}
+	switch kind := param.Get("type").Str; {
+	case m.unquoted && kind == "string":
+		return fmt.Sprintf("is a string, so it can never be %s: put the value in quotes", m)
+	case m.only == nil:
+	case kind != "" && kind != "string":
+		return fmt.Sprintf("is of the type %s, so it can never be the text %s", kind, m)
+	case choices != nil && !slices.ContainsFunc(m.only, func(s string) bool { return slices.Contains(choices, s) }):
+		return fmt.Sprintf("can never be %s%s", m, toolname.Suggest(m.only[0], choices))
+	}
+	return ""
 }
 
 func (c *Case) record() caseRecord {

@@ -21,7 +21,8 @@ type Matcher struct {
 	text     string
 	test     func(v any) bool // v is decoded JSON, with json.Number for numbers
 	optional bool
-	unquoted bool // it takes only numbers or booleans
+	unquoted bool     // it takes only numbers or booleans
+	only     []string // if not nil, it takes no value but these strings
 	err      error
 }
 
@@ -90,6 +91,11 @@ func OneOf(values ...any) Matcher {
 	}
 	m.optional = slices.ContainsFunc(options, func(o Matcher) bool { return o.optional })
 	m.unquoted = slices.ContainsFunc(options, func(o Matcher) bool { return o.unquoted })
+	if !slices.ContainsFunc(options, func(o Matcher) bool { return o.only == nil }) {
+		for _, o := range options {
+			m.only = append(m.only, o.only...)
+		}
+	}
 	m.test = func(v any) bool {
 		return slices.ContainsFunc(options, func(o Matcher) bool { return o.accepts(v, true) })
 	}
@@ -99,7 +105,11 @@ func OneOf(values ...any) Matcher {
 func allOf(values ...any) Matcher {
 	parts, m := combine(values, " and ")
 	m.optional = !slices.ContainsFunc(parts, func(p Matcher) bool { return !p.optional })
-	m.unquoted = slices.ContainsFunc(parts, func(p Matcher) bool { return p.unquoted })
+	for _, p := range parts {
+		if m.unquoted = m.unquoted || p.unquoted; p.only != nil {
+			m.only = p.only
+		}
+	}
 	m.test = func(v any) bool {
 		return !slices.ContainsFunc(parts, func(p Matcher) bool { return !p.accepts(v, true) })
 	}
@@ -185,7 +195,9 @@ func matcher(want any) Matcher {
 			got, ok := v.(json.Number)
 			return ok && sameNumber(got, want)
 		}}
-	case nil, string, bool:
+	case string:
+		return Matcher{text: spell(want), only: []string{want}, test: func(v any) bool { return v == want }}
+	case nil, bool:
 		return Matcher{text: spell(want), unquoted: want == true || want == false, test: func(v any) bool { return v == want }}
 	}
 	var plain any

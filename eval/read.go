@@ -44,4 +44,4 @@ func ReadCases(path string) (cases []Case, err error) {
 	return cases, nil
 }
 
-const maxCaseBytes = 8 << 20
+const maxCaseBytes = 8 << 20 // for the leaderboard's files; YAML has a lower limit

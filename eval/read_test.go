@@ -82,7 +82,8 @@ func TestYAMLMistakes(t *testing.T) {
 		arg("&x [*x]"):                               "inside its own anchor",
 		arg("{}"):                                    "the matcher is empty",
 		arg("{absent: true, min: 1}"):                "did you mean optional?",
-		arg(nested + "]"):                            "more than 1000000 values",
+		arg(nested + "]"):                            "more than 100000 values",
+		first + strings.Repeat("#", 1<<20):           "larger than 1 MB",
 	} {
 		_, err := eval.ReadCases(writeFile(t, "cases.yaml", text))
 		wantError(t, err, want)

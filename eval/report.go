@@ -39,6 +39,8 @@ type Comparison struct {
 	// were equally good: an exact paired permutation test over the cases.
 	P           float64 `json:"p"`
 	Significant bool    `json:"significant"` // P is below 0.05
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
 }
 
 // Scores returns one score after [Run], and two after [Compare].

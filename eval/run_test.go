@@ -140,6 +140,9 @@ func TestFaultsCostNothing(t *testing.T) {
 	arg := func(name string, v any) []eval.Case {
 		return []eval.Case{expect(eval.Call{Tool: "get_weather", Input: map[string]any{name: v}})}
 	}
+	convert := tenon.Declare[struct {
+		Unit string `json:"unit" jsonschema:"enum=c,enum=f"`
+	}]("convert", "Converts a temperature.")
 	good := []eval.Case{expect()}
 	cfg, srv := scripted(t)
 	cfg.Model = "local"
@@ -153,6 +156,8 @@ func TestFaultsCostNothing(t *testing.T) {
 		`no tool "weather"; did you mean "get_weather"`: {cases: []eval.Case{expect(eval.Call{Tool: "weather"})}},
 		`no parameter "town"; there are city`:           {cases: arg("town", "Denver")},
 		"put the value in quotes":                       {cases: arg("city", 80202)},
+		`can never be the text "3" or "4"`:              {cases: arg("days", eval.OneOf("3", "4"))},
+		`can never be "C"; did you mean "c"?`:           {cases: []eval.Case{{Prompt: "Hi", Tools: []*tenon.Tool{convert}, Calls: []eval.Call{{Tool: "convert", Input: map[string]any{"unit": "C"}}}}}},
 		"missing closing )":                             {cases: arg("city", eval.Regexp("("))},
 		"no number is from 4 to 2":                      {cases: arg("days", eval.Between(4, 2))},
 		"result: json: unsupported":                     {cases: []eval.Case{expect(eval.Call{Tool: "get_weather", Result: math.NaN()})}},

@@ -13,15 +13,13 @@ import (
 	"github.com/tenon/tenon/internal/yamlfile"
 )
 
-const maxValues = 1_000_000
-
 type node = yamlfile.Node
 
 type caseReader struct{ yamlfile.Reader }
 
 // parseYAML's error has a line for each mistake, as path:line:column: cause.
 func parseYAML(path, text string) ([]Case, error) {
-	r := caseReader{yamlfile.Reader{MaxValues: maxValues}}
+	var r caseReader
 	var cases []Case
 	if root := r.Parse(text); root != nil {
 		cases = r.file(root)

@@ -36,6 +36,8 @@ type Finding struct {
 	Param    string   `json:"param,omitzero"` // if the fault is in one; a nested one is like "stops.city"
 	Message  string   `json:"message"`
 	Fix      string   `json:"fix"`
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
 }
 
 // Place returns "tool.param", "tool", or "" for the set as a whole.
@@ -80,7 +82,9 @@ func Check(tools []*tenon.Tool, opts *Options) ([]Finding, error) {
 	}
 	known := newVocabulary(c.tools)
 	for _, t := range c.tools {
-		c.refusals(t)
+		if c.refusals(t); t.builtIn() {
+			continue
+		}
 		c.description(t)
 		for _, p := range t.params {
 			c.param(t, p)

@@ -177,6 +177,16 @@ func TestLikeness(t *testing.T) {
 	}
 }
 
+func TestAToolThatTheAPIDefinesNeedsNoWords(t *testing.T) {
+	cfg := tenon.Config{Tools: []*tenon.Tool{raw("bash", "Bash.", object(`"command":{}`))}}
+	cfg.Params.SetExtraFields(map[string]any{"tools": json.RawMessage(`[{"type":"bash_20250124","name":"bash"}]`)})
+	agent, err := tenon.New(cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	lint.Test(t, agent.Tools())
+}
+
 func TestTokens(t *testing.T) {
 	long := raw("w", strings.Repeat(good+" ", 60), "")
 	expect(t, "tool-tokens:w", nil, long)

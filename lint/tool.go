@@ -56,6 +56,11 @@ func newTool(index int, source *tenon.Tool) *tool {
 // tokens estimates the cost of the definition, at four bytes a token.
 func (t *tool) tokens() int { return len(t.Sent) / 4 }
 
+// builtIn reports whether the API defines t, so that the model reads none of its words.
+func (t *tool) builtIn() bool {
+	return cmp.Or(gjson.GetBytes(t.Sent, "type").Str, "custom") != "custom"
+}
+
 func (t *tool) strict() bool { return gjson.GetBytes(t.Sent, "strict").Bool() }
 
 type walker struct {

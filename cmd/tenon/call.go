@@ -25,7 +25,7 @@ func callCommand() *cobra.Command {
 The input is {} by default, and "-" reads it from standard input. The exit status is
 1 if the result is an error, and 3 if the call needs an approval that it did not get.`,
 		Example: `  tenon call read_file '{"path": "todo.md"}'`,
-		Args:    runsArgs(1, 2),
+		Args:    cobra.MatchAll(strayAgentFile, argCount(1, 2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			agent, err := file.load(cmd)
@@ -43,6 +43,9 @@ The input is {} by default, and "-" reads it from standard input. The exit statu
 				if input, err = readStdinText(ctx, cmd.InOrStdin()); err != nil {
 					return err
 				}
+			}
+			if text := strings.TrimSpace(input); text != "" && text[0] != '{' {
+				return fmt.Errorf(`the input must be a JSON object, such as '{"name": "value"}'; "tenon tools %s" shows its keys`, args[0])
 			}
 			req := tenon.CallRequest{Input: []byte(input)}
 			if approve {

@@ -74,7 +74,7 @@ func (r *storedRun) onFleet() bool { return r.Metadata()[fleet.QueueKey] != "" }
 // The namespace that the run remembers holds only at the address that it remembers.
 func (r *storedRun) joinFleet(ctx context.Context, address string) (*fleetRun, error) {
 	if !r.onFleet() {
-		return nil, fmt.Errorf("run %s is not on a fleet, so --temporal does not apply", runsWord(r.ID()))
+		return nil, fmt.Errorf("run %s is not on a fleet, so --temporal does not apply", shellWord(r.ID()))
 	}
 	meta := r.Metadata()
 	at := fleetPlace{address: cmp.Or(address, meta[metaTemporal]), queue: meta[fleet.QueueKey]}
@@ -135,7 +135,7 @@ func (l *fleetLink) missingWorker(ctx context.Context) string {
 		return ""
 	}
 	return fmt.Sprintf("The run waits for a worker in the namespace %s. Start one on the same store: tenon worker --temporal %s --queue %s",
-		runsWord(l.namespace), runsWord(l.address), runsWord(l.queue))
+		shellWord(l.namespace), shellWord(l.address), shellWord(l.queue))
 }
 
 // attend shows the run until its answer or, if detached, only prints its id.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -128,10 +127,10 @@ func (r *lintReport) check(file string, tools []*tenon.Tool, lines []int, opts *
 
 // load returns a file's tools, which cannot be called, and the line of each.
 func (f *lintFlags) load(cmd *cobra.Command, file string) (tools []*tenon.Tool, lines []int, err error) {
-	switch ext := strings.ToLower(filepath.Ext(file)); {
-	case ext == ".go":
+	switch {
+	case filepath.Ext(file) == ".go":
 		return nil, nil, fmt.Errorf("%s: check Go tools from a test, with lint.Test(t, tools)", file)
-	case ext != ".yaml" && ext != ".yml" && !slices.Contains(f.agents, file):
+	case !isYAML(file) && !slices.Contains(f.agents, file):
 		return lintReadJSON(file)
 	}
 	agent, err := (&agentFlags{path: file, serverLogs: f.serverLogs}).load(cmd)
@@ -173,5 +172,5 @@ func (r *lintReport) print(w io.Writer) {
 		fmt.Fprintf(w, "%s:%d: %s: %s%s [%s]\n    %s\n", cli.Safe(f.File), f.Line, style.Paint(w, string(f.Severity)),
 			place, cli.Line(f.Message, 1000), f.Rule, cli.Dim.Paint(w, "fix: "+cli.Line(f.Fix, 1000)))
 	}
-	fmt.Fprintf(w, "%s: %s, %s\n", runsCount(r.Tools, "tool"), runsCount(r.Errors, "error"), runsCount(r.Warnings, "warning"))
+	fmt.Fprintf(w, "%s: %s, %s\n", counted(r.Tools, "tool"), counted(r.Errors, "error"), counted(r.Warnings, "warning"))
 }

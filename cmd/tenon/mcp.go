@@ -30,7 +30,7 @@ A call that needs approval is refused, unless --ask-client has the client ask it
 user. Over HTTP, if TENON_MCP_TOKEN is set, each request must bring it as a bearer
 token; an address beyond loopback needs one.`,
 		Example: "  claude mcp add notes -- tenon mcp -f /path/to/agent.yaml --ask-client",
-		Args:    cobra.NoArgs,
+		Args:    cobra.MatchAll(strayAgentFile, argCount(0, 0)),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			agent, err := file.load(cmd)
 			if err != nil {
@@ -50,7 +50,7 @@ token; an address beyond loopback needs one.`,
 				return err
 			}
 			if held > 0 {
-				fmt.Fprintf(cmd.ErrOrStderr(), "Calls to %s will be refused for want of approval: pass --ask-client, or set approval: never in the file.\n", runsCount(held, "tool"))
+				fmt.Fprintf(cmd.ErrOrStderr(), "Calls to %s will be refused for want of approval: pass --ask-client, or set approval: never in the file.\n", counted(held, "tool"))
 			}
 			if address != "" {
 				err = serveMCPOverHTTP(cmd, server, address, token != "")

@@ -29,7 +29,7 @@ credentials and stricter approvals apply; the model, system prompt and tool
 definitions stay as they were. At a terminal, a chat goes on as a chat.
 
 A run on a fleet goes on there, with the workers' agent file.`,
-		Args: runsArgs(1, 1<<30),
+		Args: argCount(1, 1<<30),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, s := cmd.Context(), newSession(cmd, view, *store)
 			run, err := openStoredRun(ctx, *store, args[0])
@@ -51,7 +51,7 @@ A run on a fleet goes on there, with the workers' agent file.`,
 			}
 			file.Model = run.History()[0].Model
 			if file.path = cmp.Or(file.path, run.Metadata()[metaAgentFile]); file.path == "" {
-				return fmt.Errorf("run %s was not started from an agent file: resume it with the program that has its tools, or name a file with -f", runsWord(run.ID()))
+				return fmt.Errorf("run %s was not started from an agent file: resume it with the program that has its tools, or name a file with -f", shellWord(run.ID()))
 			}
 			loaded, err := file.load(cmd)
 			if err != nil {
@@ -101,7 +101,7 @@ func (s *session) resumeOnFleet(cmd *cobra.Command, run *storedRun, address, mes
 		err = r.Wake(ctx)
 	}
 	if e, ok := errors.AsType[*tenon.BusyError](err); ok {
-		return fmt.Errorf("the message was not sent, as a call to %s is under way: send it again after the call, or after \"tenon runs cancel\"", runsWord(e.Call.Name))
+		return fmt.Errorf("the message was not sent, as a call to %s is under way: send it again after the call, or after \"tenon runs cancel\"", shellWord(e.Call.Name))
 	} else if err != nil {
 		return errors.New(s.explain(r.ID(), err))
 	}

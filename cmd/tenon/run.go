@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/agentfile"
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/storeurl"
 	"github.com/tenon/tenon/internal/textfile"
@@ -50,6 +48,7 @@ the store. Ctrl-C cancels the run there too.
 The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 1.`,
 		Example: `  tenon run -f agent.yaml "Which of this week's notes report a bug?"
   git diff | tenon run Review this change: -`,
+		Args: strayAgentFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, s := cmd.Context(), newSession(cmd, view, store)
 			if err := onFleet.check(cmd); err != nil {
@@ -108,45 +107,6 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 	cmd.Flags().StringVar(&id, "id", "", "a `name` for the run (default: a random one)")
 	cmd.Flags().BoolVar(&onManaged, "managed", false, "run on Anthropic's Managed Agents; the tools still run here")
 	return cmd
-}
-
-const defaultAgentFile = "agent.yaml"
-
-// agentFlags are the flags of a command that loads an agent file.
-type agentFlags struct {
-	path       string
-	serverLogs bool
-	agentfile.Options
-}
-
-func (f *agentFlags) register(cmd *cobra.Command, path string) {
-	cmd.Flags().StringVarP(&f.path, "file", "f", path, "the agent `file`")
-	cmd.Flags().BoolVar(&f.serverLogs, "server-logs", false, "show what MCP servers print to standard error")
-}
-
-// load prints the file's warnings. The agent is the caller's to close.
-func (f *agentFlags) load(cmd *cobra.Command) (*agentfile.Agent, error) {
-	stderr := cmd.ErrOrStderr()
-	if f.serverLogs {
-		f.Stderr = safeWriter{stderr}
-	}
-	agent, err := agentfile.Load(cmd.Context(), f.path, &f.Options)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no agent file %s: name one with -f", f.path)
-	} else if err != nil {
-		return nil, err
-	}
-	for _, warning := range agent.Warnings {
-		fmt.Fprintln(stderr, cli.Yellow.Paint(stderr, "warning:"), cli.Safe(warning))
-	}
-	return agent, nil
-}
-
-type safeWriter struct{ w io.Writer }
-
-func (s safeWriter) Write(p []byte) (int, error) {
-	_, err := io.WriteString(s.w, cli.Safe(string(p)))
-	return len(p), err
 }
 
 const maxStdinBytes = 16 << 20

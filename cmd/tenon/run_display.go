@@ -122,7 +122,7 @@ func (d *textDisplay) result(call *tenon.Call) {
 	} else if r.IsError {
 		style, mark = cli.Red, "✗"
 	} else if len(text) > 60 {
-		text = runsCount(len(text), "byte")
+		text = counted(len(text), "byte")
 	} else if text == "" && len(r.Content) > 0 {
 		text = r.Content[0].Type()
 	}
@@ -164,7 +164,7 @@ func (d *textDisplay) end(res *tenon.Result, failure error) (err error) {
 		_, err = fmt.Fprintln(d.out, cli.Safe(strings.TrimRight(res.Text, "\n")))
 	}
 	if d.pause(); res != nil && res.Usage.Tokens() > 0 {
-		summary := runsCount(len(res.Calls), "call") + ", " + cli.Usage(res.Usage)
+		summary := counted(len(res.Calls), "call") + ", " + cli.Usage(res.Usage)
 		if res.Total.Dollars > res.Usage.Dollars && !res.Total.Unpriced {
 			summary += fmt.Sprintf(" ($%.4f in all)", res.Total.Dollars)
 		}

@@ -174,12 +174,12 @@ func (s *session) resumeLine(id string, flags ...string) string {
 	if strings.Contains(s.store, "://") {
 		flags = append(flags, "--store URL") // which may hold a password
 	} else if s.store != "" {
-		flags = append(flags, "--store", runsWord(s.store))
+		flags = append(flags, "--store", shellWord(s.store))
 	}
 	if strings.HasPrefix(id, "-") {
 		flags = append(flags, "--")
 	}
-	return strings.Join(slices.Concat([]string{"tenon runs resume"}, flags, []string{runsWord(id)}), " ")
+	return strings.Join(slices.Concat([]string{"tenon runs resume"}, flags, []string{shellWord(id)}), " ")
 }
 
 func (s *session) note(style cli.Style, text string) {

@@ -146,7 +146,7 @@ func describeInput(input []byte) string {
 	var describe func(object gjson.Result, indent string)
 	describe = func(object gjson.Result, indent string) {
 		object.ForEach(func(key, value gjson.Result) bool {
-			switch fmt.Fprintf(&b, "%s%s:", indent, runsWord(key.Str)); {
+			switch fmt.Fprintf(&b, "%s%s:", indent, shellWord(key.Str)); {
 			case value.IsObject() && value.Raw != "{}":
 				b.WriteString("\n")
 				describe(value, indent+"  ")

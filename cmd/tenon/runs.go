@@ -62,13 +62,3 @@ func readerConfig(s tenon.Store) tenon.Config {
 		Turns: tenon.Unlimited, Tokens: tenon.Unlimited, Time: tenon.Unlimited, Repeats: tenon.Unlimited,
 	}}
 }
-
-// runsArgs wants between least and most arguments, and says which they are.
-func runsArgs(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("usage: %s", cmd.UseLine())
-		}
-		return nil
-	}
-}

@@ -22,7 +22,7 @@ func runsCancelCommand(store *string) *cobra.Command {
 Nothing is lost: "tenon runs resume" takes it up again. A call that waits for approval
 goes on waiting; deny it to be sure that it never runs.`,
 		Example: "  tenon runs cancel order-17",
-		Args:    runsArgs(1, 1),
+		Args:    argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			run, err := openStoredRun(ctx, *store, args[0])
@@ -31,7 +31,7 @@ goes on waiting; deny it to be sure that it never runs.`,
 			}
 			defer run.store.Close()
 			if !run.onFleet() {
-				return fmt.Errorf("run %s is not on a fleet: interrupt the program that runs it", runsWord(run.ID()))
+				return fmt.Errorf("run %s is not on a fleet: interrupt the program that runs it", shellWord(run.ID()))
 			}
 			r, err := run.joinFleet(ctx, address)
 			if err != nil {

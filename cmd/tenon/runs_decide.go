@@ -36,7 +36,7 @@ func runsDecideCommand(location *string, approve bool) *cobra.Command {
 		verb, done, decide = "approve", "Approved", driver.Approve
 		cmd.Short = "Let a call that waits run"
 	}
-	cmd.Use, cmd.Args = verb+" RUN CALL", runsArgs(1, 2)
+	cmd.Use, cmd.Args = verb+" RUN CALL", argCount(1, 2)
 	cmd.Example = "  tenon runs " + verb + ` order-17 toolu_01 --reason "Checked against the invoice."`
 	cmd.Long = cmd.Short + `.
 
@@ -97,7 +97,7 @@ run's tools, acts on it. A run on a fleet goes on by itself.
 		} else if next == "" {
 			next = "The run goes on when its program resumes it.\n"
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s %s\n%s", done, runsWord(d.Call.Name), cli.Safe(string(d.Call.Input)), next)
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s %s\n%s", done, shellWord(d.Call.Name), cli.Safe(string(d.Call.Input)), next)
 		return err
 	}
 	cmd.Flags().StringVar(&decision.By, "by", "", "the `name` to record (default: your user name)")
@@ -109,7 +109,7 @@ run's tools, acts on it. A run on a fleet goes on by itself.
 
 func undecidedCall(cause error, location, id string, pending []tenon.Call) error {
 	if !slices.ContainsFunc(pending, func(c tenon.Call) bool { return c.NeedsApproval }) {
-		return fmt.Errorf("no call in run %s waits for approval", runsWord(id))
+		return fmt.Errorf("no call in run %s waits for approval", shellWord(id))
 	}
 	return fmt.Errorf("%w\n%s", cause, strings.TrimSuffix(describePendingCalls(location, id, pending), "\n"))
 }
@@ -133,7 +133,7 @@ func earlierDecision(history []tenon.Record, callID string, conflict error) erro
 	if r.Denied {
 		verb = "denied"
 	}
-	return fmt.Errorf("that call was already %s, by %s at %s", verb, runsWord(r.Decision.By), r.Time.Local().Format("2006-01-02 15:04:05 MST"))
+	return fmt.Errorf("that call was already %s, by %s at %s", verb, shellWord(r.Decision.By), r.Time.Local().Format("2006-01-02 15:04:05 MST"))
 }
 
 // describePendingCalls never shortens an input, since that is what gets approved.
@@ -142,7 +142,7 @@ func describePendingCalls(location, id string, pending []tenon.Call) string {
 	if strings.Contains(location, "://") {
 		flags = " --store URL" // which may hold a password
 	} else if location != "" {
-		flags = " --store " + runsWord(location)
+		flags = " --store " + shellWord(location)
 	}
 	if strings.HasPrefix(id, "-") {
 		flags += " --"
@@ -150,12 +150,12 @@ func describePendingCalls(location, id string, pending []tenon.Call) string {
 	var b strings.Builder
 	for _, call := range pending {
 		if input := cli.Safe(string(call.Input)); call.NeedsApproval {
-			fmt.Fprintf(&b, "\nWaits for approval: %s %s\n", runsWord(call.Name), input)
+			fmt.Fprintf(&b, "\nWaits for approval: %s %s\n", shellWord(call.Name), input)
 			for _, verb := range []string{"approve", "deny"} {
-				fmt.Fprintf(&b, "  tenon runs %s%s %s %s\n", verb, flags, runsWord(id), runsWord(call.ID))
+				fmt.Fprintf(&b, "  tenon runs %s%s %s %s\n", verb, flags, shellWord(id), shellWord(call.ID))
 			}
 		} else {
-			fmt.Fprintf(&b, "\nWaits for its program to answer: %s %s\n", runsWord(call.Name), input)
+			fmt.Fprintf(&b, "\nWaits for its program to answer: %s %s\n", shellWord(call.Name), input)
 		}
 	}
 	return b.String()

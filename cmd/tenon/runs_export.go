@@ -23,7 +23,7 @@ func runsExportCommand(location *string) *cobra.Command {
 becomes a regression test. It holds every prompt and tool result: read it before
 you commit it.`,
 		Example: "  tenon runs export RUN -o testdata/incident.json",
-		Args:    runsArgs(1, 1),
+		Args:    argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := openStoredRun(cmd.Context(), *location, args[0])
 			if err != nil {
@@ -39,7 +39,7 @@ you commit it.`,
 			}
 			n := len(recording.Exchanges)
 			if n == 0 {
-				return fmt.Errorf("run %s has no reply from a model, so there is nothing to replay", runsWord(run.ID()))
+				return fmt.Errorf("run %s has no reply from a model, so there is nothing to replay", shellWord(run.ID()))
 			}
 			if output == "" || output == "-" {
 				return cli.JSON(cmd.OutOrStdout(), recording)
@@ -54,7 +54,7 @@ you commit it.`,
 			if asJSON {
 				return cli.JSON(cmd.OutOrStdout(), map[string]any{"file": output, "exchanges": n})
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s. It holds every prompt and tool result.\n", runsCount(n, "exchange"), runsWord(output))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s. It holds every prompt and tool result.\n", counted(n, "exchange"), shellWord(output))
 			return err
 		},
 	}

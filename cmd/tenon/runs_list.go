@@ -29,7 +29,7 @@ func runsListCommand(location *string) *cobra.Command {
 		Use:     "list",
 		Short:   "List runs, the newest first",
 		Example: "  tenon runs list --state waiting --older-than 3d",
-		Args:    runsArgs(0, 0),
+		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, err := storeurl.OpenExisting(cmd.Context(), *location)
 			if err != nil {
@@ -69,7 +69,7 @@ func printRunList(w io.Writer, runs []store.Summary) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tSTATE\tRECORDS\tCREATED\tUPDATED")
 	for _, r := range runs {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", runsWord(r.ID), runsWord(string(r.State)), r.Records,
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", shellWord(r.ID), shellWord(string(r.State)), r.Records,
 			r.Created.Local().Format(time.DateTime), r.Updated.Local().Format(time.DateTime))
 	}
 	return table.Flush()
@@ -87,7 +87,7 @@ func runsPruneCommand(location *string) *cobra.Command {
 		Long: `Delete the runs that have not changed for the given age. Those that are running or
 waiting are kept, unless --state names them. A deleted run cannot be recovered.`,
 		Example: "  tenon runs prune --older-than 30d --dry-run",
-		Args:    runsArgs(0, 0),
+		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if older.moment.IsZero() || len(states) == 0 {
 				return fmt.Errorf("say which runs to delete, as in: %s --older-than 30d", cmd.CommandPath())
@@ -110,12 +110,12 @@ waiting are kept, unless --state names them. A deleted run cannot be recovered.`
 					}
 				}
 			} else if n, err = s.Prune(cmd.Context(), store.PruneOptions{States: runStates(states), Before: older.moment}); err != nil {
-				return fmt.Errorf("%w (%s deleted)", err, runsCount(n, "run"))
+				return fmt.Errorf("%w (%s deleted)", err, counted(n, "run"))
 			}
 			if asJSON {
 				return cli.JSON(cmd.OutOrStdout(), map[string]any{"runs": n, "dry_run": dryRun})
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s.\n", verb, runsCount(n, "run"))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s.\n", verb, counted(n, "run"))
 			return err
 		},
 	}
@@ -162,20 +162,3 @@ func (a *runAge) Set(text string) error {
 
 func (a *runAge) String() string { return a.text }
 func (a *runAge) Type() string   { return "age" }
-
-func runsCount(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
-var runsPlainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
-
-// runsWord spells s so that it can be pasted into a shell as one argument.
-func runsWord(s string) string {
-	if runsPlainWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.NewReplacer("'", `'\''`, "\n", `\n`, "\t", `\t`).Replace(cli.Safe(s)) + "'"
-}

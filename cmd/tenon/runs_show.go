@@ -35,7 +35,7 @@ func runsShowCommand(location *string) *cobra.Command {
 		Use:     "show RUN",
 		Short:   "Show a run's messages, calls, durations, tokens and cost",
 		Example: "  tenon runs show order-17\n  tenon runs show order-17 --json",
-		Args:    runsArgs(1, 1),
+		Args:    argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := openStoredRun(cmd.Context(), *location, args[0])
 			if err != nil {
@@ -77,9 +77,9 @@ type runTimeline struct {
 }
 
 func (t *runTimeline) report(r runReport) {
-	fmt.Fprintf(t.out, "Run    %s\nState  %s\nUsage  %s\n", runsWord(r.ID), runsWord(string(r.State)), cli.Usage(r.Usage))
+	fmt.Fprintf(t.out, "Run    %s\nState  %s\nUsage  %s\n", shellWord(r.ID), shellWord(string(r.State)), cli.Usage(r.Usage))
 	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
-		fmt.Fprintf(t.out, "Meta   %s=%s\n", runsWord(key), runsWord(r.Metadata[key]))
+		fmt.Fprintf(t.out, "Meta   %s=%s\n", shellWord(key), shellWord(r.Metadata[key]))
 	}
 	t.numbers = map[string]int{}
 	for _, record := range r.History {
@@ -201,6 +201,6 @@ func (t *runTimeline) text(s string) {
 		fmt.Fprintln(t.out, strings.TrimRight(indent+line, " \n"))
 	}
 	if cut := len(s) - len(shown); cut > 0 {
-		fmt.Fprintln(t.out, indent+cli.Dim.Paint(t.terminal, "… "+runsCount(cut, "more byte")+"; see --full"))
+		fmt.Fprintln(t.out, indent+cli.Dim.Paint(t.terminal, "… "+counted(cut, "more byte")+"; see --full"))
 	}
 }

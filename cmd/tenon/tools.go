@@ -25,12 +25,18 @@ func toolsCommand() *cobra.Command {
 		Short:   "List an agent file's tools",
 		Long:    "List an agent file's tools, or show those named in full, with their input.\nThis checks the file, and asks no model.",
 		Example: "  tenon tools -f agent.yaml\n  tenon tools read_file",
+		Args:    strayAgentFile,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			agent, err := file.load(cmd)
 			if err != nil {
 				return err
 			}
 			defer agent.Close()
+			built, err := tenon.New(agent.Config) // which puts in the API's own definitions
+			if err != nil {
+				return err
+			}
+			agent.Config.Tools = built.Tools()
 			tools := agent.Config.Tools
 			if len(names) > 0 {
 				tools = make([]*tenon.Tool, len(names))
@@ -100,7 +106,7 @@ func printToolTable(cmd *cobra.Command, tools []*tenon.Tool) error {
 	if err := w.Flush(); err != nil {
 		return err
 	}
-	summary := fmt.Sprintf("%s, %s of definitions in the prompt", runsCount(len(tools), "tool"), runsCount(loadedBytes, "byte"))
+	summary := fmt.Sprintf("%s, %s of definitions in the prompt", counted(len(tools), "tool"), counted(loadedBytes, "byte"))
 	if deferred > 0 {
 		summary += fmt.Sprintf(", %d left for the model to search for", deferred)
 	}

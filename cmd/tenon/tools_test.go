@@ -27,6 +27,18 @@ func TestToolsPrintsWhatTheModelGets(t *testing.T) {
 	d.expect(stderr, `did you mean "read_file"?`)
 }
 
+func TestAnAgentFileIsNotTakenForAnArgument(t *testing.T) {
+	d := newAgentDesk(t, notesAgent, tenontest.Say("It has one source."))
+	d.write("other.yaml", notesAgent)
+	for _, command := range []string{"run", "tools", "call", "mcp"} {
+		_, stderr := d.tenon(1, command, "other.yaml", "Hello")
+		d.expect(stderr, "tenon "+command+" -f other.yaml")
+	}
+	d.tenon(0, "run", "-f", "agent.yaml", "other.yaml", "does what?")
+	_, stderr := d.tenon(1, "call", "read_file", "path=todo.md")
+	d.expect(stderr, "must be a JSON object")
+}
+
 func TestCallRunsOneTool(t *testing.T) {
 	d := newAgentDesk(t, notesAgent+"limits: {result_bytes: 1000}\n")
 	stdout, _ := d.tenon(0, "call", "read_file", `{"path": "todo.md"}`)

@@ -53,7 +53,7 @@ func Load(ctx context.Context, path string, opts *Options) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := textfile.Read(path, maxFileBytes)
+	text, err := textfile.Read(path, yamlfile.MaxFile)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,6 @@ func Load(ctx context.Context, path string, opts *Options) (*Agent, error) {
 
 func newLoader(path, abs string, opts *Options) *loader {
 	return &loader{
-		Reader:  yamlfile.Reader{MaxValues: maxValues},
 		Options: *cmp.Or(opts, &Options{}),
 		agent:   &Agent{Path: abs, Lines: map[string]int{}, capped: map[string]bool{}},
 		name:    path, dir: filepath.Dir(abs), places: map[any]position{}, secrets: secrets{},
@@ -138,11 +137,6 @@ func (a *Agent) Limited(t *tenon.Tool) *tenon.Tool {
 	}
 	return t.With(opts...)
 }
-
-const (
-	maxFileBytes = 1 << 20
-	maxValues    = 100_000
-)
 
 type (
 	node     = yamlfile.Node

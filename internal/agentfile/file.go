@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/textfile"
+	"github.com/tenon/tenon/internal/yamlfile"
 )
 
 type file struct {
@@ -53,7 +54,7 @@ func (l *loader) build(ctx context.Context, f *file) {
 	cfg := tenon.Config{Model: cmp.Or(l.Model, f.Model, tenon.DefaultModel), System: f.System}
 	if f.SystemFile != "" {
 		var err error
-		if cfg.System, err = textfile.Read(l.path(f.SystemFile), maxFileBytes); err != nil {
+		if cfg.System, err = textfile.Read(l.path(f.SystemFile), yamlfile.MaxFile); err != nil {
 			l.Fail(l.at(&f.SystemFile), "%v", err)
 		} else if f.System != "" {
 			l.Fail(l.at(&f.SystemFile), "both system and system_file are set: keep one")

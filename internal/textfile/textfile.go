@@ -39,9 +39,13 @@ func ReadBytes(path string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
+	tooLarge := fmt.Errorf("%s: the file is larger than %d MB", path, limit>>20)
+	if info, err := f.Stat(); err == nil && info.Size() > int64(limit) {
+		return nil, tooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1)) // a pipe has no size
 	if len(data) > limit {
-		return nil, fmt.Errorf("%s: the file is larger than %d MB", path, limit>>20)
+		return nil, tooLarge
 	}
 	return data, err
 }

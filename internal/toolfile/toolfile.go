@@ -14,6 +14,9 @@ import (
 	"github.com/tenon/tenon/internal/textfile"
 )
 
+// maxEntries is twice what the API takes, so that a linter can still report on a set that is too large.
+const maxEntries = 20_000
+
 // An Entry is one definition as the file has it. Nothing in it is checked beyond
 // its JSON types, so that a linter can report the rest.
 type Entry struct {
@@ -68,9 +71,13 @@ func Parse(data []byte) ([]Entry, error) {
 	if root := gjson.Parse(text); root.Get("openapi").Exists() || root.Get("swagger").Exists() {
 		return nil, errors.New("this is an OpenAPI document; name it in an agent file, as in tools: [{openapi: api.json}]")
 	}
+	list := items(gjson.Parse(text))
+	if len(list) > maxEntries {
+		return nil, fmt.Errorf("it has more than %d definitions, and one request takes half as many: split it", maxEntries)
+	}
 	var entries []Entry
 	line, counted := 1, 0
-	for _, item := range items(gjson.Parse(text)) {
+	for _, item := range list {
 		line, counted = line+strings.Count(text[counted:item.Index], "\n"), item.Index
 		schema := item.Get("input_schema")
 		if !schema.Exists() {
@@ -106,7 +113,7 @@ func items(root gjson.Result) (list []gjson.Result) {
 		if v.IsArray() {
 			v.ForEach(func(_, item gjson.Result) bool {
 				list = append(list, item)
-				return true
+				return len(list) <= maxEntries
 			})
 			return list
 		}

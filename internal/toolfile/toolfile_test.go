@@ -34,16 +34,17 @@ func TestShapes(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                    "empty",
-		"[]":                                  "no tool definitions",
-		`{"openapi":"3.0.0"}`:                 "an OpenAPI document",
-		"[\n{\"name\":\"a\"},\n]":             "line 3: not valid JSON",
-		"[\n1]":                               "line 2: want an object",
+		"":                        "empty",
+		"[]":                      "no tool definitions",
+		`{"openapi":"3.0.0"}`:     "an OpenAPI document",
+		"[\n{\"name\":\"a\"},\n]": "line 3: not valid JSON",
+		"[\n1]":                   "line 2: want an object",
+		"[" + strings.Repeat("{},", 20_000) + "{}]": "more than 20000 definitions",
 		`[{"name":1}]`:                        "must be strings",
 		`[{"type":"function","function":{}}]`: "input_schema",
 	} {
 		if _, err := toolfile.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", text, err, want)
+			t.Errorf("%.100q: got %v, want %q", text, err, want)
 		}
 	}
 }

@@ -36,10 +36,12 @@ func Suggest(name string, names []string) string {
 		return d
 	}
 	best := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(best) <= max(2, len(name)/4) || len(names) > 25 {
+	switch many := len(names) > 25; {
+	case distance(best) <= max(2, len(name)/4), many && distance(best) <= len(name)*2/3:
 		return fmt.Sprintf("; did you mean %q?", best)
-	}
-	if len(names) == 1 {
+	case many:
+		return ""
+	case len(names) == 1:
 		return "; there is only " + names[0]
 	}
 	return "; there are " + strings.Join(names, ", ")

@@ -11,8 +11,14 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// maxBytes bounds the text in a file, which aliases could multiply.
-const maxBytes = 64 << 20
+// MaxFile is the most bytes in a file. The parser can need 250 times as many.
+const MaxFile = 1 << 20
+
+// These bound a file with its aliases written out.
+const (
+	maxBytes  = 64 << 20
+	maxValues = 100_000
+)
 
 // idleLine matches lines that say nothing, and that the parser would refuse: a blank
 // one with a tab, and the version of YAML.
@@ -20,6 +26,10 @@ var idleLine = regexp.MustCompile(`(?m)^([ \t]+|%YAML 1\.2)$`)
 
 // Parse returns the file's one document, or nil after a fault.
 func (r *Reader) Parse(text string) *Node {
+	if len(text) > MaxFile {
+		r.Fail(Position{1, 1}, "the file is larger than %d MB", MaxFile>>20)
+		return nil
+	}
 	text = idleLine.ReplaceAllString(text, "")
 	r.lines = strings.Split(text, "\n")
 	root := &Node{Position: Position{1, 1}}
@@ -104,8 +114,8 @@ func (r *Reader) convert(from *yaml.Node, anchors map[*yaml.Node]*Node) *Node {
 		r.Fail(n.Position, "this has more than %d MB of text, with its aliases written out", maxBytes>>20)
 		n = &Node{Position: n.Position}
 	}
-	if n.size > r.MaxValues {
-		r.Fail(n.Position, "this has more than %d values, with its aliases written out", r.MaxValues)
+	if n.size > maxValues {
+		r.Fail(n.Position, "this has more than %d values, with its aliases written out", maxValues)
 		n = &Node{Position: n.Position}
 	}
 	if from.Anchor != "" {

@@ -9,8 +9,7 @@ import (
 
 // A Reader reads one file. It gathers every mistake, so that they can be mended at one go.
 type Reader struct {
-	MaxValues int // in the file, with its aliases written out
-	Faults    []Remark
+	Faults []Remark
 
 	lines []string
 }

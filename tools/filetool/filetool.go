@@ -35,6 +35,8 @@ type Options struct {
 	// Hidden opens up names that start with a dot. They are closed by default, as
 	// .env holds secrets and a write under .git can run code.
 	Hidden bool
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
 }
 
 const (

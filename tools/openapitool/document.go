@@ -1,6 +1,7 @@
 package openapitool
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,12 +20,22 @@ import (
 )
 
 const (
-	maxDocument = 64 << 20 // bytes, over all its files
+	maxDocument = 64 << 20 // by [weight], over all its files
 	maxFiles    = 10_000
 	maxHops     = 50 // from one $ref straight to another
 )
 
-var errTooLarge = fmt.Errorf("the document is larger than %d MB: cut it down to the operations that you need", maxDocument>>20)
+var errTooLarge = errors.New("the document is past 64 MB, 10,000 files, or 4 million lines, commas and brackets: cut it down to the operations that you need")
+
+// weight is a file's size, or more if it is dense, since a parsed value takes far more
+// memory than the two bytes that can spell it.
+func weight(data []byte) int {
+	marks := 0
+	for _, mark := range []string{"\n", "\r", ",", "[", "{"} {
+		marks += bytes.Count(data, []byte(mark))
+	}
+	return max(len(data), 16*(marks-bytes.Count(data, []byte("\r\n"))))
+}
 
 // A document is an OpenAPI document and the files that it refers to.
 type document struct {
@@ -42,7 +53,8 @@ type file struct {
 }
 
 func newDocument(data []byte, at *url.URL, read func(*url.URL) ([]byte, error)) (*document, error) {
-	if len(data) > maxDocument {
+	size := weight(data)
+	if size > maxDocument {
 		return nil, errTooLarge
 	}
 	if strings.HasPrefix(strings.TrimSpace(string(data[:min(len(data), 100)])), "<") {
@@ -57,7 +69,7 @@ func newDocument(data []byte, at *url.URL, read func(*url.URL) ([]byte, error)) 
 	switch major, _, _ := strings.Cut(version, "."); major {
 	case "2", "3":
 		return &document{
-			root: root, swagger: major == "2", read: read, size: len(data),
+			root: root, swagger: major == "2", read: read, size: size,
 			files: map[string]file{at.String(): {root: root}}, schemas: map[*object]*schema{},
 		}, nil
 	case "":
@@ -183,7 +195,7 @@ func (d *document) load(at *url.URL) (any, error) {
 		return nil, errTooLarge
 	}
 	data, err := d.read(at)
-	if d.size += len(data); d.size > maxDocument {
+	if d.size += weight(data); d.size > maxDocument {
 		err = errTooLarge
 	}
 	if f.err = err; err == nil {

@@ -106,6 +106,11 @@ func TestBadDocuments(t *testing.T) {
 	}
 }
 
+func TestADenseDocumentIsRefusedUnread(t *testing.T) {
+	_, err := openapitool.Parse([]byte(`{"openapi":"3.0.0","x":[`+strings.Repeat("1,", 4<<20)+"1]}"), nil)
+	contains(t, fmt.Sprint(err), "4 million")
+}
+
 func TestDocumentsAsSaved(t *testing.T) {
 	definitions := func(doc string) (all string) {
 		api, err := openapitool.Parse([]byte(doc), &options{Write: true})

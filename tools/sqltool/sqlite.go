@@ -150,7 +150,9 @@ func (f sqliteFile) run(ctx context.Context, s statement, args []any, t *table) 
 				return nil
 			}
 		}
-		if err := stmt.Err(); err != nil || !s.writes {
+		if err := stmt.Err(); errors.Is(err, sqlite3.TOOBIG) {
+			return errHugeRow
+		} else if err != nil || !s.writes {
 			return err
 		}
 		if !stmt.ReadOnly() {
