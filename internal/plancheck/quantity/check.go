@@ -16,13 +16,11 @@ type Relation string
 
 // The relations. Only MoreThan and LessThan fail a value exactly at the limit.
 const (
-	AtLeast        Relation = "at_least"
-	AtMost         Relation = "at_most"
-	MoreThan       Relation = "more_than"
-	LessThan       Relation = "less_than"
-	Between        Relation = "between"          // takes two limits, in either order
-	NotSteeperThan Relation = "not_steeper_than" // AtMost, for slopes and angles only
-	NotFlatterThan Relation = "not_flatter_than" // AtLeast, for slopes and angles only
+	AtLeast  Relation = "at_least"
+	AtMost   Relation = "at_most"
+	MoreThan Relation = "more_than"
+	LessThan Relation = "less_than"
+	Between  Relation = "between" // takes two limits, in either order
 )
 
 // A Result is the outcome of a comparison.
@@ -57,7 +55,7 @@ func Check(provided Quantity, relation Relation, limits ...Quantity) (Result, er
 		sizes = append(sizes, limit.size())
 	}
 	sized, err := check(provided.size(), relation, sizes)
-	upper := relation == AtMost || relation == LessThan || relation == NotSteeperThan
+	upper := relation == AtMost || relation == LessThan
 	switch {
 	case sized.Complies == signed.Complies:
 		return signed, err
@@ -108,9 +106,9 @@ func check(provided Quantity, relation Relation, limits []Quantity) (Result, err
 	order := compare(provided, limit)
 	result := Result{Account: strings.Join(show(limit, provided, limit), [...]string{" < ", " = ", " > "}[order+1])}
 	switch relation {
-	case AtLeast, NotFlatterThan:
+	case AtLeast:
 		result.Complies = order >= 0
-	case AtMost, NotSteeperThan:
+	case AtMost:
 		result.Complies = order <= 0
 	case MoreThan:
 		result.Complies = order > 0
@@ -118,7 +116,7 @@ func check(provided Quantity, relation Relation, limits []Quantity) (Result, err
 		result.Complies = order < 0
 	case Between: // outside it
 	default:
-		return Result{}, fmt.Errorf("%q is not a relation: use at_least, at_most, more_than, less_than, between, not_steeper_than or not_flatter_than", relation)
+		return Result{}, fmt.Errorf("%q is not a relation: use at_least, at_most, more_than, less_than or between", relation)
 	}
 	return result, nil
 }
@@ -148,11 +146,7 @@ func checkTerms(provided Quantity, relation Relation, limits []Quantity) error {
 			return fmt.Errorf("cannot compare %s (%s) with %s (%s)", provided, provided.Dimension(), limit, limit.Dimension())
 		}
 	}
-	d := provided.unit.dimension
-	switch {
-	case (relation == NotSteeperThan || relation == NotFlatterThan) && d != ratio && d != angle:
-		return fmt.Errorf("%s is for slopes, and %s is not one (%s): use at_most or at_least", relation, provided, provided.Dimension())
-	case d == deflection && (relation == AtLeast || relation == MoreThan):
+	if provided.unit.dimension == deflection && (relation == AtLeast || relation == MoreThan) {
 		// "L/360 minimum" means a deflection of at most L/360, and no code asks a beam to sag.
 		return fmt.Errorf("a deflection limit such as %s is an upper limit, since a larger divisor is a smaller deflection: use at_most", limits[0])
 	}

@@ -64,7 +64,7 @@ func lower(text string) string {
 }
 
 var (
-	token       = regexp.MustCompile(`^(?:\pL[\pL\d_]*|\^-?\d+|\d+|.)`)
+	token       = regexp.MustCompile(`^(?:\pL[\pL\d_]*|\^-?\d+(?:/\d+)?|\d+|.)`)
 	spanOver    = regexp.MustCompile(`^(?:[lhℓ]|span|portée) ?/ ?(` + digits + `)`)
 	riseToRun   = regexp.MustCompile(`^(\d+/\d+|` + digits + `)v?( ?: ?| in | sur )(` + digits + `)h?`)
 	feetInches  = regexp.MustCompile(`^(\d+)[ -]?(?:'|ft\.?|feet|foot|pieds?|pi)(?:,| and| et)? ?[-—]? ?(` + figure + `)`)

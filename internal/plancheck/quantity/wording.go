@@ -20,11 +20,12 @@ const (
 )
 
 var (
-	// A sign needs a word before it: in "1 in ≤ h" or "b ≥ 2 in ≥ a", the value may stand on either side.
+	// A sign counts after a name, as in "width ≥ 32 in", but not between two figures.
 	lowerBefore = regexp.MustCompile(`(?:\b` + lowerWords + `:? |\pL\)? ?(?:≥|>=) ?)$`)
 	upperBefore = regexp.MustCompile(`(?:\b` + upperWords + `:? |\pL\)? ?(?:≤|<=) ?)$`)
 	lowerAfter  = regexp.MustCompile(measured + `(?:min(?:imum)?|au moins|or (?:more|greater|wider))\b`)
 	upperAfter  = regexp.MustCompile(measured + `(?:max(?:imum)?|au plus|or (?:less|flatter))\b`)
+	minutes     = regexp.MustCompile(`^ min\b`)
 
 	opensRange  = regexp.MustCompile(`\b(?:from|between|entre) $`)
 	joinsRange  = regexp.MustCompile(`^\)? (?:to|and|et) $`)
@@ -110,6 +111,9 @@ func (t term) figureFor(provided Quantity) Quantity {
 
 func (t term) relation() Relation {
 	isLower := lowerBefore.MatchString(t.before) || lowerAfter.MatchString(t.after)
+	if t.figures[0].unit.dimension == number && minutes.MatchString(t.after) {
+		isLower = lowerBefore.MatchString(t.before)
+	}
 	isUpper := upperBefore.MatchString(t.before) || upperAfter.MatchString(t.after)
 	switch {
 	case isLower == isUpper || t.figures[0].unit.dimension == deflection: // "L/360 minimum" is a maximum

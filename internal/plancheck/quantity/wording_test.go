@@ -48,6 +48,7 @@ func TestWordings(t *testing.T) {
 		{"openings more than ‹24 in› deep", "24 in", "3 ft", "[{ [24 in]}]"},
 		{"‹1:12 (8.33%)› maximum", "8.33%", "1:12", "[{at_most [1:12]}]"},
 		{"doors: ‹32 in› min.", "32 in", "3 ft", "[{at_least [32 in]}]"},
+		{"within ‹30 min›", "30", "20", "[{ [30]}]"},
 		{"width ≥ ‹32 in›", "32 in", "3 ft", "[{at_least [32 in]}]"},
 		{"4 in ≤ ‹7 in›", "7 in", "3 ft", "[{ [7 in]}]"},
 		{"a slope of ‹1:12› or less", "1:12", "1:10", "[{at_most [1:12]}]"},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tenon/tenon/internal/plancheck/quantity"
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
@@ -85,23 +84,4 @@ func span(first, last string) string {
 		return first
 	}
 	return first + " to " + last
-}
-
-func unchecked(doc *report.Document, findings []Finding) []Passage {
-	covered := make([]bool, len(doc.Passages))
-	for _, f := range findings {
-		for _, i := range f.Evidence.Passages {
-			covered[i] = covered[i] || f.Decision.State != Dismissed
-		}
-	}
-	list := []Passage{}
-	for i, p := range doc.Passages {
-		namesColumns := p.Kind == report.Row && i+1 < len(doc.Passages) && doc.Passages[i+1].Header == p.Text
-		// A result that is set in bold looks like a heading.
-		label := (namesColumns || p.Kind == report.Heading) && !quantity.HasMeasure(p.Text)
-		if !covered[i] && !label && p.Kind != report.Margin {
-			list = append(list, Passage{Index: i, Place: p.Place(), Heading: p.Heading, Text: p.Text})
-		}
-	}
-	return list
 }

@@ -194,6 +194,14 @@ func TestPromptIsSmall(t *testing.T) {
 	}
 }
 
+func TestAFindingCoversOnlyItsOwnSentence(t *testing.T) {
+	req := review.Request{Name: "a.md", Data: []byte("The door is 30 in. The main ramp rises 33 in. It is concrete.\nIts slope is 1:8.\n")}
+	r := open(t, t.TempDir()).play(req, lookup("405.6"), record(rise.with(input{"report_quote": "rises 33 in"})))
+	if u := r.Unchecked; len(u) != 2 || u[0].Text != "The door is 30 in." || r.Document.Text[u[1].Start:u[1].End] != "Its slope is 1:8." || len(r.Gaps()) != 1 {
+		t.Errorf("not checked: %+v", u)
+	}
+}
+
 func TestAFigureInAHeadingIsNotChecked(t *testing.T) {
 	f := open(t, t.TempDir())
 	r := f.load(f.create(review.Request{Name: "a.md", Data: []byte("# 2 Doors\n\n## Clear width: 30 in\n\n| Ramp | slope 1:8 |\n| Stair | oak |\n")}))

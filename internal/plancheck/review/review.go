@@ -132,43 +132,6 @@ type Part struct {
 	Problem string `json:"problem,omitzero"`
 }
 
-// A Passage is a piece of the report.
-type Passage struct {
-	Index   int    `json:"passage"` // in Document.Passages
-	Place   string `json:"place"`
-	Heading string `json:"heading,omitzero"`
-	Text    string `json:"text"` // empty for a scanned page
-}
-
-// A Gap is a run of unchecked passages under one heading.
-type Gap struct {
-	Place    string // such as "line 12 to line 20"
-	Heading  string
-	Passages []Passage
-}
-
-// Excerpt returns how the gap starts.
-func (g Gap) Excerpt() string {
-	text := []rune(strings.Join(strings.Fields(cmp.Or(g.Passages[0].Text, "(a scanned page)")), " "))
-	if len(text) > 160 || len(g.Passages) > 1 {
-		return string(text[:min(len(text), 160)]) + " …"
-	}
-	return string(text)
-}
-
-// Gaps groups the unchecked passages, to list them briefly.
-func (r *Review) Gaps() []Gap {
-	var gaps []Gap
-	start := 0
-	for i, p := range r.Unchecked {
-		if next := r.Unchecked[i+1:]; len(next) == 0 || next[0].Index != p.Index+1 || next[0].Heading != p.Heading {
-			gaps = append(gaps, Gap{span(r.Unchecked[start].Place, p.Place), p.Heading, r.Unchecked[start : i+1]})
-			start = i + 1
-		}
-	}
-	return gaps
-}
-
 // Cautions returns what a reader must know before relying on the findings: that
 // the model was a script, which parts were not reviewed, and the warnings.
 func (r *Review) Cautions() []string {

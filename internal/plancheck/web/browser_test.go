@@ -155,7 +155,7 @@ func testPages(t *testing.T, chromium context.Context) {
 	b := openTab(t, chromium, newSite(t, cfg))
 	b.upload("doors.pdf", pdftest.File(
 		pdftest.Page{Content: pdftest.Text(72, 100, 12, "The schedule of doors is on the next page of this report.")},
-		pdftest.Page{Content: pdftest.Text(153, 396, 12, "Door 9 opens 30 in clear. It leads to the yard behind the shop.")},
+		pdftest.Page{Content: pdftest.Text(153, 396, 12, "Door 9 opens 30 in clear. It leads to a yard that is 20 ft long.")},
 	))
 	b.click("#finding-1 > summary")
 	b.onScreen("#page-2 .current rect")
@@ -169,6 +169,7 @@ func testPages(t *testing.T, chromium context.Context) {
 	b.until(`shown("#page-1 .unchecked:target rect").some(e => getComputedStyle(e).fill !== "none" && e.getBoundingClientRect().top > 0)`)
 	b.click(".views a:last-child")
 	b.sees("#report mark", "Door 9 opens 30 in clear.")
+	b.sees("#report span.unchecked", "20 ft long")
 }
 
 func testScan(t *testing.T, chromium context.Context) {

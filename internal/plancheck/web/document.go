@@ -11,12 +11,14 @@ import (
 
 const cellSeparator = " | "
 
-// A mark is a range of text that a finding quotes.
+// A mark is a range of text that a finding quotes, or a sentence that none covers.
 type mark struct {
 	start, end int
 	number     int
 	class      string
 }
+
+const uncheckedClass = "unchecked"
 
 func markOf(f review.Finding) mark {
 	m := mark{f.Evidence.Start, f.Evidence.End, f.Number, string(f.Verdict)}
@@ -35,6 +37,8 @@ type span struct {
 	Class    string // empty if it is not marked
 	Findings string // the numbers of those that quote it, with spaces between
 	Label    string // the numbers of those whose quotation it ends
+
+	Unchecked bool
 }
 
 // spans cuts text, which stands at offset in the marked text, where marks start and end.
@@ -51,6 +55,10 @@ func spans(text string, offset int, marks []mark) []span {
 		var quoting, ending []string
 		for _, m := range marks {
 			if m.start > offset+cuts[i] || m.end < offset+to {
+				continue
+			}
+			if m.class == uncheckedClass {
+				s.Unchecked = true
 				continue
 			}
 			if quoting = append(quoting, strconv.Itoa(m.number)); m.end == offset+to {
@@ -95,7 +103,9 @@ func blocks(rev *review.Review, want func(passage int) bool) []block {
 		}
 	}
 	for _, p := range rev.Unchecked {
-		unchecked[p.Index] = true
+		if unchecked[p.Index] = p.Text == rev.Document.Passages[p.Index].Text; !unchecked[p.Index] {
+			marks[p.Index] = append(marks[p.Index], mark{start: p.Start, end: p.End, class: uncheckedClass})
+		}
 	}
 
 	var list []block

@@ -12,12 +12,7 @@ import (
 type sheet struct {
 	report.Page
 	Areas     []area
-	Unchecked []shade
-}
-
-type shade struct {
-	Passage int
-	Boxes   []pdf.Rect
+	Unchecked map[int][]pdf.Rect // by passage
 }
 
 type area struct {
@@ -33,7 +28,7 @@ func sheets(rev *review.Review, want func(passage int) bool) []sheet {
 	doc := rev.Document
 	list := make([]sheet, len(doc.Pages))
 	for i, page := range doc.Pages {
-		list[i].Page = page
+		list[i] = sheet{Page: page, Unchecked: map[int][]pdf.Rect{}}
 	}
 	for _, f := range rev.Findings {
 		boxes := map[int][]pdf.Rect{}
@@ -51,24 +46,26 @@ func sheets(rev *review.Review, want func(passage int) bool) []sheet {
 	for _, p := range doc.Passages {
 		wanted[p.Page] = wanted[p.Page] || want(p.Index)
 	}
-	for _, unchecked := range rev.Unchecked {
-		if p := doc.Passages[unchecked.Index]; wanted[p.Page] {
-			list[p.Page-1].Unchecked = append(list[p.Page-1].Unchecked, shade{p.Index, outline(doc, p)})
+	for _, p := range rev.Unchecked {
+		if page := doc.Passages[p.Index].Page; wanted[page] {
+			shaded := list[page-1].Unchecked
+			shaded[p.Index] = append(shaded[p.Index], outline(doc, p)...)
 		}
 	}
 	return slices.DeleteFunc(list, func(s sheet) bool { return !wanted[s.Number] && !want(-1) })
 }
 
-// outline returns a box around a passage for each column that it stands in. A box
-// for each line would make a long report's page heavy.
-func outline(doc *report.Document, p report.Passage) []pdf.Rect {
-	if p.Kind == report.Scan {
+// outline returns a box for each line of a sentence, but for a whole passage only one
+// for each column that it stands in, or a long report's page would be heavy.
+func outline(doc *report.Document, p review.Passage) []pdf.Rect {
+	whole := doc.Passages[p.Index]
+	if whole.Kind == report.Scan {
 		return []pdf.Rect{{W: 1, H: 1}}
 	}
 	var boxes []pdf.Rect
-	for _, h := range doc.Highlights(p.Start, p.End()) {
+	for _, h := range doc.Highlights(p.Start, p.End) {
 		r := h.Rect
-		if len(boxes) == 0 || r.Y+r.H < boxes[len(boxes)-1].Y {
+		if len(boxes) == 0 || p.Text != whole.Text || r.Y+r.H < boxes[len(boxes)-1].Y {
 			boxes = append(boxes, r)
 			continue
 		}

@@ -14,7 +14,9 @@ var (
 	image       = regexp.MustCompile(`!\[[^\]]*\]\([^)]*\)|<img\b(?:"[^"]*"|[^>"])*>`)
 	link        = regexp.MustCompile(`\[([^\[\]]+)\]\((?:[^()]*[#/:.][^()]*)\)`)
 	template    = regexp.MustCompile(`\{%.*?%\}|\{:[^}]*\}|<!--.*?-->`)
+	struck      = regexp.MustCompile(`~~[^~\s](?:[^~|]*[^~\s])?~~|<(?:del|s|strike)>[^<]*</(?:del|s|strike)>`)
 	superscript = regexp.MustCompile(`<sup>([^<]*)</sup>`)
+	fraction    = regexp.MustCompile(`<sup>(\d+)</sup>(?:/|⁄|&frasl;)<sub>(\d+)</sub>`)
 	emphasisTag = regexp.MustCompile(`<(/?)(?:strong|em|b|i)>`)
 	otherTag    = regexp.MustCompile(`</?(?:(br|p|div|li|ul|ol)|a|span|u|sub|sup)(?:\s+[\w-]+=[^<>]*)?\s*/?>`)
 	entity      = regexp.MustCompile(`&#?\w+;`)
@@ -27,7 +29,7 @@ var (
 // inline turns the Markdown and HTML within a line into text with emphasis marks.
 func inline(line, where string, r *Report) string {
 	line = invisible.Replace(line)
-	if !strings.ContainsAny(line, `<[{&*_\`) {
+	if !strings.ContainsAny(line, `<[{&*_\~`) {
 		return squeeze(line)
 	}
 	line = image.ReplaceAllStringFunc(line, func(string) string {
@@ -36,7 +38,12 @@ func inline(line, where string, r *Report) string {
 	})
 	line = link.ReplaceAllString(line, "$1")
 	line = template.ReplaceAllString(line, "")
+	line = struck.ReplaceAllStringFunc(line, func(string) string {
+		r.skip("text that is struck through", where)
+		return " "
+	})
 	if strings.Contains(line, "<") {
+		line = fraction.ReplaceAllString(line, " $1/$2")
 		line = superscript.ReplaceAllStringFunc(line, superscripts.Replace)
 		line = emphasisTag.ReplaceAllStringFunc(line, func(tag string) string {
 			if tag[1] == '/' {
@@ -115,6 +122,7 @@ func htmlTable(source string) string {
 	var text strings.Builder
 	var cell map[string]string // the attributes of the open cell, if there is one
 	raised := false
+	source = fraction.ReplaceAllString(source, " $1/$2")
 	flush := func() {
 		if cell != nil {
 			g.cell(squeeze(text.String()), cell["colspan"], cell["rowspan"])

@@ -59,12 +59,12 @@ Measure along the middle.
 <tr><th rowspan="2">Old<td colspan="2">1:9<sup>1</sup></tr>
 <tr><td>1:10<td>1:11</table>
 
-405.2.1 Short Ramps. See 2*3*4.`, `
+405.2.1 Short Ramps. See 2*3*4, ~~2~~ 1<sup>1</sup>/<sub>2</sub> m.`, `
 {Chapter 4: Routes}
 >405 {Ramps}
 >>405.1 {General} Ramps obey 405.2 & nothing else.
 >>405.2 {Slope} At most 1:15, if < 5 m long. EXCEPTIONS: 1. Loading docks. 2. Stages. Measure along the middle. Table 405.2 | Old | 1:9¹ | 1:9¹ | | Old | 1:10 | 1:11 | <Advisory 405.2 Slope.: Flatter is better.>
->>>405.2.1 {Short Ramps} See 2*3*4.`},
+>>>405.2.1 {Short Ramps} See 2*3*4, 1 1/2 m.`},
 
 		{"headings", `
 # House rules

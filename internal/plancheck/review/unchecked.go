@@ -1,0 +1,103 @@
+package review
+
+import (
+	"cmp"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/quantity"
+	"github.com/tenon/tenon/internal/plancheck/report"
+)
+
+// A Passage is a passage of the report, or one of its sentences.
+type Passage struct {
+	Index   int    `json:"passage"` // in Document.Passages
+	Place   string `json:"place"`
+	Heading string `json:"heading,omitzero"`
+	Text    string `json:"text"`  // empty for a scanned page
+	Start   int    `json:"start"` // in Document.Text
+	End     int    `json:"end"`
+}
+
+// unchecked returns the passages that no standing finding quotes. Of a paragraph that
+// one does, it returns each other sentence that states a measure: a finding on a
+// door says nothing of the ramp beside it.
+func unchecked(doc *report.Document, findings []Finding) []Passage {
+	quoted := make([][]Evidence, len(doc.Passages))
+	for _, f := range findings {
+		for _, i := range f.Evidence.Passages {
+			if f.Decision.State != Dismissed {
+				quoted[i] = append(quoted[i], f.Evidence)
+			}
+		}
+	}
+	list := []Passage{}
+	for i, p := range doc.Passages {
+		add := func(start, end int) {
+			list = append(list, Passage{i, p.Place(), p.Heading, doc.Text[start:end], start, end})
+		}
+		namesColumns := p.Kind == report.Row && i+1 < len(doc.Passages) && doc.Passages[i+1].Header == p.Text
+		// A result that is set in bold looks like a heading.
+		label := (namesColumns || p.Kind == report.Heading) && !quantity.HasMeasure(p.Text)
+		switch {
+		case label || p.Kind == report.Margin:
+		case quoted[i] == nil:
+			add(p.Start, p.End())
+		case p.Kind == report.Paragraph:
+			for start, end := range sentences(p) {
+				touches := func(e Evidence) bool { return e.Start < end && start < e.End }
+				if !slices.ContainsFunc(quoted[i], touches) && quantity.HasMeasure(doc.Text[start:end]) {
+					add(start, end)
+				}
+			}
+		}
+	}
+	return list
+}
+
+var sentenceGap = regexp.MustCompile(`[.!?]["”)]?(\s+)\p{Lu}`)
+
+// sentences yields where each sentence of a passage starts and ends in Document.Text.
+func sentences(p report.Passage) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		start := p.Start
+		for _, gap := range sentenceGap.FindAllStringSubmatchIndex(p.Text, -1) {
+			if !yield(start, p.Start+gap[2]) {
+				return
+			}
+			start = p.Start + gap[3]
+		}
+		yield(start, p.End())
+	}
+}
+
+// A Gap is a run of unchecked passages under one heading.
+type Gap struct {
+	Place    string // such as "line 12 to line 20"
+	Heading  string
+	Passages []Passage
+}
+
+// Excerpt returns how the gap starts.
+func (g Gap) Excerpt() string {
+	text := []rune(strings.Join(strings.Fields(cmp.Or(g.Passages[0].Text, "(a scanned page)")), " "))
+	if len(text) > 160 || len(g.Passages) > 1 {
+		return string(text[:min(len(text), 160)]) + " …"
+	}
+	return string(text)
+}
+
+// Gaps groups the unchecked passages, to list them briefly.
+func (r *Review) Gaps() []Gap {
+	var gaps []Gap
+	start := 0
+	for i, p := range r.Unchecked {
+		if next := r.Unchecked[i+1:]; len(next) == 0 || next[0].Index > p.Index+1 || next[0].Heading != p.Heading {
+			gaps = append(gaps, Gap{span(r.Unchecked[start].Place, p.Place), p.Heading, r.Unchecked[start : i+1]})
+			start = i + 1
+		}
+	}
+	return gaps
+}
