@@ -121,6 +121,9 @@ func blocks(rev *review.Review, want func(passage int) bool) []block {
 		for _, p := range all[start:end] {
 			shown := passage{Passage: p, Unchecked: unchecked[p.Index], NewPage: p.Page > 0 && (p.Index == 0 || all[p.Index-1].Page != p.Page)}
 			if p.Kind == report.Row {
+				if strings.HasSuffix(p.Text, " |") {
+					p.Text += " " // the last cell is empty
+				}
 				shown.Cells = cells(p.Text, cellSeparator, p.Start, marks[p.Index])
 			} else {
 				shown.Cells = [][]span{spans(p.Text, p.Start, marks[p.Index])}

@@ -87,6 +87,13 @@ func TestInterruptedReviewWaitsForAModel(t *testing.T) {
 	want(t, s.do("POST", path+"/resume", ""), http.StatusServiceUnavailable, "set ANTHROPIC_API_KEY")
 }
 
+func TestAnEmptyLastCellIsACell(t *testing.T) {
+	cfg, _ := withModel(t, doors.Forever())
+	s := newSite(t, cfg)
+	path := s.finish(s.upload("a.md", []byte("| Door | Width |\n|---|---|\n| D1 | |\n"), "code=digest"))
+	want(t, s.do("GET", path, ""), http.StatusOK, "<td>D1</td><td></td>")
+}
+
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `<x-probe a="1">`
 	cfg, _ := withModel(t,
