@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"net/http"
 	"os/user"
 	"slices"
 	"strings"
@@ -162,6 +163,9 @@ func (s *session) explain(id string, err error) string {
 	}
 	if sessionLost(err) {
 		return cause
+	}
+	if e, ok := errors.AsType[*tenon.APIError](err); ok && e.Status == http.StatusNotFound {
+		return cause + "\nA run keeps its model: if the name is wrong, start another. If ANTHROPIC_BASE_URL is, mend it and go on: " + s.resumeLine(id)
 	}
 	if errors.Is(err, tenon.ErrHistory) {
 		cause, _, _ = strings.Cut(cause, "; Conversation.Rewind")

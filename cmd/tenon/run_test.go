@@ -212,3 +212,9 @@ func TestRunSaysWhatIsMissing(t *testing.T) {
 		t.Error("a run was stored")
 	}
 }
+
+func TestAMistypedModelNeedsANewRun(t *testing.T) {
+	d := newAgentDesk(t, notesAgent, tenontest.Fail(404, "model: claude-sonet"))
+	_, stderr := d.tenon(1, "run", "Hello")
+	d.expect(stderr, "model: claude-sonet", "A run keeps its model")
+}

@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// MaxFile is the most bytes in a file. The parser can need 250 times as many.
+// MaxFile is the most bytes in a file. The parser can need hundreds of times as many.
 const MaxFile = 1 << 20
 
 // These bound a file with its aliases written out.

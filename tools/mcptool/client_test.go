@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -175,5 +176,14 @@ func TestImportedToolsTakeOptions(t *testing.T) {
 	got, _ := c.Tools()[0].With(tenon.NeedsApproval()).Call(t.Context(), tenon.CallRequest{})
 	if !got.NeedsApproval || got.Result != nil {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAServerThatIsDownIsNamedPlainly(t *testing.T) {
+	web := httptest.NewServer(nil)
+	web.Close()
+	_, err := mcptool.Connect(t.Context(), web.URL, nil)
+	if want := "mcptool: connecting to the server: dial tcp " + web.Listener.Addr().String(); err == nil || !strings.HasPrefix(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
 	}
 }

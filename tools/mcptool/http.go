@@ -80,7 +80,7 @@ func (rt *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := rt.next.RoundTrip(req)
 	if err != nil {
 		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
-			notePost(func(f *fate) { f.refused = true })
+			notePost(func(f *fate) { f.refused, f.dialing = true, op })
 		}
 		return nil, err
 	}

@@ -72,6 +72,8 @@ func (s *session) explain(x *exchange, err error) error {
 		return context.Canceled
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("the server did not answer: %w", context.DeadlineExceeded)
+	case got.dialing != nil:
+		return got.dialing
 	case s.program != nil && s.program.ended() != nil:
 		return s.program.ended()
 	}

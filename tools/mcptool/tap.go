@@ -27,6 +27,7 @@ type fate struct {
 	failed  bool            // the answer is a JSON-RPC error
 	huge    bool            // the answer passed the limit
 	status  string          // of an HTTP error
+	dialing error           // why there was no connection
 	result  json.RawMessage // as the server wrote it
 }
 

@@ -25,7 +25,7 @@ const (
 	maxHops     = 50 // from one $ref straight to another
 )
 
-var errTooLarge = errors.New("the document is past 64 MB, 10,000 files, or 4 million lines, commas and brackets: cut it down to the operations that you need")
+var errTooLarge = errors.New("the document is past 64 MB, 10,000 files, or 2 million lines, commas and brackets: cut it down to the operations that you need")
 
 // weight is a file's size, or more if it is dense, since a parsed value takes far more
 // memory than the two bytes that can spell it.
@@ -34,7 +34,7 @@ func weight(data []byte) int {
 	for _, mark := range []string{"\n", "\r", ",", "[", "{"} {
 		marks += bytes.Count(data, []byte(mark))
 	}
-	return max(len(data), 16*(marks-bytes.Count(data, []byte("\r\n"))))
+	return max(len(data), 32*(marks-bytes.Count(data, []byte("\r\n"))))
 }
 
 // A document is an OpenAPI document and the files that it refers to.

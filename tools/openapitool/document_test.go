@@ -107,8 +107,8 @@ func TestBadDocuments(t *testing.T) {
 }
 
 func TestADenseDocumentIsRefusedUnread(t *testing.T) {
-	_, err := openapitool.Parse([]byte(`{"openapi":"3.0.0","x":[`+strings.Repeat("1,", 4<<20)+"1]}"), nil)
-	contains(t, fmt.Sprint(err), "4 million")
+	_, err := openapitool.Parse([]byte(`{"openapi":"3.0.0","x":[`+strings.Repeat("1,", 2<<20)+"1]}"), nil)
+	contains(t, fmt.Sprint(err), "2 million")
 }
 
 func TestDocumentsAsSaved(t *testing.T) {
