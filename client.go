@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -101,6 +102,18 @@ func (a *Agent) post(ctx context.Context, body []byte, betas []string, l wire.Li
 		err = errSilence
 	}
 	return m, newAPIError(err, res)
+}
+
+// capErrorBody bounds what the official client would read whole.
+func capErrorBody(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+	res, err := next(req)
+	if err == nil && res.StatusCode >= 400 && res.Body != nil {
+		res.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.LimitReader(res.Body, 1<<20), res.Body}
+	}
+	return res, err
 }
 
 // statuses maps the types of errors inside a stream, Anthropic's and Bedrock's.

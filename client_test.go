@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -69,6 +70,15 @@ func TestOddResponsesAreExplained(t *testing.T) {
 			equal(t, tries.Load(), c.tries)
 		})
 	}
+}
+
+func TestAHugeErrorIsNotReadWhole(t *testing.T) {
+	_, err := served(t, tenon.Config{}, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusForbidden)
+		_, _ = io.WriteString(w, strings.Repeat("No. ", 1<<20))
+	}).Run(t.Context(), "Go.")
+	equal(t, as[*tenon.APIError](t, err).Status, http.StatusForbidden)
+	equal(t, len(as[*anthropic.Error](t, err).RawJSON()), 1<<20)
 }
 
 func TestBetasShareOneLineWithTheClients(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
 )
 
 // An Output is a tool's result, for a handler that returns more than text or JSON.
@@ -44,6 +45,9 @@ func toOutput(v any) (Output, error) {
 	data, err := marshal(v)
 	if err != nil {
 		return Output{}, unsendable(err)
+	}
+	if _, custom := v.(json.Marshaler); !custom && string(data) == "null" && reflect.TypeOf(v).Kind() == reflect.Slice {
+		data = []byte("[]") // which says "no matches" more plainly
 	}
 	return Output{Content: []Block{Text(string(data))}}, nil
 }

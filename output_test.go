@@ -1,6 +1,7 @@
 package tenon_test
 
 import (
+	"encoding/json"
 	"errors"
 	"testing"
 
@@ -21,6 +22,18 @@ func TestAnErrorKeepsItsData(t *testing.T) {
 		equal(t, call.Result.IsError, true)
 		equal(t, call.Result.Text(), "Error: the room is full")
 		equal(t, string(call.Result.Data), data)
+	}
+}
+
+func TestANilSliceIsAnEmptyList(t *testing.T) {
+	for tool, want := range map[*tenon.Tool]string{
+		returns("slice", []int(nil), nil):                 "[]",
+		returns("pointer", (*[]int)(nil), nil):            "null",
+		returns("raw_json", json.RawMessage("null"), nil): "null",
+	} {
+		call, err := tool.Call(t.Context(), tenon.CallRequest{})
+		must(t, err)
+		equal(t, call.Result.Text(), want)
 	}
 }
 

@@ -78,7 +78,7 @@ func (p *params) read(cfg Config) (faults []error) {
 
 	// Marshalling leaves out the fields that travel as headers.
 	p.betas = slices.Clone(cfg.Params.Betas)
-	p.options = []option.RequestOption{option.WithMaxRetries(0)}
+	p.options = []option.RequestOption{option.WithMaxRetries(0), option.WithMiddleware(capErrorBody)}
 	if id := cfg.Params.WorkspaceID; id.Valid() {
 		p.options = append(p.options, option.WithHeader("anthropic-workspace-id", id.Value))
 	}

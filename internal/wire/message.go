@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -177,7 +178,7 @@ func (a *assembler) begin(message gjson.Result) error {
 
 func (a *assembler) add(block gjson.Result) error {
 	b := &Block{start: []byte(block.Raw)}
-	if b.Type = strings.Clone(block.Get("type").Str); b.Type == "" || !block.IsObject() {
+	if b.Type = strings.Clone(block.Get("type").Str); b.Type == "" || !utf8.ValidString(b.Type) || !block.IsObject() {
 		return fmt.Errorf("%w: a block has no type", ErrMalformed)
 	}
 	if b.Type == "fallback" {

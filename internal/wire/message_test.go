@@ -88,6 +88,7 @@ func FuzzStream(f *testing.F) {
 		events(delta+`"index":2,"delta":{"type":"signature_delta","signature":"s"}}`, delta+`"index":1,"delta":{"type":"input_json_delta","partial_json":"[]"}}`),
 		events(delta + `"index":0,"delta":{"type":"compaction_delta","content":null}}`),
 		events(`{"type":"content_block_start","index":3,"content_block":{"type":"fallback","to":{"model":"m"}}}`),
+		events(`{"type":"content_block_start","index":3,"content_block":{"type":"` + "\xa3" + `"}}`),
 		events(`{"type":"message_delta","usage":{"output_tokens":1,"iterations":[{"input_tokens":-2}]}}`),
 		": note\r\nevent: ping\r\ndata: x\r\n\r\ndata: {\ndata: }\n\n", "event: error\ndata: No.\n\n",
 	} {
