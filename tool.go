@@ -66,7 +66,8 @@ type settings struct {
 //	}
 //
 // A string that fn returns is sent as text, an [Output] or [Block] as it is, and
-// anything else as JSON. An error's text is sent to the model, and the run goes on.
+// anything else as JSON, with [] for a nil slice. An error's text is sent to the model,
+// and the run goes on.
 func Func[In, Out any](name, description string, fn func(context.Context, In) (Out, error), opts ...Option) *Tool {
 	s := typed[In](name, description)
 	if fn == nil {
