@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -41,6 +42,8 @@ CREATE TABLE @tenon_records (
 
 // migrationLock is the advisory lock under which tables are made. It spells "Tnon".
 const migrationLock = 0x546e6f6e
+
+const invalidSchemaName = "3F000" // a SQLSTATE
 
 // Options configure a [Store]. A nil pointer gives the defaults.
 type Options struct {
@@ -116,7 +119,10 @@ func (s *Store) migrate(ctx context.Context, tx pgx.Tx, schema string) error {
 		script = append(script, s.sql(statements))
 	}
 	script = append(script, s.sql(fmt.Sprintf(`UPDATE @tenon_format SET version = %d`, len(migrations))))
-	if _, err := tx.Exec(ctx, strings.Join(script, ";\n")); err != nil {
+	_, err = tx.Exec(ctx, strings.Join(script, ";\n"))
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == invalidSchemaName {
+		return fmt.Errorf("the search_path has no schema that exists and is open to this role; run CREATE SCHEMA or GRANT first: %w", err)
+	} else if err != nil {
 		return fmt.Errorf("creating the tables: %w", err)
 	}
 	return nil

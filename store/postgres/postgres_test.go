@@ -100,3 +100,19 @@ func TestAReadOnlyConnectionCanLoad(t *testing.T) {
 		t.Errorf("after a failed Append, Load gave %q, %v", records, err)
 	}
 }
+
+func TestAMissingSchemaInTheSearchPathIsExplained(t *testing.T) {
+	config, err := pgxpool.ParseConfig(testdb.Postgres(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.ConnConfig.RuntimeParams["search_path"] = "missing"
+	pool, err := pgxpool.NewWithConfig(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pool.Close()
+	if _, err := postgres.New(t.Context(), pool, nil); err == nil || !strings.Contains(err.Error(), "CREATE SCHEMA") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,10 +1,15 @@
 package sqlite_test
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"testing"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/store/sqlite"
@@ -54,4 +59,21 @@ func TestOpenNeedsAFile(t *testing.T) {
 		_, err := sqlite.Open(t.Context(), path)
 		expectError(t, err, want)
 	}
+}
+
+func TestALockIsNamedAsTheCause(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "runs.db")
+	s := open(t, path)
+	other, err := sqlite3.Open(path)
+	must(t, err)
+	defer other.Close()
+	must(t, other.Exec("BEGIN IMMEDIATE"))
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	err = s.Append(ctx, batch("c", 0, "one"))
+	if expectError(t, err, "locked"); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("%v is not the context's error", err)
+	}
+	must(t, other.Exec("ROLLBACK"))
+	must(t, s.Append(t.Context(), batch("c", 0, "one")))
 }

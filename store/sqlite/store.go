@@ -9,6 +9,8 @@ import (
 	"hash/crc32"
 	"time"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/store"
 	"github.com/tenon/tenon/store/internal/query"
@@ -96,7 +98,9 @@ func (s *Store) write(ctx context.Context, f func(*sql.Tx) error) error {
 		return errDamaged
 	}
 	tx, err := s.writer.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelSerializable})
-	if err != nil {
+	if err != nil && (errors.Is(err, sqlite3.BUSY) || errors.Is(ctx.Err(), context.DeadlineExceeded)) {
+		return fmt.Errorf("it is locked, as by an open transaction in another program: %w", cmp.Or(ctx.Err(), err))
+	} else if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
