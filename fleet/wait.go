@@ -146,7 +146,7 @@ func (c *Conversation) verdict(reader *tenon.Conversation, end *ending) error {
 	case end.API != nil:
 		return end.API.err()
 	case end.Missing:
-		return fmt.Errorf("%w: the workers on queue %q do not find conversation %q; give them the same store", tenon.ErrNotFound, c.fleet.queue, c.ID())
+		return fmt.Errorf("%w: the workers on queue %q do not find conversation %q; unless it was deleted, give them the same store", tenon.ErrNotFound, c.fleet.queue, c.ID())
 	case limited && (end.Limit == limit.Limit || end.run == ""):
 		return limit
 	case end.Limit != "":

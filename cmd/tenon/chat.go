@@ -28,21 +28,25 @@ func (s *session) nextMessage(ctx context.Context) (string, error) {
 }
 
 // chat outlives a turn that fails, since a new message is a way on from most failures.
-func (s *session) chat(ctx context.Context, d driver, message string) error {
+func (s *session) chat(ctx context.Context, d driver) error {
+	res, err := s.turn(ctx, d)
 	for {
-		res, err := s.turn(ctx, d, message)
 		if ctx.Err() != nil || errors.Is(err, tenon.ErrPending) {
 			return s.conclude(ctx, d.ID(), res, errors.Join(err, ctx.Err()))
 		}
 		if err != nil {
 			s.note(cli.Red, s.explain(d.ID(), err))
 		}
+		var message string
 		if message, err = s.nextMessage(ctx); err != nil {
 			return s.conclude(ctx, d.ID(), res, err)
 		}
 		if message == "" {
 			s.note(cli.Dim, "To go on: "+s.resumeLine(d.ID()))
 			return nil
+		}
+		if err = send(ctx, d, message); err == nil {
+			res, err = s.turn(ctx, d)
 		}
 	}
 }

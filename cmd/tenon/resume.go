@@ -28,15 +28,22 @@ The agent file that started it is read again, unless -f names another. Its limit
 credentials and stricter approvals apply; the model, system prompt and tool
 definitions stay as they were. At a terminal, a chat goes on as a chat.
 
-A run on a fleet goes on there, with the workers' agent file.`,
+A run on a fleet goes on there, with the workers' agent file.
+
+The output and the exit status are those of "tenon run".`,
 		Args: argCount(1, 1<<30),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			ctx, s := cmd.Context(), newSession(cmd, view, *store)
 			run, err := openStoredRun(ctx, *store, args[0])
 			if err != nil {
 				return err
 			}
 			defer run.store.Close()
+			if file.path != "" {
+				s.overrides = []string{"-f", shellWord(file.path)}
+			} else if address != "" {
+				s.overrides = []string{"--temporal", shellWord(address)}
+			}
 			message, err := s.message(ctx, args[1:])
 			if err != nil {
 				return err
@@ -67,14 +74,16 @@ A run on a fleet goes on there, with the workers' agent file.`,
 				return err
 			}
 			c, err := agent.Load(ctx, run.ID())
-			if err == nil && rewind {
-				err = c.Rewind(ctx)
-			}
 			if err != nil {
 				return err
 			}
+			if rewind {
+				if err := c.Rewind(ctx); err != nil {
+					return errors.New(cause(err))
+				}
+			}
 			return s.converse(ctx, c, message)
-		},
+		}),
 	}
 	file.register(cmd, "")
 	view.register(cmd)
@@ -92,11 +101,11 @@ func (s *session) resumeOnFleet(cmd *cobra.Command, run *storedRun, address, mes
 	defer r.link.Close()
 	if rewind {
 		if err := r.Rewind(ctx); err != nil {
-			return err
+			return errors.New(cause(err))
 		}
 	}
 	if message != "" {
-		err = r.Add(ctx, message)
+		err = send(ctx, r, message)
 	} else {
 		err = r.Wake(ctx)
 	}

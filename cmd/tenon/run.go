@@ -49,7 +49,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 		Example: `  tenon run -f agent.yaml "Which of this week's notes report a bug?"
   git diff | tenon run Review this change: -`,
 		Args: strayAgentFile,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			ctx, s := cmd.Context(), newSession(cmd, view, store)
 			if err := onFleet.check(cmd); err != nil {
 				return err
@@ -97,7 +97,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 				return err
 			}
 			return s.converse(ctx, c, prompt)
-		},
+		}),
 	}
 	file.register(cmd, defaultAgentFile)
 	view.register(cmd)

@@ -55,7 +55,7 @@ func (d *jsonDisplay) print(e tenon.Event, failure error) {
 		Error string `json:"error,omitzero"`
 	}{Run: d.id, Event: e}
 	if failure != nil {
-		line.Error = strings.TrimPrefix(failure.Error(), "tenon: ")
+		line.Error = cause(failure)
 	}
 	d.err = cmp.Or(d.err, cli.JSONLine(d.out, line))
 }

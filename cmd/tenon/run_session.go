@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"net/http"
 	"os/user"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,11 +27,6 @@ type driver interface {
 	Stream(ctx context.Context) iter.Seq2[tenon.Event, error]
 }
 
-const (
-	exitWaiting     = 3
-	exitInterrupted = 130
-)
-
 // A session puts a driver before a user: it shows events, asks for approvals and chats.
 type session struct {
 	display  display
@@ -43,7 +36,9 @@ type session struct {
 	chatting bool
 	onFleet  bool
 
-	store string // as the user named it, for the commands that are suggested
+	// For the commands that are suggested:
+	store     string   // as the user named it
+	overrides []string // the flags that replace what the run remembers
 }
 
 func newSession(cmd *cobra.Command, view viewFlags, store string) *session {
@@ -56,21 +51,29 @@ func newSession(cmd *cobra.Command, view viewFlags, store string) *session {
 // converse adds message, if there is one, and runs to the answer or, in a chat,
 // until the user leaves. Its error is the command's.
 func (s *session) converse(ctx context.Context, d driver, message string) error {
+	if err := send(ctx, d, message); err != nil {
+		return s.conclude(ctx, d.ID(), nil, err)
+	}
 	s.display.start(d.ID())
 	if s.chatting {
-		return s.chat(ctx, d, message)
+		return s.chat(ctx, d)
 	}
-	res, err := s.turn(ctx, d, message)
+	res, err := s.turn(ctx, d)
 	return s.conclude(ctx, d.ID(), res, err)
 }
 
-// turn runs until there is an answer, or nothing more that can be done here.
-func (s *session) turn(ctx context.Context, d driver, message string) (res *tenon.Result, err error) {
-	if message != "" {
-		if err := d.Add(ctx, message); err != nil {
-			return nil, err
-		}
+func send(ctx context.Context, d driver, message string) error {
+	if message == "" {
+		return nil
 	}
+	if err := d.Add(ctx, message); err != nil {
+		return unsentError{err}
+	}
+	return nil
+}
+
+// turn runs until there is an answer, or nothing more that can be done here.
+func (s *session) turn(ctx context.Context, d driver) (res *tenon.Result, err error) {
 	for {
 		for e, failure := range d.Stream(ctx) {
 			if e.Kind == tenon.EventEnd {
@@ -79,14 +82,65 @@ func (s *session) turn(ctx context.Context, d driver, message string) (res *teno
 				s.display.event(e)
 			}
 		}
-		if errors.Is(err, tenon.ErrPending) && s.terminal != nil {
+		switch c, local := d.(*tenon.Conversation); {
+		case err == nil && !s.chatting && !answered(res.Conversation.History()):
+			err = errNoMessage
+		case errors.Is(err, tenon.ErrPending) && s.terminal != nil:
 			s.display.pause()
 			if err = s.decide(ctx, d, res); err == nil {
+				continue
+			}
+		case local && holdsResult(c, err):
+			if err = s.storeResult(ctx, c, err); err == nil {
 				continue
 			}
 		}
 		return res, errors.Join(err, s.display.end(res, err))
 	}
+}
+
+// answered is false for a run that is done only because it was asked nothing.
+func answered(history []tenon.Record) bool {
+	for _, r := range slices.Backward(history) {
+		if r.Kind == tenon.KindReply || r.Kind == tenon.KindRewind {
+			return r.Kind == tenon.KindReply
+		}
+	}
+	return false
+}
+
+// holdsResult reports whether err is the store's failure to take the result of a side effect.
+func holdsResult(c *tenon.Conversation, err error) bool {
+	return err != nil && errors.Is(c.Err(), tenon.ErrBusy) &&
+		!errors.Is(err, tenon.ErrBusy) && !errors.Is(err, tenon.ErrConflict) && !errors.Is(err, tenon.ErrNotFound)
+}
+
+// storeResult goes on offering a result for as long as a worker does, since it would be
+// lost with this process. If it gives up, it returns the store's last failure.
+func (s *session) storeResult(ctx context.Context, c *tenon.Conversation, failure error) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	if ctx.Err() == nil {
+		s.display.pause()
+		s.note(cli.Yellow, cause(failure)+"\nA call has run, and its result is not stored. Trying for five minutes; after that, or Ctrl-C, its outcome counts as unknown.")
+	}
+	for holdsResult(c, failure) {
+		select {
+		case <-ctx.Done():
+			return failure
+		case <-time.After(250 * time.Millisecond):
+		}
+		stored, err := c.Refresh(ctx) // which first saves what c holds
+		for _, r := range stored {
+			if r.Kind == tenon.KindResult && !r.Unsent {
+				s.display.event(tenon.Event{Kind: tenon.EventResult, Call: &r.Calls[0]})
+			}
+		}
+		if err == nil || ctx.Err() == nil {
+			failure = err
+		}
+	}
+	return failure
 }
 
 // decide asks about each call that needs approval, and takes it out of res.Pending. It
@@ -125,65 +179,6 @@ func localDecision(reason string) tenon.Decision {
 		d.By = u.Username
 	}
 	return d
-}
-
-// conclude turns the end of a run into the command's error, with the way on.
-func (s *session) conclude(ctx context.Context, id string, res *tenon.Result, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, errMayGoOn):
-		return &cli.Exit{Status: exitInterrupted, Err: err}
-	case ctx.Err() != nil:
-		s.note(cli.Yellow, "Interrupted. To go on: "+s.resumeLine(id))
-		return &cli.Exit{Status: exitInterrupted}
-	case errors.Is(err, tenon.ErrPending):
-		fmt.Fprintf(s.stderr, "%s\nThen: %s\n", describePendingCalls(s.store, id, res.Pending), s.resumeLine(id))
-		return &cli.Exit{Status: exitWaiting}
-	}
-	return errors.New(s.explain(id, err))
-}
-
-// explain gives the command line's remedy in place of the library's.
-func (s *session) explain(id string, err error) string {
-	cause := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "tenon: "), "fleet: ")
-	if e, ok := errors.AsType[*tenon.LimitError](err); ok {
-		cause, _, _ = strings.Cut(strings.Replace(cause, "Limits."+e.Limit, "limits."+strings.ToLower(e.Limit), 1), ";")
-		if s.onFleet {
-			return cause + "\nRaise it in the workers' agent file, restart them, and go on: " + s.resumeLine(id)
-		}
-		return cause + "\nRaise it in the agent file, and go on: " + s.resumeLine(id)
-	}
-	if e, ok := errors.AsType[*tenon.BusyError](err); ok {
-		return fmt.Sprintf("a call to %s has started and may still be running in another process\nAfter %s its outcome counts as unknown, and the run can go on: %s",
-			e.Call.Name, e.Until.Local().Format(time.DateTime), s.resumeLine(id))
-	}
-	if _, ok := errors.AsType[*tenon.ReplyError](err); ok {
-		return cause + "\nTo go on with a new message: " + s.resumeLine(id) + " MESSAGE"
-	}
-	if sessionLost(err) {
-		return cause
-	}
-	if e, ok := errors.AsType[*tenon.APIError](err); ok && e.Status == http.StatusNotFound {
-		return cause + "\nA run keeps its model: if the name is wrong, start another. If ANTHROPIC_BASE_URL is, mend it and go on: " + s.resumeLine(id)
-	}
-	if errors.Is(err, tenon.ErrHistory) {
-		cause, _, _ = strings.Cut(cause, "; Conversation.Rewind")
-		return cause + "\nTo go on without the last exchange: " + s.resumeLine(id, "--rewind")
-	}
-	return strings.Replace(cause, ", or give Config.Client one", "", 1) + "\nTo try again: " + s.resumeLine(id)
-}
-
-func (s *session) resumeLine(id string, flags ...string) string {
-	if strings.Contains(s.store, "://") {
-		flags = append(flags, "--store URL") // which may hold a password
-	} else if s.store != "" {
-		flags = append(flags, "--store", shellWord(s.store))
-	}
-	if strings.HasPrefix(id, "-") {
-		flags = append(flags, "--")
-	}
-	return strings.Join(slices.Concat([]string{"tenon runs resume"}, flags, []string{shellWord(id)}), " ")
 }
 
 func (s *session) note(style cli.Style, text string) {

@@ -123,10 +123,15 @@ func decisionOn(history []tenon.Record, callID string) (tenon.Record, bool) {
 	return tenon.Record{}, false
 }
 
-// earlierDecision says who came first, or else returns the conflict.
+// earlierDecision says who came first, or else what became of the call.
 func earlierDecision(history []tenon.Record, callID string, conflict error) error {
 	r, ok := decisionOn(history, callID)
 	if !ok {
+		for _, r := range history {
+			if r.Kind == tenon.KindResult && r.Calls[0].ID == callID {
+				return fmt.Errorf("that call does not wait for approval, as it has its result: %s", cli.Line(r.Calls[0].Result.Text(), 200))
+			}
+		}
 		return conflict
 	}
 	verb := "approved"

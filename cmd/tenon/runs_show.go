@@ -25,7 +25,8 @@ type runReport struct {
 	Metadata map[string]string `json:"metadata,omitempty"`
 	Text     string            `json:"text"`
 	Pending  []tenon.Call      `json:"pending,omitempty"`
-	Usage    tenon.Usage       `json:"usage"`
+	Usage    tenon.Usage       `json:"usage"` // since the last message, as in a run's result
+	Total    tenon.Usage       `json:"total"`
 	History  []tenon.Record    `json:"history"`
 }
 
@@ -43,7 +44,7 @@ func runsShowCommand(location *string) *cobra.Command {
 			}
 			defer run.store.Close()
 			res := run.Result()
-			report := runReport{run.ID(), res.State, run.Metadata(), res.Text, res.Pending, res.Total, run.History()}
+			report := runReport{run.ID(), res.State, run.Metadata(), res.Text, res.Pending, res.Usage, res.Total, run.History()}
 			// Only the store knows that a limit stopped it.
 			page, err := run.store.List(cmd.Context(), &store.ListOptions{ID: run.ID()})
 			if err != nil {
@@ -77,7 +78,7 @@ type runTimeline struct {
 }
 
 func (t *runTimeline) report(r runReport) {
-	fmt.Fprintf(t.out, "Run    %s\nState  %s\nUsage  %s\n", shellWord(r.ID), shellWord(string(r.State)), cli.Usage(r.Usage))
+	fmt.Fprintf(t.out, "Run    %s\nState  %s\nUsage  %s\n", shellWord(r.ID), shellWord(string(r.State)), cli.Usage(r.Total))
 	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
 		fmt.Fprintf(t.out, "Meta   %s=%s\n", shellWord(key), shellWord(r.Metadata[key]))
 	}

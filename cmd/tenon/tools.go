@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -85,7 +86,8 @@ func printToolDetails(w io.Writer, tools []*tenon.Tool) {
 		}
 		info := t.Info()
 		schema := gjson.GetBytes(info.Sent, `input_schema|@pretty:{"width":100}`).Raw
-		fmt.Fprintf(w, "%s (%s)\n\n%s\n\nInput: %s\n", cli.Bold.Paint(w, info.Name), toolTraits(info), cli.Safe(info.Description), cli.Safe(strings.TrimSpace(schema)))
+		schema = cmp.Or(strings.TrimSpace(schema), "as the API defines it for "+gjson.GetBytes(info.Sent, "type").Str)
+		fmt.Fprintf(w, "%s (%s)\n\n%s\n\nInput: %s\n", cli.Bold.Paint(w, info.Name), toolTraits(info), cli.Safe(info.Description), cli.Safe(schema))
 	}
 }
 
