@@ -61,15 +61,24 @@ var (
 	label = regexp.MustCompile(`(?:^|[^\pL])(?:(?:door|window|gate|exit|room|stair|ramp|landing|corridor|level|floor|wall|beam|column|joist|` +
 		`grid|bay|unit|type|item|mark|porte|fenêtre|salle|local|escalier|rampe|palier|couloir|niveau|étage|mur|poutre|poteau|lot|no\.?|n°) |# ?)$`)
 	labelThenFigure = regexp.MustCompile(`^(\d{1,3}) [1-9]\d\d\b`)
-	fixedSpaces     = strings.NewReplacer("\u202f", "\u00a0", "\u2009", "\u00a0")
+	fixedSpace      = regexp.MustCompile(`(\d{1,3})[\x{a0}\x{2009}\x{202f}](\d{3})`)
 )
 
-// checkLabel refuses "Door 2 815 mm", which may be door 2 or a door of 2,815 mm. A
-// thin or no-break space in the original text is there to group thousands.
-func checkLabel(before, figure, original string) error {
+func endsInLabel(text string) bool { return label.MatchString(text[max(0, len(text)-20):]) }
+
+// groupedFigures returns the figures whose thousands a thin or no-break space groups.
+func groupedFigures(text string) map[string]bool {
+	figures := map[string]bool{}
+	for _, m := range fixedSpace.FindAllStringSubmatch(text, -1) {
+		figures[m[1]+" "+m[2]] = true
+	}
+	return figures
+}
+
+// checkLabel refuses "Door 2 815 mm", which may be door 2 or a door of 2,815 mm.
+func checkLabel(before, figure string, grouped map[string]bool) error {
 	m := labelThenFigure.FindStringSubmatch(figure)
-	if m == nil || !label.MatchString(before[max(0, len(before)-20):]) ||
-		strings.Contains(fixedSpaces.Replace(original), strings.ReplaceAll(m[0], " ", "\u00a0")) {
+	if m == nil || !endsInLabel(before) || grouped[m[0]] {
 		return nil
 	}
 	return fmt.Errorf("%s is ambiguous, since %s may be the number of what it measures", m[0], m[1])
@@ -78,11 +87,11 @@ func checkLabel(before, figure, original string) error {
 // split matches two readings that may well be one figure, of which neither is the value.
 var (
 	split = regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`\d+(?: - | and | et | & |[_+])\d/\d.*`,   // 1 and 1/2 in
-		`\d+(?:'\d{3}|·\d).*`,                     // 1'200 mm, 0·90 m
-		`0[.,] \d+(?:[^\d.,].*)?`,                 // 0, 90 m
-		`\d+' (?:\d|1[01])(?: \pL{3,})?`,          // 2' 10
-		`\pL+ (?:feet|foot)(?:,| and)? .+ inch.*`, // two feet ten inches
+		`\d+(?: - | and | et | & |[_+])\d/\d.*`,    // 1 and 1/2 in
+		`\d+(?:'\d{3}|·\d).*`,                      // 1'200 mm, 0·90 m
+		`0[.,] \d+(?:[^\d.,].*)?`,                  // 0, 90 m
+		`\d+' (?:\d|1[01])(?: \pL{3,})?`,           // 2' 10
+		`\pL+ (?:feet|foot)(?:,| and)? \S+ inch.*`, // two feet ten inches
 	}, "|") + `)$`)
 	splitAtComma = regexp.MustCompile(`^\d, \d\d? ?(?:m|mètres?|%)$`)
 )

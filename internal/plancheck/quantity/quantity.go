@@ -123,6 +123,7 @@ func list(found []reading) string {
 	for _, r := range found[:min(len(found), most)] {
 		texts = append(texts, r.text)
 	}
+	texts = slices.Compact(texts)
 	if len(found) > most {
 		texts = append(texts, "…")
 	}

@@ -1,6 +1,7 @@
 package quantity
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -21,7 +22,7 @@ type reading struct {
 var (
 	oneSpelling = strings.NewReplacer(
 		"’", "'", "‘", "'", "′", "'", "“", `"`, "”", `"`, "″", `"`, "''", `"`, "’’", `"`,
-		"−", "-", "–", "-", "‑", "-", "‐", "-", "∕", "/", "⁄", "/", "⋅", "·", "º", "°", "˚", "°",
+		"−", "-", "–", "-", "‑", "-", "‐", "-", "∕", "/", "⁄", "/", "⋅", "·", "º", "°", "˚", "°", "+/-", "±", "+/−", "±", "Ø", " Ø ",
 		"\u00ad\n", "", "\u00ad", "", "\u200b", "", "*", " ", "`", "", "\t", " | ",
 	)
 	brokenWord     = regexp.MustCompile(`(\pL{2})-\n(\pL{2})`)
@@ -29,7 +30,8 @@ var (
 	vulgarFraction = regexp.MustCompile(`-?[¼-¾⅐-⅞]`)
 	raisedDigits   = regexp.MustCompile(`[⁰¹²³⁴-⁹]+`) // or 36¹ would read as 361
 	loweredDigits  = regexp.MustCompile(`[₀-₉]+`)
-	builtFraction  = regexp.MustCompile(`\^?(\d\d?) ?/ ?_(\d+)`) // 1¹/₂
+	builtFraction  = regexp.MustCompile(`(?:\^|\b)(\d\d?) ?/ ?_(\d+)`)          // 1¹/₂
+	fallenSquare   = regexp.MustCompile(`(/(?:ft|m)) 2($| \pL|[.,;)](?:\D|$))`) // lb/ft 2
 	timesSign      = regexp.MustCompile(`([\d'"])[xX](\d)`)
 	underscores    = regexp.MustCompile(`(^|\s)_+|_+(\s|$)`)
 )
@@ -40,6 +42,7 @@ func tidy(text string) string {
 	text = oneSpelling.Replace(loweredDigits.ReplaceAllString(text, "_$0"))
 	text = brokenWord.ReplaceAllString(text, "$1$2")
 	text = figuresOnLines.ReplaceAllString(text, "$1 | $2") // not a thousands separator
+	text = fallenSquare.ReplaceAllString(text, "$1^2$2")
 	text = timesSign.ReplaceAllString(text, "$1 x $2")
 	text = underscores.ReplaceAllString(text, " ")
 	text = vulgarFraction.ReplaceAllStringFunc(text, func(f string) string {
@@ -64,21 +67,24 @@ func lower(text string) string {
 }
 
 var (
-	token       = regexp.MustCompile(`^(?:\pL[\pL\d_]*|\^-?\d+(?:/\d+)?|\d+|.)`)
-	spanOver    = regexp.MustCompile(`^(?:[lhℓ]|span|portée) ?/ ?(` + digits + `)`)
-	riseToRun   = regexp.MustCompile(`^(\d+/\d+|` + digits + `)v?( ?: ?| in | sur )(` + digits + `)h?`)
-	feetInches  = regexp.MustCompile(`^(\d+)[ -]?(?:'|ft\.?|feet|foot|pieds?|pi)(?:,| and| et)? ?[-—]? ?(` + figure + `)`)
-	metresCents = regexp.MustCompile(`^(\d+)(m| ?m )(\d\d)\b([.,/:]\d)?`)
-	plainFigure = regexp.MustCompile(`^(` + figure + `)(?:` + exponent + `)?`)
-	beforeUnit  = regexp.MustCompile(`^\)?[ -]?`)
-	connective  = regexp.MustCompile(`^ ?(?:-|x|×|to|and|or|by|à|et|ou) ?$`)
-	notANoun    = regexp.MustCompile(`^(?:x|to|and|or|by|of|in|at|is|are|for|per|min|max|minimum|maximum|à|et|ou|au|de)$`)
+	token        = regexp.MustCompile(`^(?:\pL[\pL\d_]*|\^-?\d+(?:/\d+)?|\d+|.)`)
+	spanOver     = regexp.MustCompile(`^(?:[lhℓ]|span|portée) ?/ ?(` + digits + `)`)
+	riseToRun    = regexp.MustCompile(`^(\d+/\d+|` + digits + `)([vh]?)( ?: ?| in | sur )(` + digits + `)([vh]\b| ?\(?(?:h ?: ?v|v ?: ?h)\b\)?)?`)
+	runFirst     = regexp.MustCompile(`h ?:|v\)?$`)
+	figureGoesOn = regexp.MustCompile(`^(?:[:/]|[ -]\d+/)\d`)
+	feetInches   = regexp.MustCompile(`^(\d+)[ -]?(?:'|ft\.?|feet|foot|pieds?|pi)(?:,| and| et)? ?[-—]? ?(` + figure + `)`)
+	metresCents  = regexp.MustCompile(`^(\d+)(m| ?m )(\d\d)\b([.,/:]\d)?`)
+	plainFigure  = regexp.MustCompile(`^(` + figure + `)(?:` + exponent + `)?`)
+	beforeUnit   = regexp.MustCompile(`^\)?[ -]?`)
+	connective   = regexp.MustCompile(`^ ?(?:-|±|x|×|to|and|or|by|à|et|ou) ?$`)
+	notANoun     = regexp.MustCompile(`^(?:x|to|and|or|by|of|in|at|is|are|for|per|min|max|minimum|maximum|no|clear|wide|high|long|deep|thick|à|et|ou|au|de)$`)
 )
 
 // scan finds every quantity in a text.
 func scan(original string, c Convention) []reading {
 	text := tidy(original)
 	s := scanner{text: lower(text), convention: c}
+	grouping := groupedFigures(original)
 	var found []reading
 	for s.at < len(s.text) {
 		r, ok := s.next()
@@ -89,9 +95,9 @@ func scan(original string, c Convention) []reading {
 		r.text = text[r.start:r.end]
 		r.comma = c.comma()
 		if r.err == nil {
-			r.err = checkLabel(s.text[:r.start], r.text, original)
+			r.err = cmp.Or(checkLabel(s.text[:r.start], r.text, grouping), r.unit.checkCase(r.text))
 		}
-		if last := len(found) - 1; last >= 0 && isSplit(s.text[found[last].start:r.end], c) {
+		if last := len(found) - 1; last >= 0 && found[last].err == nil && isSplit(s.text[found[last].start:r.end], c) {
 			r.start, found = found[last].start, found[:last]
 			r.text = text[r.start:r.end]
 			r.err = fmt.Errorf("%s is ambiguous, since it may be one figure or two", r.text)
@@ -166,15 +172,26 @@ func (s *scanner) slope(text string) (reading, int) {
 	if m == nil {
 		return reading{}, 0
 	}
-	// "32 in 36 in" is two lengths, and "6 in 12" a roof's pitch.
-	if _, n := s.unitAt(text[len(m[0]):]); !strings.Contains(m[2], ":") && (m[1] != "1" && m[3] != "12" || n > 0 && !strings.HasPrefix(text[len(m[0]):], " in ")) {
-		return reading{}, 0
+	first, joint, second, rest := m[1], m[3], m[4], text[len(m[0]):]
+	_, n := s.unitAt(rest)
+	switch joint {
+	case " in ", " sur ": // "32 in 36 in" is two lengths, and "6 in 12" a roof's pitch
+		if first != "1" && second != "12" || n > 0 && !strings.HasPrefix(rest, " in ") {
+			return reading{}, 0
+		}
+	case ": ", " : ": // "Door 1: 34 in" has a label
+		if n > 0 || figureGoesOn.MatchString(rest) || endsInLabel(s.text[:s.at]) {
+			return reading{}, 0
+		}
 	}
-	r := s.quotient(m[1], m[3], one)
-	if r.err == nil && m[3] == "1" && m[1] != "1" && !strings.HasSuffix(m[0], "h") {
-		r = reading{err: fmt.Errorf("%s is ambiguous, since it may be rise to run or run to rise", m[0])}
+	marked, turned := m[2]+m[5] != "", runFirst.MatchString(m[0])
+	switch {
+	case turned && second == "1":
+		first, second = second, first
+	case turned, !marked && second == "1" && first != "1": // "1:20 (H:V)" is more likely a slip than a cliff
+		return reading{err: fmt.Errorf("%s is ambiguous, since it may be rise to run or run to rise", m[0])}, len(m[0])
 	}
-	return r, len(m[0])
+	return s.quotient(first, second, one), len(m[0])
 }
 
 func (s *scanner) feetAndInches(text string) (reading, int) {

@@ -2,6 +2,7 @@ package quantity
 
 import (
 	"cmp"
+	"fmt"
 	"math/big"
 	"regexp"
 	"slices"
@@ -201,6 +202,14 @@ func readPower(text string) (unit, int) {
 		power, n = 3, n+len(word)
 	}
 	return one.times(u, power, u.symbol+powerMarks[power]), n
+}
+
+// checkCase refuses mN and mn, which in lower case look like MN.
+func (u unit) checkCase(text string) error {
+	if strings.Contains(u.symbol, "MN") && !strings.Contains(text, "MN") {
+		return fmt.Errorf("the unit of %s is not read", text)
+	}
+	return nil
 }
 
 var powerMarks = [...]string{2: "²", 3: "³"}

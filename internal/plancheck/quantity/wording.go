@@ -66,8 +66,8 @@ func (s Source) terms() []term {
 	margin, _ := s.margins()
 	from, to := len(tidy(margin)), len(tidy(margin+s.Quotation))
 	var terms []term
-	for _, r := range scan(text, s.Convention) {
-		if r.err != nil {
+	for _, r := range s.readings(text) {
+		if r.err != nil || r.start < end {
 			continue
 		}
 		gap, last := words[end:r.start], len(terms)-1

@@ -84,6 +84,12 @@ func TestABoundOrARangeMaySettleNothing(t *testing.T) {
 		{"‹between 1:20 and 1:10›", "1:20", "at_most", "1:12", "1:10 comes out otherwise"},
 		{"‹30-36 in›", "30 in", "at_least", "32 in", ""},
 		{"‹34 to 36 in›", "36 in", "at_least", "32 in", ""},
+		{"‹32 in min < 34 in›", "34 in", "at_least", "32 in", ""},
+		{"‹Door 7 < 32 in›", "32 in", "at_least", "32 in", "only a bound"},
+		{"‹Door | Width (in)\nD1 | < 32›", "32 in", "at_least", "32 in", "only a bound"},
+		{"‹32 in› +/- 1/4 in", "32 in", "at_least", "32 in", "tolerance"},
+		{"‹820 mm ± 1%›", "820 mm", "at_least", "815 mm", "tolerance"},
+		{"‹34 ± 1 in›", "34 in", "at_least", "32 in", ""},
 		{"‹Door 2 - 36 in›", "36 in", "at_least", "32 in", ""},
 	} {
 		err := quoting(tt[0]).CheckSettles(parse(t, tt[1], quantity.Unknown), quantity.Relation(tt[2]), parse(t, tt[3], quantity.Unknown))

@@ -277,7 +277,11 @@ var symbolFont = [2][]rune{
 
 // fromSymbolFont returns what the font shows for a character, which Word may store as U+F0xx.
 func fromSymbolFont(r rune) rune {
-	if i := slices.Index(symbolFont[0], r&^0xF000); i >= 0 {
+	code := r
+	if r>>8 == 0xF0 {
+		code = r & 0xFF
+	}
+	if i := slices.Index(symbolFont[0], code); i >= 0 {
 		return symbolFont[1][i]
 	}
 	return r

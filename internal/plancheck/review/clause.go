@@ -32,10 +32,20 @@ func (c clause) source() quantity.Source {
 		source.Rows = rows
 		above := strings.Split(c.before, "\n")
 		for i := len(above) - 2; i >= 0 && strings.HasPrefix(above[i], "|"); i-- {
-			source.Header = above[i]
+			source.Header = above[i] + "\n" + above[i+1]
 		}
 	}
 	return source
+}
+
+var adjustment = regexp.MustCompile(`(?i)\b(?:add|times|fois|tol[eé]rance|for (?:each|every)|(?:per|par) (?:person(?:ne)?|occupant|habitant))\b|, plus \d`)
+
+// adjustsLimit reports whether the words at the quotation add to a figure or multiply
+// it, so that the limit may be one that the section does not state.
+func (c clause) adjustsLimit() bool {
+	const reach = 80
+	rest, _, _ := strings.Cut(c.after[:min(len(c.after), reach)], "\n")
+	return adjustment.MatchString(c.Quote + rest)
 }
 
 // exceptionMark matches the start of a labelled exception, or of the French equivalent.

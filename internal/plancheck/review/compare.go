@@ -31,14 +31,14 @@ func compare(in findingInput, provided quantity.Source, cited clause) (*Comparis
 		}
 	}
 	if failed != nil {
-		return nil, failed
+		return nil, fmt.Errorf("%w\n%s", failed, ifUnread)
 	}
 	if err := checkDirection(c.Relation, limits[0], cited.Quote); err != nil {
 		return nil, err
 	}
 	result, err := quantity.Check(value, c.Relation, limits...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w\n%s", err, ifUnread)
 	}
 	c.Provided, c.Passes, c.Account = value.String(), result.Complies, result.Account
 	if err := checkWording(c, value, limits[0], required); err != nil {
@@ -64,6 +64,8 @@ func figure(field, text, quoteField string, source quantity.Source) (quantity.Qu
 func checkVerdict(v Verdict, c *Comparison, cited clause) error {
 	exception, _ := cited.exception()
 	switch {
+	case cited.adjustsLimit() && (c.Passes && v == DoesNotComply || !c.Passes && v == Complies):
+		return fmt.Errorf("the verdict does not follow from %s.\nChange the verdict or, if the section adds to that limit or multiplies it, give no figures and show the working in explanation", c.Account)
 	case c.Passes && v == DoesNotComply:
 		return fmt.Errorf("%w: %s, so the value is %s.\nChange the verdict to %s or, if another requirement fails, quote and compare that one",
 			errArithmetic, c.Account, c.Requirement(), Complies)
@@ -98,7 +100,11 @@ func checkWording(c *Comparison, value, limit quantity.Quantity, source quantity
 	return err
 }
 
-const ifCondition = "If the figure only says when the rule applies, give no figures"
+// The ways out for a finding that is right, but that the program cannot check.
+const (
+	ifCondition = "If the figure only says when the rule applies, give no figures"
+	ifUnread    = "If a figure has to be worked out, or cannot be read or compared as written, give no figures, and explain"
+)
 
 var (
 	minimumWords = regexp.MustCompile(`(?i)\b(minimum|minimale?|at least|au moins|not? (be )?less than)\b`)
@@ -116,7 +122,7 @@ func checkDirection(relation quantity.Relation, limit quantity.Quantity, quote s
 	if isMin == isMax || relation == quantity.Between || otherBounds.MatchString(rest) || strings.Contains(limit.Dimension(), "deflection") {
 		return nil
 	}
-	const advice = "section_quote sets a %s, so relation must be %s. " + ifCondition
+	const advice = "section_quote sets a %s, so relation must be %s. If that word is about another figure, quote less. " + ifCondition
 	switch {
 	case isMin && relation != quantity.AtLeast:
 		return fmt.Errorf(advice, "minimum", quantity.AtLeast)

@@ -153,6 +153,14 @@ func (r recorder) source(e Evidence) quantity.Source {
 			source.Rows, source.Header = source.Rows+p.Text+"\n", p.Header
 		}
 	}
+	if source.Header != "" {
+		// The second row of a table may give its units.
+		i := e.Passages[len(e.Passages)-1]
+		for i > 0 && r.doc.Passages[i-1].Header == source.Header && r.doc.Passages[i-1].Text != source.Header {
+			i--
+		}
+		source.Header += "\n" + r.doc.Passages[i].Text
+	}
 	return source
 }
 

@@ -75,6 +75,7 @@ func TestChecks(t *testing.T) {
 		{"in another section", []input{rise.with(input{"section": "405.2"})}, "section_quote must be copied"},
 		{"blank quotation", []input{rise.with(input{"section_quote": " "})}, "section_quote is empty"},
 		{"value not quoted", []input{rise.with(input{"provided": "34 in"})}, "provided must be a figure in report_quote"},
+		{"value worked out", []input{rise.with(input{"provided": "1:10"})}, "give no figures"},
 		{"limit not quoted", []input{rise.with(input{"limit": "31 inches"})}, "limit must be a figure in section_quote"},
 		{"half a comparison", []input{rise.with(input{"relation": nil})}, "needs all of"},
 		{"passes a failure", []input{wrong}, "Change the verdict to does_not_comply"},
@@ -113,6 +114,18 @@ func TestJudgementIsLabelled(t *testing.T) {
 	r := open(t, t.TempDir()).play(entrance, lookup("405.6"), record(rise.with(noFigures)))
 	if !slices.Contains(r.Findings[0].Notices(), review.JudgementNotice) {
 		t.Errorf("notices: %q", r.Findings[0].Notices())
+	}
+}
+
+func TestUnitsInASecondRowAndALimitThatIsAddedTo(t *testing.T) {
+	f := open(t, t.TempDir())
+	f.addCode("town", codes.Provision{Number: "7", Text: "| Side | Depth |\n| | Minimum (mm) |\n| Push | 1000 |\nThe sill is 900 mm deep; add 150 mm for a closer."})
+	req := review.Request{Name: "a.md", Codes: []string{"town"}, Data: []byte("| Door | Depth |\n|-|-|\n| | cm |\n| D1 | 110 |\n| D2 | 95 |\n")}
+	depth := rise.with(input{"report_quote": "D2 | 95", "section": "7", "section_quote": "Push | 1000", "provided": "95 cm", "relation": "at_least", "limit": "1000 mm"})
+	closer := depth.with(input{"section_quote": "900 mm deep", "limit": "900 mm"})
+	r := f.play(req, lookup("7"), record(depth), record(closer), record(closer.with(noFigures)))
+	if len(r.Findings) != 2 || !strings.Contains(r.Steps[2].Outcome, "show the working") {
+		t.Errorf("steps: %+v", r.Steps)
 	}
 }
 
