@@ -10,6 +10,7 @@ import (
 var (
 	below   = regexp.MustCompile(`(?:\b(?:(?:less|narrower|lower|shorter|thinner|smaller|flatter) than|just (?:under|below)|moins de|inférieure?s? à) |< ?)$`)
 	above   = regexp.MustCompile(`(?:\b(?:(?:more|greater|wider|higher|longer|thicker|larger|steeper) than|just (?:over|above)|exceed(?:s|ing)?|in excess of|plus de|supérieure?s? à|dépasse(?:nt)?) |(?:^|[^-=])> ?)$`)
+	upTo    = regexp.MustCompile(`\b(?:up to|jusqu'à) $`)
 	negated = regexp.MustCompile(`(?:\b(?:no[nt]?|never|nowhere|none|ne|pas|jamais|equal to or|égale?s? ou)\b|n't|\bn')[^.,;:|]*$`)
 
 	onlyASign   = regexp.MustCompile(`^\)?(?: \pL+\.?)? ?[<>] ?$`)
@@ -37,7 +38,9 @@ func (s Source) CheckSettles(provided Quantity, relation Relation, limits ...Qua
 		}
 		// Between two figures, a sign is the author's own comparison.
 		compared := i > 0 && onlyASign.MatchString(t.before) && alike(terms[i-1].figures[0].unit.dimension, provided.unit.dimension)
-		if !compared && slices.ContainsFunc(t.beyond(provided), differs) {
+		ranged := i > 0 && terms[i-1].startsRangeTo(t) || i+1 < len(terms) && t.startsRangeTo(terms[i+1])
+		// "Up to 36 in" fails if 36 in does, since the design allows that value.
+		if !compared && slices.ContainsFunc(t.beyond(provided, result.Complies && !ranged), differs) {
 			return fmt.Errorf("the report gives %s as only a bound, and the value may be one that comes out otherwise: give no figures, and explain", provided)
 		}
 		if result.Complies && i+1 < len(terms) && plusOrMinus.MatchString(t.after) {
@@ -79,10 +82,15 @@ func (q Quantity) within(tolerance Quantity) []Quantity {
 }
 
 // beyond returns the nearest and the farthest value that words such as "less than"
-// allow the term, which states q. It returns none if there are no such words.
-func (t term) beyond(q Quantity) (values []Quantity) {
+// allow the term, which states q. It returns none if there are no such words. Those
+// such as "at most" count only if inclusive is set.
+func (t term) beyond(q Quantity, inclusive bool) (values []Quantity) {
 	var factors []string
 	switch {
+	case inclusive && (t.relation() == AtMost || upTo.MatchString(t.before)):
+		factors = []string{"1e-9"}
+	case inclusive && t.relation() == AtLeast:
+		factors = []string{"1e9"}
 	case negated.MatchString(t.before):
 	case below.MatchString(t.before):
 		factors = []string{"0.999999999", "1e-9"}

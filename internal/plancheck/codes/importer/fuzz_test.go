@@ -33,7 +33,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if !strings.ContainsAny(text, "\r\ufeff\x00\xff") {
+		if !strings.ContainsAny(text, "\r\ufeff\x00\ufffd") {
 			saved, _, err := importer.Parse(t.Context(), name, []byte("\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")))
 			if err != nil || !reflect.DeepEqual(saved, doc) {
 				t.Fatalf("as Windows saves it: %+v, %v\nwant %+v", saved, err, doc)
