@@ -164,6 +164,16 @@ tools:
 	}
 }
 
+func TestAFileCanHandleAToolThatTheAPIDefines(t *testing.T) {
+	agent := load(t, `params: {tools: [{type: bash_20250124, name: bash}]}
+tools:
+  - {command: [go, env, "{command}"], name: bash, description: Reads a setting., input: {command: string}}
+`)
+	if body := string(firstRequest(t, agent).Body); !strings.Contains(body, "bash_20250124") || strings.Contains(body, "Reads a setting") {
+		t.Errorf("want the API's definition alone in %s", body)
+	}
+}
+
 func TestValuesMeanWhatTheirSettingNeeds(t *testing.T) {
 	agent := load(t, `
 system: no

@@ -81,12 +81,6 @@ func (l *loader) build(ctx context.Context, f *file) {
 		l.Fail(l.at(&f.Params), "params has more than %d fields", maxParams)
 		return
 	}
-	if cfg.Params.SetExtraFields(fields); !accepted(&f.Params) {
-		return
-	}
-	if cfg.CompactAt = f.CompactAt; !accepted(&f.CompactAt) {
-		return
-	}
 
 	l.limits = cfg.Limits
 	groups := l.openSources(ctx, f.Tools)
@@ -105,7 +99,15 @@ func (l *loader) build(ctx context.Context, f *file) {
 			cfg.Tools = append(cfg.Tools, t.finish())
 		}
 	}
-	accepted(&f.Tools)
+	if !accepted(&f.Tools) {
+		return
+	}
+	// After the tools, since one that the API defines needs its handler among them.
+	if cfg.Params.SetExtraFields(fields); !accepted(&f.Params) {
+		return
+	}
+	cfg.CompactAt = f.CompactAt
+	accepted(&f.CompactAt)
 	l.agent.Config = cfg
 }
 

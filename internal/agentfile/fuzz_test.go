@@ -48,6 +48,7 @@ func FuzzLoad(f *testing.F) {
 		"tools:\n  - openapi: api.yaml\n    token: ${TOKEN}\n    write: true\n    include: [save, GET *]\n    fixed: {id: '${UNSET:-7}'}\n",
 		"tools:\n  - command: [go, '-n={n}', '{v?-v}', '${TOKEN}']\n    name: a\n    description: d\n    ok_statuses: 1\n    input: {n: {type: int, enum: [1, 2], default: 1}, v: bool}\n",
 		"tools:\n  - database: app.db\n    queries:\n      - {name: q, description: d, sql: 'select :a', input: {a: {type: list, items: {type: number}, optional: on}}}\n",
+		"{", "# empty\n---",
 		"%YAML 1.2\n---\ntools: [{mcp: server --stdio, env: {A: b}}] # one\n...\n",
 	} {
 		f.Add([]byte(seed))

@@ -58,7 +58,6 @@ func (r *Reader) syntaxError(err error) {
 	if unclosed.MatchString(message) {
 		at = began
 	}
-	at.Line = min(at.Line, len(r.lines)) // the parser counts a line after the last
 	hint := r.Hint(at)
 	switch {
 	case strings.HasPrefix(message, "unknown anchor"):

@@ -22,6 +22,9 @@ type Remark struct {
 
 // Fail records a mistake.
 func (r *Reader) Fail(at Position, format string, args ...any) {
+	if len(r.lines) > 0 {
+		at.Line = min(at.Line, len(r.lines)) // the parser counts a line after the last
+	}
 	r.Faults = append(r.Faults, Remark{at, fmt.Sprintf(format, args...)})
 }
 
