@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
 	"github.com/tenon/tenon"
@@ -101,11 +100,11 @@ type awayClient struct {
 	failures atomic.Int32
 }
 
-func (c *awayClient) DescribeWorkflowExecution(ctx context.Context, id, run string) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
+func (c *awayClient) DescribeWorkflow(ctx context.Context, id, run string) (*client.WorkflowExecutionDescription, error) {
 	if c.failures.Add(-1) >= 0 {
 		return nil, serviceerror.NewDeadlineExceeded("context deadline exceeded")
 	}
-	return c.Client.DescribeWorkflowExecution(ctx, id, run)
+	return c.Client.DescribeWorkflow(ctx, id, run)
 }
 
 func TestWaitOutlastsTemporal(t *testing.T) {

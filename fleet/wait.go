@@ -109,14 +109,13 @@ func (c *Conversation) awaitLatest(ctx context.Context) *ending {
 
 // latestRun returns "" if there is none, or it is past the namespace's retention.
 func (c *Conversation) latestRun(ctx context.Context) (run string, open bool, err error) {
-	d, err := c.fleet.temporal.DescribeWorkflowExecution(ctx, c.fleet.workflowID(c.ID()), "")
+	d, err := c.fleet.temporal.DescribeWorkflow(ctx, c.fleet.workflowID(c.ID()), "")
 	if isNotFound(err) {
 		return "", false, nil
 	} else if err != nil {
 		return "", false, temporalError(ctx, err)
 	}
-	info := d.GetWorkflowExecutionInfo()
-	return info.GetExecution().GetRunId(), info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, nil
+	return d.WorkflowExecution.RunID, d.Status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, nil
 }
 
 func (c *Conversation) awaitRun(ctx context.Context, run string) *ending {
