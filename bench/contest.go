@@ -66,11 +66,11 @@ var oneCall = []int{0}
 
 var contests = []contest{{
 	name:     "Short",
-	work:     work.Work{Tools: 2, Turns: 3, Conversations: 300, WarmUps: 30, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall},
+	work:     work.Work{Tools: 2, Turns: 3, Conversations: 1000, WarmUps: 30, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall},
 	measures: []measure{cpuPerTurn(target{0.5, peers})},
 }, {
 	name:     "Long",
-	work:     work.Work{Tools: 20, Turns: 100, Conversations: 3, WarmUps: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall},
+	work:     work.Work{Tools: 20, Turns: 100, Conversations: 6, WarmUps: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall},
 	measures: []measure{cpuPerTurn(target{0.15, goPeers}, target{2, floor})},
 }, {
 	name:     "Very long",
