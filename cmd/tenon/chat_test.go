@@ -12,6 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tenontest"
 )
 
@@ -165,6 +166,7 @@ func TestCtrlCLeavesARunResumable(t *testing.T) {
 }
 
 func TestCtrlCDuringASideEffect(t *testing.T) {
+	testenv.Program(t, "sh")
 	d := newAgentDesk(t, "tools: [{command: [sh, slow.sh], name: slow, description: Takes long., approval: never}]\n",
 		tenontest.Reply(tenontest.Call("slow", `{}`)), tenontest.Say("I will check."))
 	d.write("slow.sh", "echo started > started\nexec sleep 100\n")
@@ -179,6 +181,7 @@ func TestCtrlCDuringASideEffect(t *testing.T) {
 }
 
 func TestResumeAfterACrashRepeatsNoSideEffect(t *testing.T) {
+	testenv.Program(t, "sh")
 	d := newAgentDesk(t, "tools: [{command: [sh, crash.sh], name: crash, description: Crashes., approval: never, timeout: 1h}]\n",
 		tenontest.Reply(tenontest.Call("crash", `{}`)))
 	d.write("crash.sh", "echo ran >> log\nkill -9 $PPID\n")

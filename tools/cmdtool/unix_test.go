@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tools/cmdtool"
 )
 
@@ -49,6 +50,7 @@ func TestNothingOutlivesACall(t *testing.T) {
 }
 
 func TestAStoppedWriteHasAnUnknownOutcome(t *testing.T) {
+	testenv.Program(t, "sh")
 	for script, opt := range map[string]tenon.Option{"sleep 60": tenon.Timeout(300 * time.Millisecond), "kill -9 $$": {}} {
 		tool := newTool[struct{}](t, cmdtool.Command{Args: []string{"sh", "-c", script}}, opt)
 		if got := call(t, tool, ""); !got.Unknown && !strings.Contains(got.Text(), "before it began") {
