@@ -116,10 +116,14 @@ func (j *job) run(parent context.Context, deadline time.Time, leave func()) {
 		}
 	})()
 
-	o, gaveUp := crashed(j.plan.Effect), false
+	var o *outcome
+	gaveUp := false
 	defer func() { // also reached by runtime.Goexit
 		if p := recover(); p != nil {
 			j.agent.log.ErrorContext(ctx, "tool panicked", "conversation", j.id, "tool", j.plan.Name, "panic", p, "stack", string(debug.Stack()))
+		}
+		if o == nil && !gaveUp {
+			o = crashed(j.plan.Effect)
 		}
 		if !finish(o) && !gaveUp && j.settled != nil {
 			<-j.settled

@@ -119,13 +119,5 @@ func (s *session) wayOn(id string, err error) string {
 }
 
 func (s *session) resumeLine(id string, flags ...string) string {
-	if strings.Contains(s.store, "://") {
-		flags = append(flags, "--store URL") // which may hold a password
-	} else if s.store != "" {
-		flags = append(flags, "--store", shellWord(s.store))
-	}
-	if strings.HasPrefix(id, "-") {
-		flags = append(flags, "--")
-	}
-	return strings.Join(slices.Concat([]string{"tenon runs resume"}, s.overrides, flags, []string{shellWord(id)}), " ")
+	return strings.Join(slices.Concat([]string{"tenon runs resume"}, s.overrides, flags, []string{runWords(s.store, id)}), " ")
 }

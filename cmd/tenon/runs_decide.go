@@ -143,21 +143,12 @@ func earlierDecision(history []tenon.Record, callID string, conflict error) erro
 
 // describePendingCalls never shortens an input, since that is what gets approved.
 func describePendingCalls(location, id string, pending []tenon.Call) string {
-	var flags string
-	if strings.Contains(location, "://") {
-		flags = " --store URL" // which may hold a password
-	} else if location != "" {
-		flags = " --store " + shellWord(location)
-	}
-	if strings.HasPrefix(id, "-") {
-		flags += " --"
-	}
 	var b strings.Builder
 	for _, call := range pending {
 		if input := cli.Safe(string(call.Input)); call.NeedsApproval {
 			fmt.Fprintf(&b, "\nWaits for approval: %s %s\n", shellWord(call.Name), input)
 			for _, verb := range []string{"approve", "deny"} {
-				fmt.Fprintf(&b, "  tenon runs %s%s %s %s\n", verb, flags, shellWord(id), shellWord(call.ID))
+				fmt.Fprintf(&b, "  tenon runs %s %s %s\n", verb, runWords(location, id), shellWord(call.ID))
 			}
 		} else {
 			fmt.Fprintf(&b, "\nWaits for its program to answer: %s %s\n", shellWord(call.Name), input)

@@ -27,6 +27,20 @@ func shellWord(s string) string {
 	return "'" + strings.NewReplacer("'", `'\''`, "\n", `\n`, "\t", `\t`).Replace(cli.Safe(s)) + "'"
 }
 
+// runWords names a run in a command that is suggested: its store, and then its id.
+func runWords(store, id string) string {
+	var flags string
+	if strings.Contains(store, "://") {
+		flags = "--store URL " // which may hold a password
+	} else if store != "" {
+		flags = "--store " + shellWord(store) + " "
+	}
+	if strings.HasPrefix(id, "-") {
+		flags += "-- "
+	}
+	return flags + shellWord(id)
+}
+
 // argCount wants between least and most arguments, and says which they are.
 func argCount(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {

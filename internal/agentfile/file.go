@@ -106,8 +106,9 @@ func (l *loader) build(ctx context.Context, f *file) {
 	if cfg.Params.SetExtraFields(fields); !accepted(&f.Params) {
 		return
 	}
-	cfg.CompactAt = f.CompactAt
-	accepted(&f.CompactAt)
+	if cfg.CompactAt = f.CompactAt; cfg.CompactAt != 0 {
+		accepted(&f.CompactAt)
+	}
 	l.agent.Config = cfg
 }
 

@@ -61,10 +61,10 @@ func (s Source) Wordings(limit, provided Quantity) []Wording {
 }
 
 func (s Source) terms() []term {
-	text := s.surroundings()
+	before, after := s.margins()
+	text := before + s.Quotation + after
 	words, end := lower(tidy(text)), 0
-	margin, _ := s.margins()
-	from, to := len(tidy(margin)), len(tidy(margin+s.Quotation))
+	from, to := len(tidy(before)), len(tidy(before+s.Quotation))
 	var terms []term
 	for _, r := range s.readings(text) {
 		if r.err != nil || r.start < end {
