@@ -18,6 +18,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/tenon/tenon/internal/plancheck/pdf"
 )
 
 // Digest is the name of the built-in code: summaries of provisions of the ADA
@@ -124,7 +126,32 @@ type Document struct {
 	Edition    string
 	Source     string
 	Provisions []Provision // in reading order
+
+	// Gaps say what the import found to be missing, each as a phrase such as
+	// "the numbering skips 2C4 to 2C9". A code that has any is incomplete.
+	Gaps []string
+
+	PDF   []byte // the file, if it is a PDF
+	Pages int    // how many it has
 }
+
+// A Region is where part of a section is printed, in a code imported from a PDF.
+type Region struct {
+	Page int `json:"page"` // position in the file, from 1
+	pdf.Rect
+	Kind  RegionKind `json:"kind"`
+	Label string     `json:"label,omitempty"` // of a table or diagram that has a caption, as in "Table 1.1"
+}
+
+// A RegionKind says what a [Region] shows.
+type RegionKind string
+
+// The kinds of region.
+const (
+	TextRegion    RegionKind = "text"
+	TableRegion   RegionKind = "table"
+	DiagramRegion RegionKind = "diagram" // also a whole page that has no text layer
+)
 
 // A Provision is one entry in a document's outline.
 type Provision struct {
@@ -134,4 +161,5 @@ type Provision struct {
 	Heading    string
 	Text       string // its own, without its subsections'
 	Advisories []Advisory
+	Regions    []Region // of its own text, tables and diagrams, in reading order
 }

@@ -137,7 +137,8 @@ func (p *Page) write(lines []line) {
 					}
 					start := text.Len()
 					text.WriteString(w.text)
-					p.words = append(p.words, placedWord{int32(start), int32(text.Len()), runs, p.fraction(w.box, r.turns)})
+					at := p.fraction(w.box, r.turns)
+					p.Words = append(p.Words, Word{int32(start), int32(text.Len()), runs, at.left, at.top, at.right, at.bottom})
 				}
 			}
 		}

@@ -35,7 +35,7 @@ type Page struct {
 	// Pictured reports that a page that is not Scanned has a sizeable picture.
 	Pictured bool
 
-	words []placedWord
+	Words []Word // in the order of Text
 }
 
 // A Line is a line of prose or a whole table row, even one whose cells wrap.
@@ -61,11 +61,22 @@ type Rect struct {
 	H float64 `json:"h"`
 }
 
-type placedWord struct {
-	start, end int32 // in Page.Text
-	run        int32 // words of one run share a baseline and a cell
-	box        box   // in fractions of the page
+// Union returns the smallest area that holds r and o.
+func (r Rect) Union(o Rect) Rect { return r.box().union(o.box()).rect() }
+
+func (r Rect) box() box {
+	return box{float32(r.X), float32(r.Y), float32(r.X + r.W), float32(r.Y + r.H)}
 }
+
+// A Word is a range of [Page.Text], and where it is printed.
+type Word struct {
+	Start, End int32
+	Run        int32 // words of one run share a baseline and a cell
+
+	Left, Top, Right, Bottom float32 // in fractions of the page
+}
+
+func (w Word) box() box { return box{w.Left, w.Top, w.Right, w.Bottom} }
 
 // Read returns every page of a PDF.
 func Read(ctx context.Context, data []byte) ([]Page, error) {
@@ -94,11 +105,11 @@ func (p *Page) Rects(start, end int) []Rect {
 		return nil
 	}
 	var rects []Rect
-	i := sort.Search(len(p.words), func(i int) bool { return int(p.words[i].end) > start })
-	for i < len(p.words) && int(p.words[i].start) < end {
-		area, run := p.words[i].box, p.words[i].run
-		for ; i < len(p.words) && int(p.words[i].start) < end && p.words[i].run == run; i++ {
-			area = area.union(p.words[i].box)
+	i := sort.Search(len(p.Words), func(i int) bool { return int(p.Words[i].End) > start })
+	for i < len(p.Words) && int(p.Words[i].Start) < end {
+		area, run := p.Words[i].box(), p.Words[i].Run
+		for ; i < len(p.Words) && int(p.Words[i].Start) < end && p.Words[i].Run == run; i++ {
+			area = area.union(p.Words[i].box())
 		}
 		rects = append(rects, area.rect())
 	}

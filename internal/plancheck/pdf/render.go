@@ -15,6 +15,7 @@ import (
 
 const (
 	imageSide   = 1568      // Claude takes an image of this size however many a request holds
+	maxZoom     = 3         // of an area, against the same area in the image of its page
 	maxPNGBytes = 512 << 10 // a larger page is a photograph or a scan, which suits JPEG
 )
 
@@ -28,6 +29,14 @@ type Image struct {
 // Render draws a page, counted from 1, at 1568 pixels on its longer side.
 // The image is within the Claude API's limits.
 func Render(ctx context.Context, data []byte, page int) (Image, error) {
+	return RenderArea(ctx, data, page, WholePage)
+}
+
+// WholePage is the area of a whole page.
+var WholePage = Rect{W: 1, H: 1}
+
+// RenderArea is [Render] for part of a page, which it enlarges up to three times.
+func RenderArea(ctx context.Context, data []byte, page int, area Rect) (Image, error) {
 	return withDocument(ctx, data, func(doc *document) (Image, error) {
 		if page < 1 || page > doc.pages {
 			return Image{}, fmt.Errorf("there is no page %d: the PDF has pages 1 to %d", page, doc.pages)
@@ -35,10 +44,21 @@ func Render(ctx context.Context, data []byte, page int) (Image, error) {
 		if err := doc.flatten(doc.page(page - 1)); err != nil {
 			return Image{}, fmt.Errorf("%w (page %d: %w)", ErrDamaged, page, err)
 		}
-		drawn, err := doc.lib.RenderPageInPixels(&requests.RenderPageInPixels{
+		request := &requests.RenderPageInPixels{
 			Page: doc.page(page - 1), Width: imageSide, Height: imageSide,
 			RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,
-		})
+		}
+		if area != WholePage {
+			v, err := doc.view(request.Page)
+			if err != nil {
+				return Image{}, fmt.Errorf("%w (page %d: %w)", ErrDamaged, page, err)
+			}
+			crop := &requests.RenderPageCrop{X: area.X * v.width, Y: area.Y * v.height, Width: area.W * v.width, Height: area.H * v.height}
+			enlarged := maxZoom * imageSide * max(crop.Width, crop.Height) / max(v.width, v.height)
+			side := min(imageSide, int(enlarged)+1)
+			request.Crop, request.Width, request.Height = crop, side, side
+		}
+		drawn, err := doc.lib.RenderPageInPixels(request)
 		if err != nil {
 			return Image{}, fmt.Errorf("%w (page %d: %w)", ErrDamaged, page, err)
 		}

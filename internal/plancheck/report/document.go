@@ -43,6 +43,7 @@ const (
 	Row       Kind = "row"    // of a table, with " | " between cells
 	Margin    Kind = "margin" // a running header or footer
 	Scan      Kind = "scan"   // stands for a scanned page, and has no text
+	Figure    Kind = "figure" // a picture or a drawing; its text is its labels, if it has any
 )
 
 // A Passage is the unit that a finding covers: at most 2,000 bytes of text.
@@ -57,6 +58,12 @@ type Passage struct {
 	Heading string // the nearest heading before it, or a heading's own text
 	Level   int    // of a heading, from 1
 	Header  string // for a row, the row that names its table's columns, if any
+
+	Table, Row int  // for a row, its table's number in the report and its own in the table, from 1
+	Unsure     bool // a row of a PDF's table whose cells may stand under the wrong headers
+
+	Area    pdf.Rect // of a figure on a PDF's page
+	Picture string   // of a figure in a DOCX, its file in the archive
 }
 
 // End returns the offset in Document.Text at which the passage ends.
