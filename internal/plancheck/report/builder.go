@@ -1,17 +1,21 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/plancheck/pdf"
 )
 
 const (
 	maxPassageBytes = 2000
 	maxHeadingBytes = 200
 	cellSeparator   = " | "
+	barInCell       = "¦" // stands for "|" inside a cell, which would split it in two
 )
 
 // A builder collects passages, whatever the format.
@@ -20,14 +24,21 @@ type builder struct {
 	text    strings.Builder
 	heading string
 	header  string
+	tables  int // so far in the report
 	rows    int // so far in the current table
 }
 
 // add appends a passage, in pieces if it is long. For a PDF, origin is the
-// offset of its text in the page.
+// offset of its text in the page. A row keeps the Header that it comes with.
 func (b *builder) add(p Passage, origin int) {
-	if p.Kind != Scan && strings.Trim(p.Text, "| \t\n\u00a0") == "" || b.text.Len() > MaxTextBytes || len(b.doc.Passages) > MaxLines {
+	if b.full() {
 		return
+	}
+	if isBlank(p.Text) {
+		if p.Kind != Scan && p.Kind != Figure {
+			return
+		}
+		p.Text = ""
 	}
 	if p.Kind == Heading && len(p.Text) > maxHeadingBytes {
 		p.Kind, p.Level = Paragraph, 0
@@ -37,15 +48,21 @@ func (b *builder) add(p Passage, origin int) {
 		b.heading = strings.Join(strings.Fields(p.Text), " ")
 		b.endTable()
 	case Row:
-		p.Header = b.headerFor(p.Text)
+		if b.rows == 0 {
+			b.tables++
+		}
+		b.rows++
+		p.Table, p.Row = b.tables, b.rows
+		p.Header = cmp.Or(p.Header, b.guessHeader(p.Text))
 	case Paragraph, Scan:
 		b.endTable()
-	case Margin: // a table goes on over the page
+	case Margin, Figure: // A table goes on over the page, and past a picture in a cell.
 	}
 	p.Heading = b.heading
 	for rest := strings.TrimRightFunc(p.Text, unicode.IsSpace); ; {
 		n := pieceLength(rest)
-		if p.Text = strings.TrimRight(rest[:n], " \n"); p.Text != "" || p.Kind == Scan {
+		p.Text = strings.TrimRight(rest[:n], " \n")
+		if p.Text != "" || p.Kind == Scan || p.Kind == Figure {
 			p.Index, p.Start = len(b.doc.Passages), b.text.Len()
 			b.doc.Passages = append(b.doc.Passages, p)
 			b.text.WriteString(p.Text)
@@ -57,11 +74,22 @@ func (b *builder) add(p Passage, origin int) {
 		if p.Line > 0 {
 			p.Line += strings.Count(rest[:n], "\n")
 		}
-		if rest, origin = rest[n:], origin+n; rest == "" {
+		rest, origin = rest[n:], origin+n
+		if rest == "" {
 			return
+		}
+		if p.Kind == Figure { // One passage has the image, and the rest of its labels are text.
+			p.Kind, p.Area, p.Picture = Paragraph, pdf.Rect{}, ""
 		}
 	}
 }
+
+// full reports whether the document is past a limit, so that it will be refused.
+func (b *builder) full() bool {
+	return b.text.Len() > MaxTextBytes || len(b.doc.Passages) > MaxLines
+}
+
+func isBlank(text string) bool { return strings.Trim(text, "| \t\n\u00a0") == "" }
 
 // pieceLength returns where to cut text: after a sentence if possible.
 func pieceLength(text string) int {
@@ -83,10 +111,9 @@ func pieceLength(text string) int {
 
 func (b *builder) endTable() { b.header, b.rows = "", 0 }
 
-// headerFor returns the header of the row that comes next. That is the table's
+// guessHeader returns the header of the row just counted. That is the table's
 // first row, or its second if the first only groups columns; neither holds figures.
-func (b *builder) headerFor(row string) string {
-	b.rows++
+func (b *builder) guessHeader(row string) string {
 	if b.rows > 2 || len(row) > maxPassageBytes {
 		return b.header
 	}

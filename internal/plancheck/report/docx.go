@@ -55,7 +55,7 @@ func (b *builder) readDOCX(ctx context.Context, data []byte) error {
 		return damaged("its main text is missing")
 	}
 
-	b.doc.Format = DOCX
+	b.doc.Format, b.doc.file = DOCX, data
 	r := &docxReader{builder: b, styles: newStyles()}
 	for _, name := range []string{"word/styles.xml", "word/numbering.xml"} {
 		if err := eachElement(ctx, archive, name, r.styles.define); err != nil {
