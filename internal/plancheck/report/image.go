@@ -19,6 +19,7 @@ import (
 	_ "golang.org/x/image/webp"
 
 	"github.com/tenon/tenon/internal/plancheck/pdf"
+	"github.com/tenon/tenon/internal/textfile"
 )
 
 const (
@@ -73,6 +74,13 @@ func (d *Document) pictureFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	return fs.ReadFile(archive, name)
+}
+
+// isImage reports whether a file is an image. Scanners often write TIFF, which
+// textfile does not know.
+func isImage(data []byte) bool {
+	_, _, err := image.DecodeConfig(bytes.NewReader(data))
+	return err == nil || textfile.IsImage(data)
 }
 
 // checkPicture reads the start of a picture, and says why it cannot be drawn.

@@ -34,7 +34,10 @@ var (
 	ErrUnsupported = errors.New("the report's format is not supported")
 )
 
-const supported = "save it as PDF, DOCX, Markdown or text"
+const (
+	supported = "save it as PDF, DOCX, Markdown or text"
+	asScan    = "print or save it as PDF, and it will be read as a scan"
+)
 
 // A Format is a kind of file.
 type Format string
@@ -86,6 +89,8 @@ func (b *builder) read(ctx context.Context, data []byte) error {
 		return fmt.Errorf("%w: the file has 0 bytes", ErrEmpty)
 	case len(data) > MaxBytes:
 		return tooLarge("a file", MaxBytes)
+	case isImage(data):
+		return fmt.Errorf("%w: this is an image; %s", ErrUnsupported, asScan)
 	case starts("PK\x03\x04"):
 		return b.readDOCX(ctx, data)
 	case starts("\xd0\xcf\x11\xe0"):
@@ -106,7 +111,12 @@ func (b *builder) read(ctx context.Context, data []byte) error {
 		return tooLarge("its text", MaxTextBytes)
 	}
 	text, err := textfile.Decode(data)
-	if err != nil {
+	switch {
+	case errors.Is(err, textfile.ErrBinary):
+		return fmt.Errorf("%w: %w; open it in the program that made it, and %s", ErrUnsupported, err, supported)
+	case errors.Is(err, textfile.ErrLostCharacter):
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	case err != nil:
 		return fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
 	if strings.Count(text, "\n") > MaxLines {
@@ -120,8 +130,8 @@ func (b *builder) read(ctx context.Context, data []byte) error {
 	return nil
 }
 
-// notText lists what people may send as a report, but "save it as UTF-8" would not fix.
-var notText = []string{".doc", ".htm", ".html", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic", ".dwg", ".dxf", ".ifc", ".rvt"}
+// notText lists other formats that people send as a report. Some would pass for text.
+var notText = []string{".doc", ".htm", ".html", ".svg", ".heic", ".dwg", ".dxf", ".ifc", ".rvt"}
 
 var errTooManyLines = fmt.Errorf("%w: the limit is a million lines or paragraphs; split it into smaller files", ErrTooLarge)
 

@@ -142,6 +142,8 @@ var (
 	jsonStart = regexp.MustCompile(`^\s*(\{\s*"|\[\s*\{)`)
 )
 
+const getText = "use the publisher's XML, PDF or text file or, for a scan, the text that an OCR program reads from it"
+
 // read chooses a format by content where it can, since a URL often has no extension.
 func read(ctx context.Context, ext string, data []byte, r *Report) (codes.Document, error) {
 	switch {
@@ -149,6 +151,8 @@ func read(ctx context.Context, ext string, data []byte, r *Report) (codes.Docume
 		return codes.Document{}, errTooLarge
 	case bytes.HasPrefix(data, []byte("%PDF-")):
 		return readPDF(ctx, data, r)
+	case textfile.IsImage(data):
+		return codes.Document{}, errors.New("it is an image, which has no text to cite: " + getText)
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")), bytes.HasPrefix(data, []byte(`{\rtf`)), ext == ".doc", ext == ".xls":
 		return codes.Document{}, errors.New("it is a word processor's file, a workbook or an archive: save it as text, PDF or CSV")
 	}
@@ -158,6 +162,8 @@ func read(ctx context.Context, ext string, data []byte, r *Report) (codes.Docume
 		return codes.Document{}, errors.New("it is a web page: use the publisher's XML, PDF or text file")
 	case ext == ".pdf":
 		return readPDF(ctx, data, r)
+	case errors.Is(err, textfile.ErrBinary):
+		return codes.Document{}, fmt.Errorf("%w: %s", err, getText)
 	case err != nil:
 		return codes.Document{}, err
 	case strings.TrimSpace(text) == "":
