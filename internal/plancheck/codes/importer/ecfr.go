@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/grid"
 )
 
 // An element is a piece of XML: text, if it has no name.
@@ -106,9 +107,7 @@ func (x *ecfr) walk(e *element, quoted bool) {
 	case "EDNOTE", "EFFDNOT", "XREF":
 		x.keep(block{kind: advisory, title: "Editorial note", text: plain(x.text(e))})
 	case "TABLE", "GPOTABLE":
-		var g grid
-		x.rows(e, &g)
-		x.keep(block{kind: table, text: strings.Join(g.rows, "\n")})
+		x.keep(block{kind: table, text: strings.Join(x.rows(e, new(grid.Grid)), "\n")})
 	default:
 		if divElement.MatchString(e.name) {
 			x.division(e)
@@ -196,18 +195,22 @@ func (x *ecfr) text(e *element) string {
 }
 
 // rows reads a table in HTML's form or in the printer's own.
-func (x *ecfr) rows(e *element, g *grid) {
+func (x *ecfr) rows(e *element, g *grid.Grid) []string {
+	var rows []string
 	for _, child := range e.children {
 		switch child.name {
 		case "TD", "TH", "ENT", "CHED":
-			g.cell(plain(x.text(child)), child.attr("colspan"), child.attr("rowspan"))
+			g.Add(plain(x.text(child)), child.attr("colspan"), child.attr("rowspan"))
 		case "TR", "ROW", "BOXHD", "THEAD", "TBODY", "TFOOT":
-			x.rows(child, g)
-			g.endRow()
+			rows = append(rows, x.rows(child, g)...)
+			if cells := g.EndRow(); cells != nil {
+				rows = append(rows, tableRow(cells))
+			}
 		default:
 			if note := plain(x.text(child)); note != "" {
-				g.rows = append(g.rows, note)
+				rows = append(rows, grid.Cell(note))
 			}
 		}
 	}
+	return rows
 }

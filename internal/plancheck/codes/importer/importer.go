@@ -180,5 +180,5 @@ func read(ctx context.Context, ext string, data []byte, r *Report) (codes.Docume
 	case ext == ".csv", ext == ".tsv", ext != ".md" && hasRuleHeader(text):
 		return readCSV(text, r)
 	}
-	return readText(text, r), nil
+	return readText(text, r)
 }

@@ -10,48 +10,61 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/markdown"
 )
 
-// readText reads Markdown or plain text.
-func readText(text string, r *Report) codes.Document {
-	r.Format = "Markdown or text"
-	s := scanner{lines: strings.Split(text, "\n"), report: r}
-	doc := s.frontMatter()
-	for s.next < len(s.lines) {
-		s.scan()
+const (
+	skippedContents = "entries in a table of contents"
+	skippedFigures  = "figures, which may hold limits that the text does not"
+	unclosed        = "tables, figures or notes with no closing tag, read as text"
+)
+
+var (
+	invisible = strings.NewReplacer(emphasisOn, "", emphasisOff, "", "\u00ad", "", "\u200b", "", "\ufeff", "")
+
+	codeStyle = markdown.Style{
+		EmphasisOn:  emphasisOn,
+		EmphasisOff: emphasisOff,
+		Superscript: superscripts.Replace,
+		Subscript:   func(text string) string { return text },
+		Picture:     func(markdown.Picture) string { return "" },
 	}
-	s.flush()
+)
+
+// readText reads Markdown, or plain text, which is Markdown with few marks.
+func readText(text string, r *Report) (codes.Document, error) {
+	r.Format = "Markdown or text"
+	source := strings.Split(invisible.Replace(text), "\n")
+	doc := cutFrontMatter(source)
+	parsed, err := markdown.Parse(resolveAddresses(strings.Join(source, "\n")), codeStyle)
+	if err != nil {
+		return codes.Document{}, err
+	}
+	for _, n := range parsed.Struck {
+		r.skip("text that is struck through", lineName(n))
+	}
+	for _, n := range parsed.Unclosed {
+		r.warn(unclosed, lineName(n))
+	}
 	o := outliner{report: r}
-	o.build(s.blocks)
+	o.build(scan(parsed.Lines, source, r))
 	doc.Provisions = o.provisions()
 	doc.Title = cmp.Or(doc.Title, o.title)
 	doc.Edition = cmp.Or(doc.Edition, o.edition)
-	return doc
+	return doc, nil
 }
 
-// A scanner turns lines into blocks.
-type scanner struct {
-	lines  []string
-	next   int
-	report *Report
-	blocks []block
+func lineName(n int) string { return "line " + strconv.Itoa(n) }
 
-	paragraph []string // the lines of the paragraph being read
-	start     block    // its place
-	blank     bool     // the last line was blank
-	unclosed  map[*regexp.Regexp]bool
-}
-
-var frontMatterEnd = regexp.MustCompile(`^---\s*$`)
-
-// frontMatter reads the YAML that may open a Markdown file.
-func (s *scanner) frontMatter() codes.Document {
-	first := slices.IndexFunc(s.lines, func(l string) bool { return strings.TrimSpace(l) != "" })
-	if !frontMatterEnd.MatchString(s.lines[first]) {
+// cutFrontMatter reads the YAML that may open a Markdown file, and blanks its lines.
+func cutFrontMatter(lines []string) codes.Document {
+	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
+	first := slices.IndexFunc(lines, func(l string) bool { return strings.TrimSpace(l) != "" })
+	if first < 0 || !isFence(lines[first]) {
 		return codes.Document{}
 	}
-	rest := s.lines[first+1 : min(len(s.lines), first+200)]
-	n := slices.IndexFunc(rest, frontMatterEnd.MatchString)
+	rest := lines[first+1 : min(len(lines), first+200)]
+	n := slices.IndexFunc(rest, isFence)
 	var keys struct {
 		Title     string `yaml:"title"`
 		Edition   string `yaml:"edition"`
@@ -65,146 +78,90 @@ func (s *scanner) frontMatter() codes.Document {
 	if slices.ContainsFunc(rest[:n], func(l string) bool { return decimalStart.MatchString(strings.TrimLeft(l, "#*")) }) {
 		return codes.Document{} // sections between two rules can happen to be YAML
 	}
-	s.next = first + n + 2
+	clear(lines[:first+n+2])
 	day := strings.TrimSuffix(cmp.Or(keys.Updated, keys.Published, keys.Date), " 00:00:00")
 	return codes.Document{Title: keys.Title, Edition: cmp.Or(keys.Edition, day)}
 }
 
-var (
-	atxHeading   = regexp.MustCompile(`^(#{1,6})\s+(.*?)(?:\s+#+)?$`)
-	rule         = regexp.MustCompile("^(?:-{3,}|={3,}|\\*{3,}|_{3,}|```\\w*)$")
-	tableRule    = regexp.MustCompile(`^\|?[\s:|-]*-[\s:|-]*$`)
-	tableStart   = regexp.MustCompile(`(?i)^(?:<div[^>]*>\s*)?<table\b`)
-	tableEnd     = regexp.MustCompile(`(?i)</table>`)
-	figureStart  = regexp.MustCompile(`^\{%\s*figure\b|^<figure\b`)
-	figureEnd    = regexp.MustCompile(`\{%\s*endfigure\s*%\}|</figure>`)
-	detailsStart = regexp.MustCompile(`(?i)^\{%\s*details\s+((?:advisory|commentary)\b.*?)\s*%\}`)
-	detailsEnd   = regexp.MustCompile(`\{%\s*enddetails\s*%\}`)
-	contentsLine = regexp.MustCompile(`(?:\.\s?){4,}\s*\d+$|^(?:[-*]\s+)?\[[^\]]+\]\(#[^)]*\)$`)
-)
+// A scanner turns lines into blocks. A line break ends a paragraph unless the
+// sentence runs on, since many codes leave no blank line between two sections.
+type scanner struct {
+	lines  []markdown.Line // those still to read
+	source []string
+	report *Report
+	blocks []block
 
-// scan reads a line, or several that belong together.
-func (s *scanner) scan() {
-	line := strings.TrimSpace(s.lines[s.next])
-	if quoted, ok := strings.CutPrefix(line, ">"); ok && (quoted == "" || quoted[0] == ' ' && !startsWithDigit(quoted[1:])) {
-		line = strings.TrimSpace(quoted) // a quotation, not "> 50 mm"
-	}
-	s.next++
-	at := block{where: "line " + strconv.Itoa(s.next), tight: !s.blank}
-	s.blank = line == ""
-	switch {
-	case line == "":
-		s.flush()
-	case rule.MatchString(line):
-		if len(s.paragraph) == 1 && len(s.paragraph[0]) < maxHeading && (line[0] == '=' || line[0] == '-') {
-			s.start.kind, s.start.level = heading, 1+strings.Index("=-", line[:1])
-		}
-		s.flush()
-		s.blank = true
-	case (line[0] == '[' || line[0] == '-' || line[0] == '*' || strings.Contains(line, "..") || strings.Contains(line, ". .")) && contentsLine.MatchString(line):
-		s.report.skip(skippedContents, at.where)
-	case line[0] == '#' && atxHeading.MatchString(line):
-		m := atxHeading.FindStringSubmatch(line)
-		at.kind, at.level, at.text = heading, len(m[1]), inline(m[2], at.where, s.report)
-		s.add(at)
-		s.blank = true
-	case line[0] == '|' || strings.Contains(line, "|") && s.next < len(s.lines) && strings.Contains(s.lines[s.next], "|") && tableRule.MatchString(s.lines[s.next]):
-		s.pipeTable(at)
-	case (line[0] == '<' || line[0] == '{') && s.enclosed(line, at):
-	default:
-		if len(s.paragraph) > 0 && !wraps(s.paragraph[len(s.paragraph)-1], line) {
-			s.flush()
-		}
-		if len(s.paragraph) == 0 {
-			s.start = at
-		}
-		s.paragraph = append(s.paragraph, line)
-	}
+	open     block    // the paragraph or table being read
+	parts    []string // its lines or rows
+	previous markdown.Line
+	unclosed map[*regexp.Regexp]bool
 }
 
-const skippedContents = "entries in a table of contents"
-
-func startsWithDigit(s string) bool { return s != "" && s[0] >= '0' && s[0] <= '9' }
-
-func (s *scanner) add(b block) {
+func scan(lines []markdown.Line, source []string, r *Report) []block {
+	s := scanner{lines: lines, source: source, report: r, unclosed: map[*regexp.Regexp]bool{}}
+	for len(s.lines) > 0 {
+		line := s.lines[0]
+		if !s.templateBlock() {
+			s.lines = s.lines[1:]
+			s.read(line)
+		}
+		s.previous = line
+	}
 	s.flush()
-	s.blocks = append(s.blocks, b)
+	return s.blocks
+}
+
+var leaderDots = regexp.MustCompile(`(?:\.\s?){4,}\s*\d+$`)
+
+func inContents(line markdown.Line) bool {
+	hasDots := strings.Contains(line.Text, "..") || strings.Contains(line.Text, ". .")
+	return line.Kind != markdown.Heading && line.OnlyLink || hasDots && leaderDots.MatchString(line.Text)
+}
+
+func (s *scanner) read(line markdown.Line) {
+	at := s.place(line)
+	for range line.Pictures {
+		s.report.skip(skippedFigures, at.where)
+	}
+	text := squeeze(withoutTemplateTags(line.Text))
+	continues := len(s.parts) > 0
+	switch {
+	case inContents(line):
+		s.report.skip(skippedContents, at.where)
+		return
+	case line.Kind == markdown.Heading:
+		at.kind, at.level, continues = heading, line.Level, false
+	case line.Kind == markdown.Row:
+		at.kind, continues = table, continues && !line.First
+		text = plain(text)
+		if line.Cells != nil {
+			text = withoutTemplateTags(tableRow(line.Cells))
+		}
+	default:
+		continues = continues && s.open.kind == prose && at.tight && wraps(s.parts[len(s.parts)-1], text)
+	}
+	if !continues {
+		s.flush()
+		s.open = at
+	}
+	s.parts = append(s.parts, text)
+}
+
+// place returns an empty block at a line.
+func (s *scanner) place(line markdown.Line) block {
+	afterBlank := line.Number > 1 && strings.Trim(s.source[line.Number-2], " \t\u00a0>-=*_`") == ""
+	return block{where: lineName(line.Number), tight: !afterBlank && s.previous.Kind != markdown.Heading}
 }
 
 func (s *scanner) flush() {
-	if len(s.paragraph) == 0 {
-		return
+	separator := " "
+	if s.open.kind == table {
+		separator = "\n"
 	}
-	b := s.start
-	b.text, s.paragraph = inline(strings.Join(s.paragraph, " "), b.where, s.report), nil
-	if plain(b.text) != "" {
-		s.blocks = append(s.blocks, b)
+	s.open.text, s.parts = strings.Join(s.parts, separator), nil
+	if plain(s.open.text) != "" {
+		s.blocks = append(s.blocks, s.open)
 	}
 }
 
-func (s *scanner) pipeTable(at block) {
-	var rows []string
-	for s.next--; s.next < len(s.lines); s.next++ {
-		line := strings.TrimSpace(s.lines[s.next])
-		if len(rows) > 0 && !strings.Contains(line, "|") {
-			break
-		}
-		if len(rows) != 1 || !tableRule.MatchString(line) {
-			line = strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|")
-			rows = append(rows, tableRow(strings.Split(inline(line, at.where, s.report), "|")))
-		}
-	}
-	at.kind, at.text = table, strings.Join(rows, "\n")
-	s.add(at)
-}
-
-// enclosed reads the HTML table, figure or advisory that line opens, if it opens one.
-func (s *scanner) enclosed(line string, at block) bool {
-	switch {
-	case tableStart.MatchString(line):
-		lines := s.through(tableEnd, at)
-		at.kind, at.text = table, htmlTable(strings.Join(lines, "\n"))
-		s.add(at)
-		return lines != nil
-	case figureStart.MatchString(line):
-		if s.through(figureEnd, at) != nil {
-			s.report.skip(skippedFigures, at.where)
-			return true
-		}
-	case detailsStart.MatchString(line):
-		lines := s.through(detailsEnd, at)
-		if lines == nil {
-			return false
-		}
-		body := detailsEnd.ReplaceAllString(detailsStart.ReplaceAllString(strings.TrimSpace(strings.Join(lines, "\n")), ""), "")
-		inner := scanner{lines: strings.Split(body, "\n"), report: s.report}
-		for inner.next < len(inner.lines) {
-			inner.scan()
-		}
-		inner.flush()
-		at.kind, at.closed, at.text = advisory, true, provision(0, "", "", inner.blocks).Text
-		at.title = plain(inline(detailsStart.FindStringSubmatch(line)[1], at.where, s.report))
-		s.add(at)
-		return true
-	}
-	return false
-}
-
-// through consumes the lines from the current one to the first that matches
-// end. If none does it consumes nothing, so that a missing tag cannot swallow
-// the sections after it.
-func (s *scanner) through(end *regexp.Regexp, at block) []string {
-	rest := s.lines[s.next-1:]
-	if !s.unclosed[end] {
-		if n := slices.IndexFunc(rest, end.MatchString); n >= 0 {
-			s.next += n
-			return rest[:n+1]
-		}
-	}
-	if s.unclosed == nil {
-		s.unclosed = map[*regexp.Regexp]bool{}
-	}
-	s.unclosed[end] = true
-	s.report.warn("tables, figures or notes with no closing tag, read as text", at.where)
-	return nil
-}
+func startsWithDigit(s string) bool { return s != "" && s[0] >= '0' && s[0] <= '9' }
