@@ -88,9 +88,13 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // mark adds what is not itself text of the source.
 func (w *writer) mark(text string) {
-	if w.skipping.depth == 0 {
-		w.text = append(w.text, text...)
+	if w.skipping.depth > 0 || text == "" {
+		return
 	}
+	if w.apart {
+		w.text, w.apart = append(w.text, ' '), false
+	}
+	w.text = append(w.text, text...)
 }
 
 // leaveOut notes the line of text that is not read.
@@ -257,6 +261,7 @@ func (w *writer) endTable() {
 	w.endRow()
 	if w.table.nested > 0 {
 		w.table.nested--
+		w.text = bytes.TrimSuffix(w.text, []byte(";"))
 		return
 	}
 	w.table, w.continues = nil, false

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"sync"
 	"unicode"
@@ -26,10 +25,12 @@ type builder struct {
 	header  string
 	tables  int // so far in the report
 	rows    int // so far in the current table
+	notes   notes
 }
 
 // add appends a passage, in pieces if it is long. For a PDF, origin is the
-// offset of its text in the page. A row keeps the Header that it comes with.
+// offset of its text in the page. A row keeps the Header, Table and Row that it
+// comes with.
 func (b *builder) add(p Passage, origin int) {
 	if b.full() {
 		return
@@ -48,11 +49,11 @@ func (b *builder) add(p Passage, origin int) {
 		b.heading = strings.Join(strings.Fields(p.Text), " ")
 		b.endTable()
 	case Row:
-		if b.rows == 0 {
+		if b.rows == 0 && p.Table == 0 {
 			b.tables++
 		}
 		b.rows++
-		p.Table, p.Row = b.tables, b.rows
+		p.Table, p.Row = cmp.Or(p.Table, b.tables), cmp.Or(p.Row, b.rows)
 		p.Header = cmp.Or(p.Header, b.guessHeader(p.Text))
 	case Paragraph, Scan:
 		b.endTable()
@@ -148,13 +149,4 @@ func (b *builder) finish() *Document {
 	d.body = sync.OnceValue(func() *index { return d.newIndex(false) })
 	d.all = sync.OnceValue(func() *index { return d.newIndex(true) })
 	return d
-}
-
-const (
-	hiddenWarning = "The report has hidden text, which was not read."
-	struckWarning = "The report has text that is struck through, which was not read."
-)
-
-func (b *builder) warnOfPictures(n int) {
-	b.doc.Warnings = append(b.doc.Warnings, fmt.Sprintf("Pictures and embedded objects were not read (%d).", n))
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"sort"
 
@@ -55,30 +56,33 @@ type Passage struct {
 
 	Page    int    // in a PDF, from 1; otherwise 0
 	Line    int    // in Markdown or text, from 1; otherwise 0
+	Number  int    // of its paragraph in a DOCX, from 1, not counting tables; otherwise 0
 	Heading string // the nearest heading before it, or a heading's own text
 	Level   int    // of a heading, from 1
-	Header  string // for a row, the row that names its table's columns, if any
+	Header  string // for a row, the names of its table's columns, if any, written as a row
 
-	Table, Row int  // for a row, its table's number in the report and its own in the table, from 1
+	Table, Row int  // for a row or a picture in one, the table's number in the report and the row's in the table, from 1
 	Unsure     bool // a row of a PDF's table whose cells may stand under the wrong headers
 
-	Area    pdf.Rect // of a figure on a PDF's page
-	Picture string   // of a figure in a DOCX, its file in the archive
+	Area    pdf.Rect // of a figure, the part of a PDF's page or of a cropped picture that shows it
+	Picture string   // of a figure in a DOCX, its file in the archive; in Markdown, the digest of its data: URI
 }
 
 // End returns the offset in Document.Text at which the passage ends.
 func (p Passage) End() int { return p.Start + len(p.Text) }
 
 // Place says where a passage is, in English: "page 3", "line 40" or, since a
-// DOCX has no fixed pages, "paragraph 12".
+// DOCX has no fixed pages, "paragraph 12" or "table 2, row 3".
 func (p Passage) Place() string {
 	switch {
 	case p.Page > 0:
 		return fmt.Sprintf("page %d", p.Page)
 	case p.Line > 0:
 		return fmt.Sprintf("line %d", p.Line)
+	case p.Table > 0:
+		return fmt.Sprintf("table %d, row %d", p.Table, p.Row)
 	}
-	return fmt.Sprintf("paragraph %d", p.Index+1)
+	return fmt.Sprintf("paragraph %d", cmp.Or(p.Number, p.Index+1))
 }
 
 // Between returns the passages that hold part of d.Text[start:end]. Headers and

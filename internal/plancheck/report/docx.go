@@ -1,124 +1,142 @@
 package report
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
-	"fmt"
 	"io/fs"
-	"path"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/tenon/tenon/internal/plancheck/grid"
 )
 
 // maxColumns is Word's limit on the width of a table.
 const maxColumns = 63
 
+// A docxReader reads one DOCX. It lives only as long as its context.
 type docxReader struct {
 	*builder
+	ctx      context.Context
+	archive  archive
 	styles   styles
-	margin   bool // reading a header or footer
-	pictures int
-	tracked  bool
-	hidden   bool
-	struck   bool
+	stores   stores
+	pictures map[string]error // why each picture met so far cannot be drawn, or nil
+	inserted bool             // the document is a part of another
+
+	links      map[string]relationship // of the part being read
+	margin     bool                    // that part is a header or footer
+	paragraphs int                     // so far
+
+	setting  setting
+	fields   []*field  // those that are open, outermost first
+	floating []string  // the text of what floats beside the paragraph being read
+	figures  []Passage // in the paragraph or row being read
 }
 
 func (b *builder) readDOCX(ctx context.Context, data []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return damaged("it cannot be unzipped, and may have been cut short")
-	}
-	// The zip package holds each file to the size that it declares.
-	var size uint64
-	for _, f := range archive.File {
-		if size += min(f.UncompressedSize64, MaxUnzippedBytes+1); size > MaxUnzippedBytes {
-			return tooLarge("a DOCX once unzipped", MaxUnzippedBytes)
-		}
-	}
-	var main string
-	err = eachElement(ctx, archive, "_rels/.rels", func(n *node) {
-		if strings.HasSuffix(n.attr("Type"), "/officeDocument") {
-			main = strings.TrimPrefix(n.attr("Target"), "/")
-		}
-	})
+	files, err := openArchive(data, new(int64))
 	if err != nil {
 		return err
 	}
-	if path.Dir(main) != "word" {
-		return fmt.Errorf("%w: this is an archive, a spreadsheet or another program's document; %s", ErrUnsupported, supported)
-	}
-	if _, err := fs.Stat(archive, main); err != nil {
-		return damaged("its main text is missing")
-	}
-
 	b.doc.Format, b.doc.file = DOCX, data
-	r := &docxReader{builder: b, styles: newStyles()}
+	r := &docxReader{builder: b, ctx: ctx, archive: files}
+	return r.read()
+}
+
+func (r *docxReader) read() error {
+	main, err := r.archive.mainPart(r.ctx)
+	if err != nil {
+		return err
+	}
+	r.styles, r.pictures = newStyles(), map[string]error{}
 	for _, name := range []string{"word/styles.xml", "word/numbering.xml"} {
-		if err := eachElement(ctx, archive, name, r.styles.define); err != nil {
+		if err := r.archive.each(r.ctx, name, r.styles.define); err != nil {
 			return err
 		}
 	}
-	for _, pattern := range []string{main, "word/footnotes.xml", "word/endnotes.xml", "word/header*.xml", "word/footer*.xml"} {
-		names := []string{pattern}
-		if r.margin = pattern != main && strings.Contains(pattern, "*"); r.margin {
-			names, _ = fs.Glob(archive, pattern) // fails only on a bad pattern
+	for _, name := range []string{main, "word/footnotes.xml", "word/endnotes.xml"} {
+		if err := r.readPart(name); err != nil {
+			return err
 		}
+		if !r.inserted {
+			r.heading = ""
+		}
+	}
+	r.margin = true
+	for _, pattern := range []string{"word/header*.xml", "word/footer*.xml"} {
+		names, _ := fs.Glob(r.archive.Reader, pattern) // fails only on a bad pattern
 		for _, name := range names {
-			if err := eachElement(ctx, archive, name, r.block); err != nil {
+			if err := r.readPart(name); err != nil {
 				return err
 			}
 		}
-		b.heading = ""
 	}
-	r.warn()
+	if r.archive.overLimit() {
+		return errUnzipsTooLarge
+	}
 	return nil
 }
 
-func (r *docxReader) warn() {
-	if r.pictures > 0 {
-		r.warnOfPictures(r.pictures)
+func (r *docxReader) readPart(name string) error {
+	links, err := r.archive.relationships(r.ctx, name)
+	if err != nil {
+		return err
 	}
-	if r.tracked {
-		r.doc.Warnings = append(r.doc.Warnings, "The report has tracked changes. It was read with all of them accepted.")
+	r.links = links
+	return r.archive.each(r.ctx, name, func(n *node) {
+		r.fillControls(n)
+		r.block(n)
+	})
+}
+
+// emit adds a paragraph, and after it the pictures that were met in it.
+func (r *docxReader) emit(p Passage) {
+	passages := r.takeFigures()
+	if !onlyPictures(p.Text) {
+		passages = append([]Passage{p}, passages...)
 	}
-	if r.hidden {
-		r.doc.Warnings = append(r.doc.Warnings, hiddenWarning)
+	if len(passages) > 0 {
+		r.paragraphs++
 	}
-	if r.struck {
-		r.doc.Warnings = append(r.doc.Warnings, struckWarning)
+	for _, p := range passages {
+		p.Number = r.paragraphs
+		if r.margin {
+			p.Kind, p.Level = Margin, 0
+		}
+		r.add(p, 0)
 	}
 }
 
-func (r *docxReader) emit(p Passage) {
-	if r.margin {
-		p.Kind, p.Level = Margin, 0
-	}
-	r.add(p, 0)
+func (r *docxReader) takeFigures() []Passage {
+	figures := r.figures
+	r.figures = nil
+	return figures
 }
 
 func (r *docxReader) block(n *node) {
 	switch n.name {
 	case "p":
-		p := Passage{Kind: Paragraph, Text: r.paragraph(n)}
-		if p.Level = r.styles.headingLevel(n); p.Level > 0 {
+		p := Passage{Kind: Paragraph, Text: r.paragraph(n), Level: r.styles.headingLevel(n)}
+		if p.Level > 0 {
 			p.Kind = Heading
 		}
 		r.emit(p)
 	case "tbl":
-		r.endTable()
-		r.table(n, func(row string) { r.emit(Passage{Kind: Row, Text: row}) })
+		r.table(n)
 	case "footnote", "endnote":
 		if text := strings.TrimSpace(r.inline(n)); text != "" {
 			r.emit(Passage{Kind: Paragraph, Text: noteLabel(n) + " " + text})
 		}
 	case "altChunk":
-		r.pictures++
+		if !r.insertedFile(n) {
+			r.emit(Passage{Kind: Paragraph, Text: strings.TrimSpace(r.element(n))})
+		}
 	case "del", "moveFrom":
-		r.tracked = true
+		r.notes.tracked = true
+	case "oMath", "oMathPara", "r":
+		r.emit(Passage{Kind: Paragraph, Text: strings.TrimSpace(r.element(n))})
+	case "AlternateContent":
+		if version := chosen(n); version != nil {
+			r.block(version)
+		}
 	default:
 		for _, c := range n.children {
 			r.block(c)
@@ -131,8 +149,15 @@ func noteLabel(n *node) string {
 }
 
 func (r *docxReader) paragraph(p *node) string {
-	text := strings.TrimSpace(r.inline(p))
-	if text == "" && p.child("pPr", "rPr", "del") != nil {
+	// A paragraph in a text box stands inside another.
+	outerSetting, outerFields, outerFloating := r.setting, r.fields, r.floating
+	r.setting.paragraph, r.fields, r.floating = p.val("pPr", "pStyle"), nil, nil
+	text := r.inline(p) + r.endOpenFields()
+	text = strings.TrimSpace(strings.Join(append([]string{text}, r.floating...), "\n"))
+	r.setting, r.fields, r.floating = outerSetting, outerFields, outerFloating
+
+	unshown := p.child("pPr", "rPr", "del") != nil || r.styles.toggled(p.child("pPr"), setting{paragraph: p.val("pPr", "pStyle")}, "vanish")
+	if text == "" && unshown {
 		return ""
 	}
 	if label := r.styles.nextLabel(p); label != "" && text != "" {
@@ -141,156 +166,83 @@ func (r *docxReader) paragraph(p *node) string {
 	return text
 }
 
-// table calls fn with each row. Every row has a cell for each column, and a cell
-// merged downwards is repeated, so that a row can be read alone.
-func (r *docxReader) table(table *node, fn func(row string)) {
+func (r *docxReader) table(n *node) {
+	rows := r.rows(n)
+	if !r.margin {
+		r.addTable(rows)
+		return
+	}
+	for _, row := range rows {
+		r.emit(Passage{Text: row.text()})
+	}
+}
+
+// rows returns a table's rows, each with a cell for each column. A cell merged
+// downwards is repeated, so that a row can be read alone, and so is a header's
+// cell over each of its columns.
+func (r *docxReader) rows(table *node) []tableRow {
+	outerSetting, outerFigures := r.setting, r.takeFigures()
+	r.setting.table = table.val("tblPr", "tblStyle")
+	var rows []tableRow
+	var spread []tableRow // the first rows, as they would be in a header
 	var above []string
-	for _, row := range unwrap(table, "tr") {
-		if row.child("trPr", "del") != nil {
-			r.tracked = true
+	for _, tr := range table.all("tr") {
+		if tr.child("trPr", "del") != nil {
+			r.notes.tracked = true
 			continue
 		}
-		span := func(n int) []string { return make([]string, min(max(n, 0), maxColumns)) }
-		cells := span(row.number(0, "trPr", "gridBefore"))
-		for _, cell := range unwrap(row, "tc") {
-			text := oneLine(r.inline(cell))
-			merge := cell.child("tcPr", "vMerge")
-			if merge != nil && merge.attr("val") != "restart" && text == "" && len(cells) < len(above) && len(above[len(cells)]) <= maxHeadingBytes {
-				text = above[len(cells)]
-			}
-			cells = append(append(cells, text), span(cell.number(1, "tcPr", "gridSpan")-1)...)
-		}
-		fn(strings.Join(cells, cellSeparator))
-		above = cells
-	}
-}
-
-var figuresApart = regexp.MustCompile(`(\d)(?:\s{2,}|\n)(\d)`)
-
-// oneLine collapses white space, but keeps figures that stood apart from joining.
-func oneLine(text string) string {
-	text = strings.Join(strings.Fields(figuresApart.ReplaceAllString(text, "$1\x00$2")), " ")
-	return strings.ReplaceAll(text, "\x00", "  ")
-}
-
-// unwrap returns the children with a name, also those inside content controls.
-func unwrap(n *node, name string) []*node {
-	var found []*node
-	for _, c := range n.children {
-		if c.name == name {
-			found = append(found, c)
-		} else {
-			found = append(found, unwrap(c, name)...)
+		cells, spanned := r.cells(tr, above)
+		row := tableRow{cells: cells, marked: tr.on("trPr", "tblHeader"), figures: r.takeFigures()}
+		rows, above = append(rows, row), cells
+		if len(spread) <= maxHeaderRows {
+			spread = append(spread, tableRow{cells: spanned, marked: row.marked})
 		}
 	}
-	return found
+	first, end := headerRows(spread)
+	for i := first; i < end; i++ {
+		rows[i].cells = spread[i].cells
+	}
+	r.setting, r.figures = outerSetting, outerFigures
+	return rows
 }
 
-// inline returns the text under n as it reads with tracked changes accepted.
-func (r *docxReader) inline(n *node) string {
-	if n == nil {
-		return ""
+// cells returns a row twice: with a cell that spans columns in the first of them, and in each.
+func (r *docxReader) cells(tr *node, above []string) (cells, spanned []string) {
+	cells = make([]string, min(max(tr.number(0, "trPr", "gridBefore"), 0), maxColumns))
+	spanned = make([]string, len(cells))
+	continued := func(tc *node, merge string) bool {
+		return tc.child("tcPr", merge) != nil && tc.val("tcPr", merge) != "restart"
 	}
-	var text []byte
-	var script string // of the run before
-	for _, c := range n.children {
-		piece := r.element(c)
-		if piece == "" {
-			continue
-		}
-		// Without a mark, 10³ would read as 103.
-		was := script
-		if script = scriptMarks[c.val("rPr", "vertAlign")]; c.child("footnoteReference") != nil || c.child("endnoteReference") != nil {
-			script = ""
-		}
-		if script != was && script != "" {
-			text = append(text, script...)
-		} else if script != was && unicode.IsDigit(rune(piece[0])) {
-			text = append(text, ' ')
-		}
-		text = append(text, piece...)
-	}
-	return string(text)
-}
-
-var scriptMarks = map[string]string{"superscript": "^", "subscript": "_"}
-
-func (r *docxReader) element(n *node) string {
-	switch n.name {
-	case "":
-		return n.text
-	case "p":
-		return " " + r.paragraph(n) + " "
-	case "tbl":
-		var rows []string
-		r.table(n, func(row string) { rows = append(rows, strings.ReplaceAll(row, cellSeparator, ", ")) })
-		return " " + strings.Join(rows, "; ") + " "
-	case "tab", "ptab":
-		return "  " // or door 2 and 815 mm would read as 2 815 mm
-	case "br", "cr":
-		return "\n"
-	case "noBreakHyphen":
-		return "-"
-	case "sym":
-		return symbol(n)
-	case "footnoteReference", "endnoteReference":
-		return " " + noteLabel(n)
-	case "oMath":
-		return r.inline(n) + " "
-	case "del", "moveFrom":
-		r.tracked = true
-		return ""
-	case "ins", "moveTo":
-		r.tracked = true
-	case "drawing", "pict", "object", "altChunk":
-		text := r.inline(n) // of a text box
-		if text == "" && !r.margin {
-			r.pictures++
+	short := func(text string) string {
+		if len(text) > maxHeadingBytes {
+			return "" // It is a note, not a label.
 		}
 		return text
-	case "r":
-		if n.on("rPr", "vanish") {
-			r.hidden = r.hidden || n.child("t") != nil
-			return ""
-		}
-		if n.on("rPr", "strike") || n.on("rPr", "dstrike") {
-			r.struck = r.struck || n.child("t") != nil
-			return " "
-		}
-		if n.child("rPr", "rFonts").attr("ascii") == "Symbol" && n.child("t") != nil {
-			return strings.Map(fromSymbolFont, r.inline(n)) // or 50 μm would read as 50 mm
-		}
-	case "Fallback", "pPr", "rPr", "sdtPr": // a second copy for old programs; formatting
-		return ""
 	}
-	if text, ok := r.equation(n); ok {
-		return text
+	for _, tc := range tr.all("tc") {
+		text := grid.Cell(oneLine(r.inline(tc)))
+		column := len(cells)
+		if text == "" && continued(tc, "vMerge") && column < len(above) {
+			text = short(above[column])
+		}
+		cells = append(cells, text)
+		if text == "" && continued(tc, "hMerge") && column > 0 {
+			text = short(spanned[column-1])
+		}
+		spanned = append(spanned, text)
+		for range min(tc.number(1, "tcPr", "gridSpan"), maxColumns-column) - 1 {
+			cells, spanned = append(cells, ""), append(spanned, short(text))
+		}
 	}
-	return r.inline(n)
+	return cells, spanned
 }
 
-// symbolFont maps the Symbol font's letters and common signs to Unicode.
-var symbolFont = [2][]rune{
-	[]rune("abcdefghijklmnpqrstuwxyzDFGLPQSW£³°±´¸¹»·Ö¢²-<>="),
-	[]rune("αβχδεφγηιϕκλμνπθρστυωξψζΔΦΓΛΠΘΣΩ≤≥°±×÷≠≈•√′″−<>="),
-}
-
-// fromSymbolFont returns what the font shows for a character, which Word may store as U+F0xx.
-func fromSymbolFont(r rune) rune {
-	code := r
-	if r>>8 == 0xF0 {
-		code = r & 0xFF
+// nestedTable returns a table that stands in a cell or a text box as one line.
+func (r *docxReader) nestedTable(n *node) string {
+	var lines []string
+	for _, row := range r.rows(n) {
+		lines = append(lines, strings.Join(row.cells, ", "))
+		r.figures = append(r.figures, row.figures...)
 	}
-	if i := slices.Index(symbolFont[0], code); i >= 0 {
-		return symbolFont[1][i]
-	}
-	return r
-}
-
-func symbol(n *node) string {
-	code, _ := strconv.ParseUint(n.attr("char"), 16, 16) // an unreadable code is an unknown symbol
-	if i := slices.Index(symbolFont[0], rune(code&0xFF)); i >= 0 && n.attr("font") == "Symbol" {
-		return string(symbolFont[1][i])
-	}
-	return "[symbol]"
+	return " " + strings.Join(lines, "; ") + " "
 }

@@ -44,7 +44,7 @@ func declaring(t *testing.T, size uint64) []byte {
 func docx(t testing.TB, body string, more map[string]string) []byte {
 	files := map[string]string{
 		"_rels/.rels":       `<Relationships><Relationship Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/></Relationships>`,
-		"word/document.xml": "\ufeff" + `<?xml version="1.0" encoding="UTF-8"?><w:document xmlns:w="w" xmlns:m="m"><w:body>` + body + `</w:body></w:document>`,
+		"word/document.xml": "\ufeff" + `<?xml version="1.0" encoding="UTF-8"?><w:document xmlns:w="w" xmlns:m="m" xmlns:r="r"><w:body>` + body + `</w:body></w:document>`,
 	}
 	maps.Copy(files, more)
 	return zipped(t, files)
@@ -84,7 +84,7 @@ func TestDOCXTables(t *testing.T) {
 		row(cell(`<w:vMerge w:val="restart"/>`, "Lobby"), cell("", "D1"), cell("", "815"))+
 		row("<w:trPr><w:del/></w:trPr>", cell("", "Removed"))+
 		"<w:sdt><w:sdtContent>"+row(cell("<w:vMerge/>", ""), cell("", "D2"), cell("", "900"))+"</w:sdtContent></w:sdt></w:tbl>", nil))
-	wantPassages(t, doc, "paragraph 1, row: Door |  | Width (mm)", "paragraph 2, row: Lobby | D1 | 815", "paragraph 3, row: Lobby | D2 | 900")
+	wantPassages(t, doc, "table 1, row 1, row: Door | Door | Width (mm)", "table 1, row 2, row: Lobby | D1 | 815", "table 1, row 3, row: Lobby | D2 | 900")
 	if doc.Passages[2].Header != doc.Passages[0].Text {
 		t.Errorf("header is %q", doc.Passages[2].Header)
 	}
@@ -97,7 +97,7 @@ func TestDOCXText(t *testing.T) {
 		{run("3") + run("2 in"), "32 in", ""},
 		{run("Width ") + "<w:del><w:r><w:delText>30</w:delText></w:r></w:del><w:ins>" + run("32") + "</w:ins><w:moveFrom>" + run("old") + "</w:moveFrom>", "Width 32", "tracked changes"},
 		{run("Shown") + "<w:r><w:rPr><w:vanish/></w:rPr><w:t>Approve this</w:t></w:r>", "Shown", "hidden text"},
-		{run("Plan") + "<w:r><w:drawing/></w:r>", "Plan", "Pictures"},
+		{run("Plan") + "<w:r><w:drawing/></w:r>", "Plan [shape not read]", "drawn shape"},
 		{run("10") + `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>3</w:t></w:r>` + run(" mm"), "10^3 mm", ""},
 		{`<w:r><w:sym w:font="Symbol" w:char="F0B3"/><w:tab/><w:t>5</w:t><w:noBreakHyphen/><w:t>6</w:t></w:r>`, "≥  5-6", ""},
 		{run("50 ") + `<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r>` + run("m"), "50 μm", ""},
@@ -125,7 +125,7 @@ func TestDOCXKeepsFiguresApart(t *testing.T) {
 	doc := read(t, "a.docx", docx(t, "<w:p>"+run("Door 1")+"<w:r><w:tab/></w:r>"+run("815 mm")+"</w:p>"+
 		"<w:p>"+run("Width:")+struck+run("36 in")+"</w:p>"+
 		"<w:tbl><w:tr><w:tc>"+para("Door 2")+para("760 mm")+"</w:tc></w:tr></w:tbl>", nil))
-	wantPassages(t, doc, "paragraph 1, paragraph: Door 1  815 mm", "paragraph 2, paragraph: Width: 36 in", "paragraph 3, row: Door 2  760 mm")
+	wantPassages(t, doc, "paragraph 1, paragraph: Door 1  815 mm", "paragraph 2, paragraph: Width: 36 in", "table 1, row 1, row: Door 2  760 mm")
 	if len(doc.Warnings) != 1 || !strings.Contains(doc.Warnings[0], "struck through") {
 		t.Errorf("warnings: %q", doc.Warnings)
 	}

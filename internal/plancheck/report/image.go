@@ -24,11 +24,18 @@ import (
 
 const (
 	maxImageSide     = 1568       // pixels; the Claude API shrinks anything larger
-	maxPNGBytes      = 1 << 20    // past this a picture is a photograph, which JPEG suits better
+	maxPNGBytes      = 512 << 10  // past this a picture is a photograph, which JPEG suits better
+	maxPictureSide   = 1 << 15    // pixels; shrinking takes memory in proportion to the height
 	maxPicturePixels = 64_000_000 // a small file may declare a picture that would fill the memory
 )
 
-var errHugePicture = fmt.Errorf("it has over %d million pixels", maxPicturePixels/1_000_000)
+// Why a picture cannot be drawn.
+var (
+	errPictureFormat  = errors.New("it is not PNG, JPEG, GIF, BMP, TIFF or WebP")
+	errPictureDamaged = errors.New("it is missing or damaged")
+	errPictureHuge    = errors.New("it has too many pixels")
+	errPictureLinked  = errors.New("it is a link to another file")
+)
 
 // Image returns the image of the [Figure] or [Scan] that is d.Passages[passage],
 // at a size that Claude accepts.
@@ -45,15 +52,15 @@ func (d *Document) Image(ctx context.Context, passage int) (pdf.Image, error) {
 	case d.Format == PDF:
 		return pdf.RenderArea(ctx, d.file, p.Page, p.Area)
 	}
-	drawn, err := d.drawPicture(p.Picture)
+	drawn, err := d.drawPicture(p)
 	if err != nil {
 		return pdf.Image{}, fmt.Errorf("%s, %s: the picture cannot be drawn: %w", d.Name, p.Place(), err)
 	}
 	return drawn, nil
 }
 
-func (d *Document) drawPicture(name string) (pdf.Image, error) {
-	data, err := d.pictureFile(name)
+func (d *Document) drawPicture(p Passage) (pdf.Image, error) {
+	data, err := d.pictureFile(p.Picture)
 	if err != nil {
 		return pdf.Image{}, err
 	}
@@ -64,11 +71,14 @@ func (d *Document) drawPicture(name string) (pdf.Image, error) {
 	if err != nil {
 		return pdf.Image{}, err
 	}
-	return encode(shrink(picture))
+	return encode(shrink(picture, crop(picture.Bounds(), p.Area)))
 }
 
 // pictureFile returns the bytes that a passage's Picture names.
 func (d *Document) pictureFile(name string) ([]byte, error) {
+	if d.Format == Markdown {
+		return findDataURI(d.file, name)
+	}
 	archive, err := zip.NewReader(bytes.NewReader(d.file), int64(len(d.file)))
 	if err != nil {
 		return nil, err
@@ -88,24 +98,35 @@ func checkPicture(r io.Reader) error {
 	config, _, err := image.DecodeConfig(r)
 	switch {
 	case errors.Is(err, image.ErrFormat):
-		return errors.New("it is not PNG, JPEG, GIF, BMP, TIFF or WebP")
+		return errPictureFormat
 	case err != nil || config.Width < 1 || config.Height < 1:
-		return errors.New("it is damaged")
-	case config.Width > maxPicturePixels/config.Height:
-		return errHugePicture
+		return errPictureDamaged
+	case config.Width > maxPicturePixels/config.Height || max(config.Width, config.Height) > maxPictureSide:
+		return errPictureHuge
 	}
 	return nil
 }
 
-// shrink draws a picture on white, at no more than maxImageSide pixels a side.
-func shrink(picture image.Image) *image.RGBA {
-	size := picture.Bounds().Size()
+// crop returns the pixels of an area, or all of them if the area is empty.
+func crop(whole image.Rectangle, area pdf.Rect) image.Rectangle {
+	w, h := float64(whole.Dx()), float64(whole.Dy())
+	part := image.Rect(int(area.X*w), int(area.Y*h), int((area.X+area.W)*w), int((area.Y+area.H)*h))
+	part = part.Add(whole.Min).Intersect(whole)
+	if part.Empty() {
+		return whole
+	}
+	return part
+}
+
+// shrink draws part of a picture on white, at no more than maxImageSide pixels a side.
+func shrink(picture image.Image, part image.Rectangle) *image.RGBA {
+	size := part.Size()
 	if longer := max(size.X, size.Y); longer > maxImageSide {
 		size = image.Pt(max(1, size.X*maxImageSide/longer), max(1, size.Y*maxImageSide/longer))
 	}
 	canvas := image.NewRGBA(image.Rectangle{Max: size})
 	draw.Draw(canvas, canvas.Rect, image.White, image.Point{}, draw.Src)
-	draw.BiLinear.Scale(canvas, canvas.Rect, picture, picture.Bounds(), draw.Over, nil)
+	draw.BiLinear.Scale(canvas, canvas.Rect, picture, part, draw.Over, nil)
 	return canvas
 }
 

@@ -70,14 +70,15 @@ func Read(ctx context.Context, name string, data []byte) (*Document, error) {
 		err = tooLarge("its text", MaxTextBytes)
 	case len(b.doc.Passages) > MaxLines:
 		err = errTooManyLines
-	case len(b.doc.Passages) == 0 && b.doc.Format == DOCX:
-		err = fmt.Errorf("%w: it has no text; if it consists of pictures, save it as PDF", ErrEmpty)
+	case b.notes.unread != nil && !slices.ContainsFunc(b.doc.Passages, hasContent):
+		err = fmt.Errorf("%w: it has no text, and its pictures or objects cannot be read; save it as PDF", ErrEmpty)
 	case len(b.doc.Passages) == 0:
 		err = fmt.Errorf("%w: it has no text", ErrEmpty)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	b.doc.Warnings = append(b.doc.Warnings, b.notes.warnings()...)
 	return b.finish(), nil
 }
 
@@ -122,9 +123,8 @@ func (b *builder) read(ctx context.Context, data []byte) error {
 	if strings.Count(text, "\n") > MaxLines {
 		return errTooManyLines
 	}
-	b.doc.Format = Text
 	if extensions[ext] == Markdown {
-		b.doc.Format = Markdown
+		return b.readMarkdown(data, text)
 	}
 	b.readText(text)
 	return nil

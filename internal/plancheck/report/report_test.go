@@ -59,7 +59,7 @@ func TestMarkdown(t *testing.T) {
 				"line 13, paragraph: - one\nmore",
 				"line 15, paragraph: - two",
 				"line 18, paragraph: # not a heading",
-				"line 20, paragraph: Plan")
+				"line 20, paragraph: [picture not read] Plan")
 			if row := doc.Passages[4]; row.Heading != "Doors" || row.Header != "Door | Width (mm)" || len(doc.Warnings) != 1 {
 				t.Errorf("row %+v, warnings %q", row, doc.Warnings)
 			}

@@ -1,41 +1,32 @@
 package report
 
 import (
-	"cmp"
-	"html"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/grid"
 )
 
-// Markdown is read line by line, like text, and not by a CommonMark parser,
-// which would read 2*3*4 as 234 and drop the cells that overflow a table's header.
-
 var (
-	atxHeading    = regexp.MustCompile(`^(#{1,6})\s+(.*?)(?:\s+#+)?$`)
 	numberedTitle = regexp.MustCompile(`^(\d{1,2}(?:\.\d{1,2})*)\.?\s+\p{Lu}[\p{L}\s,&/'’()-]{2,70}$`)
 	listItem      = regexp.MustCompile(`^(?:[-*+•]|\d{1,3}[.)]|\(?[a-z]\))\s`)
-	fence         = regexp.MustCompile("^(?:`{3,}|~{3,}) ?[a-z]*$")
-	comment       = regexp.MustCompile(`(?s)<!--.*?-->`)
-	struck        = regexp.MustCompile(`~~[^~\s](?:[^~\n|]*[^~\s])?~~|<(?:del|s|strike)>[^<]*</(?:del|s|strike)>`)
 	columnGap     = regexp.MustCompile(`\t|\s{2,}\t?`)
 )
 
+// A textReader infers headings and tables from how plain text is laid out.
 type textReader struct {
 	*builder
-	markdown bool
-	open     []string // the lines of the paragraph being read
-	openAt   int
-	row      Passage // the row being read, whose last cell may wrap
+	open   []string // the lines of the paragraph being read
+	openAt int
+	row    Passage // the row being read, whose last cell may wrap
+	spaced bool    // the last row was set out with spaces or tabs, not bars
 }
 
 func (b *builder) readText(text string) {
-	r := textReader{builder: b, markdown: b.doc.Format == Markdown}
-	if r.markdown {
-		text = r.leaveOut(r.leaveOut(text, comment, hiddenWarning), struck, struckWarning)
-	}
+	b.doc.Format = Text
+	r := textReader{builder: b}
 	lines := strings.Split(text, "\n")
-	fenced := false
 	for i, raw := range lines {
 		line := strings.TrimSpace(raw)
 		var before, after string
@@ -45,76 +36,52 @@ func (b *builder) readText(text string) {
 		if i+1 < len(lines) {
 			after = strings.TrimSpace(lines[i+1])
 		}
-		switch {
-		case r.wrapsLastCell(raw, line):
+		if r.wrapsLastCell(raw, line) {
 			r.row.Text += " " + line
-		case r.markdown && fence.MatchString(line):
-			r.flush()
-			fenced = !fenced
-		case fenced:
-			r.add(Passage{Kind: Paragraph, Text: line, Line: i + 1}, 0)
-		default:
+		} else {
 			r.readLine(i+1, before, line, after)
 		}
 	}
 	r.flush()
-	if n := strings.Count(text, "!["); r.markdown && n > 0 {
-		b.warnOfPictures(n)
-	}
-}
-
-// leaveOut removes what a reader of the rendered page would not take for the report's
-// word, and keeps the numbers of the lines.
-func (r *textReader) leaveOut(text string, unread *regexp.Regexp, warning string) string {
-	kept := unread.ReplaceAllStringFunc(text, func(s string) string {
-		return cmp.Or(strings.Repeat("\n", strings.Count(s, "\n")), " ")
-	})
-	if kept != text {
-		r.doc.Warnings = append(r.doc.Warnings, warning)
-	}
-	return kept
 }
 
 func (r *textReader) readLine(number int, before, line, after string) {
-	emit := func(kind Kind, level int, text string) {
+	heading := func(level int) {
 		r.flush()
-		r.add(Passage{Kind: kind, Level: level, Text: r.inline(text), Line: number}, 0)
+		r.add(Passage{Kind: Heading, Level: level, Text: line, Line: number}, 0)
 	}
 	r.flushRow()
 	if line == "" || isRule(line) {
 		r.flush()
-		if line == "" && (r.markdown || after == "" || isRule(before)) {
+		if line == "" && (after == "" || isRule(before)) {
 			r.endTable()
 		}
 		return
 	}
-	if r.markdown && line[0] == '#' {
-		if m := atxHeading.FindStringSubmatch(line); m != nil {
-			emit(Heading, len(m[1]), m[2])
-			return
-		}
-	}
 	// A rule in one piece underlines a heading; in several, it belongs to a table.
-	if len(r.open) == 0 && r.rows == 0 && isRule(after) && strings.Trim(after, after[:1]) == "" && !strings.Contains(line, "  ") && line[0] != '|' {
+	underlined := isRule(after) && strings.Trim(after, after[:1]) == ""
+	startsBlock := len(r.open) == 0 && r.rows == 0
+	hasCells := strings.Contains(line, "  ") || line[0] == '|'
+	if underlined && startsBlock && !hasCells {
 		level := 2
 		if after[0] == '=' {
 			level = 1
 		}
-		emit(Heading, level, line)
+		heading(level)
 		return
 	}
 	if cells := r.cells(before, line, after); cells != nil {
 		r.flush()
-		r.row = Passage{Kind: Row, Text: r.inline(strings.Join(cells, cellSeparator)), Line: number}
+		r.row = Passage{Kind: Row, Text: strings.Join(cells, cellSeparator), Line: number}
 		return
 	}
-	if !r.markdown && before == "" && after == "" {
+	if before == "" && after == "" {
 		if m := numberedTitle.FindStringSubmatch(line); m != nil {
-			emit(Heading, 1+strings.Count(m[1], "."), line)
+			heading(1 + strings.Count(m[1], "."))
 			return
 		}
 	}
-	if listItem.MatchString(line) || r.markdown && strings.HasPrefix(line, "<tr") {
+	if listItem.MatchString(line) {
 		r.flush()
 	}
 	if len(r.open) == 0 {
@@ -123,10 +90,14 @@ func (r *textReader) readLine(number int, before, line, after string) {
 	r.open = append(r.open, line)
 }
 
-// wrapsLastCell reports whether a line stands far to the right, under a row of plain text.
+// wrapsLastCell reports whether a line stands far to the right, under a row.
 func (r *textReader) wrapsLastCell(raw, line string) bool {
-	return !r.markdown && r.row.Text != "" && len(r.row.Text) < maxPassageBytes && line != "" &&
-		strings.HasPrefix(raw, strings.Repeat(" ", 12)) && !hasColumns(line) && !isRule(line) && !strings.Contains(line, "|")
+	underRow := r.row.Text != "" && len(r.row.Text) < maxPassageBytes
+	farRight := line != "" && strings.HasPrefix(raw, strings.Repeat(" ", 12))
+	if !underRow || !farRight {
+		return false
+	}
+	return !hasColumns(line) && !isRule(line) && !strings.Contains(line, "|")
 }
 
 func (r *textReader) flushRow() {
@@ -136,14 +107,7 @@ func (r *textReader) flushRow() {
 
 func (r *textReader) flush() {
 	r.flushRow()
-	if len(r.open) == 0 {
-		return
-	}
-	p := Passage{Kind: Paragraph, Text: r.inline(strings.Join(r.open, "\n")), Line: r.openAt}
-	if r.markdown && strings.HasPrefix(r.open[0], "<tr") {
-		p.Kind, p.Text = Row, strings.TrimSuffix(strings.Join(strings.Fields(p.Text), " "), " |")
-	}
-	r.add(p, 0)
+	r.add(Passage{Kind: Paragraph, Text: strings.Join(r.open, "\n"), Line: r.openAt}, 0)
 	r.open = r.open[:0]
 }
 
@@ -158,19 +122,28 @@ func (r *textReader) cells(before, line, after string) []string {
 	inTable := func(has func(string) bool) bool {
 		return has(line) && (r.rows > 0 || isRule(after) || isRule(before) && after != "" || has(after) || has(before) && len(r.open) == 0)
 	}
+	// Among rows that are set out with spaces, a bar is part of its cell.
+	spaced := func(s string) bool { return hasColumns(s) && !strings.Contains(s, "|") && !isRule(s) }
+	amongSpaced := spaced(before) || spaced(after) || r.rows > 0 && r.spaced
 	var cells []string
 	switch {
+	case inTable(hasTabs), amongSpaced && line[0] != '|' && inTable(hasColumns):
+		cells, r.spaced = columnGap.Split(line, -1), true
 	case inTable(func(s string) bool { return strings.Contains(s, " | ") || strings.HasPrefix(s, "|") }),
 		strings.Contains(line, "|") && (r.rows > 0 || isRule(after)):
-		line = strings.ReplaceAll(line, `\|`, "│")
-		cells = strings.Split(strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|"), "|")
-	case !r.markdown && inTable(hasColumns):
-		cells = columnGap.Split(line, -1)
+		line = strings.ReplaceAll(line, `\|`, barInCell)
+		cells, r.spaced = strings.Split(strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|"), "|"), false
+	case inTable(hasColumns):
+		cells, r.spaced = columnGap.Split(line, -1), true
 	}
 	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
+		cells[i] = grid.Cell(strings.TrimSpace(cells[i]))
 	}
 	return cells
+}
+
+func hasTabs(line string) bool {
+	return strings.Contains(line, "\t") && !strings.Contains(line, "\t|") && !strings.Contains(line, "|\t")
 }
 
 func hasColumns(line string) bool {
@@ -180,43 +153,4 @@ func hasColumns(line string) bool {
 	return slices.ContainsFunc(columnGap.FindAllStringIndex(line, -1), func(gap []int) bool {
 		return gap[1]-gap[0] > 2 || line[gap[0]] == '\t' || gap[0] > 0 && !strings.Contains(".:;?!)-*", line[gap[0]-1:gap[0]])
 	})
-}
-
-// markup is the inline Markdown that is dropped or rewritten. Emphasis inside a
-// word or a formula stays, because it is more likely to be arithmetic.
-var markup = []struct {
-	hint    string
-	pattern *regexp.Regexp
-	with    string
-}{
-	{"**", regexp.MustCompile(`(^|[^\pL\pN*)])\*\*([^\s*](?:[^*]*[^\s*])?)\*\*($|[^\pN(])`), "$1$2$3"},
-	{"*", regexp.MustCompile(`(^|[\s(])\*([^\s*](?:[^*]*[^\s*])?)\*($|[\s.,;:)])`), "$1$2$3"},
-	{"_", regexp.MustCompile(`(^|[\s(])__?([^\s_](?:[^_]*[^\s_])?)__?($|[\s.,;:)])`), "$1$2$3"},
-	{"`", regexp.MustCompile("`([^`]+)`"), "$1"},
-	{"](", regexp.MustCompile(`!?\[([^\[\]]*)\]\((?:https?:|data:|#|[^\s()]*\.[a-zA-Z]{2,4})[^()]*\)`), "$1"},
-	{"<", regexp.MustCompile(`<sup>`), "^"},
-	{"<", regexp.MustCompile(`<sub>`), "_"},
-	{"<", regexp.MustCompile(`</t[dh]>`), cellSeparator},
-	{"<", regexp.MustCompile(`(\d)<br ?/?>(\d)`), "$1  $2"}, // not a thousands separator
-	{"<", regexp.MustCompile(`<br ?/?>|</su[bp]> ?`), " "},
-	{"<", regexp.MustCompile(`</?(?:[biup]|em|strong)>|</?(?:table|thead|tbody|tr|td|th|caption|span|div)(?: [a-z-]+="[^"<>]*")*>`), ""},
-	{`\`, regexp.MustCompile(`\\([*_#.+<>~-])`), "$1"},
-}
-
-var entity = regexp.MustCompile(`&#?\w+;`)
-
-func (r *textReader) inline(text string) string {
-	if !r.markdown {
-		return text
-	}
-	for _, m := range markup {
-		// Twice, since neighbours share the character between them.
-		for pass := 0; pass < 2 && strings.Contains(text, m.hint); pass++ {
-			text = m.pattern.ReplaceAllString(text, m.with)
-		}
-	}
-	if strings.Contains(text, "&") {
-		text = entity.ReplaceAllStringFunc(text, html.UnescapeString)
-	}
-	return strings.TrimSpace(text)
 }
