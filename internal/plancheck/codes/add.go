@@ -37,19 +37,36 @@ func (l *Library) Add(ctx context.Context, name string, doc Document) (Code, err
 	if err := CheckName(name); err != nil {
 		return Code{}, err
 	}
+	old, _ := l.Code(ctx, name) // there may be none
 	code, err := add(ctx, l.added, name, doc)
 	if err != nil {
 		return Code{}, fmt.Errorf("adding code %s: %w", name, err)
 	}
+	l.reclaim(ctx, old)
 	return code, nil
 }
 
-// Remove deletes a code.
+// Remove deletes a code, with its file.
 func (l *Library) Remove(ctx context.Context, name string) error {
 	if strings.EqualFold(name, Digest) {
 		return errors.New("the digest is built in and cannot be removed")
 	}
-	return l.withCode(ctx, name, writing, func(tx *sql.Tx, c storedCode) error { return remove(ctx, tx, c) })
+	var old Code
+	err := l.withCode(ctx, name, writing, func(tx *sql.Tx, c storedCode) error {
+		old = c.Code
+		return remove(ctx, tx, c)
+	})
+	if err == nil {
+		l.reclaim(ctx, old)
+	}
+	return err
+}
+
+// reclaim gives the space of a removed code's file back to the disk.
+func (l *Library) reclaim(ctx context.Context, removed Code) {
+	if removed.PDF != "" {
+		_, _ = l.added.ExecContext(ctx, "VACUUM") // if it fails, the next code takes the space
+	}
 }
 
 func remove(ctx context.Context, tx *sql.Tx, c storedCode) error {
@@ -61,7 +78,7 @@ func remove(ctx context.Context, tx *sql.Tx, c storedCode) error {
 func (c storedCode) indexTable() string { return fmt.Sprintf("search_%d", c.id) }
 
 func add(ctx context.Context, db *sql.DB, name string, doc Document) (Code, error) {
-	entries, err := outline(doc.Provisions)
+	entries, err := outline(doc)
 	if err != nil {
 		return Code{}, err
 	}
@@ -71,6 +88,12 @@ func add(ctx context.Context, db *sql.DB, name string, doc Document) (Code, erro
 	}}
 	if c.Title == "" {
 		c.Title = name
+	}
+	if len(doc.PDF) > 0 {
+		c.PDF, c.Pages = fileName(doc.PDF), doc.Pages
+	}
+	for _, gap := range doc.Gaps {
+		c.Gaps = append(c.Gaps, oneLine(gap))
 	}
 	for _, e := range entries {
 		if e.key.Valid {
@@ -85,7 +108,11 @@ func add(ctx context.Context, db *sql.DB, name string, doc Document) (Code, erro
 	if err != nil {
 		return Code{}, err
 	}
-	c.lengths = string(lengths)
+	gaps, err := json.Marshal(c.Gaps)
+	if err != nil {
+		return Code{}, err
+	}
+	c.lengths, c.gaps = string(lengths), string(gaps)
 	return c.Code, transact(ctx, db, writing, func(tx *sql.Tx) error {
 		if _, err := checkFormat(ctx, tx); err != nil {
 			return err
@@ -97,14 +124,17 @@ func add(ctx context.Context, db *sql.DB, name string, doc Document) (Code, erro
 		if err != nil {
 			return err
 		}
-		return insert(ctx, tx, c, entries, fields)
+		return insert(ctx, tx, c, entries, fields, doc.PDF)
 	})
 }
 
-func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fields [][fieldCount]string) error {
-	err := tx.QueryRowContext(ctx, "INSERT INTO codes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-		c.Name, c.Title, c.Edition, c.Source, c.Sections, c.Added.Unix(), c.lengths).Scan(&c.id)
+func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fields [][fieldCount]string, file []byte) error {
+	err := tx.QueryRowContext(ctx, "INSERT INTO codes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, false) RETURNING id",
+		c.Name, c.Title, c.Edition, c.Source, c.Sections, c.Added.Unix(), c.lengths, c.PDF, c.Pages, c.gaps).Scan(&c.id)
 	if err != nil {
+		return err
+	}
+	if err := insertFile(ctx, tx, c.id, file); err != nil {
 		return err
 	}
 	_, err = tx.ExecContext(ctx, "CREATE VIRTUAL TABLE "+c.indexTable()+
@@ -113,7 +143,7 @@ func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fiel
 		return err
 	}
 	// The transaction closes both statements.
-	store, err := tx.PrepareContext(ctx, "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+	store, err := tx.PrepareContext(ctx, "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
 	if err != nil {
 		return err
 	}
@@ -122,7 +152,7 @@ func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fiel
 		return err
 	}
 	for i, e := range entries {
-		_, err := store.ExecContext(ctx, c.id, e.position, e.parent, e.last, e.key, e.Number, e.Heading, e.Text, e.path, e.advisories)
+		_, err := store.ExecContext(ctx, c.id, e.position, e.parent, e.last, e.key, e.Number, e.Heading, e.Text, e.path, e.advisories, e.regions)
 		if f := fields[i]; err == nil && e.key.Valid {
 			_, err = index.ExecContext(ctx, e.position, f[0], f[1], f[2], f[3], f[4])
 		}
@@ -138,13 +168,13 @@ func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fiel
 // An entry is a row of the table sections.
 type entry struct {
 	Ref
-	position, parent, last int
-	key                    sql.NullString
-	path, advisories       string
+	position, parent, last    int
+	key                       sql.NullString
+	path, advisories, regions string
 }
 
 func (e *entry) fields() []any {
-	return []any{&e.position, &e.parent, &e.last, &e.key, &e.Number, &e.Heading, &e.Text, &e.path, &e.advisories}
+	return []any{&e.position, &e.parent, &e.last, &e.key, &e.Number, &e.Heading, &e.Text, &e.path, &e.advisories, &e.regions}
 }
 
 func (e entry) notes() ([]Advisory, error) {
@@ -153,9 +183,10 @@ func (e entry) notes() ([]Advisory, error) {
 	return notes, err
 }
 
-// outline checks provisions and links each to its parent. The entry at
+// outline checks a document's provisions and links each to its parent. The entry at
 // position p is at index p-1.
-func outline(provisions []Provision) ([]entry, error) {
+func outline(doc Document) ([]entry, error) {
+	provisions := doc.Provisions
 	entries := make([]entry, len(provisions))
 	seen := map[string]bool{}
 	var open []int // indexes of the entries that contain this one
@@ -191,6 +222,9 @@ func outline(provisions []Provision) ([]entry, error) {
 			return nil, err
 		}
 		e.advisories = string(encoded)
+		if e.regions, err = encodeRegions(p.Regions, doc); err != nil {
+			return nil, fmt.Errorf("section %.80q: %w", e.String(), err)
+		}
 		entries[i] = e
 		for _, j := range open {
 			entries[j].last = e.position

@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
 	"github.com/tenon/tenon/internal/plancheck/pdf"
 )
 
@@ -44,6 +45,13 @@ type Code struct {
 	Sections int       `json:"sections"`
 	Summary  bool      `json:"summary"` // show SummaryNotice with it
 	Added    time.Time `json:"added,omitzero"`
+
+	PDF   string `json:"pdf,omitempty"`  // names the file for [Library.Draw], if the code is a PDF
+	Pages int    `json:"pages,omitzero"` // of that file
+
+	// If either of these is set, show [Code.Caution] with the code.
+	Gaps        []string `json:"gaps,omitempty"`        // see [Document]
+	ImportAgain bool     `json:"import_again,omitzero"` // the first release imported it from a PDF
 }
 
 // A Section is a numbered provision and all that it contains. It is a complete
@@ -66,9 +74,17 @@ type Section struct {
 	Children   []Ref      `json:"children,omitempty"`   // direct subsections
 	Advisories []Advisory `json:"advisories,omitempty"` // its own and its subsections'; never part of Text
 
+	PDF     string   `json:"pdf,omitempty"`     // as in [Code]: the file that Regions are in
+	Regions []Region `json:"regions,omitempty"` // where Text is printed, in reading order
+	// OwnRegions are where OwnText is printed.
+	OwnRegions []Region `json:"-"`
+
 	Summary bool   `json:"summary"`          // Text is a summary
 	Notice  string `json:"notice,omitempty"` // SummaryNotice if Summary: show it with the text
 }
+
+// Ref returns the section's number and heading.
+func (s Section) Ref() Ref { return Ref{Number: s.Number, Heading: s.Heading} }
 
 // A Ref names a section's parent or child.
 type Ref struct {
@@ -81,6 +97,15 @@ type Ref struct {
 
 // String returns the number and the heading.
 func (r Ref) String() string { return strings.TrimSpace(r.Number + " " + r.Heading) }
+
+// Cited returns the number and the heading as they are shown: "§ 404.2 Doors", but
+// with no sign before a name such as "Appendix A" or "Use of guidance".
+func (r Ref) Cited() string {
+	if r.Number == "" || number.IsName(r.Number) {
+		return r.String()
+	}
+	return "§ " + r.String()
+}
 
 // An Advisory is a note that explains a provision and binds nobody.
 type Advisory struct {
@@ -100,6 +125,9 @@ type Hit struct {
 	Summary bool    `json:"summary"`
 	Notice  string  `json:"notice,omitempty"` // SummaryNotice if Summary
 }
+
+// Ref returns the section's number and heading.
+func (h Hit) Ref() Ref { return Ref{Number: h.Number, Heading: h.Heading} }
 
 // A NotFoundError says that a code has no section with some number.
 type NotFoundError struct {
@@ -157,7 +185,7 @@ const (
 type Provision struct {
 	// Depth is 0 at the top. An entry's parent is the last before it that is less deep.
 	Depth      int
-	Number     string // unique in the document; empty for a chapter or other division
+	Number     string // unique in the document; a name if the text has only a heading; empty for a chapter or other division
 	Heading    string
 	Text       string // its own, without its subsections'
 	Advisories []Advisory

@@ -4,12 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -18,42 +20,6 @@ import (
 	"github.com/ncruces/go-sqlite3/vfs/memdb"
 )
 
-// formatVersion covers the tables, the keys of section numbers and the way that text
-// is indexed. A release that raises it must upgrade older files: the table sections
-// holds all that is needed to index a code again.
-const formatVersion = 1
-
-// applicationID, which spells "plck", tells a library from any other SQLite file.
-const applicationID = 0x706c636b
-
-// Each code also has a full-text table of its own (see indexTable), so that
-// adding one code never changes how another is ranked.
-const schema = `
-CREATE TABLE codes (
-	id       INTEGER PRIMARY KEY AUTOINCREMENT,
-	name     TEXT NOT NULL UNIQUE COLLATE NOCASE,
-	title    TEXT NOT NULL,
-	edition  TEXT NOT NULL,
-	source   TEXT NOT NULL,
-	sections INTEGER NOT NULL,
-	added    INTEGER NOT NULL,
-	lengths  TEXT NOT NULL -- JSON: the average number of words in each field of the index
-) STRICT;
-CREATE TABLE sections (
-	code       INTEGER NOT NULL,
-	position   INTEGER NOT NULL, -- in reading order, from 1
-	parent     INTEGER NOT NULL, -- a position, or 0
-	last       INTEGER NOT NULL, -- the position of its last descendant, or its own
-	key        TEXT,             -- number.Key(number); NULL for a division
-	number     TEXT NOT NULL,
-	heading    TEXT NOT NULL,
-	text       TEXT NOT NULL,
-	path       TEXT NOT NULL,    -- Hit.Path, ready made
-	advisories TEXT NOT NULL,    -- JSON
-	PRIMARY KEY (code, position),
-	UNIQUE (code, key)
-) STRICT;`
-
 // A Library is a set of codes. It is safe for use by several goroutines, and
 // several processes may open the same folder.
 type Library struct {
@@ -61,6 +27,8 @@ type Library struct {
 	memory     *sql.DB
 	memoryName string
 	added      *sql.DB // the file, or memory if there is no folder
+
+	drawn atomic.Pointer[keptFile] // the last one, since a section's regions are asked for together
 }
 
 // Open opens the library in the folder dir, and creates it if need be. If dir
@@ -75,7 +43,7 @@ func Open(ctx context.Context, dir string) (*Library, error) {
 	}
 	l.added = l.memory
 	if err == nil && dir != "" {
-		l.added, err = openFile(ctx, dir)
+		l.added, err = l.openFile(ctx, dir)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the code library: %w", err), l.Close())
@@ -83,12 +51,17 @@ func Open(ctx context.Context, dir string) (*Library, error) {
 	return l, nil
 }
 
-func openFile(ctx context.Context, dir string) (*sql.DB, error) {
+func (l *Library) openFile(ctx context.Context, dir string) (*sql.DB, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(dir, "codes.db")
-	db, err := openDatabase(ctx, "file:"+url.PathEscape(filepath.ToSlash(path)))
+	uri := "file:" + url.PathEscape(filepath.ToSlash(path))
+	db, err := openDatabase(ctx, uri)
+	unwritable := errors.Is(err, sqlite3.READONLY) || errors.Is(err, sqlite3.CANTOPEN)
+	if _, statErr := os.Stat(path); unwritable && statErr == nil {
+		db, err = l.openCopy(ctx, uri)
+	}
 	if errors.Is(err, sqlite3.NOTADB) || errors.Is(err, sqlite3.CORRUPT) {
 		return nil, fmt.Errorf("%s is damaged (%w): move it away and add the codes again", path, err)
 	}
@@ -97,6 +70,30 @@ func openFile(ctx context.Context, dir string) (*sql.DB, error) {
 	}
 	return db, nil
 }
+
+// openCopy upgrades a library that cannot be written by copying it to memory. The copy
+// cannot be written either, or what was added to it would be lost.
+func (l *Library) openCopy(ctx context.Context, uri string) (*sql.DB, error) {
+	memdb.Create(l.copyName(), nil)
+	copyURI := "file:/" + l.copyName() + "?vfs=memdb"
+	original, err := sqlite3.Open(uri + "?mode=ro")
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(original.Backup("main", copyURI), original.Close()); err != nil {
+		return nil, err
+	}
+	upgraded, err := openDatabase(ctx, copyURI)
+	if err != nil {
+		return nil, err
+	}
+	if err := upgraded.Close(); err != nil {
+		return nil, err
+	}
+	return openDatabase(ctx, copyURI+"&mode=ro")
+}
+
+func (l *Library) copyName() string { return l.memoryName + "-copy" }
 
 func openDatabase(ctx context.Context, uri string) (*sql.DB, error) {
 	db, err := driver.Open(uri, fts5.Register)
@@ -110,42 +107,6 @@ func openDatabase(ctx context.Context, uri string) (*sql.DB, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
-}
-
-// prepare creates the tables of a new database. Only then does it take the write lock.
-func prepare(ctx context.Context, db *sql.DB) error {
-	var fresh bool
-	check := func(tx *sql.Tx) (err error) {
-		fresh, err = checkFormat(ctx, tx)
-		return err
-	}
-	if err := transact(ctx, db, reading, check); err != nil || !fresh {
-		return err
-	}
-	return transact(ctx, db, writing, func(tx *sql.Tx) error {
-		if err := check(tx); err != nil || !fresh {
-			return err
-		}
-		_, err := tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, formatVersion))
-		return err
-	})
-}
-
-func checkFormat(ctx context.Context, tx *sql.Tx) (fresh bool, err error) {
-	var application, version, tables int
-	err = tx.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
-	switch {
-	case err != nil:
-		return false, err
-	case application == 0 && version == 0 && tables == 0:
-		return true, nil
-	case application != applicationID:
-		return false, errors.New("it is another program's database: move it away, or use another data folder")
-	case version > formatVersion:
-		return false, fmt.Errorf("it has format %d and this plancheck reads up to %d: upgrade plancheck, or use another data folder", version, formatVersion)
-	}
-	return false, nil
 }
 
 var (
@@ -196,25 +157,30 @@ func (l *Library) Close() error {
 		}
 	}
 	memdb.Delete(l.memoryName)
+	memdb.Delete(l.copyName())
 	return err
 }
 
 // A storedCode is a row of the table codes.
 type storedCode struct {
 	Code
-	id, added int64
-	lengths   string
+	id, added     int64
+	lengths, gaps string
 }
 
 func (c *storedCode) fields() []any {
-	return []any{&c.id, &c.Name, &c.Title, &c.Edition, &c.Source, &c.Sections, &c.added, &c.lengths}
+	return []any{&c.id, &c.Name, &c.Title, &c.Edition, &c.Source, &c.Sections, &c.added, &c.lengths, &c.PDF, &c.Pages, &c.gaps, &c.ImportAgain}
 }
 
 func selectCodes(ctx context.Context, tx *sql.Tx, where string, args ...any) ([]storedCode, error) {
 	all, err := queryAll(ctx, tx, (*storedCode).fields,
-		"SELECT id, name, title, edition, source, sections, added, lengths FROM codes WHERE "+where+" ORDER BY name", args...)
+		"SELECT id, name, title, edition, source, sections, added, lengths, pdf, pages, gaps, import_again FROM codes WHERE "+where+" ORDER BY name", args...)
 	for i := range all {
-		if c := &all[i]; c.Name == Digest {
+		c := &all[i]
+		if err := json.Unmarshal([]byte(c.gaps), &c.Gaps); err != nil {
+			return nil, err
+		}
+		if c.Name == Digest {
 			c.Summary = true
 		} else {
 			c.Added = time.Unix(c.added, 0).UTC()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,13 +11,13 @@ import (
 )
 
 const (
-	maxNumber = 200 // bytes in a section's number
+	maxNumber = 400 // bytes in a section's number or name
 	maxNear   = 5
 )
 
 // Lookup returns one section of a code. It accepts the usual ways to cite one,
-// such as "§ 404.2.3", "section 404.2.3", "24 CFR 3280.305(c)(3)" and
-// "article R. 111-2". If there is no such section, the error is a
+// such as "§ 404.2.3", "para. 2C10", "24 CFR 3280.305(c)(3)", "article R. 111-2",
+// "Appendix A" and "Table 1.1". If there is no such section, the error is a
 // [*NotFoundError] that suggests some.
 func (l *Library) Lookup(ctx context.Context, code, section string) (Section, error) {
 	var s Section
@@ -41,7 +40,7 @@ type reader struct {
 
 func (r reader) entries(ctx context.Context, where string, args ...any) ([]entry, error) {
 	return queryAll(ctx, r.tx, (*entry).fields,
-		"SELECT position, parent, last, key, number, heading, text, path, advisories FROM sections WHERE code = ? AND "+where,
+		"SELECT position, parent, last, key, number, heading, text, path, advisories, regions FROM sections WHERE code = ? AND "+where,
 		append([]any{r.code.id}, args...)...)
 }
 
@@ -53,61 +52,16 @@ func (r reader) at(ctx context.Context, position int) (entry, error) {
 	return found[0], nil
 }
 
-var (
-	attachment = regexp.MustCompile(`(?i)^\s*(?:table|diagram|figure)|annex|appendi`)
-	caption    = regexp.MustCompile(`^(tableau|table|diagram|figure)([\w.-]+)$`)
-)
-
-// resolve finds the section that a citation names.
-func (r reader) resolve(ctx context.Context, citation string) (entry, error) {
-	short := citation[:min(len(citation), 2*maxNumber)]
-	keys := []string{number.Key(short)}
-	mentions := number.Mentions(short)
-	if slices.ContainsFunc(mentions, number.Compound) {
-		mentions = slices.DeleteFunc(mentions, func(k string) bool { return !number.Compound(k) })
-	}
-	// Words around a single number are its label or heading, but the annex to
-	// an article is not that article.
-	if len(mentions) == 1 && !attachment.MatchString(short) {
-		keys = append(keys, mentions[0])
-	}
-	for _, key := range keys {
-		found, err := r.entries(ctx, "key = ?", key)
-		if err == nil && len(found) == 0 && caption.MatchString(key) {
-			// Table 1.1 need not be in section 1.1: look for its caption.
-			label := caption.ReplaceAllString(key, "$1 $2")
-			found, err = r.entries(ctx, "key NOT NULL AND char(10) || replace(lower(text), '[', '') GLOB ? ORDER BY position LIMIT 1", "*\n"+label+"[ :]*")
-		}
-		if err != nil {
-			return entry{}, err
-		}
-		if len(found) > 0 {
-			return found[0], nil
-		}
-	}
-	near, err := r.near(ctx, short, append(keys, mentions...))
-	if err != nil {
-		return entry{}, err
-	}
-	return entry{}, &NotFoundError{Code: r.code.Name, Section: citation, Near: near}
-}
-
 // near returns the sections whose numbers are most like keys, or else what a
 // search for the citation finds.
-func (r reader) near(ctx context.Context, citation string, keys []string) ([]Ref, error) {
+func (r reader) near(ctx context.Context, all []listed, citation string, keys []string) ([]Ref, error) {
 	type candidate struct {
-		Ref
-		key      string
+		listed
 		distance float64
 	}
-	all, err := queryAll(ctx, r.tx, func(c *candidate) []any { return []any{&c.key, &c.Number, &c.Heading} },
-		"SELECT key, number, heading FROM sections WHERE code = ? AND key NOT NULL ORDER BY position", r.code.id)
-	if err != nil {
-		return nil, err
-	}
 	var alike []candidate
-	for _, c := range all {
-		c.distance = farAway
+	for _, section := range all {
+		c := candidate{section, farAway}
 		for _, key := range keys {
 			c.distance = min(c.distance, distance(key, c.key))
 		}
@@ -125,12 +79,15 @@ func (r reader) near(ctx context.Context, citation string, keys []string) ([]Ref
 	}
 	hits, err := r.search(ctx, parseQuery(citation), maxNear)
 	for _, h := range hits {
-		near = append(near, Ref{Number: h.Number, Heading: h.Heading})
+		near = append(near, h.Ref())
 	}
 	return near, err
 }
 
-const farAway = 3.0
+const (
+	farAway      = 3.0
+	shortestName = 8 // in which a slip of two letters is still plain
+)
 
 var punctuation = strings.NewReplacer(".", "", "-", "", "(", "", ")", "", ",", "")
 
@@ -143,7 +100,7 @@ func distance(asked, key string) float64 {
 	// Among equals, the one that stays longest in the same branch comes first.
 	tie := 0.4 / float64(1+shared)
 	switch {
-	case !strings.ContainsAny(asked, "0123456789("):
+	case !strings.ContainsAny(asked, "0123456789(") && len(asked) < shortestName:
 		return farAway
 	case punctuation.Replace(asked) == punctuation.Replace(key):
 		return 0
@@ -181,7 +138,7 @@ func edits(a, b string) int {
 func (r reader) section(ctx context.Context, e entry) (Section, error) {
 	s := Section{
 		Code: r.code.Name, Title: r.code.Title, Edition: r.code.Edition,
-		Number: e.Number, Heading: e.Heading, OwnText: e.Text,
+		Number: e.Number, Heading: e.Heading, OwnText: e.Text, PDF: r.code.PDF,
 	}
 	family, err := r.entries(ctx, "position BETWEEN ? AND ? ORDER BY position", e.position, e.last)
 	if err != nil {
@@ -198,6 +155,12 @@ func (r reader) section(ctx context.Context, e entry) (Section, error) {
 		s.Advisories = append(s.Advisories, notes...)
 	}
 	s.Text = joinText(family)
+	if s.Regions, err = joinRegions(family); err != nil {
+		return Section{}, err
+	}
+	if s.OwnRegions, err = joinRegions(family[:1]); err != nil {
+		return Section{}, err
+	}
 	if s.Parents, err = r.parents(ctx, e); err != nil {
 		return Section{}, err
 	}

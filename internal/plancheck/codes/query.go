@@ -79,6 +79,9 @@ func parseQuery(text string) query {
 			q.mentions = append(q.mentions, key)
 		}
 	}
+	if number.IsName(text) { // it may be all of a section's name
+		q.mentions = append(q.mentions, number.Key(text))
+	}
 	all := words(text)
 	if subject := slices.DeleteFunc(slices.Clone(all), func(w string) bool { return fillers[w] }); len(subject) > 0 {
 		all = subject

@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
 )
 
 // FTS5 picks the candidates, and they are ranked here by BM25F. FTS5's own bm25
@@ -43,7 +45,11 @@ func indexFields(entries []entry) [][fieldCount]string {
 	fields := make([][fieldCount]string, len(entries))
 	for i, e := range entries {
 		f := &fields[i]
-		f[headingField], f[textField] = index(e.Heading), index(e.Text)
+		heading := e.Heading
+		if number.IsName(e.Number) {
+			heading = number.OwnName(e.Number, entries[max(e.parent, 1)-1].Number) + " " + heading
+		}
+		f[headingField], f[textField] = index(heading), index(e.Text)
 		if e.parent != 0 {
 			p := fields[e.parent-1]
 			f[parentsField] = p[parentsField] + " " + shorten(p[headingField], 200)

@@ -47,15 +47,48 @@ func Key(s string) string {
 	return s
 }
 
-var mention = regexp.MustCompile(`(?:\b[lrd][.*\s]*|\b[a-z]{1,4}-?)?\d+[a-z]?(?:[.-]\d+[a-z]?)*(?:\s?\((?:\w{1,3}|[ivx]{4,5})\))*(?:\s(?:bis|ter|quater)\b)?`)
+var mention = regexp.MustCompile(`(?:\b[lrd][.*\s]*|\b[a-z]{1,4}-?)?\d+(?:[a-z]\d+\b|[a-z])?(?:[.-]\d+[a-z]?)*(?:\s?\((?:\w{1,3}|[ivx]{4,5})\))*(?:\s(?:bis|ter|quater)\b)?`)
 
 // Mentions returns the keys of all that looks like a section number in text.
 func Mentions(text string) []string {
-	keys := mention.FindAllString(Fold(text), 20)
+	keys := mention.FindAllString(repeat.ReplaceAllString(Fold(text), ""), 20)
 	for i, k := range keys {
 		keys[i] = Key(k)
 	}
 	return keys
+}
+
+var (
+	repeat = regexp.MustCompile(` ?\[\d+\]`)
+	// numeral matches the words that a number may hold.
+	numeral = regexp.MustCompile(`^(?:[ivxlc]+|bis|ter|quater|premier|[a-z]+(?:[cnt]|qu|ex)ies)$`)
+)
+
+// IsName reports whether a section goes by words, as "Appendix A" and "Use of
+// guidance" do, and not by a number such as "2C10", "FIRE-1" or "R111-2 bis".
+func IsName(s string) bool {
+	for word := range strings.FieldsSeq(Fold(s)) {
+		word = strings.TrimRight(word, ".,:;?")
+		isWord := len(word) > 2 && !strings.ContainsAny(word, "0123456789([")
+		isOrdinal := numeral.MatchString(word) && (strings.ContainsAny(s, "0123456789") || word == "premier" || s == strings.ToUpper(s))
+		if isWord && !isOrdinal {
+			return true
+		}
+	}
+	return false
+}
+
+// OwnName returns a name without its parent's before it or the count of a repeat
+// after it: that of "Appendix A, Key terms [2]" is "Key terms".
+func OwnName(name, parent string) string {
+	return repeat.ReplaceAllString(strings.TrimPrefix(name, parent+", "), "")
+}
+
+// Words returns the letters and digits of a citation, as words with a space between.
+// Citations that differ only in case, punctuation or a label have the same words.
+func Words(s string) string {
+	s = label.ReplaceAllString(strings.TrimLeft(Fold(s), `"'“‘« `), "")
+	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
 }
 
 // Compound reports whether a key has several parts, and so is unlikely to be a
