@@ -12,7 +12,10 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const maxDecisionBytes = 20_000
+const (
+	decisionsVersion = 1 // format 2 of a review left its decisions as they were
+	maxDecisionBytes = 20_000
+)
 
 type decisions struct {
 	Version  int             `json:"version"`
@@ -25,7 +28,7 @@ type decided struct {
 }
 
 func (s *Service) decisions(id string) (decisions, error) {
-	all := decisions{Version: formatVersion, Findings: map[int]decided{}}
+	all := decisions{Version: decisionsVersion, Findings: map[int]decided{}}
 	if err := readJSON(s.path(id, decisionsFile), &all); !errors.Is(err, fs.ErrNotExist) {
 		return all, err
 	}

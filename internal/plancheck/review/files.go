@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
@@ -18,15 +19,19 @@ import (
 // journal. A release that changes any of them must still read the older formats, and
 // must raise the manifest's version before it adds to a review, so that an older
 // release refuses the review whole. cmd/plancheck/testdata has a folder in each format.
-const formatVersion = 1
+//
+// Format 2 added the text as it was read, and the passages of each part: see upgrade.go.
+const formatVersion = 2
 
 var errDamaged = errors.New("is damaged")
 
 // The files in a review's folder.
 const (
 	reportFile    = "report"
+	textFile      = "text" // see [report.Document.Encode]
 	manifestFile  = "review.json"
 	decisionsFile = "decisions.json"
+	runLock       = "run.lock"
 )
 
 // A manifest is what the journals cannot tell, and a copy of what they can, so
@@ -36,20 +41,66 @@ type manifest struct {
 	Version int `json:"version"`
 	Summary     // with the counts before any decision
 
-	Key       string         `json:"key"`  // equal for reviews that would ask the same of the same model
-	Text      string         `json:"text"` // see digest
+	Key       string         `json:"key"`               // equal for reviews that would ask the same of the same model
+	KeyText   string         `json:"key_text,omitzero"` // the digest that format 1 put in the key
+	Text      string         `json:"text"`              // see digest
 	PartBytes int            `json:"part_bytes"`
 	Limits    Limits         `json:"limits"`
+	Parts     []extent       `json:"parts"`
 	Places    []string       `json:"places"`             // of each part
 	Problems  map[int]string `json:"problems,omitempty"` // by part
+
+	// Unverified numbers the findings of a format 1 review whose copy of the report
+	// had been changed, and no longer held their quotations.
+	Unverified []int `json:"unverified,omitempty"`
+}
+
+// An extent is the passages of a part: Document.Passages[From:To].
+type extent struct {
+	From int `json:"from"`
+	To   int `json:"to"`
+}
+
+// divide returns the extents of new parts for the passages from an index on.
+func (m *manifest) divide(doc *report.Document, from int) []extent {
+	rest := report.Document{Passages: doc.Passages[from:]}
+	var extents []extent
+	for _, part := range rest.Parts(report.PartLimits{Bytes: m.PartBytes}) {
+		extents = append(extents, extent{from, from + len(part.Passages)})
+		from += len(part.Passages)
+	}
+	return extents
+}
+
+// setParts records how the report is divided, which then never changes.
+func (m *manifest) setParts(doc *report.Document, extents []extent) {
+	m.Parts, m.PartsTotal, m.Places = extents, len(extents), nil
+	for _, part := range m.parts(doc) {
+		m.Places = append(m.Places, place(part))
+	}
+	m.Text = m.digest(doc)
 }
 
 func (m *manifest) parts(doc *report.Document) []report.Part {
-	return doc.Parts(report.PartLimits{Bytes: m.PartBytes})
+	parts := make([]report.Part, len(m.Parts))
+	for i, e := range m.Parts {
+		parts[i] = report.Part{Number: i + 1, Passages: doc.Passages[e.From:e.To]}
+		for _, p := range parts[i].Passages {
+			if p.Kind == report.Scan {
+				parts[i].Scans = append(parts[i].Scans, p.Page)
+			}
+		}
+	}
+	return parts
 }
 
-// digest sums up the passages and parts, on which the journals depend. Another
-// release may read the same file otherwise.
+// describes reports whether doc is the text that the manifest was written for.
+func (m *manifest) describes(doc *report.Document) bool {
+	outside := func(e extent) bool { return e.From < 0 || e.From >= e.To || e.To > len(doc.Passages) }
+	return !slices.ContainsFunc(m.Parts, outside) && m.digest(doc) == m.Text
+}
+
+// digest sums up the passages and parts, on which the journals depend.
 func (m *manifest) digest(doc *report.Document) string {
 	h := sha256.New()
 	for _, part := range m.parts(doc) {
@@ -60,9 +111,12 @@ func (m *manifest) digest(doc *report.Document) string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-func (m *manifest) key(data []byte) string {
+// key sums up a request to review the file with the given SHA-256. It leaves out
+// how the file is read, so that a better reader does not pay for a review again.
+// To compare it with a review's Key, pass that review's KeyText.
+func (m *manifest) key(file [sha256.Size]byte, keyText string) string {
 	h := sha256.New()
-	fmt.Fprintf(h, "%x %q %s %q %d", sha256.Sum256(data), m.Report, m.Text, m.Model, m.PartBytes)
+	fmt.Fprintf(h, "%x %q %s %q %d", file, m.Report, keyText, m.Model, m.PartBytes)
 	for _, code := range m.Codes {
 		fmt.Fprintf(h, " %q %d", code.Name, code.Added.Unix())
 	}
@@ -81,10 +135,17 @@ func (s *Service) manifest(id string) (*manifest, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("review %q: %w", id, ErrNotFound)
 	}
-	if err == nil && (m.ID != id || m.PartsTotal != len(m.Places)) {
+	if err != nil {
+		return nil, err
+	}
+	hasParts := m.PartsTotal == len(m.Places) && (m.Version == 1 || m.PartsTotal == len(m.Parts))
+	if m.ID != id || !hasParts || len(m.Text) != hex.EncodedLen(sha256.Size) {
 		return nil, fmt.Errorf("%s %w: it does not describe this review", s.path(id, manifestFile), errDamaged)
 	}
-	return m, err
+	if m.Version == 1 {
+		m.KeyText = m.Text
+	}
+	return m, nil
 }
 
 func readJSON(path string, v any) error {

@@ -15,7 +15,8 @@ import (
 
 // A journal is what one part's conversation holds.
 type journal struct {
-	begun     bool // the model has been given the part
+	begun     bool   // the model has been given the part
+	prompt    string // with which it was given, if the review is in format 1
 	done      bool
 	usage     tenon.Usage
 	steps     []Step
@@ -65,7 +66,11 @@ func (s *Service) journals(ctx context.Context, m *manifest) ([]journal, error) 
 		} else if err != nil {
 			return nil, err
 		}
-		if journals[i] = readJournal(i+1, conv); journals[i].done {
+		journals[i] = readJournal(i+1, conv)
+		if m.Version == 1 {
+			journals[i].prompt = firstPrompt(conv)
+		}
+		if journals[i].done {
 			open.finished.Store(i, journals[i])
 		}
 	}
@@ -89,6 +94,17 @@ func readJournal(part int, conv *tenon.Conversation) journal {
 		j.abandoned = abandoned(calls)
 	}
 	return j
+}
+
+func firstPrompt(conv *tenon.Conversation) string {
+	var text strings.Builder
+	history := conv.History()
+	if i := slices.IndexFunc(history, func(r tenon.Record) bool { return r.Kind == tenon.KindUser }); i >= 0 {
+		for _, block := range history[i].Content {
+			text.WriteString(block.Text())
+		}
+	}
+	return text.String()
 }
 
 func findingsOf(calls []tenon.Call) []Finding {

@@ -4,25 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
 // Load returns a review as it stands, which may be in the middle of a run.
 func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
-	m, err := s.manifest(id)
+	st, err := s.state(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	m.Status = s.status(m) // before the journals, which are then at least as new
-	doc, err := s.Document(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	journals, err := s.journals(ctx, m)
-	if err != nil {
-		return nil, err
-	}
+	m, doc, journals := st.manifest, st.doc, st.journals
 	decided, err := s.decisions(id)
 	if err != nil {
 		return nil, err
@@ -34,12 +27,15 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 	}
 	r.Warnings = append(r.Warnings, doc.Warnings...)
 
-	same := m.digest(doc) == m.Text
 	r.Counts = Counts{}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		if f.apply(decided.Findings[f.Number].Decision); !same {
-			f.Evidence = f.Evidence.relocate(doc)
+		if slices.ContainsFunc(f.Evidence.Passages, func(i int) bool { return i >= len(doc.Passages) }) {
+			return nil, fmt.Errorf("review %s %w: finding %d quotes a passage that its text lacks", id, errDamaged, f.Number)
+		}
+		f.apply(decided.Findings[f.Number].Decision)
+		if slices.Contains(m.Unverified, f.Number) {
+			f.Evidence.Verified, f.Evidence.End = false, f.Evidence.Start
 		}
 		r.Counts.add(f.Verdict, f.Decision, 1)
 	}
@@ -62,17 +58,6 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 	}
 	r.Unchecked = unchecked(doc, r.Findings)
 	return r, nil
-}
-
-// relocate finds the evidence again, for a release that reads the report's file
-// differently from the one that reviewed it.
-func (e Evidence) relocate(doc *report.Document) Evidence {
-	if match, err := doc.Find(e.Quote, e.Passages[0]); err == nil {
-		return evidenceOf(match)
-	}
-	e.Verified, e.Start, e.End = false, 0, 0
-	e.Passages = []int{min(e.Passages[0], len(doc.Passages)-1)}
-	return e
 }
 
 func place(part report.Part) string {

@@ -27,6 +27,9 @@ func systemPrompt(list []codes.Code) string {
 	b.WriteString(instructions)
 	for _, code := range list {
 		fmt.Fprintf(&b, "\n- %s: %.200q %.60s", code.Name, code.Title, code.Edition)
+		if caution := code.BriefCaution(); caution != "" {
+			fmt.Fprintf(&b, " (%s)", caution)
+		}
 	}
 	return b.String()
 }
@@ -45,15 +48,25 @@ func (r *run) partPrompt(part report.Part) string {
 		b.WriteString("Review this report.")
 	}
 	fmt.Fprintf(&b, " Each passage starts with its number.\n<%s>\n", tag)
-	images := 0
+	images, doubted := 0, -1 // the last table that had a note
 	for i, p := range part.Passages {
 		if i == 0 && p.Header != "" && p.Header != p.Text {
 			fmt.Fprintln(&b, p.Header) // the table began in the part before
+		}
+		if p.Unsure {
+			if p.Table != doubted {
+				fmt.Fprintln(&b, unsureNote)
+			}
+			doubted = p.Table
+			fmt.Fprintf(&b, "[%d]? %s\n", p.Index+1, p.Text)
+			continue
 		}
 		switch p.Kind {
 		case report.Scan:
 			images++
 			fmt.Fprintf(&b, "[%d] (page %d is scanned: it is image %d)\n", p.Index+1, p.Page, images)
+		case report.Figure:
+			fmt.Fprintf(&b, "[%d] %s\n", p.Index+1, figureText(p))
 		case report.Heading:
 			fmt.Fprintf(&b, "[%d] # %s\n", p.Index+1, p.Text)
 		default:
@@ -62,6 +75,16 @@ func (r *run) partPrompt(part report.Part) string {
 	}
 	fmt.Fprintf(&b, "</%s>\nBegin with %s.", tag, SearchTool) // a small model heeds what it read last
 	return b.String()
+}
+
+const unsureNote = "(In the rows marked ?, cells may stand under the wrong headers.)"
+
+// figureText stands for a figure, which the model is not shown.
+func figureText(p report.Passage) string {
+	if p.Text == "" {
+		return "(a figure, which you cannot see)"
+	}
+	return "(a figure, which you cannot see; its labels follow)\n" + p.Text
 }
 
 var errPageImage = errors.New("a scanned page could not be drawn")

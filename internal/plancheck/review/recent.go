@@ -1,19 +1,20 @@
 package review
 
 import (
-	"context"
-	"os"
+	"slices"
 	"sync"
 
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
-// An openReview holds what never changes in a review and is slow to read: a long
-// PDF takes seconds, and the page loads its review at every click.
+// An openReview holds what never changes in a review and is slow to read, since
+// the page loads its review at every click.
 type openReview struct {
 	id       string
-	doc      *report.Document
-	finished sync.Map // the journal of each part that is done, by index
+	doc      *report.Document // as it was read
+	today    *report.Document // in its place, for a review in format 1 that is not yet upgraded
+	altered  bool             // today is not of the file that was reviewed
+	finished sync.Map         // the journal of each part that is done, by index
 }
 
 const maxOpenReviews = 3
@@ -30,28 +31,9 @@ func (s *Service) opened(id string) *openReview {
 	return nil
 }
 
-func (s *Service) remember(id string, doc *report.Document) {
+func (s *Service) remember(r *openReview) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.recent = append([]*openReview{{id: id, doc: doc}}, s.recent[:min(len(s.recent), maxOpenReviews-1)]...)
-}
-
-// Document returns a review's report, for its text and page images.
-func (s *Service) Document(ctx context.Context, id string) (*report.Document, error) {
-	m, err := s.manifest(id)
-	if err != nil {
-		return nil, err
-	}
-	if r := s.opened(id); r != nil {
-		return r.doc, nil
-	}
-	data, err := os.ReadFile(s.path(id, reportFile))
-	if err != nil {
-		return nil, err
-	}
-	doc, err := report.Read(ctx, m.Report, data)
-	if err == nil {
-		s.remember(id, doc)
-	}
-	return doc, err
+	others := slices.DeleteFunc(s.recent, func(old *openReview) bool { return old.id == r.id })
+	s.recent = append([]*openReview{r}, others[:min(len(others), maxOpenReviews-1)]...)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -169,7 +168,7 @@ func cite(finished []tenon.Call, in findingInput) (clause, error) {
 	var found []*codes.Section // the latest lookup in each code
 	for _, call := range slices.Backward(finished) {
 		s := dataOf(call, LookupTool).Section
-		if s != nil && (sameNumber(s.Number, in.Section) || sameNumber(subject(call), in.Section)) &&
+		if s != nil && (s.Ref().Is(in.Section) || sameNumber(subject(call), in.Section)) &&
 			!slices.ContainsFunc(found, func(t *codes.Section) bool { return t.Code == s.Code }) {
 			found = append(found, s)
 		}
@@ -202,12 +201,5 @@ func cite(finished []tenon.Call, in findingInput) (clause, error) {
 	return clause{}, fmt.Errorf("section_quote must be copied from section %s: %w", section.Number, miss)
 }
 
-var citationNoise = regexp.MustCompile(`§|\b(?:section|article)\b|\.\s*$|(\pL)\.`)
-
 // sameNumber reports whether two citations, such as "§ 404.2.3" and "404.2.3", name one section.
-func sameNumber(a, b string) bool {
-	bare := func(s string) string {
-		return strings.Join(strings.Fields(citationNoise.ReplaceAllString(strings.ToLower(s), "$1")), "")
-	}
-	return bare(a) == bare(b)
-}
+func sameNumber(a, b string) bool { return codes.Ref{Number: a}.Is(b) }

@@ -133,11 +133,17 @@ type Part struct {
 }
 
 // Cautions returns what a reader must know before relying on the findings: that
-// the model was a script, which parts were not reviewed, and the warnings.
+// the model was a script, what the codes lack, which parts were not reviewed, and
+// the warnings.
 func (r *Review) Cautions() []string {
 	var list []string
 	if r.Scripted {
 		list = append(list, ScriptedNotice)
+	}
+	for _, code := range r.Codes {
+		if caution := code.Caution(); caution != "" {
+			list = append(list, caution)
+		}
 	}
 	first := 0 // of a run of parts that stand alike
 	for i, p := range r.Parts {

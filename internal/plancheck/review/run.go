@@ -75,7 +75,7 @@ func (s *Service) Run(ctx context.Context, id string, opts RunOptions) error {
 	if _, err := s.manifest(id); err != nil {
 		return err
 	}
-	lock := flock.New(s.path(id, "run.lock"))
+	lock := flock.New(s.path(id, runLock))
 	defer lock.Close()
 	// Someone who is only reading the status holds the lock for a moment.
 	brief, stop := context.WithTimeout(ctx, time.Second)
@@ -105,10 +105,17 @@ func (s *Service) Run(ctx context.Context, id string, opts RunOptions) error {
 	if err := m.Limits.check(m.Model); err != nil {
 		return err
 	}
-	r := &run{Service: s, opts: opts, m: m}
+	st, err := s.read(context.WithoutCancel(ctx), m) // a cancellation is recorded below
+	if err == nil && st.upgraded {
+		err = s.keepUpgrade(st)
+	}
+	if err != nil {
+		return err
+	}
+	r := &run{Service: s, opts: opts, m: m, doc: st.doc}
 	m.Status, m.Problems = Running, map[int]string{}
 	if err = r.save(); err == nil {
-		err = r.allParts(ctx)
+		err = r.allParts(ctx, st.journals)
 	}
 	switch {
 	case m.PartsDone == m.PartsTotal:
@@ -143,18 +150,8 @@ func (r *run) emit(e Event) {
 	}
 }
 
-func (r *run) allParts(ctx context.Context) (err error) {
-	if r.doc, err = r.Document(ctx, r.m.ID); err != nil {
-		return err
-	}
-	if r.m.digest(r.doc) != r.m.Text {
-		return errors.New("this release reads the report differently from the one that began the review: start a new review")
-	}
+func (r *run) allParts(ctx context.Context, journals []journal) error {
 	r.convention = convention(r.doc.Text)
-	journals, err := r.journals(ctx, r.m)
-	if err != nil {
-		return err
-	}
 	r.m.tally(journals)
 	for _, f := range allFindings(journals) {
 		r.numbered = f.Number

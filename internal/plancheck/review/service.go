@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -79,9 +80,9 @@ type Request struct {
 	Reuse bool
 }
 
-// Create reads a report and keeps it for [Service.Run]. It asks nothing of a model.
-// An unreadable report gives one of package report's errors, and an unknown code
-// [codes.ErrNoCode].
+// Create reads a report and keeps it, as it was read, for [Service.Run]. It asks
+// nothing of a model. An unreadable report gives one of package report's errors, and
+// an unknown code [codes.ErrNoCode].
 func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	m := &manifest{Version: formatVersion, PartBytes: cmp.Or(req.PartBytes, report.DefaultPartBytes), Limits: req.Limits, Summary: Summary{
 		Report: req.Name, Model: cmp.Or(req.Model, tenon.DefaultModel), Scripted: req.Scripted,
@@ -103,23 +104,20 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	slices.SortFunc(m.Codes, func(a, b codes.Code) int { return strings.Compare(a.Name, b.Name) })
 	m.Codes = slices.CompactFunc(m.Codes, func(a, b codes.Code) bool { return a.Name == b.Name })
 
+	file := sha256.Sum256(req.Data)
+	m.Key = m.key(file, "")
+	if req.Reuse {
+		// A damaged review elsewhere in the folder need not hold this one up.
+		all, _ := s.manifests()
+		if i := slices.IndexFunc(all, func(old *manifest) bool { return old.Key == m.key(file, old.KeyText) }); i >= 0 {
+			return s.summary(all[i])
+		}
+	}
 	doc, err := report.Read(ctx, req.Name, req.Data)
 	if err != nil {
 		return Summary{}, err
 	}
-	for _, part := range m.parts(doc) {
-		m.Places = append(m.Places, place(part))
-	}
-	m.Text, m.PartsTotal = m.digest(doc), len(m.Places)
-	m.Key = m.key(req.Data)
-	if req.Reuse {
-		// A damaged review elsewhere in the folder need not hold this one up.
-		all, _ := s.manifests()
-		if i := slices.IndexFunc(all, func(old *manifest) bool { return old.Key == m.Key }); i >= 0 {
-			s.remember(all[i].ID, doc)
-			return s.summary(all[i])
-		}
-	}
+	m.setParts(doc, m.divide(doc, 0))
 
 	var id [4]byte
 	rand.Read(id[:])
@@ -128,12 +126,12 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 		return Summary{}, err
 	}
 	if err = writeFile(s.path(m.ID, reportFile), req.Data); err == nil {
-		err = writeJSON(s.path(m.ID, manifestFile), m)
+		err = s.keep(m, doc)
 	}
 	if err != nil {
 		return Summary{}, errors.Join(err, os.RemoveAll(s.path(m.ID, "")))
 	}
-	s.remember(m.ID, doc)
+	s.remember(&openReview{id: m.ID, doc: doc})
 	return m.Summary, nil
 }
 
@@ -182,7 +180,7 @@ func (s *Service) status(m *manifest) Status {
 	if m.Status != Running {
 		return m.Status
 	}
-	lock := flock.New(s.path(m.ID, "run.lock"))
+	lock := flock.New(s.path(m.ID, runLock))
 	defer lock.Close()
 	if free, _ := lock.TryRLock(); !free {
 		return Running

@@ -29,7 +29,7 @@ func (s shelf) lookupTool() *tenon.Tool {
 		s.lookup,
 		tenon.ReadOnly(),
 		tenon.Fields[lookupInput](map[string]string{
-			"Section": "The section's number, such as 404.2.3",
+			"Section": "The section's number or name, such as 404.2.3",
 			"Code":    "The code's name, if several have this section",
 		}),
 	)

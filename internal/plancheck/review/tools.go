@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,7 +60,8 @@ func (s shelf) search(ctx context.Context, in searchInput) (tenon.Output, error)
 		return tenon.Output{}, err
 	}
 	if len(hits) == 0 {
-		return output("No section matches. Try other words; if none do, the codes do not cover this subject.", recorded{}), nil
+		advice := cmp.Or(s.cautions(ctx, s.names), " If none do, the codes do not cover this subject.")
+		return output("No section matches. Try other words."+advice, recorded{}), nil
 	}
 	var b strings.Builder
 	var data recorded
@@ -67,14 +69,27 @@ func (s shelf) search(ctx context.Context, in searchInput) (tenon.Output, error)
 		if len(s.names) > 1 {
 			fmt.Fprintf(&b, "(code %s) ", hit.Code)
 		}
-		fmt.Fprintf(&b, "%s %s: %.*s\n", hit.Number, hit.Heading, excerptLength, strings.Join(strings.Fields(hit.Snippet), " "))
+		fmt.Fprintf(&b, "%s: %.*s\n", hit.Ref(), excerptLength, strings.Join(strings.Fields(hit.Snippet), " "))
 		data.Hits = append(data.Hits, hit.Number)
 	}
 	return output(b.String(), data), nil
 }
 
+// cautions tells the model which of the named codes lack text, each on a line of its
+// own, so that it does not take finding nothing to mean that nothing is required.
+func (s shelf) cautions(ctx context.Context, names []string) string {
+	var b strings.Builder
+	for _, name := range names {
+		code, _ := s.library.Code(ctx, name) // the search or the lookup has just found it
+		if caution := code.BriefCaution(); caution != "" {
+			fmt.Fprintf(&b, "\nCode %s may govern this in text that is missing (%s).", code.Name, caution)
+		}
+	}
+	return b.String()
+}
+
 type lookupInput struct {
-	Section string `json:"section" jsonschema:"minLength=1"` // The section's number, such as 404.2.3
+	Section string `json:"section" jsonschema:"minLength=1"` // The section's number or name, such as 404.2.3
 	Code    string `json:"code,omitempty"`                   // The code's name, if several have this section
 }
 
@@ -104,7 +119,7 @@ func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error)
 	}
 	switch len(found) {
 	case 0:
-		return tenon.Output{}, fmt.Errorf("%w\nIf you do not know the number, use %s", missing, SearchTool)
+		return tenon.Output{}, fmt.Errorf("%w\nIf you do not know the number, use %s%s", missing, SearchTool, s.cautions(ctx, names))
 	case 1:
 		// The journal keeps the section, so that a finding can be checked against it.
 		text := s.sectionText(&found[0])
@@ -117,7 +132,7 @@ func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error)
 // text, since the model may cite only what it has read.
 func (s shelf) sectionText(section *codes.Section) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Code %s, section %s %s\n", section.Code, section.Number, section.Heading)
+	fmt.Fprintf(&b, "Code %s, section %s\n", section.Code, section.Ref())
 	if section.Summary {
 		fmt.Fprintln(&b, "(A summary, not the legal text.)")
 	}
@@ -127,7 +142,7 @@ func (s shelf) sectionText(section *codes.Section) string {
 		}
 	}
 	if len(section.Text) > s.maxBytes && len(section.Children) > 0 {
-		section.Text, section.Advisories = section.OwnText, nil
+		section.Text, section.Regions, section.Advisories = section.OwnText, section.OwnRegions, nil
 		fmt.Fprintf(&b, "\n%s\nIt is too long to return whole. Look up the subsections that you need:\n", section.Text)
 		for _, child := range section.Children {
 			fmt.Fprintln(&b, child)

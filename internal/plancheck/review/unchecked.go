@@ -16,7 +16,8 @@ type Passage struct {
 	Index   int    `json:"passage"` // in Document.Passages
 	Place   string `json:"place"`
 	Heading string `json:"heading,omitzero"`
-	Text    string `json:"text"`  // empty for a scanned page
+	Text    string `json:"text"` // empty for a scanned page; of a figure, its labels if it has any
+	Figure  bool   `json:"figure,omitzero"`
 	Start   int    `json:"start"` // in Document.Text
 	End     int    `json:"end"`
 }
@@ -36,14 +37,14 @@ func unchecked(doc *report.Document, findings []Finding) []Passage {
 	list := []Passage{}
 	for i, p := range doc.Passages {
 		add := func(start, end int) {
-			list = append(list, Passage{i, p.Place(), p.Heading, doc.Text[start:end], start, end})
+			list = append(list, Passage{i, p.Place(), p.Heading, doc.Text[start:end], p.Kind == report.Figure, start, end})
 		}
 		namesColumns := p.Kind == report.Row && i+1 < len(doc.Passages) && doc.Passages[i+1].Header == p.Text
 		// A result that is set in bold looks like a heading.
 		label := (namesColumns || p.Kind == report.Heading) && !quantity.HasMeasure(p.Text)
 		switch {
 		case label || p.Kind == report.Margin:
-		case quoted[i] == nil:
+		case quoted[i] == nil, p.Kind == report.Figure: // the model saw only its labels
 			add(p.Start, p.End())
 		case p.Kind == report.Paragraph:
 			for start, end := range sentences(p) {
@@ -82,11 +83,21 @@ type Gap struct {
 
 // Excerpt returns how the gap starts.
 func (g Gap) Excerpt() string {
-	text := []rune(strings.Join(strings.Fields(cmp.Or(g.Passages[0].Text, "(a scanned page)")), " "))
+	first := cmp.Or(g.Passages[0].Text, "(a scanned page)")
+	if g.Passages[0].Figure {
+		first = "(a figure) " + g.Passages[0].Text
+	}
+	text := []rune(strings.Join(strings.Fields(first), " "))
 	if len(text) > 160 || len(g.Passages) > 1 {
 		return string(text[:min(len(text), 160)]) + " …"
 	}
 	return string(text)
+}
+
+// runsInto reports whether next belongs to the same gap. Figures are kept apart
+// from text, so that the list names them.
+func (p Passage) runsInto(next Passage) bool {
+	return next.Index <= p.Index+1 && next.Heading == p.Heading && next.Figure == p.Figure
 }
 
 // Gaps groups the unchecked passages, to list them briefly.
@@ -94,7 +105,7 @@ func (r *Review) Gaps() []Gap {
 	var gaps []Gap
 	start := 0
 	for i, p := range r.Unchecked {
-		if next := r.Unchecked[i+1:]; len(next) == 0 || next[0].Index > p.Index+1 || next[0].Heading != p.Heading {
+		if next := r.Unchecked[i+1:]; len(next) == 0 || !p.runsInto(next[0]) {
 			gaps = append(gaps, Gap{span(r.Unchecked[start].Place, p.Place), p.Heading, r.Unchecked[start : i+1]})
 			start = i + 1
 		}
