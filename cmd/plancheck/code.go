@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -105,22 +106,58 @@ func codeListCommand() *cobra.Command {
 			fmt.Fprintf(w, "%s\t%d\t%s\t%s\n", code.Name, code.Sections, cli.Line(code.Edition, 30), cli.Line(code.Title, 100))
 		}
 		w.Flush()
+		for _, code := range l.Codes {
+			if caution := code.Caution(); caution != "" {
+				p.blank()
+				p.text(cli.Yellow, caution)
+			}
+		}
 	})
 }
 
+// A shortfall is what a code lacks, to go with what was read from it.
+type shortfall struct {
+	Gaps        []string `json:"gaps,omitempty"`
+	ImportAgain bool     `json:"import_again,omitzero"`
+	Caution     string   `json:"caution,omitempty"`
+}
+
+func shortfallOf(ctx context.Context, library *codes.Library, name string) shortfall {
+	code, _ := library.Code(ctx, name) // the lookup or the search reports a failure
+	return shortfall{code.Gaps, code.ImportAgain, code.Caution()}
+}
+
 func codeShowCommand() *cobra.Command {
+	type shown struct {
+		codes.Section
+		shortfall
+	}
 	cmd := &cobra.Command{
 		Use: "show NAME SECTION", Short: "Print a section", Args: takes(2, math.MaxInt),
 		Example: "  plancheck code show digest 404.2.3",
 	}
-	return libraryCommand(cmd, func(library *codes.Library, args []string) (codes.Section, error) {
-		return library.Lookup(cmd.Context(), args[0], strings.Join(args[1:], " "))
-	}, (*page).section)
+	return libraryCommand(cmd, func(library *codes.Library, args []string) (s shown, err error) {
+		s.shortfall = shortfallOf(cmd.Context(), library, args[0])
+		s.Section, err = library.Lookup(cmd.Context(), args[0], strings.Join(args[1:], " "))
+		if err != nil && s.Caution != "" {
+			err = fmt.Errorf("%w\n%s", err, s.Caution)
+		}
+		return s, err
+	}, func(p *page, s shown) {
+		p.section(s.Section)
+		if s.Caution != "" {
+			p.blank()
+			p.text(cli.Yellow, s.Caution)
+		}
+	})
 }
 
 func (p *page) section(s codes.Section) {
-	p.text(cli.Bold, "§ "+s.Number+" "+s.Heading)
+	p.text(cli.Bold, s.Ref().Cited())
 	p.note(review.Citation{Section: s}.Source())
+	if pages := s.Pages(); pages != "" {
+		p.note("Printed on " + pages + " of the PDF")
+	}
 	p.text(cli.Yellow, s.Notice)
 	for _, parent := range s.Parents {
 		p.hang(cli.Dim, "under ", cli.Dim, parent.String()+"\n"+parent.Text)
@@ -143,6 +180,7 @@ func (p *page) section(s codes.Section) {
 func codeSearchCommand() *cobra.Command {
 	type found struct {
 		Hits []codes.Hit `json:"hits"`
+		shortfall
 	}
 	cmd := &cobra.Command{
 		Use: "search NAME QUERY", Short: "Find sections by subject, best first", Args: takes(2, math.MaxInt),
@@ -153,19 +191,21 @@ func codeSearchCommand() *cobra.Command {
 		if *limit < 1 || *limit > 100 {
 			return f, errors.New("--limit must be from 1 to 100")
 		}
+		f.shortfall = shortfallOf(cmd.Context(), library, args[0])
 		f.Hits, err = library.Search(cmd.Context(), args[:1], strings.Join(args[1:], " "), *limit)
 		if errors.Is(err, codes.ErrNoCode) {
 			err = fmt.Errorf("%w; the code's name comes before the query", err)
 		}
 		return f, err
 	}, func(p *page, f found) {
+		p.text(cli.Yellow, f.Caution)
 		if len(f.Hits) == 0 {
 			p.text(plain, "No section matches. Try other words.")
 			return
 		}
 		p.text(cli.Yellow, f.Hits[0].Notice)
 		for _, hit := range f.Hits {
-			p.text(cli.Bold, "§ "+hit.Number+" "+hit.Heading)
+			p.text(cli.Bold, hit.Ref().Cited())
 			p.hang(plain, "    ", cli.Dim, hit.Path)
 			p.hang(plain, "    ", plain, cli.Line(hit.Snippet, 300))
 		}

@@ -21,6 +21,7 @@ func (p *page) opening(sum review.Summary) {
 	p.heading("Reviewing " + sum.Report)
 	for _, code := range sum.Codes {
 		p.hang(cli.Dim, "  against  ", plain, code.Title)
+		p.hang(plain, "           ", cli.Yellow, code.BriefCaution())
 	}
 	switch {
 	case sum.Status == review.Complete:
@@ -126,7 +127,7 @@ func (p *page) finding(f review.Finding) {
 	if f.Decision.State != review.Undecided {
 		verdict += ", " + string(f.Decision.State)
 	}
-	p.hang(verdictStyles[f.Verdict], fmt.Sprintf("%2d  %s  ", f.Number, verdict), cli.Bold, "§ "+f.Citation.Number+" "+f.Citation.Heading)
+	p.hang(verdictStyles[f.Verdict], fmt.Sprintf("%2d  %s  ", f.Number, verdict), cli.Bold, f.Citation.Ref().Cited())
 	p.hang(plain, "    ", plain, f.Explanation)
 
 	field := func(label, text string) {

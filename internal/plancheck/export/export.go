@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -73,7 +74,7 @@ func writeCSV(w io.Writer, r *review.Review) error {
 		rows = append(rows, []string{
 			strconv.Itoa(f.Number), string(f.Verdict), string(f.Severity), f.Evidence.Place, f.Evidence.Quote,
 			// Without its sign, a spreadsheet would turn section 505.10 into 505.1.
-			f.Citation.Source(), "§ " + f.Citation.Number, f.Citation.Quote,
+			f.Citation.Source(), codes.Ref{Number: f.Citation.Number}.Cited(), f.Citation.Quote,
 			comparison, f.Explanation, f.Exception, f.Action,
 			string(f.Decision.State), f.Decision.Note, strings.Join(f.Notices(), " "),
 		})

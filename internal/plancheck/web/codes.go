@@ -65,9 +65,10 @@ func paragraphs(text, quote string) []paragraph {
 }
 
 type codesPage struct {
-	Query string
-	Codes []choice
-	Hits  []hit
+	Query    string
+	Codes    []choice
+	Hits     []hit
+	Cautions []string // of the codes that were searched
 }
 
 type hit struct {
@@ -92,15 +93,19 @@ func (s *Server) search(w http.ResponseWriter, r *http.Request) error {
 			p.Hits = append(p.Hits, hit{h, sec})
 		}
 	}
-	if wantsFragment(r) {
-		return render(w, http.StatusOK, "hits", p)
-	}
 	all, err := library.List(ctx)
 	if err != nil {
 		return err
 	}
 	for _, code := range all {
-		p.Codes = append(p.Codes, choice{code, len(chosen) == 0 || slices.Contains(chosen, code.Name)})
+		searched := len(chosen) == 0 || slices.ContainsFunc(chosen, func(name string) bool { return strings.EqualFold(name, code.Name) })
+		p.Codes = append(p.Codes, choice{code, searched})
+		if searched && p.Query != "" && code.Caution() != "" {
+			p.Cautions = append(p.Cautions, code.Caution())
+		}
+	}
+	if wantsFragment(r) {
+		return render(w, http.StatusOK, "hits", p)
 	}
 	return render(w, http.StatusOK, "codes", p)
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,6 +93,29 @@ type passage struct {
 	Cells     [][]span // only one, unless it is a row
 	Unchecked bool
 	NewPage   bool
+	Image     picture // of a figure
+}
+
+// Unsure reports whether the block has a row whose cells may stand under the wrong headers.
+func (b block) Unsure() bool {
+	return slices.ContainsFunc(b, func(p passage) bool { return p.Unsure })
+}
+
+// A picture is where an image is served, and its size in pixels if that is known.
+type picture struct {
+	URL           string
+	Width, Height int
+}
+
+// pictureOf shows a PDF's figure at about the size that it has on its page.
+func pictureOf(rev *review.Review, p report.Passage) picture {
+	const pixelsPerPoint = 1.3
+	image := picture{URL: fmt.Sprintf("/reviews/%s/figures/%d", rev.ID, p.Index)}
+	if p.Page > 0 {
+		page := rev.Document.Pages[p.Page-1]
+		image.Width, image.Height = int(pixelsPerPoint*p.Area.W*page.Width), int(pixelsPerPoint*p.Area.H*page.Height)
+	}
+	return image
 }
 
 // blocks returns those that hold a wanted passage.
@@ -128,6 +152,9 @@ func blocks(rev *review.Review, want func(passage int) bool) []block {
 			} else {
 				shown.Cells = [][]span{spans(p.Text, p.Start, marks[p.Index])}
 			}
+			if p.Kind == report.Figure {
+				shown.Image = pictureOf(rev, p)
+			}
 			b = append(b, shown)
 		}
 		list = append(list, b)
@@ -136,5 +163,5 @@ func blocks(rev *review.Review, want func(passage int) bool) []block {
 }
 
 func continuesTable(before, p report.Passage) bool {
-	return p.Kind == report.Row && p.Page == before.Page && (p.Header == before.Header || p.Header == before.Text)
+	return p.Kind == report.Row && p.Page == before.Page && p.Table == before.Table
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/pdf"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -29,6 +30,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"capital":        capital,
 	"cost":           cost,
 	"section":        newSection,
+	"printed":        printedOf,
 	"percent":        func(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*fraction) },
 	"verb":           func(tool string) string { return verbs[tool] },
 	"usage":          cli.Usage,
@@ -78,6 +80,13 @@ func redirect(w http.ResponseWriter, r *http.Request, path string) error {
 	return nil
 }
 
+func sendImage(w http.ResponseWriter, image pdf.Image) error {
+	w.Header().Set("Content-Type", image.MediaType)
+	w.Header().Set("Cache-Control", "private, max-age=86400")
+	_, _ = w.Write(image.Data) // it fails only if the visitor has left
+	return nil
+}
+
 // wantsFragment reports whether the script is asking, for elements and not a page.
 func wantsFragment(r *http.Request) bool { return r.Header.Get("Plancheck-Fragment") != "" }
 
@@ -105,7 +114,7 @@ func statusOf(err error) int {
 		return e.status
 	}
 	switch {
-	case errors.Is(err, review.ErrNotFound), errors.Is(err, codes.ErrNoCode):
+	case errors.Is(err, review.ErrNotFound), errors.Is(err, codes.ErrNoCode), errors.Is(err, codes.ErrNoPage):
 		return http.StatusNotFound
 	case errors.Is(err, review.ErrDecision):
 		return http.StatusUnprocessableEntity

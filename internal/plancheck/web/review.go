@@ -9,7 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/export"
+	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -29,6 +31,7 @@ type reviewPage struct {
 type card struct {
 	*review.Finding
 	ReviewID, Language string
+	Printed            bool // the library still has the PDF that the section was cited from
 }
 
 // page loads the review, with cards for the findings that show picks and with the
@@ -44,10 +47,15 @@ func (s *Server) page(r *http.Request, show func(number int) bool) (*reviewPage,
 	if p.Stamp != "" {
 		p.Status = review.Running
 	}
+	library, err := s.svc.Library().List(r.Context())
+	if err != nil {
+		return nil, err
+	}
 	touched := map[int]bool{}
 	for i, f := range p.Findings {
 		if show == nil || show(f.Number) {
-			p.Cards = append(p.Cards, card{&p.Findings[i], id, p.Language})
+			printed := slices.ContainsFunc(library, func(c codes.Code) bool { return c.PDF == f.Citation.PDF })
+			p.Cards = append(p.Cards, card{&p.Findings[i], id, p.Language, printed})
 			for _, passage := range f.Evidence.Passages {
 				touched[passage] = true
 			}
@@ -182,10 +190,23 @@ func (s *Server) pageImage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", image.MediaType)
-	w.Header().Set("Cache-Control", "private, max-age=86400")
-	_, _ = w.Write(image.Data)
-	return nil
+	return sendImage(w, image)
+}
+
+func (s *Server) figureImage(w http.ResponseWriter, r *http.Request) error {
+	doc, err := s.svc.Document(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	i, err := strconv.Atoi(r.PathValue("passage"))
+	if err != nil || i < 0 || i >= len(doc.Passages) || doc.Passages[i].Kind != report.Figure {
+		return notFound(w, r)
+	}
+	image, err := doc.Image(r.Context(), i)
+	if err != nil {
+		return statusError{http.StatusUnprocessableEntity, err}
+	}
+	return sendImage(w, image)
 }
 
 func (s *Server) export(w http.ResponseWriter, r *http.Request) error {

@@ -35,8 +35,10 @@ func sheets(rev *review.Review, want func(passage int) bool) []sheet {
 		for _, h := range doc.Highlights(f.Evidence.Start, f.Evidence.End) {
 			boxes[h.Page] = append(boxes[h.Page], h.Rect)
 		}
-		if len(boxes) == 0 {
-			boxes[doc.Passages[f.Evidence.Passages[0]].Page] = nil
+		if first := doc.Passages[f.Evidence.Passages[0]]; len(boxes) == 0 && first.Kind == report.Figure {
+			boxes[first.Page] = []pdf.Rect{first.Area}
+		} else if len(boxes) == 0 {
+			boxes[first.Page] = nil
 		}
 		for page, rects := range boxes {
 			list[page-1].add(area{Finding: f.Number, Class: markOf(f).class, Boxes: rects})
@@ -60,7 +62,10 @@ func sheets(rev *review.Review, want func(passage int) bool) []sheet {
 func outline(doc *report.Document, p review.Passage) []pdf.Rect {
 	whole := doc.Passages[p.Index]
 	if whole.Kind == report.Scan {
-		return []pdf.Rect{{W: 1, H: 1}}
+		return []pdf.Rect{pdf.WholePage}
+	}
+	if whole.Kind == report.Figure {
+		return []pdf.Rect{whole.Area}
 	}
 	var boxes []pdf.Rect
 	for _, h := range doc.Highlights(p.Start, p.End) {
@@ -69,9 +74,7 @@ func outline(doc *report.Document, p review.Passage) []pdf.Rect {
 			boxes = append(boxes, r)
 			continue
 		}
-		b := &boxes[len(boxes)-1]
-		x, y := min(b.X, r.X), min(b.Y, r.Y)
-		*b = pdf.Rect{X: x, Y: y, W: max(b.X+b.W, r.X+r.W) - x, H: max(b.Y+b.H, r.Y+r.H) - y}
+		boxes[len(boxes)-1] = boxes[len(boxes)-1].Union(r)
 	}
 	return boxes
 }

@@ -207,6 +207,8 @@ document.addEventListener("keydown", (event) => {
   } else if (key === "/" && find("#query")) {
     showTab("search");
     find("#query")?.focus();
+  } else if ((key === "ArrowLeft" || key === "ArrowRight") && find(".leaf")) {
+    find(`.leaf [rel=${key === "ArrowLeft" ? "prev" : "next"}]`)?.click();
   } else if (button?.checkVisibility()) {
     button.click();
   } else {
