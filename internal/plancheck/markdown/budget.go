@@ -13,28 +13,33 @@ const (
 	longParagraph = 4 << 10 // bytes, after which the next line starts another
 	maxNesting    = 16      // of blocks; a deeper marker is read as text
 
-	baseBudget    = 1 << 30 // bytes scanned
-	budgetPerByte = 128
-	nodeCost      = 1 << 10
+	maxMarks = 1_000_000 // with cells, lists and quotations, each of which takes memory
+
+	baseScan    = 1 << 29 // bytes that may be scanned for any source
+	scanPerByte = 128     // and for each of its bytes
 )
 
 // A budget is the work that the parser may still do.
 type budget struct {
-	left    int64
+	marks   int
+	scan    int64
 	spentAt int // the offset in the source at which it ran out
 }
 
-func newBudget(size int) *budget { return &budget{left: baseBudget + budgetPerByte*int64(size)} }
+func newBudget(size int) *budget {
+	return &budget{marks: maxMarks, scan: baseScan + scanPerByte*int64(size)}
+}
 
-func (b *budget) spent() bool { return b.left < 0 }
+func (b *budget) spent() bool { return b.marks < 0 || b.scan < 0 }
 
-// pay charges for a node and the bytes scanned for it, and reports whether that was covered.
+// pay charges for a mark and the bytes scanned for it, and reports whether that was covered.
 func (b *budget) pay(scanned int, reader text.Reader) bool {
 	if b.spent() {
 		return false
 	}
 	_, at := reader.Position()
-	b.left -= nodeCost + int64(scanned)
+	b.marks--
+	b.scan -= int64(scanned)
 	b.spentAt = at.Start
 	return !b.spent()
 }

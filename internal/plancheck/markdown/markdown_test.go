@@ -64,6 +64,16 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestMoreThanAMillionCellsAreRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes half a gigabyte")
+	}
+	_, err := markdown.Parse("| a "+strings.Repeat("|", 1_000_002), style)
+	if !errors.Is(err, markdown.ErrTooComplex) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFileWithNoBlankLines(t *testing.T) {
 	const lines = 20_000
 	doc, err := markdown.Parse(strings.Repeat("**4.1 Doors.** A door is [wide](#a).\n", lines), style)

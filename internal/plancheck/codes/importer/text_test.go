@@ -190,6 +190,23 @@ CO 37 {Saillies} Aucune.`},
 		{"definitions", "§ 90.2 Terms.\n*Home* means:\n(1) A hut;\n(2) A tent.\n*Wall* means:\n(1) Brick;\n(2) Stone;\n(3) Mud.", `
 90.2 {Terms} Home means: (1) A hut; (2) A tent. Wall means: (1) Brick; (2) Stone; (3) Mud.`},
 
+		{"markup", `
+1.1 Gaps. See [the table][t] for a gap of
+
+> 50 mm.
+
+    **1.2 Indented.** It is *still **read***.
+
+| Use | Gap |
+|---|---|
+| A \| B | 5 | more |
+1.3 Next. It follows.
+
+[t]: https://example.com/t`, `
+1.1 {Gaps} See the table for a gap of > 50 mm.
+1.2 {Indented} It is still read. | Use | Gap | | A ¦ B | 5 | more |
+1.3 {Next} It follows.`},
+
 		{"unclosed table", "1.1 One. It is.\n\n<table>\n\n1.2 Two. It is.", "1.1 {One} It is. <table>\n1.2 {Two} It is."},
 	} {
 		t.Run(c.name, func(t *testing.T) {
