@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"math"
 	"os"
@@ -17,9 +18,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/pdf"
 	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/internal/plancheck/review/reviewtest"
+	"github.com/tenon/tenon/store/sqlite"
 	"github.com/tenon/tenon/tenontest"
 )
 
@@ -30,7 +33,8 @@ const (
 	// a PDF whose two columns it took for a table, a DOCX with form fields, and Markdown.
 	// Each has a finished review, and one that stopped in its second part.
 	firstReadings = "testdata/format-1-readings.zip"
-	format2       = "testdata/format-2.zip"
+	// The same in format 2, against a PDF code that has regions and a gap.
+	format2 = "testdata/format-2.zip"
 )
 
 type frozenReview struct {
@@ -120,7 +124,7 @@ func formatOf(t *testing.T, dir, id string) int {
 }
 
 func TestFrozenReviewsOpenWhole(t *testing.T) {
-	for _, archive := range []string{firstReadings /*F2*/} {
+	for _, archive := range []string{firstReadings, format2} {
 		dir, reviews := unzip(t, archive)
 		for range 2 { // the second time, from the text that the first one stored
 			svc := service(t, dir)
@@ -136,7 +140,7 @@ func TestFrozenReviewsOpenWhole(t *testing.T) {
 
 func TestFrozenReviewsCarryOn(t *testing.T) {
 	door := regexp.MustCompile(`Door \d+ opens \d+ in clear\.`)
-	for _, archive := range []string{firstReadings /*F2*/} {
+	for _, archive := range []string{firstReadings, format2} {
 		dir, reviews := unzip(t, archive)
 		svc, model := service(t, dir), tenontest.NewServer(t, tenontest.Func(reviewtest.Doors).Forever())
 		for _, old := range slices.DeleteFunc(reviews, func(r frozenReview) bool { return r.Complete }) {
@@ -270,4 +274,57 @@ func TestFirstReleasesPDFCodesAskToBeImportedAgain(t *testing.T) {
 			t.Errorf("%s printed %s%s", args, text, asJSON)
 		}
 	}
+}
+
+// A part never begins if its scan cannot be drawn, and the run goes on to the next.
+func TestPartThatWasSkippedKeepsLaterFindingsInPlace(t *testing.T) {
+	dir, reviews := unzip(t, firstReadings)
+	old := reviews[slices.IndexFunc(reviews, func(r frozenReview) bool { return r.Report == "form.docx" && r.Complete })]
+	store, err := sqlite.Open(t.Context(), filepath.Join(dir, "journal.db"))
+	must(t, err)
+	must(t, errors.Join(store.Delete(t.Context(), old.ID+"/2"), store.Close()))
+	manifest := filepath.Join(dir, "reviews", old.ID, "review.json")
+	must(t, os.WriteFile(manifest, bytes.Replace(readFile(t, manifest), []byte(`"complete"`), []byte(`"incomplete"`), 1), 0o600))
+
+	svc, model := service(t, dir), tenontest.NewServer(t, tenontest.Func(reviewtest.Doors).Forever())
+	must(t, svc.Run(t.Context(), old.ID, review.RunOptions{Client: model.Client()}))
+	r, err := svc.Load(t.Context(), old.ID)
+	must(t, err)
+	for _, f := range r.Findings {
+		if e := f.Evidence; r.Document.Text[e.Start:e.End] != e.Quote {
+			t.Errorf("finding %d marks %q, want %q", f.Number, r.Document.Text[e.Start:e.End], e.Quote)
+		}
+	}
+	if r.Status != review.Complete || len(r.Findings) != 6 {
+		t.Errorf("%s with %d findings in %s", r.Status, len(r.Findings), r.Document.Text)
+	}
+}
+
+func TestFrozenPDFCodeKeepsItsPagesAndGaps(t *testing.T) {
+	dir, reviews := unzip(t, format2)
+	const gap = "the numbering skips 404.2.1 to 404.2.2"
+	for _, args := range []string{"code list", "code show named 404.2.3", "code search named door", "code search named zzz", "show " + reviews[0].ID} {
+		text, err := execute(t, dir, args)
+		must(t, err)
+		asJSON, err := execute(t, dir, args+" --json")
+		must(t, err)
+		if !strings.Contains(text, "Code named is incomplete: "+gap) || !strings.Contains(asJSON, `"`+gap+`"`) {
+			t.Errorf("%s printed %s%s", args, text, asJSON)
+		}
+	}
+	if _, err := execute(t, dir, "code show named 404.2.1"); err == nil || !strings.Contains(err.Error(), gap) {
+		t.Errorf("a missing section: %v", err)
+	}
+	if text, err := execute(t, dir, "code show named Diagram 1"); !strings.Contains(text, "§ 404.2.3") || !strings.Contains(text, "Printed on page 1") {
+		t.Errorf("%v: %s", err, text)
+	}
+	svc := service(t, dir)
+	r, err := svc.Load(t.Context(), reviews[0].ID)
+	must(t, err)
+	cited := r.Findings[0].Citation
+	if len(cited.Regions) != 2 || cited.Regions[1].Rect != (pdf.Rect{X: 0.1, Y: 0.28, W: 0.4, H: 0.09}) {
+		t.Fatalf("the finding's regions are %+v", cited.Regions)
+	}
+	_, err = svc.Library().Draw(t.Context(), cited.PDF, 1, cited.Regions[1].Rect)
+	must(t, err)
 }

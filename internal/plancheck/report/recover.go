@@ -82,15 +82,15 @@ func (r *Recovery) Restore(earlier []Passage) (missed []Passage) {
 	return r.missed(before.Page)
 }
 
-// locate finds a passage in today's reading, cell by cell and line by line, and keeps
-// the boxes of its words. It returns the first token found, or absent. It moves near to
-// the start of each line, which is the best guide to where a repeated cell stands.
+// locate finds a passage in today's reading and keeps the boxes of its words. It returns
+// the first token found, or absent. It moves near to the start of each line, which is
+// the best guide to where a repeated cell stands.
 func (r *Recovery) locate(p Passage, near *int) (first int) {
 	first = absent
 	offset := r.text.Len()
-	for line := range strings.Lines(p.Text) {
+	for _, line := range r.pieces(p, *near) {
 		begun := false
-		for cell := range strings.SplitAfterSeq(line, cellSeparator) {
+		for _, cell := range line {
 			piece := r.today.split(cell, offset)
 			offset += len(cell)
 			found := slices.Repeat([]int{absent}, len(piece))
@@ -112,6 +112,18 @@ func (r *Recovery) locate(p Passage, near *int) (first int) {
 		}
 	}
 	return first
+}
+
+// pieces divides a passage into lines of cells, unless today's reading has it in one piece.
+func (r *Recovery) pieces(p Passage, near int) (lines [][]string) {
+	tokens := r.today.split(p.Text, 0)
+	if run := r.today.longestRun(tokens, p.Page, near); run.to-run.from == len(tokens) {
+		return [][]string{{p.Text}}
+	}
+	for line := range strings.Lines(p.Text) {
+		lines = append(lines, strings.SplitAfter(line, cellSeparator))
+	}
+	return lines
 }
 
 // addWord records where a token of the rebuilt text is printed.

@@ -26,6 +26,8 @@ func TestBrowser(t *testing.T) {
 	t.Run("Scan", func(t *testing.T) { testScan(t, chromium) })
 	t.Run("Sample", func(t *testing.T) { testSample(t, chromium) })
 	t.Run("Narrow", func(t *testing.T) { testNarrow(t, chromium) })
+	t.Run("Printed", func(t *testing.T) { testPrinted(t, chromium) })
+	t.Run("Figures", func(t *testing.T) { testFigures(t, chromium) })
 }
 
 // The model stalls after each of the first two rooms: once for a cancel, once for a restart.
