@@ -151,26 +151,62 @@ func (m *matcher) longestRun(piece []token, page, near int) (best run) {
 	return best
 }
 
+// takeLine finds the cells of a line, and returns the index in the document of each of
+// their tokens, or absent. The longest cell goes first, and moves near to itself: that
+// is the best guide to where a repeated cell stands, in this line and the next.
+func (m *matcher) takeLine(cells [][]token, page int, near *int) []int {
+	order := make([]int, len(cells))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return len(cells[b]) - len(cells[a]) })
+	found := make([][]int, len(cells))
+	moved := false
+	for _, i := range order {
+		found[i] = slices.Repeat([]int{absent}, len(cells[i]))
+		m.take(cells[i], found[i], page, *near, false)
+		if first := slices.IndexFunc(found[i], func(at int) bool { return at != absent }); first >= 0 && !moved {
+			*near, moved = found[i][first], true
+		}
+	}
+	return slices.Concat(found...)
+}
+
 // take finds a piece, in as few runs as it can, and sets found[i] to the index of the
-// document's token that is piece[i]. It leaves the others as they are.
-func (m *matcher) take(piece []token, found []int, page, near int) {
+// document's token that is piece[i]. It leaves the others as they are. If the piece is
+// the rest of a line or a cell, near is the part of it that was found.
+func (m *matcher) take(piece []token, found []int, page, near int, isRest bool) {
 	if len(piece) == 0 {
 		return
 	}
 	r := m.longestRun(piece, page, near)
-	// Without pages to bound the search, a word or two would be found anywhere.
-	const telling, closeBy = 4, 500
-	if r.at == absent || page == 0 && r.to-r.from < telling && m.distance(r.at, near) > closeBy {
+	if r.at == absent || m.isStray(r, page, near, isRest) {
 		r.to = max(r.to, r.from+1)
 	} else {
 		for i := r.from; i < r.to; i++ {
 			found[i] = r.at + i - r.from
 			m.taken[found[i]] = true
 		}
-		near = r.at
+		near, isRest = r.at, true
 	}
-	m.take(piece[:r.from], found, page, near)
-	m.take(piece[r.to:], found[r.to:], page, near)
+	m.take(piece[:r.from], found, page, near, isRest)
+	m.take(piece[r.to:], found[r.to:], page, near, isRest)
+}
+
+// isStray reports whether a run is too short to be believed so far from the token near.
+func (m *matcher) isStray(r run, page, near int, isRest bool) bool {
+	const (
+		telling   = 4   // tokens
+		twoLines  = 7   // of a page, in the steps of distance
+		paragraph = 500 // tokens
+	)
+	switch {
+	case r.to-r.from >= telling:
+		return false
+	case page == 0:
+		return m.distance(r.at, near) > paragraph
+	}
+	return isRest && m.distance(r.at, near) > twoLines
 }
 
 // holds reports whether the document has the whole of a text in one place.

@@ -83,31 +83,26 @@ func (r *Recovery) Restore(earlier []Passage) (missed []Passage) {
 }
 
 // locate finds a passage in today's reading and keeps the boxes of its words. It returns
-// the first token found, or absent. It moves near to the start of each line, which is
-// the best guide to where a repeated cell stands.
+// the first token found, or absent.
 func (r *Recovery) locate(p Passage, near *int) (first int) {
 	first = absent
 	offset := r.text.Len()
 	for _, line := range r.pieces(p, *near) {
-		begun := false
+		var cells [][]token
 		for _, cell := range line {
-			piece := r.today.split(cell, offset)
+			cells = append(cells, r.today.split(cell, offset))
 			offset += len(cell)
-			found := slices.Repeat([]int{absent}, len(piece))
-			r.today.take(piece, found, p.Page, *near)
-			for i, at := range found {
-				if at == absent {
-					continue
-				}
-				if !begun {
-					*near, begun = at, true
-				}
-				if first == absent {
-					first = at
-				}
-				if word, printed := r.today.word(at); printed {
-					r.addWord(p.Page, piece[i], word)
-				}
+		}
+		tokens := slices.Concat(cells...)
+		for i, at := range r.today.takeLine(cells, p.Page, near) {
+			if at == absent {
+				continue
+			}
+			if first == absent {
+				first = at
+			}
+			if word, printed := r.today.word(at); printed {
+				r.addWord(p.Page, tokens[i], word)
 			}
 		}
 	}

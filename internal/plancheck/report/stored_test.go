@@ -93,3 +93,32 @@ func TestRecoveryFindsColumnsThatWereReadAcross(t *testing.T) {
 		t.Errorf("the rest is at %v", boxes)
 	}
 }
+
+// Today's reader may drop what an earlier one kept, and a later page may have its letters.
+func TestRecoveryIsNotMisledByAWatermark(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a PDF")
+	}
+	lines := []string{"The north stair rises in two flights.", "The south ramp has a level landing.", "Doors D, R, A, F and T open onto grid lines D R A F T."}
+	var pages []pdftest.Page
+	var earlier []report.Passage
+	for _, line := range lines {
+		pages = append(pages, pdftest.Page{Content: pdftest.Text(72, 300, 12, line)})
+		earlier = append(earlier, report.Passage{Text: "T F A R D T F A R D"}, report.Passage{Text: line})
+	}
+	today, err := report.Read(t.Context(), "draft.pdf", pdftest.File(pages...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	recovery := report.NewRecovery(today)
+	recovery.Restore(earlier)
+	doc, err := recovery.Document(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range lines {
+		if p := doc.Passages[2*i+1]; p.Page != i+1 || len(doc.Highlights(p.Start, p.End())) == 0 {
+			t.Errorf("%q is on page %d, at %v", p.Text, p.Page, doc.Highlights(p.Start, p.End()))
+		}
+	}
+}
