@@ -58,6 +58,10 @@ type document struct {
 	lib   pdfium.Pdfium
 	ref   references.FPDF_DOCUMENT
 	pages int
+
+	// handles counts the objects that were asked for. The library remembers
+	// each of them until the sandbox is closed.
+	handles int
 }
 
 func (d *document) page(index int) requests.Page {

@@ -2,12 +2,10 @@ package pdf
 
 import (
 	"math"
-	"slices"
-	"strings"
+	"regexp"
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 )
@@ -19,144 +17,115 @@ type glyph struct {
 	style
 	char   rune
 	spaced bool // white space comes before it
+	typed  bool // and is in the file, as against guessed by PDFium; known only after a lone character
+
+	// unmapped reports that the font changes here to one that does not say which
+	// character this is, so that char is only its code.
+	unmapped bool
 }
 
 type style struct {
 	baseline, size float32
 	bold           bool
-	turns          int // quarter turns clockwise from upright, as displayed
+	slanted        bool // it runs neither across nor down the page
+	turns          int8 // quarter turns clockwise from upright, as displayed
+	tag            *tag // nil if the page's structure does not include it
 }
 
-// A view maps a page's own coordinates to the page as displayed, which may be
-// cropped and rotated.
-type view struct {
-	width, height          float64
-	xx, xy, yx, yy, x0, y0 float64
-}
+// A textReader reads the characters of one page.
+type textReader struct {
+	*document
+	text  references.FPDF_TEXTPAGE
+	view  view
+	tags  map[int]*tag
+	fonts map[string]bool // whether each is bold
 
-func (v view) box(left, top, right, bottom float32) box {
-	corner := func(x, y float64) box {
-		px, py := float32(v.xx*x+v.xy*y+v.x0), float32(v.yx*x+v.yy*y+v.y0)
-		return box{px, py, px, py}
-	}
-	return corner(float64(left), float64(top)).union(corner(float64(right), float64(bottom)))
-}
-
-func (d *document) view(page requests.Page) (view, error) {
-	size, err := d.lib.FPDF_GetPageSizeByIndex(&requests.FPDF_GetPageSizeByIndex{Document: d.ref, Index: page.ByIndex.Index})
-	if err != nil {
-		return view{}, err
-	}
-	// PDFium maps only to whole pixels, so ask about distant points on a fine grid.
-	const grid, far = 100, 1000
-	var x, y [3]float64
-	for i, point := range [3][2]float64{{0, 0}, {far, 0}, {0, far}} {
-		at, err := d.lib.FPDF_PageToDevice(&requests.FPDF_PageToDevice{
-			Page: page, SizeX: int(size.Width * grid), SizeY: int(size.Height * grid), PageX: point[0], PageY: point[1],
-		})
-		if err != nil {
-			return view{}, err
-		}
-		x[i], y[i] = float64(at.DeviceX)/grid, float64(at.DeviceY)/grid
-	}
-	return view{
-		width: size.Width, height: size.Height, x0: x[0], y0: y[0],
-		xx: (x[1] - x[0]) / far, xy: (x[2] - x[0]) / far,
-		yx: (y[1] - y[0]) / far, yy: (y[2] - y[0]) / far,
-	}, nil
-}
-
-func (d *document) readPage(index int) (Page, error) {
-	ref := d.page(index)
-	if err := d.flatten(ref); err != nil {
-		return Page{}, err
-	}
-	v, err := d.view(ref)
-	if err != nil {
-		return Page{}, err
-	}
-	glyphs, err := d.glyphs(ref, v)
-	if err != nil {
-		return Page{}, err
-	}
-	page := Page{Number: index + 1, Width: v.width, Height: v.height}
-	page.write(layOut(glyphs))
-	if page.Scanned, err = d.scanned(ref, v, glyphs); err != nil || page.Scanned {
-		return page, err
-	}
-	pictured, err := d.covered(ref, v, enums.FPDF_PAGEOBJ_IMAGE)
-	page.Pictured = pictured > 0.05 // more than a logo or a seal
-	return page, err
-}
-
-// flatten makes filled-in form fields and typed notes part of a page's text.
-func (d *document) flatten(page requests.Page) error {
-	count, err := d.lib.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
-	if err != nil || count.Count == 0 {
-		return err
-	}
-	_, err = d.lib.FPDFPage_Flatten(&requests.FPDFPage_Flatten{Page: page, Usage: requests.FPDFPage_FlattenUsageNormalDisplay})
-	return err
+	glyphs  []glyph
+	current style
+	font    string
+	last    box // of the last glyph, as displayed
+	space   int // the index of the white space since the last glyph, or 0
 }
 
 // glyphs returns a page's characters in the order in which they are drawn.
-func (d *document) glyphs(page requests.Page, v view) ([]glyph, error) {
+func (d *document) glyphs(page requests.Page, v view, tags map[int]*tag) ([]glyph, error) {
 	loaded, err := d.lib.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
 	if err != nil {
 		return nil, err
 	}
-	text := loaded.TextPage
-	count, err := d.lib.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: text})
+	count, err := d.lib.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
 	if err != nil {
 		return nil, err
 	}
-	var (
-		glyphs  = make([]glyph, 0, max(0, count.Count))
-		current style
-		last    box
-		spaced  bool
-	)
+	r := textReader{document: d, text: loaded.TextPage, view: v, tags: tags, fonts: map[string]bool{}}
+	r.glyphs = make([]glyph, 0, max(0, count.Count))
 	for i := range count.Count {
-		code, err := d.lib.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: text, Index: i})
-		if err != nil {
+		if err := r.read(i); err != nil {
 			return nil, err
 		}
-		char := rune(code.Unicode)
-		if unicode.IsSpace(char) {
-			spaced = true
-			continue
-		}
-		if n := len(glyphs); n > 0 && utf16.IsSurrogate(glyphs[n-1].char) && utf16.IsSurrogate(char) {
-			glyphs[n-1].char = utf16.DecodeRune(glyphs[n-1].char, char)
-			continue
-		}
-		if char = visible(char); char < 0 {
-			continue
-		}
-		loose, err := d.lib.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: text, Index: i})
-		if err != nil {
-			return nil, err
-		}
-		at := v.box(loose.Rect.Left, loose.Rect.Top, loose.Rect.Right, loose.Rect.Bottom)
-		if at.right < 0 || at.bottom < 0 || float64(at.left) > v.width || float64(at.top) > v.height {
-			continue // cropped away, as the facing page of a spread is
-		}
-		// Asking for the style is slow, and within a word it changes only with the height.
-		if spaced || len(glyphs) == 0 || at.top != last.top || at.bottom != last.bottom {
-			if current, err = d.style(text, i, v); err != nil {
-				return nil, err
-			}
-		}
-		glyphs = append(glyphs, glyph{box: at.turned(current.turns), style: current, char: char, spaced: spaced})
-		last, spaced = at, false
 	}
-	_, err = d.lib.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: text})
-	return glyphs, err
+	_, err = d.lib.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: r.text})
+	return r.glyphs, err
+}
+
+func (r *textReader) read(i int) error {
+	code, err := r.lib.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: r.text, Index: i})
+	if err != nil {
+		return err
+	}
+	char, n := rune(code.Unicode), len(r.glyphs)
+	if unicode.IsSpace(char) {
+		r.space = i
+		return nil
+	}
+	if n > 0 && utf16.IsSurrogate(r.glyphs[n-1].char) && utf16.IsSurrogate(char) {
+		r.glyphs[n-1].char = utf16.DecodeRune(r.glyphs[n-1].char, char)
+		return nil
+	}
+	if char = visible(char); char < 0 {
+		return nil
+	}
+	loose, err := r.lib.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: r.text, Index: i})
+	if err != nil {
+		return err
+	}
+	at := r.view.box(loose.Rect.Left, loose.Rect.Top, loose.Rect.Right, loose.Rect.Bottom)
+	if !at.meets(box{0, 0, float32(r.view.width), float32(r.view.height)}) {
+		return nil // cropped away, as the facing page of a spread is
+	}
+	// Asking for the style is slow. Its measures change only with the height, and its font hardly within a word.
+	moved := n == 0 || at.top != r.last.top || at.bottom != r.last.bottom
+	if moved {
+		if err := r.measure(i); err != nil {
+			return err
+		}
+	}
+	unmapped := false
+	if moved || r.space > 0 || at.left-r.last.right > wordGap*r.current.size {
+		unmapped = r.changeFont(i)
+		r.current.tag = r.tagOf(i)
+	}
+	if char == fractionSlash || char == '/' {
+		r.markNumerator(i)
+	}
+	g := glyph{box: at.turned(int(r.current.turns)), style: r.current, char: char, spaced: r.space > 0, unmapped: unmapped}
+	if g.spaced && n > 0 && (n == 1 || r.glyphs[n-1].spaced) {
+		guessed, err := r.lib.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: r.text, Index: r.space})
+		g.typed = err == nil && !guessed.IsGenerated
+	}
+	if !g.slanted {
+		// The height that a font states for itself is too often wrong to use.
+		g.top, g.bottom = g.baseline-0.82*g.size, g.baseline+0.23*g.size
+	}
+	r.glyphs, r.last, r.space = append(r.glyphs, g), at, 0
+	return nil
 }
 
 // visible returns the character to show for a code, or -1 for none.
 func visible(char rune) rune {
 	switch {
+	case char > ' ' && char < 0x7F:
+		return char
 	case char == 2 || char == 0xFFFE || char == '\u00ad': // a hyphen at the end of a line
 		return '-'
 	case char == 0xF0B7 || char == 0xF0A7: // Word's bullets
@@ -169,81 +138,88 @@ func visible(char rune) rune {
 	return char
 }
 
-func (d *document) style(text references.FPDF_TEXTPAGE, i int, v view) (style, error) {
-	origin, err := d.lib.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: text, Index: i})
+// measure sets the current size, direction and baseline to those of character i.
+func (r *textReader) measure(i int) error {
+	origin, err := r.lib.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: r.text, Index: i})
 	if err != nil {
-		return style{}, err
+		return err
 	}
-	matrix, err := d.lib.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: text, Index: i})
+	matrix, err := r.lib.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: r.text, Index: i})
 	if err != nil {
-		return style{}, err
+		return err
 	}
-	size, err := d.lib.FPDFText_GetFontSize(&requests.FPDFText_GetFontSize{TextPage: text, Index: i})
+	size, err := r.lib.FPDFText_GetFontSize(&requests.FPDFText_GetFontSize{TextPage: r.text, Index: i})
 	if err != nil {
-		return style{}, err
+		return err
 	}
-	m := matrix.Matrix
+	m, v, s := matrix.Matrix, r.view, &r.current
 	a, b := float64(m.A), float64(m.B)
-	s := style{
-		size:  float32(max(1, math.Abs(size.FontSize)*math.Hypot(float64(m.C), float64(m.D)))),
-		turns: int(math.Round(math.Atan2(v.yx*a+v.yy*b, v.xx*a+v.xy*b)/(math.Pi/2))) & 3,
-	}
+	quarters := math.Atan2(v.yx*a+v.yy*b, v.xx*a+v.xy*b) / (math.Pi / 2)
+	s.size = float32(max(1, math.Abs(size.FontSize)*math.Hypot(float64(m.C), float64(m.D))))
+	s.turns = int8(math.Round(quarters)) & 3
+	s.slanted = math.Abs(quarters-math.Round(quarters)) > 0.1
 	x, y := float32(origin.X), float32(origin.Y)
-	s.baseline = v.box(x, y, x, y).turned(s.turns).top
-	// A font need not have a name. Its stated weight is too often wrong to use.
-	if font, err := d.lib.FPDFText_GetFontInfo(&requests.FPDFText_GetFontInfo{TextPage: text, Index: i}); err == nil {
-		name := strings.ToLower(font.FontName)
-		s.bold = strings.Contains(name, "bold") || strings.Contains(name, "black") || strings.Contains(name, "heavy")
-	}
-	return s, nil
+	s.baseline = v.box(x, y, x, y).turned(int(s.turns)).top
+	return nil
 }
 
-// scanned decides Page.Scanned.
-func (d *document) scanned(page requests.Page, v view, glyphs []glyph) (bool, error) {
-	unreadable := 0
-	for _, g := range glyphs {
-		if g.char == unicode.ReplacementChar || unicode.Is(unicode.Co, g.char) {
-			unreadable++
-		}
+// boldName matches the names of bold fonts, those of TeX and Ghostscript too.
+var boldName = regexp.MustCompile(`(?i:bold|black|heavy|demi)|-Medi(?:Ital)?$|-Bd|(?:CM|SF|EC)(?:SS)?BX|(?:Libertine|Biolinum)[OT]B`)
+
+// changeFont takes up the font of character i, and decides glyph.unmapped.
+func (r *textReader) changeFont(i int) (unmapped bool) {
+	name := "" // a font need not have one
+	if font, err := r.lib.FPDFText_GetFontInfo(&requests.FPDFText_GetFontInfo{TextPage: r.text, Index: i}); err == nil {
+		name = font.FontName
 	}
-	if unreadable*4 > len(glyphs) {
-		return true, nil
+	if name == r.font {
+		return false
 	}
-	const stamp = 200 // characters in a header, a footer and a seal
-	if len(glyphs) > stamp {
-		return false, nil
+	bold, known := r.fonts[name]
+	if !known {
+		bold = boldName.MatchString(name) // its stated weight is too often wrong to use
+		r.fonts[name] = bold
 	}
-	objects, err := d.lib.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
-	if err != nil {
-		return false, err
-	}
-	// Hundreds of objects and hardly any text make a drawing, or letters turned into outlines.
-	if len(glyphs) == 0 || objects.Count > 2*stamp {
-		return objects.Count > 0, nil
-	}
-	pictured, err := d.covered(page, v, enums.FPDF_PAGEOBJ_IMAGE, enums.FPDF_PAGEOBJ_FORM)
-	return pictured > 0.25, err
+	r.font, r.current.bold = name, bold
+	mapping, err := r.lib.FPDFText_HasUnicodeMapError(&requests.FPDFText_HasUnicodeMapError{TextPage: r.text, Index: i})
+	return name != "" && err == nil && mapping.HasUnicodeMapError
 }
 
-// covered returns the fraction of a page that objects of some kinds take up.
-func (d *document) covered(page requests.Page, v view, kinds ...enums.FPDF_PAGEOBJ) (float64, error) {
-	objects, err := d.lib.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
-	if err != nil {
-		return 0, err
+func (r *textReader) tagOf(i int) *tag {
+	if len(r.tags) == 0 {
+		return nil
 	}
-	var area float64
-	for i := range objects.Count {
-		object, err := d.lib.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i})
+	r.handles++
+	object, err := r.lib.FPDFText_GetTextObject(&requests.FPDFText_GetTextObject{TextPage: r.text, Index: i})
+	if err != nil {
+		return nil
+	}
+	id, err := r.lib.FPDFPageObj_GetMarkedContentID(&requests.FPDFPageObj_GetMarkedContentID{PageObject: object.TextObject})
+	if err != nil {
+		return nil
+	}
+	return r.tags[id.MarkedContentID]
+}
+
+// markNumerator sets the raised digits before the slash at index i apart from the
+// whole number. A font's own numerators have the size and baseline of any digit,
+// and only their ink tells 33 1/2 from 331/2.
+func (r *textReader) markNumerator(i int) {
+	first := len(r.glyphs)
+	for first > 0 && unicode.IsDigit(r.glyphs[first-1].char) {
+		i--
+		ink, err := r.lib.FPDFText_GetCharBox(&requests.FPDFText_GetCharBox{TextPage: r.text, Index: i})
 		if err != nil {
-			return 0, err
+			break
 		}
-		kind, err := d.lib.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object.PageObject})
-		if err != nil || !slices.Contains(kinds, kind.Type) {
-			continue
+		at := r.view.box(float32(ink.Left), float32(ink.Top), float32(ink.Right), float32(ink.Bottom))
+		g := r.glyphs[first-1]
+		if at.turned(int(g.turns)).bottom > g.baseline-0.15*g.size {
+			break
 		}
-		if b, err := d.lib.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject}); err == nil {
-			area += float64((b.Right - b.Left) * (b.Top - b.Bottom))
-		}
+		first--
 	}
-	return area / (v.width * v.height), nil
+	if first > 0 && first < len(r.glyphs) && unicode.IsDigit(r.glyphs[first-1].char) {
+		r.glyphs[first].spaced = true
+	}
 }

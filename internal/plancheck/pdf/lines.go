@@ -1,158 +1,163 @@
 package pdf
 
 import (
-	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
-// A line is runs in reading order, by cell.
-type line struct {
-	cells     [][]*run
-	continues bool
+// A line is the runs on one baseline, from the left.
+type line []*run
+
+func (l line) bounds() box { return bounds(l) }
+
+// main returns the run that has most of the line's text.
+func (l line) main() *run { return slices.MaxFunc(l, func(a, b *run) int { return a.chars - b.chars }) }
+
+func (l line) isBold() bool { return all(l, func(r *run) bool { return r.bold }) }
+
+func (l line) text() string {
+	texts := make([]string, len(l))
+	for i, r := range l {
+		texts[i] = r.text()
+	}
+	return strings.Join(texts, " ")
 }
 
-// layOut puts a page's glyphs in reading order. Text that runs in another
-// direction, such as a label along an axis, comes after the upright text.
-func layOut(glyphs []glyph) []line {
-	var byTurns [4][]glyph
-	for _, g := range glyphs {
-		byTurns[g.turns] = append(byTurns[g.turns], g)
-	}
+// splitLines groups runs by baseline, from the top of the page.
+func splitLines(runs []*run) []line {
+	level := func(sofar []*run, r *run) bool { return r.baseline-sofar[0].baseline < 0.45*min(sofar[0].size, r.size) }
 	var lines []line
-	for _, glyphs := range byTurns {
-		for _, block := range splitColumns(splitRuns(glyphs), 0) {
-			lines = append(lines, blockLines(block)...)
-		}
+	for _, l := range chunks(sortedBy(runs, func(r *run) float32 { return r.baseline }), level) {
+		lines = append(lines, sortedBy(l, func(r *run) float32 { return r.left }))
 	}
 	return lines
 }
 
-func blockLines(block []*run) []line {
-	var lines []line
-	for rows := splitRows(block); len(rows) > 0; {
-		n := tableRowHeight(rows)
-		runs := slices.Concat(rows[:n]...)
-		if n > 1 {
-			slices.SortFunc(runs, byOrder)
-		}
-		lines, rows = append(lines, line{cells: splitCells(runs)}), rows[n:]
+var (
+	// bullet matches what starts an item of a list, and number what numbers a paragraph.
+	bullet = regexp.MustCompile(`^(?:[•◦▪■□●○·*–—−\x{FFFD}\p{Co}-]|[(\[]?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{2,4})[.)\]°]P?)$`)
+	number = regexp.MustCompile(`^(?:§ ?|\pL+\.? )?(?:[A-Z]{0,3}[.-]?\d{1,4}(?:[.-]?[A-Z]\d{0,3}|[.-]\d{1,4})*[a-z]?(?:\(\w+\))*[.:]?|[a-z]|NOTE|Note:?)$`)
+
+	caption = regexp.MustCompile(`^((?i:table|tableau|diagram|figure|fig\.|chart|photo|schéma) (?:[A-Z]{0,3}[.-]?\d+(?:[.–-]?[A-Z]\d*\b|[.–-]\d+|[a-z]\b)*(?:\.?\(\w+\))*|[A-Za-z]\b|[IVX]+\b))(?:[\s:.–—-]+[\p{Lu}(‘“]|[:.–—-]? \d|[.:]?$)`)
+)
+
+// isMarker reports whether r may be only the bullet or the number of a paragraph.
+func (r *run) isMarker() bool {
+	if len(r.words) > 2 || r.chars > 20 {
+		return false
 	}
-	joinJustified(lines)
-	splitTightRows(lines)
-	markParagraphs(lines)
-	padTables(lines)
-	return lines
+	text := r.text()
+	return bullet.MatchString(text) || number.MatchString(text)
 }
 
-// joinJustified mends lines of justified prose whose spaces were stretched
+// marks reports whether r is the bullet or number of the text beside it.
+func (r *run) marks(text *run) bool {
+	worded := slices.ContainsFunc(text.words[:min(3, len(text.words))], func(w word) bool {
+		return len(w.text) > 2 && strings.ContainsFunc(w.text, unicode.IsLetter) && !unicode.IsDigit(w.initial())
+	})
+	return text.left-r.right < 5*text.size && (worded || bullet.MatchString(r.text())) && r.isMarker()
+}
+
+// body returns the line without the markers that hang before it.
+func (l line) body() line {
+	for len(l) > 1 && l[0].marks(last(l)) || len(l) > 2 && l[0].marks(l[1]) && bullet.MatchString(l[0].text()) || len(l) == 3 && l[1].marks(l[2]) && bullet.MatchString(l[1].text()) && l[0].isMarker() {
+		l = l[1:]
+	}
+	return l
+}
+
+// hasCells reports whether wide gaps divide the line, other than after a marker or in a caption.
+func (l line) hasCells() bool { return len(l.body()) > 1 && !(len(l) == 2 && l.label() != "") }
+
+// label returns the name that the line starts with if it is a caption, such as "Table 1.1".
+func (l line) label() string {
+	if !strings.ContainsRune("TDFCPS", l[0].words[0].initial()) {
+		return ""
+	}
+	m := caption.FindStringSubmatch(l.text())
+	if m == nil {
+		return ""
+	}
+	return m[1]
+}
+
+// joinJustified mends the lines of justified prose whose spaces were stretched
 // until they looked like the gaps between cells.
 func joinJustified(lines []line) {
 	for i, l := range lines {
-		runs := slices.Concat(l.cells...)
-		if len(l.cells) == 1 || len(runs) != len(l.cells) {
+		if len(l) == 1 {
 			continue
 		}
-		area, even := bounds(runs), true
-		for j, r := range runs[1:] {
-			even = even && len(r.words) == 1 && abs(r.overlap(runs[j].box)-runs[1].overlap(runs[0].box)) < 1
+		markers, text := l[:0], l
+		if l[0].isMarker() && !text.isEvenlySpaced() {
+			markers, text = l[:1], l[1:]
 		}
-		flush := func(l line) bool {
-			r := l.cells[0][0]
-			return len(l.cells) == 1 && isProse(r) && abs(r.right-area.right) < 1
+		isFlush := func(other line) bool {
+			isText := last(other).isProse() || other.isSpreadOut() && l.isSpreadOut()
+			return other[0] != l[0] && isText && abs(last(other).right-last(l).right) < 0.4*l[0].size
 		}
-		if even && slices.ContainsFunc(lines[max(0, i-1):min(len(lines), i+2)], flush) {
-			for _, r := range runs[1:] {
-				runs[0].words, runs[0].chars = append(runs[0].words, r.words...), runs[0].chars+r.chars
-			}
-			runs[0].box, lines[i].cells = area, [][]*run{runs[:1]}
+		// The space after a sentence may be stretched more than the others.
+		isWhole := func(other line) bool { return len(other) == 1 && isFlush(other) }
+		isNarrow := func(gap box) bool { return gap.width() < 2*l[0].size }
+		inParagraph := slices.ContainsFunc(lines[max(0, i-1):min(len(lines), i+2)], isWhole) && all(gapsOf(text), isNarrow)
+		isEven := text.isEvenlySpaced() && slices.ContainsFunc(lines[max(0, i-3):min(len(lines), i+4)], isFlush)
+		if len(text) == 1 || !isEven && !inParagraph {
+			continue
 		}
+		lines[i] = append(slices.Clip(markers), text[0].part(text.words()))
 	}
 }
 
-// markParagraphs finds the lines that carry on from the line before: same type,
-// no extra space between them, and the first word would not have fitted above.
-func markParagraphs(lines []line) {
-	var right float32 = -math.MaxFloat32
-	var edges []float32
-	for _, l := range lines {
-		if cell := l.cells[0]; len(l.cells) == 1 {
-			edges = append(edges, bounds(cell).right)
-		}
+func (l line) words() []word {
+	var words []word
+	for _, r := range l {
+		words = append(words, r.words...)
 	}
-	if len(edges) > 0 {
-		slices.Sort(edges)
-		right = edges[len(edges)*9/10] // not the furthest, which may be a header
+	return words
+}
+
+// isSpreadOut reports whether a line is several words, and no figures, with even gaps between them.
+func (l line) isSpreadOut() bool {
+	return len(l) >= 4 && 4*count(l, (*run).isFigure) <= len(l) && slices.ContainsFunc(l, (*run).startsLower) && l.isEvenlySpaced()
+}
+
+// isEvenlySpaced reports whether the gaps between all of a line's words are alike, and not huge.
+func (l line) isEvenlySpaced() bool {
+	words, em := l.words(), l[0].size
+	if len(words) < 2 {
+		return false
+	}
+	gaps := make([]float32, len(words)-1)
+	for i := range gaps {
+		gaps[i] = words[i+1].left - words[i].right
+	}
+	usual := median(gaps)
+	// A space that may not break keeps its width.
+	alike := count(gaps, func(gap float32) bool { return abs(gap-usual) < 0.15*em })
+	return last(gaps) < usual+0.5*em && 3*alike >= 2*len(gaps) && usual < 4*em
+}
+
+// splitTightRows mends rows whose cells stand too close to be told apart, as a
+// header's often do: it is the header that sets the width of a column of figures.
+func splitTightRows(lines []line) {
+	for i := len(lines) - 2; i >= 0; i-- {
+		lines[i] = lines[i].splitLike(lines[i+1])
 	}
 	for i := 1; i < len(lines); i++ {
-		if len(lines[i-1].cells) > 1 || len(lines[i].cells) > 1 {
-			continue
-		}
-		above, here := lines[i-1].cells[0], lines[i].cells[0]
-		prev, r := above[len(above)-1], here[0]
-		first := r.words[0]
-		initial, _ := utf8.DecodeRuneInString(first.text)
-		lower := unicode.IsLower(initial) && unicode.Is(unicode.Latin, initial)
-		spacing := float32(leading)
-		if lower {
-			spacing = 2.4 // double spacing
-		}
-		full := prev.right+first.width()+2*r.size > right && isProse(prev)
-		// A number at the start of a line may only be where a sentence wrapped.
-		item := marker.MatchString(first.text) && (len(here) > 1 || !unicode.IsDigit(initial) || strings.ContainsAny(lastByte(prev), ".:;"))
-		lines[i].continues = abs(prev.size-r.size) < 0.6 && (prev.bold == r.bold || lower) && !item &&
-			r.baseline-prev.baseline < spacing*r.size && r.overlap(bounds(above)) > 0 && (full || lower && isProse(prev))
+		lines[i] = lines[i].splitLike(lines[i-1])
 	}
 }
 
-func lastByte(r *run) string {
-	text := r.words[len(r.words)-1].text
-	return text[len(text)-1:]
-}
-
-// write fills in the page's text, lines and words.
-func (p *Page) write(lines []line) {
-	var text strings.Builder
-	var runs int32
-	for _, l := range lines {
-		all := slices.Concat(l.cells...)
-		longest := slices.MaxFunc(all, func(a, b *run) int { return a.chars - b.chars })
-		p.Lines = append(p.Lines, Line{
-			Start: text.Len(), Box: p.fraction(bounds(all), longest.turns).rect(),
-			Size:  math.Round(float64(longest.size)*10) / 10,
-			Bold:  !slices.ContainsFunc(all, func(r *run) bool { return !r.bold }),
-			Cells: len(l.cells), Continues: l.continues,
-		})
-		for i, cell := range l.cells {
-			if i > 0 {
-				text.WriteString(" | ")
-			}
-			for j, r := range cell {
-				runs++
-				for k, w := range r.words {
-					if j > 0 || k > 0 {
-						text.WriteByte(' ')
-					}
-					start := text.Len()
-					text.WriteString(w.text)
-					at := p.fraction(w.box, r.turns)
-					p.Words = append(p.Words, Word{int32(start), int32(text.Len()), runs, at.left, at.top, at.right, at.bottom})
-				}
-			}
-		}
-		text.WriteByte('\n')
+// splitLike cuts l at its wider spaces, if that gives it the very columns of row.
+func (l line) splitLike(row line) line {
+	if len(l) >= len(row) || !row.hasCells() || abs(l[0].baseline-row[0].baseline) > 3*row[0].size {
+		return l
 	}
-	p.Text = text.String()
-	for i := range p.Lines {
-		p.Lines[i].Text, _, _ = strings.Cut(p.Text[p.Lines[i].Start:], "\n")
+	pieces := splitPieces(l)
+	if slices.EqualFunc(pieces, row, func(a, b *run) bool { return a.overlap(b.box) > 0 }) {
+		return pieces
 	}
-}
-
-// fraction turns a box back as it is displayed, in fractions of the page.
-func (p *Page) fraction(b box, turns int) box {
-	b = b.turned(-turns)
-	part := func(v float32, whole float64) float32 { return min(1, max(0, v/float32(max(1, whole)))) }
-	return box{part(b.left, p.Width), part(b.top, p.Height), part(b.right, p.Width), part(b.bottom, p.Height)}
+	return l
 }

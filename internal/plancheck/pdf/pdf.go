@@ -1,5 +1,10 @@
 // Package pdf reads the text of a PDF in reading order and draws its pages.
 //
+// A page is read in three steps. Its letters, lines, pictures and tags are
+// gathered on a sheet. What repeats from sheet to sheet is set aside as margins.
+// Then ruled tables and figures are found, the rest is cut into columns, and each
+// column is divided into paragraphs and tables.
+//
 // PDFium does the parsing, inside a WebAssembly sandbox that sees no files and
 // no network. It starts on first use. Every function is safe for concurrent use.
 package pdf
@@ -7,7 +12,6 @@ package pdf
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sort"
 )
 
@@ -25,32 +29,51 @@ var (
 type Page struct {
 	Number        int     // position in the file, from 1
 	Width, Height float64 // in points, as displayed
-	Text          string  // the lines, each ended by "\n"
-	Lines         []Line
+	Text          string  // the lines of its blocks, each ended by "\n"
+	Blocks        []Block // in reading order
+	Words         []Word  // in the order of Text
 
 	// Scanned reports that the page shows something that Text does not hold:
 	// it is a picture with at most a few words stamped on it, or its fonts do
 	// not say which letters they draw. A blank page is not Scanned.
 	Scanned bool
-	// Pictured reports that a page that is not Scanned has a sizeable picture.
-	Pictured bool
-
-	Words []Word // in the order of Text
 }
 
-// A Line is a line of prose or a whole table row, even one whose cells wrap.
-// In its text " | " separates cells, "^" starts a superscript and "_" a subscript.
-type Line struct {
-	Text  string
-	Start int // byte offset in Page.Text
+// A Kind says what a [Block] is.
+type Kind int
+
+// The kinds of block.
+const (
+	Paragraph Kind = iota // also a list item, a caption or an equation
+	Heading
+	Table
+	Figure // a picture or a drawing; its text is its labels, one a line
+	Margin // a running head or foot, a watermark or line numbers
+)
+
+// A Block is one paragraph, table or figure, as far as it is on one page and in one column.
+type Block struct {
+	Kind  Kind
+	Text  string // its lines; "^" starts a superscript and "_" a subscript
+	Start int    // byte offset in Page.Text
 	Box   Rect
-	Size  float64 // font size of most of the line, in points
-	Bold  bool    // the whole line is bold
-	Cells int     // 1 for prose
 
-	// Continues reports that the line carries on the paragraph of the line before.
-	Continues bool
+	Scale float64 // the size of most of its type, as a multiple of the file's usual size
+	Bold  int     // how many bytes at the start of Text are set in bold
+	Level int     // of a heading, from 1, if the file's tags state it
+
+	// Label is a name such as "Table 1.1". A caption has it, and so has the
+	// table or figure that the caption belongs to.
+	Label string
+
+	// A table has one row a line, with [CellSeparator] between the cells. Every
+	// row has every column, and a cell that spans several is repeated in each.
+	HeaderRows int
+	Unsure     bool // nothing on the page settles which header or row some cell belongs to
 }
+
+// CellSeparator stands between the cells of a row. A bar within a cell is written "¦".
+const CellSeparator = " | "
 
 // A Rect is an area of a page in fractions of its width and height, from the
 // top left corner, so that it fits an image of any size.
@@ -80,22 +103,20 @@ func (w Word) box() box { return box{w.Left, w.Top, w.Right, w.Bottom} }
 
 // Read returns every page of a PDF.
 func Read(ctx context.Context, data []byte) ([]Page, error) {
-	return withDocument(ctx, data, func(doc *document) ([]Page, error) {
-		if doc.pages > MaxPages {
-			return nil, fmt.Errorf("%w (%d pages; the limit is %d)", ErrTooLong, doc.pages, MaxPages)
+	sheets, err := readSheets(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	body := bodySize(sheets)
+	setMarginsAside(sheets, body)
+	pages := make([]Page, len(sheets))
+	for i, s := range sheets {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		pages := make([]Page, doc.pages)
-		for i := range pages {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			var err error
-			if pages[i], err = doc.readPage(i); err != nil {
-				return nil, fmt.Errorf("%w (page %d: %w)", ErrDamaged, i+1, err)
-			}
-		}
-		return pages, nil
-	})
+		pages[i], sheets[i] = s.write(i+1, s.layOut(body), body), nil
+	}
+	return pages, nil
 }
 
 // Rects returns the areas that show the words of p.Text[start:end], one for

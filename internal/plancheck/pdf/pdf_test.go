@@ -79,16 +79,19 @@ func TestReadingOrder(t *testing.T) {
 	}
 }
 
-func TestLinesKeepTheirStyle(t *testing.T) {
-	page := read(t, pdftest.Page{Content: pdftest.Bold(72, 70, 16, "Ramps") +
-		column(72, 100, "The ramp at the north entrance rises over three", "runs.", "Another paragraph.")})[0]
-	if l := page.Lines[0]; l.Text != "Ramps" || l.Size != 16 || !l.Bold {
-		t.Errorf("heading: %+v", l)
+func TestBlocksKeepTheirStyle(t *testing.T) {
+	page := read(t, pdftest.Page{Content: pdftest.Bold(72, 70, 16, "Ramps") + pdftest.Bold(72, 100, 10, "1.2") +
+		column(92, 100, "The ramp at the north entrance rises over three", "runs.", "Another paragraph.")})[0]
+	want := []pdf.Block{
+		{Kind: pdf.Heading, Text: "Ramps", Scale: 1.6, Bold: 5},
+		{Kind: pdf.Paragraph, Text: "1.2 The ramp at the north entrance rises over three\nruns.", Start: 6, Scale: 1, Bold: 3},
+		{Kind: pdf.Paragraph, Text: "Another paragraph.", Start: 64, Scale: 1},
 	}
-	for i, continues := range []bool{false, true, false} {
-		if l := page.Lines[i+1]; l.Size != 10 || l.Bold || l.Continues != continues || !strings.HasPrefix(page.Text[l.Start:], l.Text) {
-			t.Errorf("line %d: %+v", i+1, l)
-		}
+	for i := range page.Blocks {
+		page.Blocks[i].Box = pdf.Rect{}
+	}
+	if !slices.Equal(page.Blocks, want) {
+		t.Errorf("got %+v", page.Blocks)
 	}
 }
 

@@ -1,156 +1,226 @@
 package pdf
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
-// Distances, in multiples of the font size.
-const (
-	wordGap     = 0.2  // a wider gap is a space
-	cellGap     = 0.95 // a wider gap separates cells or columns
-	tightGap    = 0.5  // a wider gap separates cells if the next row shows that it does
-	scriptShift = 0.1  // smaller text this far off the baseline is a superscript or subscript
-	lineShift   = 0.6  // text further off the baseline is on another line
-	leading     = 1.6  // lines closer than this may belong together
-)
-
-type word struct {
-	box
-	text string
-}
-
-// A run is text drawn in one go along one baseline, with no wide gap.
+// A run is words along one baseline, with no wide gap or ruling line between them.
 type run struct {
 	box
-	style
-	words []word
-	chars int
-	order int // position among the page's runs as they are drawn
+	style    // of its largest type; bold only if all of it is
+	words    []word
+	chars    int
+	order    int  // position among the sheet's runs
+	sideways bool // it does not run in the direction of most of the sheet
 }
 
-// marker matches what numbers a paragraph or starts a list item.
-var marker = regexp.MustCompile(`^(?:[•◦▪■●○·*–-]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|[A-Z]?\d{1,4}(?:\.\d{1,3})+\.?)$`)
-
-// splitRuns groups glyphs into words and runs.
-func splitRuns(glyphs []glyph) []*run {
-	var runs []*run
-	for len(glyphs) > 0 {
-		r := newRun(glyphs)
-		glyphs = glyphs[r.chars:]
-		if n := len(runs); n >= 2 && isFraction(runs[n-2], runs[n-1], r) {
-			runs[n-2].addFraction(runs[n-1], r)
-			runs = runs[:n-1]
-			continue
+// joinRuns makes runs of words, and turns them all as the sheet is turned.
+func (s *sheet) joinRuns(words []word) []*run {
+	var line style // of the largest word so far in the run
+	follows := func(sofar []word, w word) bool {
+		prev := last(sofar)
+		if len(sofar) == 1 || prev.size > line.size {
+			line = prev.style
 		}
-		r.order = len(runs)
+		if prev.turns != w.turns || prev.slanted != w.slanted {
+			return false
+		}
+		em := max(line.size, w.size)
+		if w.slanted {
+			return prev.grown(em).meets(w.box)
+		}
+		if min(line.size, w.size) < 0.4*em {
+			em = min(line.size, w.size)
+		}
+		near := w.left-prev.right <= cellGap*em && w.right > prev.left-em/2
+		return near && sharesLine(line, w.style) && !s.divides(prev, w)
+	}
+	var runs []*run
+	for _, chain := range s.gatherStrays(chunks(words, follows)) {
+		r := newRun(chain)
+		if turns := s.turns - int(r.turns); turns != 0 || r.slanted {
+			r.sideways, r.box = true, r.turned(turns)
+			r.baseline = r.top + r.size
+			for i := range r.words {
+				r.words[i].box = r.words[i].turned(turns)
+			}
+		}
 		runs = append(runs, r)
 	}
-	return runs
+	return numbered(runs)
 }
 
-// isFraction reports whether two runs, centred one above the other, follow an operator.
-func isFraction(before, above, below *run) bool {
-	operator, _ := utf8.DecodeLastRuneInString(before.words[len(before.words)-1].text)
-	gap := min(above.left, below.left) - before.right
-	return (unicode.Is(unicode.Sm, operator) || strings.ContainsRune("·*(-", operator)) && operator != '|' &&
-		gap > -before.size && gap < cellGap*before.size &&
-		above.baseline < before.baseline && below.baseline > before.baseline && below.baseline-above.baseline < 2.5*before.size &&
-		abs(above.left+above.right-below.left-below.right) < before.size
+// sharesLine reports whether text in two styles is on one line, one of them perhaps as a script.
+func sharesLine(a, b style) bool {
+	em, shift := max(a.size, b.size), abs(a.baseline-b.baseline)
+	if min(a.size, b.size) > 0.9*em {
+		return shift <= 0.3*em
+	}
+	if min(a.size, b.size) < 0.4*em {
+		return shift <= 0.3*min(a.size, b.size) // too small to be a script
+	}
+	return shift <= lineShift*em
 }
 
-// addFraction writes a stacked fraction on r's line, as "(a)/(b)".
-func (r *run) addFraction(above, below *run) {
-	above.words[0].text = "(" + above.words[0].text
-	below.words[len(below.words)-1].text += ")"
-	end, start := above.words[len(above.words)-1], below.words[0]
-	above.words[len(above.words)-1] = word{box: end.union(start.box), text: end.text + ")/(" + start.text}
-	r.words = append(append(r.words, above.words...), below.words[1:]...)
-	r.box, r.chars = r.union(above.box).union(below.box), r.chars+above.chars+below.chars
+// divides reports whether two words that are close together are in different cells.
+func (s *sheet) divides(a, b word) bool {
+	if cellOf(a.tag) != cellOf(b.tag) {
+		return true
+	}
+	return int(a.turns) == s.turns && b.left-a.right > 1 && s.isRuledApart(a.box, b.box)
 }
 
-// newRun returns the run that glyphs starts with.
-func newRun(glyphs []glyph) *run {
-	r := &run{box: glyphs[0].box, style: glyphs[0].style}
-	var (
-		text   []rune
-		w      = word{box: r.box}
-		script rune
-	)
-	for i, g := range glyphs {
-		if i > 0 {
-			prev, em := glyphs[i-1], max(r.size, g.size)
-			gap, shift := g.left-prev.right, g.baseline-r.baseline
-			if gap > cellGap*em || g.right < prev.left-em/2 || abs(shift) > lineShift*em {
+// gatherStrays puts words that were drawn out of turn, as a script or a word in
+// another font may be, into the line that has a place for them.
+func (s *sheet) gatherStrays(chains [][]word) [][]word {
+	const reach = 40 // chains either way
+	type placed struct {
+		box
+		style
+		index int
+	}
+	var list []placed
+	for i, chain := range chains {
+		if int(chain[0].turns) == s.turns && !chain[0].slanted {
+			list = append(list, placed{bounds(chain), largest(chain).style, i})
+		}
+	}
+	list = sortedBy(list, func(p placed) float32 { return p.baseline })
+	for i, stray := range list {
+		for j := max(0, i-reach); j < min(len(list), i+reach); j++ {
+			host := &list[j]
+			// Text that was drawn just before or after may be a whole space away.
+			space := 0.35 * host.size
+			if max(host.index-stray.index, stray.index-host.index) <= 2 {
+				space = cellGap * host.size
+			}
+			space *= min(1, 2*stray.size/host.size)
+			touches := host.overlap(stray.box) > -space && sharesLine(host.style, stray.style)
+			fits := abs(stray.baseline-host.baseline) < scriptShift*host.size || stray.size < 0.9*host.size && stray.width() < 2*host.size
+			if !touches || !fits || j == i || stray.size > host.size*1.05 {
+				continue
+			}
+			merged := sortedBy(slices.Concat(chains[host.index], chains[stray.index]), func(w word) float32 { return w.left })
+			if s.isOneLine(merged) {
+				chains[stray.index], chains[host.index] = nil, nil
+				host.box, host.index = host.union(stray.box), min(host.index, stray.index)
+				chains[host.index], list[i].box = merged, box{left: 1e9}
 				break
 			}
-			if g.size > 0.9*r.size && g.size < 1.1*r.size && abs(shift) > 0.3*em && g.char != '√' && prev.char != '√' {
-				break // a numerator
-			}
-			was := script
-			if script = scriptMark(r.style, g.style); script == 0 && g.size > r.size {
-				r.baseline, r.size = g.baseline, g.size
-			}
-			// What follows a script is set apart, or 10² and 5 would read as 10^25.
-			spaced := gap > wordGap*em || g.spaced && (script == 0 || script == was) || was != 0 && script == 0 && isAlnum(g.char)
-			if spaced {
-				w.text = string(text)
-				r.words = append(r.words, w)
-				w, text = word{box: g.box}, text[:0]
-			}
-			if script != 0 && script != was && !strings.ContainsRune("°'′″\"®™*²³", g.char) {
-				text = append(text, script)
-			}
 		}
-		text = append(text, g.char)
-		w.box, r.box = w.union(g.box), r.union(g.box)
-		r.bold = r.bold && g.bold
-		r.chars++
 	}
-	w.text = string(text)
-	r.words = append(r.words, w)
+	return filter(chains, func(chain []word) bool { return chain != nil })
+}
+
+// isOneLine reports whether words, from the left, neither collide nor lie in different cells.
+func (s *sheet) isOneLine(words []word) bool {
+	for i, w := range words[1:] {
+		prev := words[i]
+		collides := prev.right-w.left > 0.3*w.size && prev.level(w.box) > 0.5*min(prev.size, w.size)
+		if collides || s.divides(prev, w) {
+			return false
+		}
+	}
+	return true
+}
+
+// largest returns the first word in the size of a line, which scripts are smaller than.
+func largest(words []word) word {
+	found := words[0]
+	for _, w := range words[1:] {
+		if w.size > 1.1*found.size && (len(w.text) > 1 || isAlnum(w.initial())) {
+			found = w
+		}
+	}
+	return found
+}
+
+// newRun spells words, which are in reading order, with their scripts.
+func newRun(words []word) *run {
+	r := &run{box: bounds(words), style: largest(words).style, words: make([]word, 0, len(words))}
+	var script string
+	for i, w := range words {
+		r.chars += len(w.text)
+		r.bold = r.bold && (w.bold || !isAlnum(w.initial()))
+		was := script
+		if script = scriptMark(r.style, w.style); i == 0 {
+			r.words = append(r.words, w)
+			continue
+		}
+		if isDigits(w.text) && strings.ContainsRune("/⁄", words[i-1].final()) {
+			script = "" // the small denominator of a fraction
+		}
+		if script != was && !strings.ContainsRune("°'′″\"®™*²³", w.initial()) {
+			w.text = script + w.text
+		}
+		// What follows a script is set apart, or 10² and 5 would read as 10^25.
+		afterScript := was != "" && script == "" && isAlnum(w.initial())
+		spaced := w.spaced && script == was
+		if spaced || afterScript || w.left-words[i-1].right > wordGap*r.size {
+			r.words = append(r.words, w)
+			continue
+		}
+		prev := &r.words[len(r.words)-1]
+		prev.box, prev.text = prev.union(w.box), prev.text+w.text
+	}
 	return r
 }
 
-// scriptMark returns '^' or '_' if text is a superscript or subscript of base, or else 0.
-func scriptMark(base, text style) rune {
+// scriptMark returns "^" or "_" if text is a superscript or subscript of base, or else "".
+func scriptMark(base, text style) string {
 	switch shift := text.baseline - base.baseline; {
-	case text.size > 0.9*base.size || text.size < 0.48*base.size || abs(shift) < scriptShift*base.size:
-		return 0
-	case shift < 0:
-		return '^'
+	case text.size > 0.9*base.size || text.size < 0.48*base.size || text.slanted:
+		return ""
+	case shift < -scriptShift*base.size:
+		return "^"
+	case shift > scriptShift*base.size/2:
+		return "_"
 	}
-	return '_'
+	return ""
 }
 
 func isAlnum(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// splitRows groups runs by baseline, from the top of the page, each row from the left.
-func splitRows(runs []*run) [][]*run {
-	runs = slices.Clone(runs)
-	slices.SortStableFunc(runs, func(a, b *run) int { return cmp.Compare(a.baseline, b.baseline) })
-	var rows [][]*run
-	for len(runs) > 0 {
-		n := 1
-		for n < len(runs) && runs[n].baseline-runs[0].baseline < 0.45*min(runs[0].size, runs[n].size) {
-			n++
-		}
-		slices.SortStableFunc(runs[:n], func(a, b *run) int { return cmp.Compare(a.left, b.left) })
-		rows, runs = append(rows, runs[:n:n]), runs[n:]
+// numbered gives runs their order. That of the tags is the author's own, so it
+// comes before that of drawing wherever the tags cover the page.
+func numbered(runs []*run) []*run {
+	tagged, untagged := partition(runs, func(r *run) bool { return r.tag != nil })
+	if len(tagged) > 2*len(untagged) {
+		runs = append(sortedBy(tagged, func(r *run) int { return r.tag.order }), untagged...)
 	}
-	return rows
+	for i, r := range runs {
+		r.order = i
+	}
+	return runs
 }
 
-func bounds(runs []*run) box {
-	b := runs[0].box
-	for _, r := range runs[1:] {
-		b = b.union(r.box)
+// part returns a run of some of r's words.
+func (r *run) part(words []word) *run {
+	p := &run{box: bounds(words), style: r.style, words: words, order: r.order, sideways: r.sideways}
+	p.bold = all(words, func(w word) bool { return w.bold })
+	for _, w := range words {
+		p.chars += len(w.text)
 	}
-	return b
+	return p
 }
 
-func byOrder(a, b *run) int { return cmp.Compare(a.order, b.order) }
+func (r *run) text() string {
+	texts := make([]string, len(r.words))
+	for i, w := range r.words {
+		texts[i] = w.text
+	}
+	return strings.Join(texts, " ")
+}
+
+// isProse reports whether r is long enough to be a line of a paragraph.
+func (r *run) isProse() bool { return len(r.words) >= 4 && r.width() > 9*r.size }
+
+// startsLower reports whether r starts as no sentence does.
+func (r *run) startsLower() bool {
+	initial := r.words[0].initial()
+	return unicode.IsLower(initial) && unicode.Is(unicode.Latin, initial)
+}
+
+func orderOf(r *run) int { return r.order }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,102 +41,88 @@ func (b *builder) readPDF(ctx context.Context, data []byte) error {
 		return err
 	}
 	b.doc.Format, b.doc.file, b.doc.layout = PDF, data, pages
-	look := survey(pages)
-	var pictured []string
+	var unreadable []string
 	for _, page := range pages {
 		b.doc.Pages = append(b.doc.Pages, Page{Number: page.Number, Width: page.Width, Height: page.Height, Scanned: page.Scanned})
 		if page.Scanned {
 			b.add(Passage{Kind: Scan, Page: page.Number}, 0)
-		} else if page.Pictured {
-			pictured = append(pictured, strconv.Itoa(page.Number))
+		} else if strings.ContainsRune(page.Text, unicode.ReplacementChar) {
+			unreadable = append(unreadable, strconv.Itoa(page.Number))
 		}
-		for lines := page.Lines; len(lines) > 0; {
-			first, n := lines[0], 1
-			for n < len(lines) && lines[n].Continues && look.isMargin(page.Number, lines[n]) == look.isMargin(page.Number, first) {
-				n++
-			}
-			p := Passage{Page: page.Number, Text: page.Text[first.Start : lines[n-1].Start+len(lines[n-1].Text)]}
-			p.Kind, p.Level = look.classify(page.Number, lines[:n])
-			b.add(p, first.Start)
-			lines = lines[n:]
+		for _, block := range page.Blocks {
+			b.addBlock(page, block)
 		}
 	}
-	if len(pictured) > 0 {
-		b.doc.Warnings = append(b.doc.Warnings, "Pictures were not read on these pages, only the text: "+strings.Join(pictured, ", ")+".")
+	if len(unreadable) > 0 {
+		b.doc.Warnings = append(b.doc.Warnings, "Some characters could not be read, and stand as “\uFFFD”, on these pages: "+strings.Join(unreadable, ", ")+".")
 	}
 	return nil
 }
 
-// A look is what is usual in one PDF, against which headings and margins stand out.
-type look struct {
-	pages    int
-	bodySize float64
-	repeats  map[marginLine]int
-}
-
-// A marginLine is a line at the top or bottom of a page, with one number counted from the page's.
-type marginLine struct {
-	text   string
-	height int
-}
-
-func survey(pages []pdf.Page) look {
-	l := look{pages: len(pages), repeats: map[marginLine]int{}}
-	bytesAt := map[float64]int{}
-	for _, page := range pages {
-		for _, line := range page.Lines {
-			size := math.Round(line.Size)
-			if bytesAt[size] += len(line.Text); bytesAt[size] > bytesAt[l.bodySize] {
-				l.bodySize = size
-			}
-			for _, key := range inMargin(page.Number, line) {
-				l.repeats[key]++
-			}
+func (b *builder) addBlock(page pdf.Page, block pdf.Block) {
+	p := Passage{Kind: Paragraph, Page: page.Number, Text: block.Text}
+	switch block.Kind {
+	case pdf.Table:
+		b.addRows(page.Number, block)
+		return
+	case pdf.Heading:
+		p.Kind, p.Level = Heading, headingLevel(block)
+	case pdf.Margin:
+		p.Kind = Margin
+	case pdf.Figure:
+		if !page.Scanned { // the image of a scanned page shows its figures
+			p.Kind, p.Area = Figure, block.Box
 		}
+	case pdf.Paragraph:
 	}
-	return l
+	b.add(p, block.Start)
 }
 
-var wholeNumber = regexp.MustCompile(`\d+`)
-
-// inMargin returns a line as it is, and with each of its numbers taken for the page's.
-// No other figure may change, or a table's rows would pass for a running header.
-func inMargin(page int, line pdf.Line) []marginLine {
-	const margin, mostNumbers = 0.09, 20
-	middle := line.Box.Y + line.Box.H/2
-	if middle > margin && middle < 1-margin {
-		return nil
-	}
-	text, height := line.Text, int(middle*200)
-	keys := []marginLine{{text, height}}
-	for _, at := range wholeNumber.FindAllStringIndex(text, mostNumbers) {
-		if n, err := strconv.Atoi(text[at[0]:at[1]]); err == nil {
-			keys = append(keys, marginLine{fmt.Sprint(text[:at[0]], "\x00", n-page, text[at[1]:]), height})
-		}
-	}
-	return keys
-}
-
-// isMargin asks for only a third of the pages, since left and right pages may differ.
-func (l look) isMargin(page int, line pdf.Line) bool {
-	return slices.ContainsFunc(inMargin(page, line), func(key marginLine) bool { return l.repeats[key] >= max(2, min(l.pages/3, 10)) })
-}
-
-func (l look) classify(page int, lines []pdf.Line) (kind Kind, level int) {
-	first, last := lines[0], lines[len(lines)-1]
-	scale := first.Size / l.bodySize
-	title := len(lines) <= 3 && (first.Bold || !strings.Contains(first.Text, "=")) && strings.ContainsFunc(first.Text, unicode.IsLetter)
+func headingLevel(block pdf.Block) int {
 	switch {
-	case l.isMargin(page, first):
-		return Margin, 0
-	case first.Cells > 1:
-		return Row, 0
-	case title && scale >= 1.7:
-		return Heading, 1
-	case title && (scale >= 1.3 || scale >= 1.1 && first.Bold):
-		return Heading, 2
-	case title && scale > 0.9 && first.Bold && last.Bold && !strings.HasSuffix(last.Text, "."):
-		return Heading, 3
+	case block.Level > 0:
+		return block.Level
+	case block.Scale >= 1.7:
+		return 1
+	case block.Scale >= 1.1:
+		return 2
 	}
-	return Paragraph, 0
+	return 3
+}
+
+// addRows adds each row of a table. One that goes on from the page before without
+// repeating its header keeps that header.
+func (b *builder) addRows(page int, table pdf.Block) {
+	var rows []tableRow
+	for row := range strings.SplitSeq(table.Text, "\n") {
+		rows = append(rows, tableRow{cells: strings.Split(row, pdf.CellSeparator)})
+	}
+	header := stack(rows[:table.HeaderRows])
+	above, found := b.rowEndingPage(page - 1)
+	if found && table.HeaderRows == 0 && countColumns(above.Text) == len(rows[0].cells) {
+		header = above.Header
+	} else {
+		b.endTable()
+	}
+	origin := table.Start
+	for i, row := range rows {
+		p := Passage{Kind: Row, Page: page, Text: row.text(), Unsure: table.Unsure}
+		if i >= table.HeaderRows {
+			p.Header = header
+		}
+		b.add(p, origin)
+		origin += len(p.Text) + len("\n")
+	}
+}
+
+func countColumns(row string) int { return 1 + strings.Count(row, "|") }
+
+// rowEndingPage returns the last passage so far, margins aside, if it is a row on the given page.
+func (b *builder) rowEndingPage(page int) (Passage, bool) {
+	for _, p := range slices.Backward(b.doc.Passages) {
+		if p.Kind != Margin {
+			return p, p.Kind == Row && p.Page == page
+		}
+	}
+	return Passage{}, false
 }

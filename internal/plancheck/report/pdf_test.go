@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,7 +29,8 @@ func TestPDFLosesNothingSilently(t *testing.T) {
 			t.Errorf("%q is a %s", p.Text, p.Kind)
 		}
 	}
-	if len(doc.Warnings) != 1 || !strings.HasSuffix(doc.Warnings[0], "only the text: 2.") {
-		t.Errorf("warnings: %q", doc.Warnings)
+	figures := slices.DeleteFunc(slices.Clone(doc.Passages), func(p report.Passage) bool { return p.Kind != report.Figure })
+	if len(figures) != 1 || figures[0].Page != 2 {
+		t.Errorf("figures: %+v", figures)
 	}
 }

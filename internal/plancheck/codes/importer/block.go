@@ -18,8 +18,10 @@ type block struct {
 	tight  bool   // no blank line comes before it
 	where  string // "line 12", "page 3"
 
-	small   bool   // in a PDF, set smaller than the body, as notes and labels are
-	diagram string // in a PDF, the name of the diagram whose labels it holds
+	// These are known only in a PDF.
+	small   bool   // set smaller than the body, as notes are
+	float   string // the label of the table or diagram that it is, or is the caption or a note of
+	regions []codes.Region
 }
 
 type blockKind int
@@ -55,6 +57,7 @@ func provision(depth int, number, heading string, body []block) codes.Provision 
 	var text strings.Builder
 	var notes [][]string // the paragraphs of each advisory
 	for i, b := range body {
+		p.Regions = addRegions(p.Regions, b.regions)
 		if b.kind == advisory {
 			if b.title != "" || notes == nil {
 				p.Advisories, notes = append(p.Advisories, codes.Advisory{Title: b.title}), append(notes, nil)
@@ -80,6 +83,24 @@ func provision(depth int, number, heading string, body []block) codes.Provision 
 	}
 	p.Text = strings.TrimSpace(text.String())
 	return p
+}
+
+// addRegions adds more to regions. Text that stands just under the text before it extends that region.
+func addRegions(regions, more []codes.Region) []codes.Region {
+	const gap = 0.04 // of the page's height
+	for _, r := range more {
+		if len(regions) > 0 {
+			last := &regions[len(regions)-1]
+			alike := last.Page == r.Page && last.Label == r.Label && (last.Kind == codes.TextRegion || last.Label != "") && last.Kind == r.Kind
+			adjoins := r.Y < last.Y+last.H+gap && r.Y+r.H > last.Y-gap && r.X < last.X+last.W && last.X < r.X+r.W
+			if alike && adjoins {
+				last.Rect = last.Union(r.Rect)
+				continue
+			}
+		}
+		regions = append(regions, r)
+	}
+	return regions
 }
 
 // tableRow formats one row of a table.

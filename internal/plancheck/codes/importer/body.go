@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 )
@@ -13,14 +12,21 @@ var (
 	sourceDate    = regexp.MustCompile(`[A-Z][a-z]+\.? \d+, \d{4}`)
 )
 
-const (
-	skippedSourceNotes = "notes on a section's history"
-	skippedUnnumbered  = "paragraphs outside any numbered section"
-)
+const skippedSourceNotes = "notes on a section's history"
+
+// frontMatter names the text that comes before any heading.
+const frontMatter = "Front matter"
+
+// holder returns the node that text now belongs to.
+func (o *outliner) holder() *node {
+	if len(o.open) == 0 {
+		o.enter(&node{start: start{kind: division, heading: frontMatter}, loose: true})
+	}
+	return o.current()
+}
 
 // add puts a block under the current node, as its text or as a note on it.
 func (o *outliner) add(b block) {
-	n := o.current()
 	text := b.text
 	if b.kind.flows() {
 		text = plain(text)
@@ -32,12 +38,13 @@ func (o *outliner) add(b block) {
 			o.edition = ""
 		}
 		o.report.skip(skippedSourceNotes, b.where)
+		o.report.source.remove(text)
 		return
 	}
-	if n.kind == none || n.kind == division && n.number == "" {
-		o.report.skip(skippedUnnumbered, cmp.Or(n.heading, "before the first section"))
-		return
+	if len(o.open) == 0 && len(text) < 40 && contentsHeading.MatchString(text) {
+		return // its entries were skipped
 	}
+	n := o.holder()
 	var last *block
 	if len(n.body) > 0 {
 		last = &n.body[len(n.body)-1]
@@ -46,12 +53,12 @@ func (o *outliner) add(b block) {
 	case m != nil && b.kind != advisory:
 		// A title on its own line covers what follows it.
 		o.inNote = len(m[0]) == len(text)
-		n.body = append(n.body, block{kind: advisory, title: m[1], text: text[len(m[0]):], level: b.level})
+		n.body = append(n.body, block{kind: advisory, title: m[1], text: text[len(m[0]):], level: b.level, regions: b.regions})
 	case o.inNote && b.kind != heading && !exception.MatchString(text):
 		o.inNote = last.level > 0
-		n.body = append(n.body, block{kind: advisory, text: text, level: last.level})
+		n.body = append(n.body, block{kind: advisory, text: text, level: last.level, regions: b.regions})
 	case last != nil && last.kind == advisory && b.kind == prose && b.tight && !exception.MatchString(text) && !last.closed:
-		n.body = append(n.body, block{kind: advisory, text: text})
+		n.body = append(n.body, block{kind: advisory, text: text, regions: b.regions})
 	case last != nil && last.kind == advisory && b.kind == prose && !last.closed && !exception.MatchString(text) && !listItem.MatchString(text):
 		// Nothing marks where such a note ends, so its words decide and the user is told.
 		if binding.MatchString(text) {
@@ -59,7 +66,7 @@ func (o *outliner) add(b block) {
 			n.body = append(n.body, b)
 		} else {
 			o.report.warn("paragraphs after an advisory note that were read as more of the note, and cannot be cited", b.where)
-			n.body = append(n.body, block{kind: advisory, text: text})
+			n.body = append(n.body, block{kind: advisory, text: text, regions: b.regions})
 		}
 	default:
 		o.inNote = false

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
@@ -75,10 +76,11 @@ func readECFR(text string, r *Report) (codes.Document, error) {
 	}
 	x := ecfr{outliner{report: r}}
 	x.walk(root, false)
-	if len(x.nodes) == 0 {
+	first := slices.IndexFunc(x.nodes, func(n *node) bool { return !n.loose })
+	if first < 0 {
 		return codes.Document{}, errors.New(`it is XML but not the eCFR's, whose sections are <DIV8 TYPE="SECTION"> elements`)
 	}
-	top := x.nodes[0]
+	top := x.nodes[first]
 	title := cmp.Or(x.title, strings.TrimSpace(top.number+" "+top.heading))
 	return codes.Document{Title: title, Edition: x.edition, Provisions: x.provisions()}, nil
 }
@@ -135,11 +137,8 @@ func isParagraph(e *element) bool {
 }
 
 func (x *ecfr) keep(b block) {
-	if n := x.current(); plain(b.text) == "" {
-		return
-	} else if n.kind == none || n.kind == division {
-		x.report.skip(skippedUnnumbered, n.heading)
-	} else {
+	if plain(b.text) != "" {
+		n := x.holder()
 		n.body = append(n.body, b)
 	}
 }
@@ -164,6 +163,9 @@ func (x *ecfr) division(e *element) {
 		}
 	}
 	n.where = n.number
+	if x.current().loose {
+		x.open = nil
+	}
 	x.enter(n)
 	for _, child := range e.children {
 		x.walk(child, false)

@@ -15,6 +15,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -126,10 +127,12 @@ func parse(ctx context.Context, name string, data []byte) (codes.Document, Repor
 		return doc, r, err
 	}
 	r.count(doc)
-	if r.Sections == 0 {
+	if !slices.ContainsFunc(doc.Provisions, func(p codes.Provision) bool { return p.Number != "" && p.Number != frontMatter }) {
 		return doc, r, fmt.Errorf("read as %s, it has no numbered sections: each should start a line, as in "+
 			`"405.2 Slope.", "§ 3280.305 Design" or "Article R111-2"`, r.Format)
 	}
+	r.checkKept(doc)
+	doc.Gaps = r.Gaps
 	if doc.Title == "" {
 		doc.Title = strings.TrimSuffix(name, ext)
 	}

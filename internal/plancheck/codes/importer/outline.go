@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +16,9 @@ type node struct {
 	level int // of its heading, or 0
 	where string
 	body  []block
+	loose bool           // it has no heading, and only holds the text before the first
+	named bool           // it has no number, and is cited by its heading
+	head  []codes.Region // where its heading is printed
 }
 
 // An outliner arranges blocks under the sections that they belong to.
@@ -41,6 +43,8 @@ func (o *outliner) build(blocks []block) {
 			}
 		}
 	}
+	learnNumbering(blocks, starts)
+	dropMentions(blocks, starts)
 	confirmArticles(blocks, starts)
 	confirmBare(starts)
 	next := make([]start, len(blocks)) // what follows each block, unnumbered headings aside
@@ -140,12 +144,15 @@ func (o *outliner) isSubheading(b block, s, next start) bool {
 	if s.kind != none || exception.MatchString(plain(b.text)+"\n") {
 		return true
 	}
+	if in.kind == annex && in.level > 0 {
+		return false // its parts go by their headings
+	}
 	deeper := !slices.ContainsFunc(o.open, func(n *node) bool { return n.level >= b.level })
 	return deeper && (next.kind == none || in.level == 0 && number.Within(next.number, in.number))
 }
 
 func (o *outliner) push(s start, b block) {
-	n := &node{start: s, level: b.level, where: b.where}
+	n := &node{start: s, level: b.level, where: b.where, head: b.regions}
 	for len(o.open) > 0 && !o.current().contains(n) {
 		o.open = o.open[:len(o.open)-1]
 	}
@@ -158,7 +165,7 @@ func (o *outliner) push(s start, b block) {
 	}
 	o.enter(n)
 	if s.rest != "" {
-		n.body = append(n.body, block{text: s.rest, where: b.where})
+		n.body = append(n.body, block{text: s.rest, where: b.where, small: b.small})
 	}
 }
 
@@ -170,80 +177,20 @@ func (o *outliner) enter(n *node) {
 
 func (p *node) contains(n *node) bool {
 	switch {
+	case p.loose:
+		return false
 	case p.kind == division:
 		if n.kind == annex && n.level == 0 {
 			return p.heading == "Annexes"
 		}
 		return n.level == 0 || p.level > 0 && p.level < n.level
 	case p.kind == annex:
-		return n.kind == decimal && (n.level == 0 || n.level > p.level)
+		isHeading := n.kind == division && n.number == "" && p.level > 0
+		return (n.kind == decimal || isHeading) && (n.level == 0 || n.level > p.level)
 	case n.kind == division:
 		return n.number == "" && p.level > 0 && p.level < n.level
 	}
 	// Article L111-7-1 follows L111-7 and is no part of it; so does § 52.204-1.
-	return n.kind != annex && number.Within(n.number, p.number) && n.number[len(p.number)] == '.' ||
+	return n.kind != annex && extends(n.number, p.number) ||
 		n.kind == decimal && p.level > 0 && p.level < n.level && !startsWithDigit(n.number)
-}
-
-// provisions returns the finished outline.
-func (o *outliner) provisions() []codes.Provision {
-	o.dropContents()
-	if len(o.nodes) == 1 && o.title == "" {
-		o.title = strings.TrimSpace(o.nodes[0].number + " " + o.nodes[0].heading)
-	}
-	var all []codes.Provision
-	first := map[string]int{} // by key, an index in all
-	copies := map[string]int{}
-	for i, n := range o.nodes {
-		parent := i+1 < len(o.nodes) && o.nodes[i+1].depth > n.depth
-		if n.kind == division && parent { // one with text and no sections is a section itself
-			all = append(all, provision(n.depth, "", n.heading, n.body))
-			continue
-		}
-		key := number.Key(n.number)
-		if copies[key]++; copies[key] == 1 {
-			first[key] = len(all)
-		} else {
-			// Neither text is dropped, since only the publisher knows which is in force.
-			o.report.warn(`numbers used more than once, whose later texts are numbered as in "4.1 [2]"`, n.number)
-			n.number = fmt.Sprintf("%s [%d]", n.number, copies[key])
-			if original := &all[first[key]]; copies[key] == 2 {
-				original.Advisories = append(original.Advisories, codes.Advisory{
-					Title: "Note from the import", Text: "The source uses this number again: see " + n.number + ".",
-				})
-			}
-		}
-		if !parent && len(n.body) == 0 { // a rule short enough to pass for a heading
-			n.body = []block{{text: n.heading}}
-		}
-		if n.kind == regulated {
-			all = append(all, paragraphs(n, o.report)...)
-		} else {
-			all = append(all, provision(n.depth, n.number, n.heading, n.body))
-		}
-	}
-	return all
-}
-
-// dropContents drops the nodes that have no text anywhere under them and whose
-// numbers come again later: they were a table of contents.
-func (o *outliner) dropContents() {
-	later := map[string]bool{}
-	var kept []*node
-	for _, n := range slices.Backward(o.nodes) {
-		key := number.Key(n.number)
-		parent := len(kept) > 0 && kept[len(kept)-1].depth > n.depth
-		switch empty := len(n.body) == 0 && !parent; {
-		case empty && n.kind == division:
-		case empty && later[key]:
-			o.report.skip(skippedContents, n.where)
-		default:
-			for later[key] = true; number.Compound(key); later[key] = true {
-				key = key[:strings.LastIndexAny(key, ".-(")]
-			}
-			kept = append(kept, n)
-		}
-	}
-	slices.Reverse(kept)
-	o.nodes = kept
 }

@@ -17,6 +17,7 @@ type start struct {
 	rest    string // text on the same line
 	marked  bool   // it is set as a heading or in bold
 
+	printed  bool // it is in a PDF
 	detached bool // a division that no article follows
 }
 
@@ -42,7 +43,7 @@ const (
 var (
 	decimalStart   = regexp.MustCompile(`^((?:[A-Z]{1,3}[-.]?)?\d{1,4}[A-Z]?(?:\.\d{1,3}[a-fA-F]?){1,9}|[A-Z]{1,3}[-.]\d{1,4})` + separator + `(.*)`)
 	bareStart      = regexp.MustCompile(`^([A-Z]?\d{1,4})` + separator + `(.+)`)
-	labelledStart  = regexp.MustCompile(`^(?:Section|SECTION|Sec\.|Clause|Rule|Regulation|Requirement) ([A-Z]{0,2}\d+[A-Z]?(?:[.-]\d+)*)` + separator + `(.*)`)
+	labelledStart  = regexp.MustCompile(`^(?:Section|SECTION|Sec\.|Clause|Rule|Regulation|(?:The )?Requirement) ([A-Z]{0,2}\d+[A-Z]?(?:[.-]\d+)*)` + separator + `(.*)`)
 	regulatedStart = regexp.MustCompile(`^(?:(?:\d+ C\.?F\.?R\.? )?§§? ?|\d+ C\.?F\.?R\.? )(\d+[a-z]?(?:[.-]\d+[a-z]?)*)(?: ?[–—-] ?\d+\.\d+)?` + separator + `(.*)`)
 	articleStart   = regexp.MustCompile(`^(?:Article|ARTICLE|Art\.) ((?:\*{0,2}(?:[LRDA]O?[.* ]*|[A-Z]{1,4} ?))?(?:\d+(?:er)?(?:[-.]\d+)*|premier|[IVX]+)(?: (?:bis|ter|quater|quinquies|sexies))?(?: [A-Z]$)?)(?:\.?$|\.?\s*[:–—]\s*(.*)|\.?\s+-\s*(.*)|\.?\s+(\p{Lu}.*))`)
 	annexStart     = regexp.MustCompile(`^(?:Article (Annexe\b.{0,80})$|((?i:appendix|annexe?|schedule)(?: [A-Z\d]{1,4}\b)?(?: to [^:–—]{1,80})?)` + separator + `(.*))`)
@@ -54,20 +55,12 @@ var (
 
 // parseStart returns what b may open, judging by its form alone.
 func parseStart(b block) start {
-	if !b.kind.flows() || b.small {
+	text, lead := plain(b.text), b.lead()
+	if !b.mayStart() {
 		return start{}
 	}
-	text := plain(b.text)
 	head := text[:min(len(text), 2*maxHeading)] // the rest cannot change the outcome
-	// lead is the part that is set as a heading.
-	lead := ""
-	if b.kind == heading {
-		lead = text
-	} else if inner, ok := strings.CutPrefix(b.text, emphasisOn); ok {
-		inner, _, _ = strings.Cut(inner, emphasisOff)
-		lead = plain(inner)
-	}
-	s := start{marked: lead != ""}
+	s := start{marked: lead != "", printed: b.regions != nil}
 	match := func(kind startKind, re *regexp.Regexp) bool {
 		m := re.FindStringSubmatch(head)
 		if m == nil {
@@ -97,19 +90,46 @@ func parseStart(b block) start {
 		s.heading, s.rest = strings.TrimSuffix(text, "."), ""
 		return s
 	case match(decimal, decimalStart), match(bare, bareStart):
-		if !s.marked && unitStart.MatchString(s.rest) || strings.HasPrefix(s.rest, "CFR") {
+		isLabel := s.printed && s.rest == "" && (b.small || !s.marked) // along an axis, say
+		if isLabel || !s.marked && unitStart.MatchString(s.rest) || strings.HasPrefix(s.rest, "CFR") {
 			return start{}
 		}
 	default:
 		return start{}
 	}
+	return s.headed(b)
+}
+
+// lead returns the part of b that is set as a heading.
+func (b block) lead() string {
+	if b.kind == heading {
+		return plain(b.text)
+	}
+	inner, ok := strings.CutPrefix(b.text, emphasisOn)
+	if !ok {
+		return ""
+	}
+	inner, _, _ = strings.Cut(inner, emphasisOff)
+	return plain(inner)
+}
+
+// mayStart reports whether b is set as something that opens a section may be. A
+// note under a table is not, but a requirement in small print is if its number is bold.
+func (b block) mayStart() bool {
+	return b.kind.flows() && b.float == "" && (!b.small || b.lead() != "")
+}
+
+// headed takes the heading off the text that follows the number of s in b. It
+// returns no start if that text does not begin as a heading or a sentence does.
+func (s start) headed(b block) start {
 	if !s.marked && s.rest != "" && !titleStart.MatchString(s.rest) {
 		return start{}
 	}
+	text, lead := plain(b.text), b.lead()
 	// What is left of the lead once the number is taken off is the heading.
 	if n := len(s.rest) - (len(text) - len(lead)); n > 0 && n <= len(s.rest) {
 		s.heading, s.rest = s.rest[:n], strings.TrimLeft(s.rest[n:], ".:–— ")
-	} else {
+	} else if !s.marked || !s.printed { // print that sets the number in bold would set a heading so too
 		s.heading, s.rest = splitHeading(s.rest)
 	}
 	s.heading = strings.TrimRight(s.heading, ".:* ")
@@ -174,7 +194,7 @@ func confirmBare(starts []start) {
 		n, _ := strconv.Atoi(strings.TrimLeftFunc(s.number, unicode.IsLetter))
 		title := s.heading != "" && s.rest == "" && !number.Within(within, s.number)
 		switch year := n >= 1900 && n <= 2100; {
-		case confirmed[i], s.marked && title && !year && n > last:
+		case confirmed[i], s.marked && title && !year && n > last && (alone || !s.printed || n == last+1):
 		case n == last+1 && alone && s.marked == anyMarked:
 		case n == last+1 && last > 0 && title && !anyMarked && !continuesList(starts[:i], n):
 		default:

@@ -58,7 +58,8 @@ func (s *scanner) templateBlock() bool {
 		lines[i].Text = withoutTemplateTags(lines[i].Text)
 	}
 	at.kind, at.closed, at.title = advisory, true, plain(title[1])
-	at.text = provision(0, "", "", scan(lines, s.source, s.report)).Text
+	inner, _ := scan(lines, s.source, s.report)
+	at.text = provision(0, "", "", inner).Text
 	s.flush()
 	s.blocks = append(s.blocks, at)
 	return true

@@ -47,8 +47,14 @@ func readText(text string, r *Report) (codes.Document, error) {
 		r.warn(unclosed, lineName(n))
 	}
 	o := outliner{report: r}
-	o.build(scan(parsed.Lines, source, r))
+	blocks, contents := scan(parsed.Lines, source, r)
+	o.build(blocks)
 	doc.Provisions = o.provisions()
+	o.checkNumbering()
+	o.checkContents(contents, blocks)
+	for _, b := range blocks {
+		r.source.add(b.text)
+	}
 	doc.Title = cmp.Or(doc.Title, o.title)
 	doc.Edition = cmp.Or(doc.Edition, o.edition)
 	return doc, nil
@@ -86,10 +92,11 @@ func cutFrontMatter(lines []string) codes.Document {
 // A scanner turns lines into blocks. A line break ends a paragraph unless the
 // sentence runs on, since many codes leave no blank line between two sections.
 type scanner struct {
-	lines  []markdown.Line // those still to read
-	source []string
-	report *Report
-	blocks []block
+	lines    []markdown.Line // those still to read
+	source   []string
+	report   *Report
+	blocks   []block
+	contents []string // the entries of a table of contents
 
 	open     block    // the paragraph or table being read
 	parts    []string // its lines or rows
@@ -97,7 +104,7 @@ type scanner struct {
 	unclosed map[*regexp.Regexp]bool
 }
 
-func scan(lines []markdown.Line, source []string, r *Report) []block {
+func scan(lines []markdown.Line, source []string, r *Report) ([]block, []string) {
 	s := scanner{lines: lines, source: source, report: r, unclosed: map[*regexp.Regexp]bool{}}
 	for len(s.lines) > 0 {
 		line := s.lines[0]
@@ -108,7 +115,7 @@ func scan(lines []markdown.Line, source []string, r *Report) []block {
 		s.previous = line
 	}
 	s.flush()
-	return s.blocks
+	return s.blocks, s.contents
 }
 
 var leaderDots = regexp.MustCompile(`(?:\.\s?){4,}\s*\d+$`)
@@ -128,6 +135,9 @@ func (s *scanner) read(line markdown.Line) {
 	switch {
 	case inContents(line):
 		s.report.skip(skippedContents, at.where)
+		if leaderDots.MatchString(line.Text) { // a link may as well lead to another file
+			s.contents = append(s.contents, plain(leaderDots.ReplaceAllString(line.Text, "")))
+		}
 		return
 	case line.Kind == markdown.Heading:
 		at.kind, at.level, continues = heading, line.Level, false

@@ -238,9 +238,9 @@ Commentary: think.`)
 	if doc.Title != "Shed Code" || doc.Edition != "2030" {
 		t.Errorf("title %q, edition %q", doc.Title, doc.Edition)
 	}
-	want := `Read as Markdown or text: 1 section (1 with exceptions), 1 table, 1 advisory note.
-Skipped: figures, which may hold limits that the text does not (1): line 11
-Skipped: paragraphs outside any numbered section (1): before the first section`
+	want := `Read as Markdown or text: 2 sections (1 with exceptions), 1 table, 1 advisory note.
+The sections hold 100% of the text that was not skipped.
+Skipped: figures, which may hold limits that the text does not (1): line 11`
 	if got := report.String(); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}

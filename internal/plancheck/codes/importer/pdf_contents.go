@@ -1,0 +1,111 @@
+package importer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon/internal/plancheck/pdf"
+)
+
+// A PDF's contents and index only point to its text. They are left out, since a
+// search would find every subject in them.
+
+var (
+	contentsHeading = regexp.MustCompile(`(?i)^(?:(?:table of )?contents|list of (?:tables|figures|diagrams)|sommaire|table des matières)\b`)
+	indexHeading    = regexp.MustCompile(`(?i)^(?:subject |alphabetical )?index(?: alphabétique)?$`)
+	contentsEntry   = regexp.MustCompile(`^(.*\pL.*?)(?:\s*(?:\.\s?){3,}[ |]*|[ |]+)(?:\d{1,4}|[ivx]{1,5}|[A-Z\d]{1,2}-\d{1,3})[ |]*$`)
+	leader          = regexp.MustCompile(`(?:\.\s?){4,}[ |]*\w{1,5}[ |]*$`)
+	tightNumber     = regexp.MustCompile(`^([\d.]+)(\p{Lu}\p{Ll})`)
+	trailingDots    = regexp.MustCompile(`[ .|]+$`)
+)
+
+// entriesOf returns the titles of those of a block's lines that end in a page number.
+func entriesOf(b printed) (titles []string, lines int) {
+	for line := range strings.SplitSeq(b.Text, "\n") {
+		lines++
+		if m := contentsEntry.FindStringSubmatch(line); m != nil && b.Kind != pdf.Figure {
+			cells := slices.Compact(strings.Split(trailingDots.ReplaceAllString(m[1], ""), pdf.CellSeparator))
+			titles = append(titles, tightNumber.ReplaceAllString(squeeze(strings.Join(cells, " ")), "$1 $2"))
+		}
+	}
+	return titles, lines
+}
+
+// cutContents takes the table of contents out of all, and returns its entries. It
+// starts at its heading or at a line with dots, and ends with the last entry before any prose.
+func cutContents(all []printed, pages int, r *Report) (rest []printed, entries []string) {
+	for len(all) > 0 {
+		b := all[0]
+		isHeaded := len(b.Text) < 40 && contentsHeading.MatchString(b.Text)
+		n, titles := 0, []string(nil)
+		if isHeaded || b.page <= 2+pages/5 && leader.MatchString(b.Text) {
+			n, titles = contentsLength(all)
+		}
+		if len(titles) < 3 {
+			rest, all = append(rest, b), all[1:]
+			continue
+		}
+		r.skip("tables of contents", pageName(b.page))
+		entries, all = append(entries, titles...), all[n:]
+	}
+	return rest, entries
+}
+
+// contentsLength returns how many of blocks are a table of contents, and its entries.
+func contentsLength(blocks []printed) (n int, entries []string) {
+	const slack = 4 // blocks with no entry at the end of a page
+	for from := 0; from < len(blocks) && from-n <= slack; {
+		page := blocks[from:]
+		if end := slices.IndexFunc(page, func(b printed) bool { return b.page != page[0].page }); end >= 0 {
+			page = page[:end]
+		}
+		length, titles := leadingEntries(page)
+		if length == 0 {
+			break
+		}
+		n, entries, from = from+length, append(entries, titles...), from+len(page)
+	}
+	return n, entries
+}
+
+// leadingEntries returns how many blocks at the top of a page are mostly entries, and those entries.
+func leadingEntries(page []printed) (n int, entries []string) {
+	lines := 0
+	for i, b := range page {
+		titles, count := entriesOf(b)
+		isTitle := b.Kind == pdf.Heading && b.Scale > 1.3 && !contentsHeading.MatchString(b.Text) && !leader.MatchString(b.Text)
+		isProse := b.Kind == pdf.Paragraph && len(b.Text) > 150 && 3*len(titles) < count && !leader.MatchString(b.Text)
+		if isTitle && (len(titles) == 0 || i == 0) || isProse {
+			break
+		}
+		lines += count
+		// A heading such as "Chapter 4" ends in a number too.
+		isLabel := len(titles) == 1 && !strings.Contains(titles[0], " ") && parseStart(block{kind: heading, text: b.Text}).kind != none
+		if len(titles) > 0 && !isLabel && 4*(len(entries)+len(titles)) >= lines {
+			n, entries = i+1, append(entries, titles...)
+		}
+	}
+	return n, entries
+}
+
+// cutIndex takes an index out of the second half of a code, up to the next heading of its size.
+func cutIndex(all []printed, pages int, r *Report) []printed {
+	from := slices.IndexFunc(all, func(b printed) bool {
+		return b.Kind == pdf.Heading && b.Scale > 1.1 && 2*b.page > pages && indexHeading.MatchString(b.Text)
+	})
+	if from < 0 {
+		return all
+	}
+	to := from + 1
+	for ; to < len(all); to++ {
+		b := all[to]
+		isLetter := len(b.Text) <= 4 || indexHeading.MatchString(b.Text)
+		opensPage := b.page > all[to-1].page && b.Scale > 1.1
+		if b.Kind == pdf.Heading && !isLetter && (opensPage || b.Scale >= all[from].Scale) {
+			break
+		}
+	}
+	r.skip("indexes", pageName(all[from].page))
+	return slices.Delete(all, from, to)
+}

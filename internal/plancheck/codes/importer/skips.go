@@ -1,0 +1,95 @@
+package importer
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A numbered is the sections of one series, such as 2C1 to 2C38, by their last
+// figure. A number that is accounted for without a section of its own has nil.
+type numbered map[int]*node
+
+// checkNumbering reports the numbers that a series skips. Laws leave numbers free
+// on purpose, so their articles and sections are not checked.
+func (o *outliner) checkNumbering() {
+	names, series := o.series()
+	var skipped []string
+	for i, name := range names {
+		numbers := slices.Sorted(maps.Keys(series[name]))
+		// An excerpt may start anywhere, and a series of one may be a stray.
+		previous := numbers[0] - 1
+		if i > 0 && name != "" && len(numbers) > 1 && numbers[0] < 100 {
+			previous = 0
+		}
+		for _, n := range numbers {
+			first, end := count{name, previous + 1}, count{name, n - 1}
+			opensChapter := n >= 100 && n%100 <= 1
+			switch {
+			case end.n < first.n || opensChapter:
+			case end != first:
+				skipped = append(skipped, first.String()+" to "+end.String())
+			case o.isUnused(first, series[name][previous], series[name][n]):
+				o.report.warn("numbers that the publisher has left out", first.String())
+			default:
+				skipped = append(skipped, first.String())
+			}
+			previous = n
+		}
+	}
+	o.report.gap("the numbering skips %s", skipped)
+}
+
+var numberRange = regexp.MustCompile(`^(\w+(?:\.\w+)*) ?(?:[-–]|to|through) ?(\w+(?:\.\w+)*)`)
+
+// series returns the code's series, and their names in the order in which they start.
+func (o *outliner) series() (names []string, series map[string]numbered) {
+	series = map[string]numbered{}
+	for _, n := range o.nodes {
+		c, ok := countOf(n.number)
+		if !ok || n.kind != decimal && (n.kind != labelled || strings.Contains(n.number, "-")) {
+			continue
+		}
+		if series[c.series] == nil {
+			names, series[c.series] = append(names, c.series), numbered{}
+		}
+		series[c.series][c.n] = n
+	}
+	account := func(first, end string) {
+		const widest = 100
+		from, _ := countOf(first)
+		to, ok := countOf(end)
+		if s := series[from.series]; ok && s != nil && from.series == to.series {
+			for i := range min(to.n-from.n, widest) + 1 {
+				if _, used := s[from.n+i]; !used {
+					s[from.n+i] = nil
+				}
+			}
+		}
+	}
+	for _, n := range o.nodes {
+		// K5.1 stands for K5, and a line such as "0.2-0.4 Deleted" for its range.
+		if i := strings.LastIndexByte(n.number, '.'); i > 0 {
+			account(n.number[:i], n.number[:i])
+		}
+		for _, b := range n.body {
+			if m := numberRange.FindStringSubmatch(plain(b.text[:min(len(b.text), maxHeading)])); m != nil {
+				account(m[1], m[2])
+			}
+		}
+	}
+	return names, series
+}
+
+// isUnused reports whether a PDF shows that it has no paragraph with some number: the
+// ones before and after start on one page, and the text between them does not hold it.
+func (o *outliner) isUnused(c count, before, after *node) bool {
+	if before == nil || after == nil || before.head == nil || before.where != after.where {
+		return false
+	}
+	from, to := slices.Index(o.nodes, before), slices.Index(o.nodes, after)
+	return from < to && !slices.ContainsFunc(o.nodes[from:to], func(n *node) bool {
+		return strings.Contains(n.number+n.heading, c.String()) || slices.ContainsFunc(n.body, func(b block) bool { return strings.Contains(b.text, c.String()) })
+	})
+}

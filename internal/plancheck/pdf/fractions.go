@@ -1,0 +1,168 @@
+package pdf
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	fractionSlash = '⁄'
+	maxBars       = 400 // lines on a page that are tried as the bar of a fraction
+)
+
+// joinFractions writes each built-up fraction as one word: "1/2" or "(a + b)/(c)".
+// It takes the fractions' bars out of the sheet's ruling lines.
+func (s *sheet) joinFractions(words []word) []word {
+	short := filter(s.across, func(r box) bool { return r.width() < 0.7*s.paper().width() })
+	short = sortedBy(short, box.width) // the inner one of two fractions comes first
+	bars := map[box]bool{}
+	for _, bar := range short[:min(len(short), maxBars)] {
+		bars[bar] = s.joinAtBar(words, bar)
+	}
+	s.across = slices.DeleteFunc(s.across, func(r box) bool { return bars[r] })
+	words = slices.DeleteFunc(words, isSpent)
+	for i := 0; i+1 < len(words); i++ {
+		joinDiagonal(words[i:])
+		if i > 0 {
+			joinStacked(words[i-1], &words[i], &words[i+1])
+		}
+	}
+	return slices.DeleteFunc(words, isSpent)
+}
+
+// isSpent reports whether a word has become part of another.
+func isSpent(w word) bool { return w.text == "" }
+
+// joinAtBar joins the words above and below a line, if it is the bar of a fraction.
+func (s *sheet) joinAtBar(words []word, bar box) bool {
+	var above, below, beside []word
+	var parts []int
+	for i := range words {
+		w := &words[i]
+		if w.level(bar) < -2*w.size || w.overlap(bar) < -2*w.size || isSpent(*w) || int(w.turns) != s.turns {
+			continue
+		}
+		switch inside := w.left > bar.left-0.2*w.size && w.right < bar.right+0.2*w.size; {
+		case inside && w.middle() < bar.top:
+			above, parts = append(above, *w), append(parts, i)
+		case inside:
+			below, parts = append(below, *w), append(parts, i)
+		case w.top-0.2*w.size < bar.top && bar.top < w.baseline-0.1*w.size && w.overlap(bar) < 0.3*w.size:
+			beside = append(beside, *w)
+		}
+	}
+	above, below = nearest(above, bar), nearest(below, bar)
+	if len(above) == 0 || len(below) == 0 {
+		return false
+	}
+	top, bottom, em := bounds(above), bounds(below), max(above[0].size, below[0].size)
+	centred := abs(top.centre()-bar.centre()) < em/2 && abs(bottom.centre()-bar.centre()) < em/2
+	fits := bar.width() < max(top.width(), bottom.width())+1.2*em
+	numerator, denominator := spellPart(above), spellPart(below)
+	if !centred || !fits || len(beside) == 0 && !isCommonFraction(numerator, denominator) {
+		return false
+	}
+	f := word{box: top.union(bottom), style: above[0].style, text: fractionText(numerator, denominator), spaced: true}
+	f.size, f.baseline = em, bar.top+0.3*em
+	if len(beside) > 0 {
+		host := slices.MaxFunc(beside, func(a, b word) int { return int(a.size - b.size) })
+		isExponent := em < 0.9*host.size && bar.top < host.baseline-0.45*host.size && !isCommonFraction(numerator, denominator)
+		if isExponent {
+			f.text, f.size = "("+f.text+")", max(em, host.size/2)
+			f.baseline = host.baseline - 0.4*host.size
+		} else {
+			f.size, f.baseline = host.size, host.baseline
+		}
+	}
+	parts = filter(parts, func(i int) bool { return slices.Contains(above, words[i]) || slices.Contains(below, words[i]) })
+	for _, i := range parts {
+		words[i].text = ""
+	}
+	words[parts[0]] = f
+	return true
+}
+
+// nearest returns those of words that are on the line next to a bar, with their scripts.
+func nearest(words []word, bar box) []word {
+	if len(words) == 0 {
+		return nil
+	}
+	closest := last(sortedBy(words, func(w word) float32 { return w.level(bar) }))
+	if closest.level(bar) < -0.75*closest.size {
+		return nil
+	}
+	beside := func(anchor word) []word {
+		return filter(words, func(w word) bool {
+			em := min(w.size, anchor.size)
+			return w == anchor || w.level(anchor.box) > 0.2*em && w.overlap(anchor.box) < 0.3*em
+		})
+	}
+	return beside(largest(beside(closest))) // the closest may be a script
+}
+
+func spellPart(words []word) string {
+	return newRun(sortedBy(words, func(w word) float32 { return w.left })).text()
+}
+
+// isCommonFraction reports whether two figures make a fraction such as 3/16.
+func isCommonFraction(numerator, denominator string) bool {
+	proper := len(numerator) < len(denominator) || len(numerator) == len(denominator) && numerator < denominator
+	return isDigits(numerator) && isDigits(denominator) && len(denominator) <= 2 && proper
+}
+
+func fractionText(numerator, denominator string) string {
+	if isCommonFraction(numerator, denominator) {
+		return numerator + "/" + denominator
+	}
+	return "(" + numerator + ")/(" + denominator + ")"
+}
+
+// joinStacked joins two words that stand one above the other with no bar that
+// was found, if they follow an operator or complete a whole number.
+func joinStacked(before word, above, below *word) {
+	stacked := above.baseline < before.baseline-scriptShift*before.size && below.baseline >= before.baseline-scriptShift*before.size
+	if !stacked || isSpent(before) || isSpent(*above) || isSpent(*below) {
+		return
+	}
+	gap, drop := min(above.left, below.left)-before.right, below.baseline-above.baseline
+	aligned := abs(above.centre()-below.centre()) < 0.4*above.size && drop > 0.6*above.size && drop < 2*before.size
+	if !aligned || gap < -wordGap*before.size {
+		return
+	}
+	operator := unicode.Is(unicode.Sm, before.final()) && before.final() != '|' || strings.ContainsRune("·*(", before.final())
+	mixed := unicode.IsDigit(before.final()) && gap < tightGap*before.size && isCommonFraction(above.text, below.text)
+	if !mixed && !(operator && gap < cellGap*before.size && above.size > 0.9*before.size) {
+		return
+	}
+	text := above.text + "/" + below.text
+	if !mixed {
+		text = "(" + above.text + ")/(" + below.text + ")"
+	}
+	*above = word{box: above.union(below.box), style: before.style, text: text, spaced: true}
+	below.text = ""
+}
+
+// joinDiagonal joins the first of words, if it is raised digits, to a slash and
+// digits of its own size. Were the last ones larger, it would be 5² over 8.
+func joinDiagonal(words []word) {
+	numerator := &words[0]
+	if !isDigits(numerator.text) || words[1].initial() != '/' && words[1].initial() != fractionSlash {
+		return
+	}
+	slash, denominator := &words[1], &words[1]
+	digits := strings.TrimLeft(slash.text, "/⁄")
+	if digits == "" && len(words) > 2 {
+		denominator, digits = &words[2], words[2].text
+	}
+	raised := numerator.baseline < denominator.baseline-scriptShift*numerator.size
+	close := slash.left-numerator.right < tightGap*numerator.size && numerator.level(slash.box) > 0
+	if !isDigits(digits) || !raised || !close || denominator.size > 1.15*numerator.size {
+		return
+	}
+	f := word{box: numerator.union(denominator.box), style: slash.style, text: numerator.text + "/" + digits, spaced: true}
+	// It stands on the line, whatever the size of its slash.
+	f.size = max(slash.size, numerator.size/0.7)
+	slash.text, denominator.text = "", ""
+	*numerator = f
+}

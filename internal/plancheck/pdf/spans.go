@@ -1,0 +1,199 @@
+package pdf
+
+import "slices"
+
+const maxHeaderRows = 5
+
+// findHeader counts the rows that name the columns.
+func (t *tableReader) findHeader() {
+	isBold := func(row []*cell) bool {
+		return all(cellsOf(row), func(c *cell) bool { return c.runs[0].words[0].bold })
+	}
+	hasFigures := func(row []*cell) bool { return slices.ContainsFunc(cellsOf(row), (*cell).isFigure) }
+	if len(t.rows) < 2 || hasFigures(t.rows[0]) && !isBold(t.rows[0]) && len(t.ends[0].rules) == 0 {
+		return
+	}
+	boldBody := isBold(last(t.rows)) && isBold(t.rows[len(t.rows)/2])
+	for t.header = 1; t.header < min(maxHeaderRows, len(t.rows)-1); t.header++ {
+		above, row := t.rows[t.header-1], t.rows[t.header]
+		if len(cellsOf(row)) == 1 && row[0] != nil {
+			break // a heading within the body
+		}
+		// A row of headers is followed by another if that divides its cells or fills its gaps.
+		divides := false
+		for i, c := range row {
+			named := slices.ContainsFunc(t.rows[:t.header], func(r []*cell) bool { return r[i] != nil && r[i].first == r[i].last })
+			divides = divides || c != nil && i > 0 && !named && (above[i] == nil || above[i].last-above[i].first > c.last-c.first)
+		}
+		partlyRuled := len(t.ends[t.header-1].rules) > 0 && !t.ends[t.header-1].covers(t.left(0), t.right(0))
+		isData := hasFigures(row) && row[0] != nil && !partlyRuled
+		if !(isBold(row) && !boldBody) && !(divides && !isData) {
+			break
+		}
+	}
+}
+
+// findSpans extends each cell over the empty places that belong to it.
+func (t *tableReader) findSpans() {
+	for i, row := range t.rows {
+		for _, c := range cellsOf(row) {
+			if !t.spanByRules(row, c) && i < t.header-1 {
+				t.spanOverHeaders(i, c)
+			}
+		}
+	}
+	for column := range len(t.borders) + 1 {
+		from := 0
+		for i := range t.rows {
+			if i+1 == len(t.rows) || !t.isOpenBelow(i, column) {
+				t.spanDown(from, i+1, column)
+				from = i + 1
+			}
+		}
+	}
+}
+
+func (t *tableReader) widen(row []*cell, c *cell, first, end int) {
+	c.first, c.last = first, end
+	for i := first; i <= end; i++ {
+		row[i] = c
+	}
+}
+
+// room returns the columns that a cell could span without meeting another.
+func room(row []*cell, c *cell) (first, end int) {
+	first, end = c.first, c.last
+	for first > 0 && row[first-1] == nil {
+		first--
+	}
+	for end+1 < len(row) && row[end+1] == nil {
+		end++
+	}
+	return first, end
+}
+
+// spanByRules widens a cell to the lines at its sides, and reports whether its row has lines to go by.
+func (t *tableReader) spanByRules(row []*cell, c *cell) bool {
+	isDrawn := func(border int, level bool) bool {
+		return slices.ContainsFunc(t.down, func(r box) bool {
+			return abs(r.left-t.borders[border]) <= t.em/2 && (!level || r.top < c.middle() && c.middle() < r.bottom)
+		})
+	}
+	isOmitted := func(border int) bool { return isDrawn(border, false) && !isDrawn(border, true) }
+	if !slices.ContainsFunc(t.down, func(r box) bool { return r.top < c.middle() && c.middle() < r.bottom }) {
+		return false
+	}
+	from, to := room(row, c)
+	first, end := c.first, c.last
+	for first > from && isOmitted(first-1) {
+		first--
+	}
+	for end < to && isOmitted(end) {
+		end++
+	}
+	t.widen(row, c, first, end)
+	return (first == 0 || isDrawn(first-1, true)) && (end == len(t.borders) || isDrawn(end, true))
+}
+
+// spanOverHeaders widens a header to the headers under it, going by the line that
+// is drawn under it, or else by where it is centred.
+func (t *tableReader) spanOverHeaders(i int, c *cell) {
+	row, below := t.rows[i], t.rows[i+1]
+	from, to := room(row, c)
+	if c.first > 0 {
+		from = max(from, 1) // the first column names the rows
+	}
+	if below[c.first] == nil && below[c.last] == nil || c.last == 0 {
+		return
+	}
+	for _, rule := range t.ends[i].rules {
+		under := filter(cellsOf(below), func(b *cell) bool { return rule.left < b.centre() && b.centre() < rule.right })
+		alone := count(cellsOf(row), func(o *cell) bool { return o.overlap(rule) > 0 }) == 1
+		if rule.overlap(c.box) > 0 && alone && len(under) > 0 && under[0].first >= from && last(under).last <= to {
+			t.widen(row, c, min(c.first, under[0].first), max(c.last, last(under).last))
+			return
+		}
+	}
+	first, end, best := c.first, c.last, float32(1e9)
+	for a := c.first; a >= from && below[a] != nil; a-- {
+		for b := c.last; b <= to && below[b] != nil; b++ {
+			// Of two ranges that it is centred over, the wider one wins.
+			off := abs(below[a].union(below[b].box).centre() - c.centre())
+			off = min(off, abs((t.left(a)+t.right(b))/2-c.centre())) - 0.3*t.em*float32(b-a)
+			if off < best {
+				first, end, best = a, b, off
+			}
+		}
+	}
+	// A header that is set flush left spans the columns up to the next.
+	flush := below[c.first] != nil && abs(below[c.first].left-c.left) < 1 && !wrapsInto(last(c.runs), below[c.first].runs[0])
+	if flush && abs(below[c.first].right-c.right) > 1 {
+		first, end = c.first, to
+	}
+	t.widen(row, c, first, end)
+}
+
+// isOpenBelow reports whether nothing closes a column under row i, so that a cell may go on down.
+func (t *tableReader) isOpenBelow(i, column int) bool {
+	end := t.ends[i]
+	if i == t.header-1 {
+		return false
+	}
+	if len(end.rules) > 0 {
+		ruledRows := count(t.ends, func(e rowEnd) bool { return len(e.rules) > 0 })
+		return (i < t.header || ruledRows > 2) && !end.covers(t.left(column), t.right(column))
+	}
+	if i < t.header {
+		return true
+	}
+	// With no lines to go by, only the labels at the start of a group of rows span it.
+	from, to := i, i+1
+	for from > t.header && len(t.ends[from-1].rules) == 0 {
+		from--
+	}
+	for to+1 < len(t.rows) && len(t.ends[to].rules) == 0 {
+		to++
+	}
+	for k := range column + 1 {
+		if len(cellsOf(t.column(from, to+1, k))) != 1 {
+			return false
+		}
+	}
+	return from > t.header || to+1 < len(t.rows)
+}
+
+// spanDown gives the empty places of a column in rows[from:to] to the cell among them.
+func (t *tableReader) spanDown(from, to, column int) {
+	rows := t.rows[from:to]
+	cells := cellsOf(t.column(from, to, column))
+	if len(rows) < 2 || len(cells) == 0 || cells[0].first != column {
+		return
+	}
+	c := cells[0]
+	for i, next := range cells[1:] {
+		oneText := isDrawnNext(cells[i], next) && !areStacked(cells[i], next) || wrapsInto(last(cells[i].runs), next.runs[0])
+		if next.first != c.first || next.last != c.last || !oneText {
+			return
+		}
+	}
+	for _, row := range rows {
+		if !all(cellsOf(row[c.first:c.last+1]), func(o *cell) bool { return slices.Contains(cells, o) }) {
+			return
+		}
+	}
+	for _, next := range cells[1:] {
+		c.add(next)
+	}
+	for _, row := range rows {
+		t.widen(row, c, c.first, c.last)
+	}
+}
+
+// column returns what is in one column of rows[from:to].
+func (t *table) column(from, to, column int) []*cell {
+	cells := make([]*cell, to-from)
+	for i, row := range t.rows[from:to] {
+		cells[i] = row[column]
+	}
+	return cells
+}
