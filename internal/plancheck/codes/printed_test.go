@@ -63,7 +63,7 @@ func TestLookupByNameAndLabel(t *testing.T) {
 		}
 	}
 	for asked, want := range map[string]string{
-		"Use of guidence": "Use of guidance", "Use of guidance [3]": "Use of guidance [2]", "2C11": "2C1", "Appendix C": "Appendix A", "terms": "Appendix A, Key terms",
+		"Use of guidnace": "Use of guidance", "Use of guidance [3]": "Use of guidance [2]", "2C11": "2C1", "Appendix C": "Appendix A", "terms": "Appendix A, Key terms",
 	} {
 		_, err := lib.Lookup(t.Context(), "g", asked)
 		missing, ok := errors.AsType[*codes.NotFoundError](err)
