@@ -14,6 +14,7 @@ func (l *layout) flow(items []item) []*block {
 			solids = append(solids, it.solid)
 		}
 	}
+	notes, runs := sideNotes(runs)
 	lines := splitLines(runs)
 	joinJustified(lines)
 	splitTightRows(lines)
@@ -28,7 +29,27 @@ func (l *layout) flow(items []item) []*block {
 		}
 		lines = lines[to:]
 	}
-	return interleave(blocks, solids, 0)
+	return interleave(interleave(blocks, notes, l.body), solids, 0)
+}
+
+// sideNotes takes out the small print that stands in the margin of a column of prose.
+func sideNotes(runs []*run) (notes []*block, rest []*run) {
+	prose := filter(runs, (*run).isProse)
+	if len(prose) < 3 {
+		return nil, runs
+	}
+	size := line(prose).main().size
+	small, text := partition(runs, func(r *run) bool { return r.size < 0.85*size })
+	column := bounds(text)
+	beside, within := partition(small, func(r *run) bool { return r.overlap(column) < 0 })
+	// A table in small print may be wider than the text.
+	beside = filter(beside, func(r *run) bool {
+		return !slices.ContainsFunc(within, func(w *run) bool { return w.level(r.box) > 0 })
+	})
+	for _, note := range labels(beside) {
+		notes = append(notes, textBlock(Paragraph, splitLines(note)))
+	}
+	return sortedBy(notes, func(b *block) float32 { return b.top }), filter(runs, func(r *run) bool { return !slices.Contains(beside, r) })
 }
 
 // ruledAround extends the area of a table's text to the lines just above and below it.
@@ -194,7 +215,8 @@ func (t *openTable) isHeadedBy(above, first line) bool {
 	rules := filter(between(t.across, r.baseline, first.main().middle()), func(rule box) bool { return rule.overlap(r.box) > 0 })
 	closed := slices.ContainsFunc(rules, func(rule box) bool { return rule.overlap(area) > area.width()-r.size })
 	gap := first.bounds().top - r.bottom
-	if closed || gap > r.size && (len(rules) == 0 || gap > 2*r.size) {
+	isAlike := len(rules) > 0 || r.bold && row.isBold()
+	if closed || gap > r.size && !isAlike || gap > 2*r.size {
 		return false
 	}
 	if r.left > row[0].right {

@@ -68,7 +68,10 @@ func (s *sheet) numberings() []numbering {
 			strip := numbering(n).bounds()
 			intrudes := func(r *run) bool { return r.overlap(strip) > 1 && r.level(strip) > 0 && !r.slanted }
 			crosses := func(rule box) bool { return rule.overlap(strip) > 1 }
-			if len(n) > 1 && count(s.runs, intrudes) == len(n) && !slices.ContainsFunc(between(s.across, strip.top, strip.bottom), crosses) {
+			if len(n) == 1 {
+				strip.top, strip.bottom = s.paper().top, s.paper().bottom
+			}
+			if count(s.runs, intrudes) == len(n) && !slices.ContainsFunc(between(s.across, strip.top, strip.bottom), crosses) {
 				found = append(found, n)
 			}
 		}

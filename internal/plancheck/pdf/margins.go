@@ -180,7 +180,7 @@ func (v *survey) runningRows(s *sheet, page int, foot bool) []*run {
 	n := 0
 	for i, row := range rows {
 		depth := inward(row[0]) / s.height
-		if depth > blockDepth || !foot && i+1 < len(rows) && v.headsTable(row, rows[i+1]) && v.times(s, page, rows[i+1][0]) < v.often() {
+		if depth > blockDepth {
 			break
 		}
 		isApart := i+1 == len(rows) || inward(rows[i+1][0])-inward(row[0]) > 2*row[0].size
@@ -197,7 +197,8 @@ func (v *survey) runningRows(s *sheet, page int, foot bool) []*run {
 		running := count(row, isRunning)
 		// The first line of the text may start as other pages do.
 		isText := func(r *run) bool {
-			return r.isProse() && abs(r.size-v.body) < 0.5 && !isApart && v.times(s, page, r) < 2
+			times := v.times(s, page, r)
+			return r.isProse() && abs(r.size-v.body) < 0.5 && (!isApart && times < 2 || r.startsLower() && 2*times < v.pages)
 		}
 		if running > 0 && !slices.ContainsFunc(row, isText) && (depth < marginDepth || 2*running >= len(row)) {
 			n = i + 1
@@ -205,19 +206,27 @@ func (v *survey) runningRows(s *sheet, page int, foot bool) []*run {
 			break
 		}
 	}
+	if !foot && n < len(rows) {
+		body := rows[n]
+		for n > 0 && v.headsTable(rows[n-1], rows[n], body) {
+			n--
+		}
+	}
 	return slices.Concat(rows[:n]...)
 }
 
-// headsTable reports whether a row is the header of a table that goes on from
-// page to page, and so repeats without being a running head.
-func (v *survey) headsTable(row, next []*run) bool {
-	if len(row) < 2 || len(next) < 2 || all(next, (*run).isProse) || line(row).main().size > 1.1*v.body {
+// headsTable reports whether a row is part of the header of a table that goes on from
+// page to page, and so repeats without being a running head. Below it is next, and
+// body is the first row that does not repeat.
+func (v *survey) headsTable(row, next, body []*run) bool {
+	if len(body) < 2 || all(body, (*run).isProse) || abs(next[0].baseline-row[0].baseline) > 2.6*row[0].size {
 		return false
 	}
-	over := count(row, func(r *run) bool {
-		return slices.ContainsFunc(next, func(n *run) bool { return r.overlap(n.box) > 0 && abs(r.size-n.size) < 1.5 })
-	})
-	return 3*over >= 2*len(row) && over >= 2 && abs(next[0].baseline-row[0].baseline) < 2.6*row[0].size
+	isOver := func(r *run) bool {
+		return slices.ContainsFunc(body, func(cell *run) bool { return r.overlap(cell.box) > -2*r.size && abs(r.size-cell.size) < 1.5 })
+	}
+	isWholeHeader := len(row) > 1 || next[0] != body[0]
+	return isWholeHeader && line(row).main().size < 1.1*v.body && 3*count(row, isOver) >= 2*len(row)
 }
 
 func rounded(b box) box {

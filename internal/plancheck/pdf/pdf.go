@@ -109,12 +109,17 @@ func Read(ctx context.Context, data []byte) ([]Page, error) {
 	}
 	body := bodySize(sheets)
 	setMarginsAside(sheets, body)
-	pages := make([]Page, len(sheets))
+	blocks := make([][]*block, len(sheets))
 	for i, s := range sheets {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		pages[i], sheets[i] = s.write(i+1, s.layOut(body), body), nil
+		blocks[i] = s.layOut(body)
+	}
+	reunite(blocks)
+	pages := make([]Page, len(sheets))
+	for i, s := range sheets {
+		pages[i] = s.write(i+1, blocks[i], body)
 	}
 	return pages, nil
 }

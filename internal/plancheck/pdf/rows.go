@@ -161,7 +161,7 @@ func wrapsInto(above, below *run) bool {
 // startsRow decides whether a line starts a row, when no drawn line comes before it.
 func (t *tableReader) startsRow(prev, l tableLine, usual setting, stacked, isHead bool) bool {
 	row := last(t.rows)
-	var under, figures, wrapped, drawnNext int
+	var under, figures, wrapped, drawnNext, unbolded int
 	var pitch float32 = 1e9
 	var shared *cell
 	for _, c := range l.cells {
@@ -187,6 +187,9 @@ func (t *tableReader) startsRow(prev, l tableLine, usual setting, stacked, isHea
 		if isDrawnNext(above, c) {
 			drawnNext++
 		}
+		if above.isBold() && !c.isBold() && !wrapsInto(last(above.runs), c.runs[0]) {
+			unbolded++
+		}
 	}
 	full := len(l.cells) >= len(cellsOf(row)) && len(l.cells) > 1
 	closed := usual.ruled || isHead
@@ -196,6 +199,8 @@ func (t *tableReader) startsRow(prev, l tableLine, usual setting, stacked, isHea
 		return !closed && l.baseline-prev.baseline > 1.3*t.em
 	case figures >= 2, stacked && wrapped == 0 && (full || figures > 0 && len(l.cells) > 1):
 		return true
+	case under > 1 && unbolded == under:
+		return true // the header ends
 	case drawnNext == under:
 		return spaced && !closed
 	case figures > 0:
@@ -203,7 +208,7 @@ func (t *tableReader) startsRow(prev, l tableLine, usual setting, stacked, isHea
 	case usual.byCell:
 		return wrapped < under || spaced || full && !closed
 	case closed:
-		return spaced && under > 1 && wrapped == 0 && !isHead
+		return spaced && under > 1 && wrapped == 0 && (!isHead || pitch > 1.6*t.em)
 	case spaced || full && usual.loose < 1.15*usual.tight:
 		return true
 	}

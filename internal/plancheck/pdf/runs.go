@@ -34,7 +34,12 @@ func (s *sheet) joinRuns(words []word) []*run {
 		if min(line.size, w.size) < 0.4*em {
 			em = min(line.size, w.size)
 		}
-		near := w.left-prev.right <= cellGap*em && w.right > prev.left-em/2
+		// Smaller type that stands well off is a note beside the line, and no script.
+		reach := cellGap * em
+		if min(line.size, w.size) < 0.8*em && len(sofar) < 4 && prev.size < w.size && line.size < w.size {
+			reach = tightGap * em
+		}
+		near := w.left-prev.right <= reach && w.right > prev.left-em/2
 		return near && sharesLine(line, w.style) && !s.divides(prev, w)
 	}
 	var runs []*run
@@ -93,7 +98,7 @@ func (s *sheet) gatherStrays(chains [][]word) [][]word {
 			host := &list[j]
 			// Text that was drawn just before or after may be a whole space away.
 			space := 0.35 * host.size
-			if max(host.index-stray.index, stray.index-host.index) <= 2 {
+			if max(host.index-stray.index, stray.index-host.index) <= 2 && stray.size > 0.9*host.size {
 				space = cellGap * host.size
 			}
 			space *= min(1, 2*stray.size/host.size)
@@ -137,6 +142,9 @@ func largest(words []word) word {
 	return found
 }
 
+// ordinals are the endings that are raised in 1st and 1er, and are no exponents.
+var ordinals = []string{"st", "nd", "rd", "th", "er", "re", "ère", "ème"}
+
 // newRun spells words, which are in reading order, with their scripts.
 func newRun(words []word) *run {
 	r := &run{box: bounds(words), style: largest(words).style, words: make([]word, 0, len(words))}
@@ -152,7 +160,8 @@ func newRun(words []word) *run {
 		if isDigits(w.text) && strings.ContainsRune("/⁄", words[i-1].final()) {
 			script = "" // the small denominator of a fraction
 		}
-		if script != was && !strings.ContainsRune("°'′″\"®™*²³", w.initial()) {
+		isOrdinal := unicode.IsDigit(words[i-1].final()) && slices.Contains(ordinals, w.text)
+		if script != was && !isOrdinal && !strings.ContainsRune("°'′″\"®™*²³", w.initial()) {
 			w.text = script + w.text
 		}
 		// What follows a script is set apart, or 10² and 5 would read as 10^25.

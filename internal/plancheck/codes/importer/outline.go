@@ -82,6 +82,10 @@ func confirmArticles(blocks []block, starts []start) {
 			coded = coded || codeArticle.MatchString(s.number)
 		case decimal, regulated:
 			decimals++
+		case labelled:
+			if number.Compound(s.number) {
+				decimals++
+			}
 		}
 	}
 	if articles == 0 || !coded && articles < decimals {
