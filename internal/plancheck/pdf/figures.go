@@ -56,10 +56,12 @@ func (l *layout) clusters(tables []*block) []box {
 		switch side := min(a.width(), a.height()); {
 		case a.picture && side >= minFigure:
 			add(a.box, drawn)
-		case side >= minFigure && len(l.runsIn(a.box)) == 0:
-			add(a.box, drawn-1)
 		case side >= minFigure && slices.ContainsFunc(l.runsIn(a.box), (*run).isProse):
 			add(a.box, 1) // a panel
+		case side >= 1.5*minFigure:
+			add(a.box, drawn)
+		case side >= minFigure && len(l.runsIn(a.box)) == 0:
+			add(a.box, drawn-1)
 		default:
 			add(a.box, drawn/3)
 		}
@@ -86,7 +88,7 @@ func (l *layout) clusters(tables []*block) []box {
 		}
 		area := bounds(cluster)
 		switch {
-		case weight < drawn:
+		case weight < drawn && (weight < drawn/3 || !l.isCaptionedFigure(area)):
 		case !l.hasProse(area):
 			areas = append(areas, area)
 		case hasArt: // the lines may have joined it to a frame or a panel of text
@@ -210,7 +212,7 @@ func (l *layout) gathered(areas []box, tables []*block) []box {
 		isBetween := func(c box) bool { return a.union(b).meets(c) && !a.holds(c) && !b.holds(c) }
 		divides := func(r *run) bool { return isBetween(r.box) && (l.isBodyProse(r) || line{r}.label() != "") }
 		return !slices.ContainsFunc(l.runs, divides) && !slices.ContainsFunc(tables, func(t *block) bool { return isBetween(t.box) }) &&
-			!(l.hasCaption(a) && l.hasCaption(b))
+			(l.captionOf(a) == "" || l.captionOf(b) == "" || l.captionOf(a) == l.captionOf(b))
 	}
 	for i := 0; i < len(areas); i++ {
 		for j := 0; j < len(areas); j++ {
@@ -224,10 +226,20 @@ func (l *layout) gathered(areas []box, tables []*block) []box {
 	return areas
 }
 
-// hasCaption reports whether a caption stands in an area or just above or below it.
-func (l *layout) hasCaption(area box) bool {
-	area.top, area.bottom = area.top-2*l.body, area.bottom+2*l.body
-	return slices.ContainsFunc(splitLines(l.runsIn(area)), func(row line) bool { return row.label() != "" })
+// captionOf returns the label of a caption that stands in an area, or else just above or below it.
+func (l *layout) captionOf(area box) string {
+	around := box{area.left, area.top - 3*l.body, area.right, area.bottom + 4*l.body}
+	for _, row := range slices.Concat(splitLines(l.runsIn(area)), splitLines(l.runsIn(around))) {
+		if label := row.label(); label != "" {
+			return label
+		}
+	}
+	return ""
+}
+
+func (l *layout) isCaptionedFigure(area box) bool {
+	label := l.captionOf(area)
+	return label != "" && !namesTable(label) && min(area.width(), area.height()) >= minFigure
 }
 
 // withLabels extends an area over the short texts around it.
@@ -248,7 +260,7 @@ func (l *layout) withLabels(area box) box {
 			next := other.order == r.order-1 || other.order == r.order+1 || abs(other.left-r.left) < 1 && other.top < r.top
 			return next && other.isProse() && other.grown(2*r.size).meets(r.box) && abs(other.size-r.size) < 0.5
 		}
-		return line{r}.label() == "" && !slices.ContainsFunc(l.runs, belongs)
+		return line{r}.label() == "" && !slices.ContainsFunc(l.runs, belongs) && !l.isInWiderRow(r, area)
 	}
 	for range 3 {
 		for _, r := range filter(l.runs, isLabel) {
@@ -262,6 +274,19 @@ func (l *layout) withLabels(area box) box {
 		}
 	}
 	return area
+}
+
+// isInWiderRow reports whether r is a cell in a row that reaches well past the side of an area.
+func (l *layout) isInWiderRow(r *run, area box) bool {
+	i := slices.Index(l.runs, r)
+	for _, step := range []int{-1, 1} {
+		for j := i + step; j >= 0 && j < len(l.runs) && l.runs[j].level(r.box) > 0; j += step {
+			if l.runs[j].overlap(area) < -4*r.size {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // withoutCaption cuts a caption that stands within a figure's frame off its top or bottom.

@@ -36,8 +36,45 @@ func isSpent(w word) bool { return w.text == "" }
 
 // joinAtBar joins the words above and below a line, if it is the bar of a fraction.
 func (s *sheet) joinAtBar(words []word, bar box) bool {
-	var above, below, beside []word
+	above, below, beside := s.around(words, bar)
+	if len(above) == 0 || len(below) == 0 || !s.isBar(bar, above, below) {
+		return false
+	}
 	var parts []int
+	for i, w := range words {
+		if w.level(bar) > -2*w.size && (slices.Contains(above, w) || slices.Contains(below, w)) {
+			parts = append(parts, i)
+		}
+	}
+	numerator, denominator := spellPart(above), spellPart(below)
+	common := isCommonFraction(numerator, denominator)
+	// Text in the next column may be level with the line too, but is not drawn with it.
+	drawnNear := words[max(0, parts[0]-4):min(len(words), last(parts)+5)]
+	if !common && !slices.ContainsFunc(drawnNear, func(w word) bool { return slices.Contains(beside, w) }) {
+		return false
+	}
+	em := max(largest(above).size, largest(below).size)
+	f := word{box: bounds(above).union(bounds(below)), style: above[0].style, spaced: true}
+	f.text, f.size, f.baseline = "("+numerator+")/("+denominator+")", em, bar.top+0.3*em
+	if common {
+		f.text = numerator + "/" + denominator
+	}
+	if len(beside) > 0 {
+		host := largest(beside)
+		f.size, f.baseline = host.size, host.baseline
+		if isExponent := !common && em < 0.9*host.size && bar.top < host.baseline-0.45*host.size; isExponent {
+			f.text, f.size, f.baseline = "("+f.text+")", max(em, host.size/2), host.baseline-0.4*host.size
+		}
+	}
+	for _, i := range parts {
+		words[i].text = ""
+	}
+	words[parts[0]] = f
+	return true
+}
+
+// around returns the words just above a line, just below it, and level with it at its ends.
+func (s *sheet) around(words []word, bar box) (above, below, beside []word) {
 	for i := range words {
 		w := &words[i]
 		if w.level(bar) < -2*w.size || w.overlap(bar) < -2*w.size || isSpent(*w) || int(w.turns) != s.turns {
@@ -45,42 +82,31 @@ func (s *sheet) joinAtBar(words []word, bar box) bool {
 		}
 		switch inside := w.left > bar.left-0.2*w.size && w.right < bar.right+0.2*w.size; {
 		case inside && w.middle() < bar.top:
-			above, parts = append(above, *w), append(parts, i)
+			above = append(above, *w)
 		case inside:
-			below, parts = append(below, *w), append(parts, i)
-		case w.top-0.2*w.size < bar.top && bar.top < w.baseline-0.1*w.size && w.overlap(bar) < 0.3*w.size:
+			below = append(below, *w)
+		case w.top-0.2*w.size < bar.top && bar.top < w.baseline && w.overlap(bar) < 0.3*w.size:
 			beside = append(beside, *w)
 		}
 	}
-	above, below = nearest(above, bar), nearest(below, bar)
-	if len(above) == 0 || len(below) == 0 {
-		return false
-	}
+	return nearest(above, bar), nearest(below, bar), beside
+}
+
+// isBar tells the bar of a fraction from a line between two rows of a table.
+func (s *sheet) isBar(bar box, above, below []word) bool {
 	top, bottom, em := bounds(above), bounds(below), max(above[0].size, below[0].size)
 	centred := abs(top.centre()-bar.centre()) < em/2 && abs(bottom.centre()-bar.centre()) < em/2
-	fits := bar.width() < max(top.width(), bottom.width())+1.2*em
-	numerator, denominator := spellPart(above), spellPart(below)
-	if !centred || !fits || len(beside) == 0 && !isCommonFraction(numerator, denominator) {
+	fits := bar.width() < 1.1*max(top.width(), bottom.width())+1.2*em
+	if !centred || !fits || hasWideGap(above) || hasWideGap(below) {
 		return false
 	}
-	f := word{box: top.union(bottom), style: above[0].style, text: fractionText(numerator, denominator), spaced: true}
-	f.size, f.baseline = em, bar.top+0.3*em
-	if len(beside) > 0 {
-		host := slices.MaxFunc(beside, func(a, b word) int { return int(a.size - b.size) })
-		isExponent := em < 0.9*host.size && bar.top < host.baseline-0.45*host.size && !isCommonFraction(numerator, denominator)
-		if isExponent {
-			f.text, f.size = "("+f.text+")", max(em, host.size/2)
-			f.baseline = host.baseline - 0.4*host.size
-		} else {
-			f.size, f.baseline = host.size, host.baseline
-		}
-	}
-	parts = filter(parts, func(i int) bool { return slices.Contains(above, words[i]) || slices.Contains(below, words[i]) })
-	for _, i := range parts {
-		words[i].text = ""
-	}
-	words[parts[0]] = f
-	return true
+	touches := func(r box) bool { return r.height() > 1.5*em && r.grown(0.5).meets(bar) }
+	return !slices.ContainsFunc(s.down, touches)
+}
+
+func hasWideGap(words []word) bool {
+	near := func(sofar []word, w word) bool { return w.left-last(sofar).right < 0.8*max(w.size, words[0].size) }
+	return len(chunks(sortedBy(words, func(w word) float32 { return w.left }), near)) > 1
 }
 
 // nearest returns those of words that are on the line next to a bar, with their scripts.
@@ -109,13 +135,6 @@ func spellPart(words []word) string {
 func isCommonFraction(numerator, denominator string) bool {
 	proper := len(numerator) < len(denominator) || len(numerator) == len(denominator) && numerator < denominator
 	return isDigits(numerator) && isDigits(denominator) && len(denominator) <= 2 && proper
-}
-
-func fractionText(numerator, denominator string) string {
-	if isCommonFraction(numerator, denominator) {
-		return numerator + "/" + denominator
-	}
-	return "(" + numerator + ")/(" + denominator + ")"
 }
 
 // joinStacked joins two words that stand one above the other with no bar that

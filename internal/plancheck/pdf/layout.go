@@ -99,16 +99,16 @@ func labelByCaption(blocks []*block) {
 		if c.label = c.lines[0].label(); c.label == "" {
 			continue
 		}
-		em, namesTable := c.lines[0][0].size, strings.HasPrefix(strings.ToLower(c.label), "table")
+		em, ofTable := c.lines[0][0].size, namesTable(c.label)
 		for _, b := range subjects {
 			distance := max(0, -c.level(b.box))
 			if distance > 4*em || c.overlap(b.box) < -4*em {
 				continue
 			}
-			if namesTable != (b.kind == Table) {
+			if ofTable != (b.kind == Table) {
 				distance += 4 * em
 			}
-			if namesTable && b.middle() < c.top {
+			if ofTable && b.middle() < c.top {
 				distance += em // a table's caption is usually above it
 			}
 			pairs = append(pairs, pair{c, b, distance - min(0, c.overlap(b.box))})
@@ -121,3 +121,5 @@ func labelByCaption(blocks []*block) {
 		}
 	}
 }
+
+func namesTable(label string) bool { return strings.HasPrefix(strings.ToLower(label), "table") }

@@ -176,7 +176,9 @@ func (v *survey) runningRows(s *sheet, page int, foot bool) []*run {
 	}
 	near := filter(s.runs, func(r *run) bool { return inward(r) < 1.5*blockDepth*s.height && !r.slanted })
 	rows := chunks(sortedBy(near, inward), func(row []*run, r *run) bool { return inward(r)-inward(row[0]) < 0.6*min(r.size, row[0].size) })
-	tagged := 2*count(s.runs, func(r *run) bool { return r.tag != nil }) > len(s.runs)
+	// Where the tags cover all of the text, what they leave out at the edge is no part of it.
+	inner := filter(s.runs, func(r *run) bool { return s.depth(r) > marginDepth && !r.slanted })
+	tagged := len(inner) > 0 && all(inner, func(r *run) bool { return r.tag != nil })
 	n := 0
 	for i, row := range rows {
 		depth := inward(row[0]) / s.height
@@ -190,7 +192,10 @@ func (v *survey) runningRows(s *sheet, page int, foot bool) []*run {
 				return foot || v.pages > 1 && r.size < 1.2*v.body
 			case depth < marginDepth:
 				isArtifact := tagged && r.tag == nil && r.size < 1.2*v.body
-				return isArtifact || v.running[s.place(r)] || v.times(s, page, r) >= v.often()
+				// The second line of a head may be on only a few pages.
+				touchesHead := n == i && i > 0 && s.shown(r.box).level(s.shown(bounds(rows[i-1]))) > -r.size/2
+				isSecondLine := touchesHead && r.size < 1.4*v.body && v.times(s, page, r) >= 2
+				return isArtifact || isSecondLine || v.running[s.place(r)] || v.times(s, page, r) >= v.often()
 			}
 			return r.size < 1.2*v.body && v.times(s, page, r) >= max(3, v.pages/2)
 		}

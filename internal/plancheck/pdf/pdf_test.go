@@ -37,8 +37,7 @@ func read(t *testing.T, pages ...pdftest.Page) []pdf.Page {
 }
 
 func TestReadingOrder(t *testing.T) {
-	left := []string{"The ramp at the north entrance rises", "over three runs with a landing at each", "turn and a kerb along the open side of", "every run and landing on the route."}
-	right := []string{"The stair beside it has closed risers and", "a handrail on both sides that carries on", "past the top step and the bottom step", "before it returns to the wall."}
+	left, right := ramp, stair
 	columns := strings.Join(slices.Concat(left, right), "\n")
 	var interleaved string
 	for i := range left {

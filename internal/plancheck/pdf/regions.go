@@ -154,6 +154,9 @@ func (l *layout) cutsAt(items []item, slabs []span, x float32) []cut {
 			continue
 		}
 		stories, found := stories(items, stretch, x), false
+		if !ruled && len(stories) > 1 && try(whole, areParallel, false) {
+			continue
+		}
 		for _, story := range stories {
 			inTable := ruled || len(stories) > 1
 			found = try(story, func(left, right side) bool { return areColumns(left, right, inTable) }, false) || found

@@ -43,7 +43,7 @@ func (t *tableReader) findRows(text []line) {
 	bands := chunks(lines, func(band []tableLine, l tableLine) bool { return band[0].band == l.band })
 	usual := settingOf(bands)
 	for i, band := range bands {
-		stacked := hasStackedFigures(band)
+		stacked := hasStackedFigures(band) || len(bands) < 3 && i == len(bands)-1 && isList(band)
 		isHead := i == 0 && len(bands) > 1 && !stacked
 		for j, l := range band {
 			if j == 0 || t.startsRow(band[j-1], l, usual, stacked, isHead) {
@@ -150,11 +150,21 @@ func hasStackedFigures(band []tableLine) bool {
 	return false
 }
 
+// isList reports whether every line of a band fills every column, with no text that runs on.
+func isList(band []tableLine) bool {
+	wraps := false
+	eachPair(band, func(_ int, above, below *cell) { wraps = wraps || wrapsInto(last(above.runs), below.runs[0]) })
+	return len(band) >= 3 && !wraps && all(band, func(l tableLine) bool { return len(l.cells) == len(band[0].cells) })
+}
+
 // unfinished matches the end of a line that a cell cannot end with.
 var unfinished = regexp.MustCompile(`(?:[\pL\d][,/-]|(?:^| )(?:and|or|of|to|the|with|for|than|[x×+=]|et|ou|de|à))$`)
 
 // wrapsInto reports whether the words of two lines show them to be one text.
 func wrapsInto(above, below *run) bool {
+	if len(below.words) > 1 && below.words[1].text == "=" {
+		return false // it starts with a symbol
+	}
 	return below.startsLower() || strings.ContainsRune("(=", below.words[0].initial()) || unfinished.MatchString(last(above.words).text)
 }
 
@@ -174,6 +184,9 @@ func (t *tableReader) startsRow(prev, l tableLine, usual setting, stacked, isHea
 		divides := above == shared || len(cells) > 1 && !(usual.ruled && wraps)
 		if divides || !usual.ruled && above.last-above.first != c.last-c.first && !wraps && !isDrawnNext(above, c) {
 			return true // the columns change, as they do under a header that spans them
+		}
+		if len(t.rows) <= maxHeaderRows && len(l.cells) > 1 && !areAligned(last(above.runs), c.runs[0]) && !wrapsInto(last(above.runs), c.runs[0]) {
+			return true // so does one that stands between them
 		}
 		shared = above
 		under++
@@ -219,4 +232,9 @@ func (t *tableReader) startsRow(prev, l tableLine, usual setting, stacked, isHea
 		t.unsure = true
 	}
 	return !(wrapped > 0 && !full || tighter && (wrapped > 0 || !full))
+}
+
+// areAligned reports whether two lines could be one cell, which is set flush left, flush right or centred.
+func areAligned(a, b *run) bool {
+	return min(abs(a.left-b.left), abs(a.right-b.right), abs(a.centre()-b.centre())) < 1.5*a.size
 }

@@ -39,7 +39,7 @@ func (s *sheet) joinRuns(words []word) []*run {
 		if min(line.size, w.size) < 0.8*em && len(sofar) < 4 && prev.size < w.size && line.size < w.size {
 			reach = tightGap * em
 		}
-		near := w.left-prev.right <= reach && w.right > prev.left-em/2
+		near := w.left-prev.right <= reach && w.right > prev.left-em/2 && !overprints(prev, w)
 		return near && sharesLine(line, w.style) && !s.divides(prev, w)
 	}
 	var runs []*run
@@ -67,6 +67,11 @@ func sharesLine(a, b style) bool {
 		return shift <= 0.3*min(a.size, b.size) // too small to be a script
 	}
 	return shift <= lineShift*em
+}
+
+// overprints reports whether two words are printed one over the other, as a stamp is over a heading.
+func overprints(a, b word) bool {
+	return a.overlap(b.box) > max(a.size, b.size) && a.level(b.box) > 0.6*min(a.size, b.size)
 }
 
 // divides reports whether two words that are close together are in different cells.
@@ -151,7 +156,7 @@ func newRun(words []word) *run {
 	var script string
 	for i, w := range words {
 		r.chars += len(w.text)
-		r.bold = r.bold && (w.bold || !isAlnum(w.initial()))
+		r.bold = r.bold && (w.bold || !strings.ContainsFunc(w.text, isAlnum))
 		was := script
 		if script = scriptMark(r.style, w.style); i == 0 {
 			r.words = append(r.words, w)

@@ -138,3 +138,19 @@ func arePaired(left, right []line) bool {
 	})
 	return len(right) > 1 && 5*paired >= 4*len(right)
 }
+
+// areParallel reports whether both sides are prose whose paragraphs have the same numbers,
+// as a code's 7.3 and its commentary's R7.3 have. They are drawn like the rows of a table.
+func areParallel(left, right side) bool {
+	if left.prose() < 3 || right.prose() < 3 {
+		return false
+	}
+	isNumbered := func(l line) bool {
+		first := l[0].words[0].text
+		return strings.Contains(strings.TrimSuffix(first, "."), ".") && number.MatchString(first) && last(l).isProse()
+	}
+	comments := filter(splitLines(right.runs), isNumbered)
+	return slices.ContainsFunc(filter(splitLines(left.runs), isNumbered), func(l line) bool {
+		return slices.ContainsFunc(comments, func(c line) bool { return strings.HasSuffix(c[0].words[0].text, l[0].words[0].text) })
+	})
+}

@@ -1,6 +1,9 @@
 package pdf
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const maxHeaderRows = 5
 
@@ -10,7 +13,9 @@ func (t *tableReader) findHeader() {
 		return all(cellsOf(row), func(c *cell) bool { return c.runs[0].words[0].bold })
 	}
 	hasFigures := func(row []*cell) bool { return slices.ContainsFunc(cellsOf(row), (*cell).isFigure) }
-	if len(t.rows) < 2 || hasFigures(t.rows[0]) && !isBold(t.rows[0]) && len(t.ends[0].rules) == 0 {
+	isEquation := func(c *cell) bool { return strings.Contains(line(c.runs).text(), "=") }
+	hasValues := hasFigures(t.rows[0]) || slices.ContainsFunc(cellsOf(t.rows[0]), isEquation)
+	if len(t.rows) < 2 || hasValues && !isBold(t.rows[0]) && len(t.ends[0].rules) == 0 {
 		return
 	}
 	boldBody := isBold(last(t.rows)) && isBold(t.rows[len(t.rows)/2])
@@ -42,6 +47,7 @@ func (t *tableReader) findSpans() {
 			}
 		}
 	}
+	t.spanCentredLabels()
 	for column := range len(t.borders) + 1 {
 		from := 0
 		for i := range t.rows {
@@ -196,4 +202,44 @@ func (t *table) column(from, to, column int) []*cell {
 		cells[i] = row[column]
 	}
 	return cells
+}
+
+// spanCentredLabels gives each label in the first column the rows that it is centred
+// beside, if the first row has none, so that labels cannot be set at the top of their rows.
+func (t *tableReader) spanCentredLabels() {
+	body := t.rows[t.header:]
+	if len(t.borders) == 0 || len(body) < 2 {
+		return
+	}
+	beside := func(row []*cell) []*cell { return filter(cellsOf(row), func(c *cell) bool { return c.first > 0 }) }
+	if !all(body, func(row []*cell) bool { return len(beside(row)) > 0 }) {
+		return
+	}
+	if first := body[0][0]; first != nil && first.top < bounds(beside(body[0])).middle() {
+		return
+	}
+	labels := make([]*cell, len(body))
+	from := 0
+	for i, row := range body {
+		c := row[0]
+		if c == nil || i < from {
+			continue
+		}
+		end := -1
+		for j := i; j < len(body) && (j == i || body[j][0] == nil); j++ {
+			rows := bounds(beside(body[from])).union(bounds(beside(body[j])))
+			if abs(rows.middle()-c.middle()) < 0.4*t.em {
+				end = j
+			}
+		}
+		if end < 0 || c.last > 0 {
+			return
+		}
+		for ; from <= end; from++ {
+			labels[from] = c
+		}
+	}
+	for i, c := range labels[:from] {
+		body[i][0] = c
+	}
 }

@@ -56,6 +56,10 @@ func splitWords(glyphs []glyph) []word {
 				if len(words) > 0 {
 					words[len(words)-1].text = string(text)
 				}
+				if !starts { // so that the space between them does not part two cells
+					words[len(words)-1].right += tracking
+					g.left -= tracking
+				}
 				words, text = append(words, word{box: g.box, style: g.style, spaced: g.spaced}), text[:0]
 			}
 			w := &words[len(words)-1]

@@ -55,7 +55,7 @@ func (w *writer) block(b *block, body float32) Block {
 		out.Level = main.tag.level
 	}
 	for i, word := range runs.words() {
-		if b.table != nil || !word.bold && (isAlnum(word.initial()) || out.Bold == 0) {
+		if b.table != nil || !word.bold && (strings.ContainsFunc(word.text, isAlnum) || out.Bold == 0) {
 			break
 		}
 		out.Bold = int(w.page.Words[firstWord+i].End) - out.Start

@@ -34,3 +34,35 @@ func TestPDFLosesNothingSilently(t *testing.T) {
 		t.Errorf("figures: %+v", figures)
 	}
 }
+
+func TestPDFFigureHasAnImage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a PDF")
+	}
+	ramp := pdftest.Line(100, 300, 400, 220) + pdftest.Line(100, 300, 400, 300) + pdftest.Line(400, 220, 400, 300) + pdftest.Text(230, 280, 8, "1:8")
+	doc := read(t, "a.pdf", pdftest.File(pdftest.Page{Content: pdftest.Text(72, 100, 11, "The ramp is shown below.") + ramp}, pdftest.Page{Content: pdftest.Picture}))
+	wantPassages(t, doc, "page 1, paragraph: The ramp is shown below.", "page 1, figure: 1:8", "page 2, scan: ")
+	figure, err := doc.Image(t.Context(), 1)
+	if err != nil || figure.Width < 3*figure.Height {
+		t.Errorf("the figure is %d by %d, %v", figure.Width, figure.Height, err)
+	}
+	scan, err := doc.Image(t.Context(), 2)
+	if err != nil || scan.Height != 1568 {
+		t.Errorf("the scan is %d high, %v", scan.Height, err)
+	}
+}
+
+func TestPDFTableKeepsItsHeaderOverThePage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a PDF")
+	}
+	row := func(y float64, door, width string) string {
+		return pdftest.Text(72, y, 10, door) + pdftest.Text(200, y, 10, width)
+	}
+	doc := read(t, "a.pdf", pdftest.File(
+		pdftest.Page{Content: row(600, "Door", "Width (mm)") + row(614, "D1", "815")},
+		pdftest.Page{Content: row(200, "D2", "700") + row(214, "D3", "900")}))
+	if p := doc.Passages[len(doc.Passages)-1]; p.Text != "D3 | 900" || p.Header != "Door | Width (mm)" || p.Table != 1 || p.Row != 4 {
+		t.Errorf("got %+v", p)
+	}
+}

@@ -39,9 +39,8 @@ func unchecked(doc *report.Document, findings []Finding) []Passage {
 		add := func(start, end int) {
 			list = append(list, Passage{i, p.Place(), p.Heading, doc.Text[start:end], p.Kind == report.Figure, start, end})
 		}
-		namesColumns := p.Kind == report.Row && i+1 < len(doc.Passages) && doc.Passages[i+1].Header == p.Text
 		// A result that is set in bold looks like a heading.
-		label := (namesColumns || p.Kind == report.Heading) && !quantity.HasMeasure(p.Text)
+		label := (namesColumns(doc.Passages[i:]) || p.Kind == report.Heading) && !quantity.HasMeasure(p.Text)
 		switch {
 		case label || p.Kind == report.Margin:
 		case quoted[i] == nil, p.Kind == report.Figure: // the model saw only its labels
@@ -56,6 +55,18 @@ func unchecked(doc *report.Document, findings []Finding) []Passage {
 		}
 	}
 	return list
+}
+
+// namesColumns reports whether the first of passages is a row of its table's header.
+func namesColumns(passages []report.Passage) bool {
+	const mostRows = 5 // in a header
+	first := passages[0]
+	if first.Kind != report.Row || first.Header != "" {
+		return false
+	}
+	return slices.ContainsFunc(passages[1:min(len(passages), 1+mostRows)], func(p report.Passage) bool {
+		return p.Kind == report.Row && p.Table == first.Table && p.Header != ""
+	})
 }
 
 var sentenceGap = regexp.MustCompile(`[.!?]["”)]?(\s+)\p{Lu}`)

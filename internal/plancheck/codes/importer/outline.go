@@ -151,8 +151,13 @@ func (o *outliner) isSubheading(b block, s, next start) bool {
 	if in.kind == annex && in.level > 0 {
 		return false // its parts go by their headings
 	}
+	// A numbered heading cannot be all that there is to its section.
+	if in.printed && next.kind == none && b.level == in.level && (len(in.body) == 0 || in.body[0].kind == heading) {
+		return true
+	}
 	deeper := !slices.ContainsFunc(o.open, func(n *node) bool { return n.level >= b.level })
-	return deeper && (next.kind == none || in.level == 0 && number.Within(next.number, in.number))
+	isHeaded := slices.ContainsFunc(o.open, func(n *node) bool { return n.level > 0 })
+	return deeper && (next.kind == none && isHeaded || in.level == 0 && number.Within(next.number, in.number))
 }
 
 func (o *outliner) push(s start, b block) {

@@ -33,7 +33,7 @@ func readPDF(ctx context.Context, data []byte, r *Report) (codes.Document, error
 	}
 	all := gather(pages, r)
 	all, contents := cutContents(all, len(pages), r)
-	all = cutIndex(all, len(pages), r)
+	all = commentaryLast(cutIndex(all, len(pages), r))
 
 	doc := codes.Document{Edition: squeeze(editionLine.FindString(pages[0].Text)), PDF: data, Pages: len(pages)}
 	p := newPrinter(all, r)
@@ -60,8 +60,9 @@ func readPDF(ctx context.Context, data []byte, r *Report) (codes.Document, error
 func gather(pages []pdf.Page, r *Report) []printed {
 	var all []printed
 	var unread []string
+	countRareMargins(pages, r)
 	for _, page := range pages {
-		blocks := slices.DeleteFunc(slices.Clone(page.Blocks), func(b pdf.Block) bool { return b.Kind == pdf.Margin })
+		blocks := slices.DeleteFunc(slices.Clone(page.Blocks), isMargin)
 		if len(blocks) < len(page.Blocks) {
 			r.skip("the running heads and page numbers of pages", "")
 		}
@@ -84,6 +85,29 @@ func gather(pages []pdf.Page, r *Report) []printed {
 	return all
 }
 
+// countRareMargins counts as lost whatever was taken for a margin, and has words that
+// no other page's margin has. It may have been the first or last line of the text.
+func countRareMargins(pages []pdf.Page, r *Report) {
+	var margins words
+	for _, page := range pages {
+		for _, b := range page.Blocks {
+			if b.Kind == pdf.Margin {
+				margins.add(b.Text)
+			}
+		}
+	}
+	for word, n := range margins.counts {
+		if n == 1 && !strings.ContainsFunc(word, unicode.IsDigit) {
+			r.source.add(word)
+		}
+	}
+}
+
+var jumpLine = regexp.MustCompile(`(?i)^\(?(?:continued(?: (?:on|from|overleaf)\b.{0,20})?|suite(?: page \d+)?)\)?$`)
+
+// isMargin reports whether a block only helps a reader to find their way.
+func isMargin(b pdf.Block) bool { return b.Kind == pdf.Margin || jumpLine.MatchString(b.Text) }
+
 var editionLine = regexp.MustCompile(`(?i)\b(?:19|20)\d\d\s[eé]dition\b|\b[eé]dition:?\s(?:19|20)\d\d\b`)
 
 // coverOf returns the blocks of the first page if it is a cover: most of it is in large type.
@@ -100,10 +124,10 @@ func coverOf(all []printed, pages int) []printed {
 			rest += len(b.Text)
 		}
 	}
-	isNumbered := func(b printed) bool {
-		return b.Kind == pdf.Paragraph && decimalStart.MatchString(b.Text) && strings.HasSuffix(b.Text, ".")
+	isRule := func(b printed) bool {
+		return numberLike.MatchString(b.Text) && (isSentence(b.Text) || b.Kind == pdf.Paragraph && endsClause(b.Text))
 	}
-	if large == 0 || rest > max(large, 600) || slices.ContainsFunc(all[:n], isNumbered) {
+	if large == 0 || rest > max(large, 600) || slices.ContainsFunc(all[:n], isRule) {
 		return nil
 	}
 	return all[:n]

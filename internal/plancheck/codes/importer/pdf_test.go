@@ -2,61 +2,136 @@ package importer_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/codes/importer"
+	"github.com/tenon/tenon/internal/plancheck/pdf/pdftest"
 )
 
-// makePDF returns a PDF whose pages have these lines. A line that starts with
-// "#" is large and bold, a tab starts a cell, and each page has a running head
-// and a number. PDFium rebuilds the cross-reference table that this leaves out.
-func makePDF(pages ...[]string) string {
-	var b strings.Builder
-	kids := ""
-	for i, lines := range pages {
-		content := fmt.Sprintf("BT /R 11 Tf 72 760 Td (Shed Code, 2030 edition) Tj ET BT /R 11 Tf 300 40 Td (%d) Tj ET\n", i+1)
-		for j, line := range lines {
-			font := "/R 11"
-			if title, ok := strings.CutPrefix(line, "#"); ok {
-				font, line = "/B 14", title
-			}
-			for k, cell := range strings.Split(line, "\t") {
-				content += fmt.Sprintf("BT %s Tf %d %d Td (%s) Tj ET\n", font, 72+90*k, 700-26*j, cell)
+// page returns a page with these paragraphs, a running head and a number. One that
+// starts with "#" is a heading and with "##" a smaller one, "*" ends a bold start,
+// a tab starts a cell and "\n" a line. "~" is a drawing.
+func page(number int, paragraphs ...string) pdftest.Page {
+	content := pdftest.Text(72, 32, 11, "Shed Code, 2030 edition") + pdftest.Text(300, 752, 11, fmt.Sprint(number))
+	y := 92.0
+	for _, p := range paragraphs {
+		bold, rest, hasBold := strings.Cut(p, "*")
+		switch {
+		case p == "~":
+			content += pdftest.Line(100, y+60, 200, y) + pdftest.Line(100, y+60, 200, y+60) + pdftest.Line(200, y, 200, y+60) + pdftest.Text(205, y+30, 8, "2 m")
+			y += 60
+		case strings.HasPrefix(p, "##"):
+			content += pdftest.Bold(72, y, 13, p[2:])
+		case strings.HasPrefix(p, "#"):
+			content += pdftest.Bold(72, y, 16, p[1:])
+		case hasBold:
+			content += pdftest.Bold(72, y, 11, bold) + pdftest.Text(112, y, 11, rest)
+		default:
+			for i, line := range strings.Split(p, "\n") {
+				y += 13 * float64(min(i, 1))
+				for k, cell := range strings.Split(line, "\t") {
+					content += pdftest.Text(72+200*float64(k), y, 11, cell)
+				}
 			}
 		}
-		id := 10 + 2*i
-		kids += fmt.Sprintf("%d 0 R ", id)
-		fmt.Fprintf(&b, "%d 0 obj <</Type/Page/Parent 2 0 R/Contents %d 0 R>> endobj\n", id, id+1)
-		fmt.Fprintf(&b, "%d 0 obj <</Length %d>> stream\n%s\nendstream endobj\n", id+1, len(content), content)
+		y += 26
 	}
-	return fmt.Sprintf(`%%PDF-1.4
-1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
-2 0 obj <</Type/Pages/Kids[%s]/Count %d/MediaBox[0 0 612 792]/Resources<</Font<</R 3 0 R/B 4 0 R>>>>>> endobj
-3 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica>> endobj
-4 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica-Bold>> endobj
-%strailer <</Root 1 0 R>>
-%%%%EOF`, kids, len(pages), b.String())
+	return pdftest.Page{Content: content}
 }
 
-func TestPDF(t *testing.T) {
+func parsePDF(t *testing.T, pages ...pdftest.Page) (codes.Document, importer.Report) {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("reads a PDF")
 	}
-	doc, _ := parse(t, "code.pdf", makePDF(
-		[]string{"#1 Floors", "1.1 Keep floors level.", "1.2\tFloors should carry the loads in"},
-		[]string{"the table below.", "Use\tLoad\tSpan", "Hay\t2.5\t3", "#Walls", "2.1 Brace every wall."},
-	))
+	return parse(t, "code.pdf", string(pdftest.File(pages...)))
+}
+
+func TestPDF(t *testing.T) {
+	doc, report := parsePDF(t,
+		page(1, "#1 Floors", "1.1 Keep floors level.", "1.2*Floors should carry the loads in"),
+		page(2, "the table below.", "Use\tLoad\tSpan\nHay\t2.5\t3", "#Walls", "2.1 Brace every wall."))
 	checkOutline(t, doc, `
 1 {Floors}
 >1.1 {} Keep floors level.
 >1.2 {} Floors should carry the loads in the table below. | Use | Load | Span | | Hay | 2.5 | 3 |
 {Walls}
 >2.1 {Walls} Brace every wall.`)
-	if doc.Edition != "2030 edition" {
-		t.Errorf("edition %q", doc.Edition)
+	if doc.Edition != "2030 edition" || doc.Pages != 2 || len(doc.PDF) == 0 || doc.Gaps != nil || report.Kept != 1 {
+		t.Errorf("edition %q, %d pages\n%v", doc.Edition, doc.Pages, report)
 	}
 	if _, _, err := importer.Parse(t.Context(), "cut.pdf", []byte("%PDF-1.4 cut")); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPDFKeepsAllItsText(t *testing.T) {
+	doc, report := parsePDF(t,
+		page(1, "This code replaces the one of 2020.", "#Using this code", "Read it with the planning rules.", "#Section 4B: Roofs",
+			"4B1*Roofs should shed rain, as in Diagram 1.", "4B2*Thatch should be treated against fire."),
+		page(2, "~", "Diagram 1 Pitch", "4B3*Gutters should be cleaned every year.", "#Appendix A: Key terms", "##Shed", "A building that nobody lives in."))
+	checkOutline(t, doc, `
+Front matter {} This code replaces the one of 2020.
+Using this code {} Read it with the planning rules.
+4B {Roofs}
+>4B1 {} Roofs should shed rain, as in Diagram 1. Diagram 1 Pitch [A picture on page 2: see it as printed. These are only its labels.] 2 m
+>4B2 {} Thatch should be treated against fire.
+>4B3 {} Gutters should be cleaned every year.
+Appendix A {Key terms}
+>Appendix A, Shed {} A building that nobody lives in.`)
+	var places []string
+	for _, r := range doc.Provisions[3].Regions {
+		places = append(places, strings.TrimSpace(fmt.Sprintf("%s on page %d %s", r.Kind, r.Page, r.Label)))
+	}
+	if want := []string{"text on page 1", "diagram on page 2 Diagram 1"}; !slices.Equal(places, want) || report.Diagrams != 1 {
+		t.Errorf("4B1 is printed as %q", places)
+	}
+}
+
+func TestPDFJoinsBrokenWords(t *testing.T) {
+	doc, _ := parsePDF(t, page(1), page(2,
+		"1.1 An accessible shed has a non-slip floor, and so has every acces-\nsible porch. Its steps should have a firm and lasting non-\nslip surface, and a rail on the side that faces the prevail-\ning wind."))
+	checkOutline(t, doc, `1.1 {} An accessible shed has a non-slip floor, and so has every accessible porch. `+
+		`Its steps should have a firm and lasting non-slip surface, and a rail on the side that faces the prevailing wind.`)
+}
+
+func TestPDFSaysWhatIsMissing(t *testing.T) {
+	contents := page(1, "#Contents", "Floors\t2\nGreenhouse glazing\t3\n2.1 Bracing\t4\nAppendix B Timber\t5")
+	doc, report := parsePDF(t, contents,
+		page(2, "#Floors", "1.1*Keep floors level.", "1.3*Keep floors dry."),
+		pdftest.Page{Content: pdftest.Picture},
+		page(4, "1.7*Keep floors clean.", "#Bracing", "2.1*Brace every wall."))
+	want := []string{
+		"no text could be read on these pages, which are kept as pictures: 3",
+		"the numbering skips 1.4 to 1.6",
+		"its contents list “Greenhouse glazing”, “Appendix B Timber”, which the import did not find",
+	}
+	if !slices.Equal(doc.Gaps, want) {
+		t.Errorf("gaps: %q", doc.Gaps)
+	}
+	for _, line := range []string{"Incomplete: the numbering skips 1.4 to 1.6.", "Warning: numbers that the publisher has left out (1): 1.2"} {
+		if !strings.Contains(report.String(), line) {
+			t.Errorf("%q is not in:\n%v", line, report)
+		}
+	}
+}
+
+func TestPDFCommentaryBesideTheCode(t *testing.T) {
+	pair := func(y float64, number, rule string) string {
+		return pdftest.Text(40, y, 10, number+" "+rule) + pdftest.Text(40, y+12, 10, "be built of timber that has been dried and is") + pdftest.Text(40, y+24, 10, "free from rot and from the holes of any") +
+			pdftest.Text(320, y, 10, "R"+number+" Tests have shown that wet timber will") + pdftest.Text(320, y+12, 10, "shrink and so loosen the joints of a shed.")
+	}
+	doc, _ := parsePDF(t,
+		pdftest.Page{Content: pair(200, "1.1", "The floor of every shed shall") + pdftest.Text(40, 236, 10, "beetle.") + pair(300, "1.2", "The walls of every shed shall")},
+		pdftest.Page{Content: pdftest.Text(40, 200, 10, "woodworm.") + pair(250, "1.3", "The roof of every shed shall") + pdftest.Text(40, 286, 10, "moth.") + pair(350, "1.4", "The door of every shed shall")})
+	var numbers []string
+	for _, p := range doc.Provisions {
+		numbers = append(numbers, p.Number)
+	}
+	if got := strings.Join(numbers, " "); got != "1.1 1.2 1.3 1.4 R1.1 R1.2 R1.3 R1.4" || !strings.HasSuffix(doc.Provisions[1].Text, "of any woodworm.") {
+		t.Errorf("got %+v", doc.Provisions)
 	}
 }

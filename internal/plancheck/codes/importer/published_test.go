@@ -45,10 +45,19 @@ func TestPublishedCodes(t *testing.T) {
 			"R. 111-2": "14 mètres", "L111-9-1 A": "thermique", "Annexe I à l'article R331-65": "Article 17",
 		}},
 		{"uk-approved-documents", "Approved_Document_K.pdf", "2013", `^1\.\d+$`, 42, -1, map[string]string{
-			"1.3": "| 150 | 190 | 250 | 400 |", "Diagram 1.4": "1.9m", "Table 1.1": "| 150 | 220 |", "2.9": "1500mm", "10.2": "100mm", "K1": "ladders",
+			"1.3": "| 150 | 190 | 250 | 400 |", "Diagram 1.4": "1.9m", "Table 1.1": "| | Rise* | Rise* | Going* | Going* |", "2.9": "1500mm", "10.2": "100mm", "K1": "ladders",
+		}},
+		{"uk-approved-documents", "Approved_Document_A-Content.pdf", "", `^2[A-E]\d+$`, 47, -1, map[string]string{
+			"2C10": "140mm", "2C38": "36m²", "2E4": "0.45m", "A2": "subsoil", "Table 10": "| 250 | 300 | 400 | 500 | 600 | 650 |", "Diagram 20": "picture",
+		}},
+		{"uk-approved-documents", "Approved_Document_G.pdf", "2015", `^A\d+$`, 28, -1, map[string]string{
+			"3.65": "48", "Table 3.1": "| G¾ | 22mm | 35mm | Up to 18m | 1.4m |", "Appendix B": "nitrite", "Key terms": "Tundish", "Performance": "wholesome",
+		}},
+		{"uk-approved-documents", "Approved_Document_M_vol_2.pdf", "2015", `^1\.\d+$`, 39, -1, map[string]string{
+			"1.26": "| 5m | 1:15 | 333mm |", "Table 2": "| 825 | 775 |", "5.4": "heat emitters", "M2": "extension",
 		}},
 	} {
-		t.Run(c.folder, func(t *testing.T) {
+		t.Run(c.file, func(t *testing.T) {
 			doc, report, err := importer.Load(t.Context(), testenv.Data(t, "codes", c.folder, c.file))
 			if err != nil {
 				t.Fatal(err)
@@ -59,7 +68,7 @@ func TestPublishedCodes(t *testing.T) {
 					count++
 				}
 			}
-			if count != c.count || c.tables >= 0 && report.Tables != c.tables || !strings.Contains(doc.Edition, c.edition) {
+			if count != c.count || c.tables >= 0 && report.Tables != c.tables || !strings.Contains(doc.Edition, c.edition) || doc.Gaps != nil {
 				t.Errorf("%d sections match, edition %q\n%v", count, doc.Edition, report)
 			}
 			lib := library(t)

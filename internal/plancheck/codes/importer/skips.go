@@ -17,6 +17,9 @@ func (o *outliner) checkNumbering() {
 	names, series := o.series()
 	var skipped []string
 	for i, name := range names {
+		if m := commentaryNumber.FindStringSubmatch(name); m != nil && series[m[1]] != nil {
+			continue // a commentary has nothing to say of some paragraphs
+		}
 		numbers := slices.Sorted(maps.Keys(series[name]))
 		// An excerpt may start anywhere, and a series of one may be a stray.
 		previous := numbers[0] - 1

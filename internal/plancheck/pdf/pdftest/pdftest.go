@@ -22,6 +22,16 @@ func Text(x, y, size float64, text string) string { return draw("Regular", x, y,
 // Bold is [Text] in Helvetica Bold.
 func Bold(x, y, size float64, text string) string { return draw("Bold", x, y, size, text) }
 
+// Line draws a straight line between two points, measured from the top left.
+func Line(x0, y0, x1, y1 float64) string {
+	return fmt.Sprintf("0.5 w %g %g m %g %g l S\n", x0, 792-y0, x1, 792-y1)
+}
+
+// Shade fills a rectangle with light grey.
+func Shade(x, y, width, height float64) string {
+	return fmt.Sprintf("q 0.9 g %g %g %g %g re f Q\n", x, 792-y-height, width, height)
+}
+
 var escape = strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`)
 
 func draw(font string, x, y, size float64, text string) string {
