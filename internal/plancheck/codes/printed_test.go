@@ -33,6 +33,7 @@ func guidance(words string) codes.Document {
 			{Number: "2", Heading: "Walls", Text: "These are of masonry.", Regions: []codes.Region{region(1, 0.1, codes.TextRegion, "")}},
 			{Depth: 1, Number: "2C10", Heading: "Thickness of walls over 3.5m", Text: "See below.\nTable 1.1 gives it.", Regions: []codes.Region{region(1, 0.21, codes.TextRegion, "")}},
 			{Depth: 1, Number: "2C1", Regions: []codes.Region{region(2, 0.5, codes.TableRegion, "Table 1.1"), region(4, 0, codes.DiagramRegion, "Figure 3-1")}},
+			{Number: "1.1", Text: "A table 2 m long is furniture."},
 			{Number: "1.26", Text: "Steps are level.\nDiagram 2: A step"},
 			{Number: "Appendix A", Heading: "Definitions"},
 			{Depth: 1, Number: "Appendix A, Key terms", Text: "A flight is a run of steps."},
@@ -49,7 +50,7 @@ func TestLookupByNameAndLabel(t *testing.T) {
 		"2C1":                   {"Table 1.1", "table 1.1: Thickness", "Figure 3-1", "Fig. 3–1"},
 		"1.26":                  {"para. 1.26", "¶1.26", "paragraphs 1.26", "Diagram 2"},
 		"A1":                    {"A1", "Requirement A1", "A1 Loading"},
-		"Appendix A":            {"appendix a", "Appendix A: Definitions", "App. A", "Appendix A (informative)"},
+		"Appendix A":            {"appendix a", "Appendix A: Definitions", "App. A", "Appendix A (informative)", "Definitions"},
 		"B1.2":                  {"B1.2", "paragraph B1.2 of Appendix B", "Appendix B, B1.2"},
 		"Use of guidance":       {"use of guidance", "“Use of guidance”", "section Use of Guidance."},
 		"Use of guidance [2]":   {"Use of guidance [2]", "Use of guidance (2)"},
@@ -71,7 +72,10 @@ func TestLookupByNameAndLabel(t *testing.T) {
 			t.Errorf("%q: got %v, want %q to be suggested", asked, err, want)
 		}
 	}
-	for query, want := range map[string]string{"use of guidance": "Use of guidance", "houses": "Houses of 2 storeys", "2C10": "2C10"} {
+	for query, want := range map[string]string{
+		"use of guidance": "Use of guidance", "houses": "Houses of 2 storeys", "2C10": "2C10",
+		"Table 1.1": "2C1", "thickness in table 1.1": "2C1", "diagram 2": "1.26", "Diagram 1.1": "1.1", "furniture, diagram 2 m wide": "1.1",
+	} {
 		if got := search(t, lib, query, "g"); len(got) == 0 || got[0] != want {
 			t.Errorf("%q finds %q, want %s first", query, got, want)
 		}

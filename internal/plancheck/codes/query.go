@@ -20,6 +20,7 @@ const (
 type query struct {
 	concepts []concept
 	mentions []string // keys of the section numbers that it may cite
+	caption  caption  // of the table or diagram that it cites
 }
 
 // A concept is a word, a term of the trade or a quantity.
@@ -73,7 +74,7 @@ okey please really require required requirement rule too want combien comment fa
 
 func parseQuery(text string) query {
 	text = text[:min(len(text), maxQueryBytes)]
-	var q query
+	q := query{caption: citedCaption(text)}
 	for _, key := range number.Mentions(text) {
 		if number.Compound(key) && !slices.Contains(q.mentions, key) || key == number.Key(text) {
 			q.mentions = append(q.mentions, key)

@@ -1,6 +1,7 @@
 package codes
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -34,7 +35,7 @@ func (r reader) resolve(ctx context.Context, citation string) (entry, error) {
 	key := number.Key(short)
 	found, err := r.entries(ctx, "key = ?", key)
 	if err == nil && len(found) == 0 {
-		found, err = r.captioned(ctx, short)
+		found, err = r.captioned(ctx, leadingCaption(short))
 	}
 	if err != nil {
 		return entry{}, err
@@ -68,8 +69,8 @@ func (r reader) resolve(ctx context.Context, citation string) (entry, error) {
 }
 
 // named returns the index of the section whose name, or number and heading, a citation
-// spells, or -1. The end of a name will do if it is the only one: "Key terms" for
-// "Appendix A, Key terms".
+// spells, or -1. What an appendix or a part of one is called will do, if no other is
+// called so: "Key terms" for "Appendix A Key terms" or "Appendix A, Key terms".
 func named(all []listed, citation string) int {
 	words := number.Words(citation)
 	if !number.IsName(words) {
@@ -80,7 +81,8 @@ func named(all []listed, citation string) int {
 		if l.spelledBy(words) {
 			return i
 		}
-		if _, own, found := strings.Cut(l.Number, ", "); found && appendix.MatchString(number.Fold(l.Number)) && number.Words(own) == words {
+		_, own, _ := strings.Cut(l.Number, ", ")
+		if appendix.MatchString(number.Fold(l.Number)) && number.Words(cmp.Or(own, l.Heading)) == words {
 			ending = append(ending, i)
 		}
 	}
@@ -93,7 +95,6 @@ func named(all []listed, citation string) int {
 var (
 	attachment = regexp.MustCompile(`(?i)^\s*(?:table|diagram|figure)|annex|appendi`)
 	appendix   = regexp.MustCompile(`\b(?:appendix|annexe?|appx?\.?) ([a-z]|\d+)(?:$|[\s,:;)-]|\.\s|\.$)`)
-	caption    = regexp.MustCompile(`^\s*(tableau|table|diagram|figure|fig)\.?\s*([a-z]{0,3}[.-]?\d+(?:[.-]?[a-z]?\d+)*[a-z]?\b|\b[a-z]\b)`)
 )
 
 // meantKeys returns the keys that a citation with other words in it can only mean.
@@ -103,7 +104,7 @@ func meantKeys(citation string, mentions []string) []string {
 	folded := number.Fold(citation)
 	m := appendix.FindStringSubmatch(folded)
 	switch {
-	case caption.MatchString(folded), len(mentions) > 1:
+	case leadingCaption(citation) != (caption{}), len(mentions) > 1:
 	case m != nil && (len(mentions) == 0 || slices.Equal(mentions, m[1:])):
 		return []string{"appendix" + m[1], "annex" + m[1], "annexe" + m[1]}
 	case m != nil && len(mentions) == 1 && strings.HasPrefix(mentions[0], m[1]): // "Appendix B, paragraph B1.2"
@@ -112,40 +113,4 @@ func meantKeys(citation string, mentions []string) []string {
 		return mentions
 	}
 	return nil
-}
-
-// captioned returns the section that holds the table or diagram that a citation names,
-// if it names one: Table 1.1 need not be in section 1.1. It goes by the labels of
-// printed regions, and then by captions in the text.
-func (r reader) captioned(ctx context.Context, citation string) ([]entry, error) {
-	label := captionLabel(citation)
-	if label == "" {
-		return nil, nil
-	}
-	type labelled struct {
-		position int
-		label    string
-	}
-	labels, err := queryAll(ctx, r.tx, func(l *labelled) []any { return []any{&l.position, &l.label} },
-		`SELECT position, region.value ->> 'label' FROM sections, json_each(regions) region
-		WHERE code = ? AND sections.key NOT NULL AND region.value ->> 'label' NOT NULL ORDER BY position`, r.code.id)
-	if err != nil {
-		return nil, err
-	}
-	if i := slices.IndexFunc(labels, func(l labelled) bool { return captionLabel(l.label) == label }); i >= 0 {
-		return r.entries(ctx, "position = ?", labels[i].position)
-	}
-	return r.entries(ctx, "key NOT NULL AND char(10) || replace(lower(text), '[', '') || ' ' GLOB ? ORDER BY position LIMIT 1", "*\n"+label+"[ :\n]*")
-}
-
-// captionLabel returns the label that a text starts with, as in "figure 3-1", or "".
-func captionLabel(text string) string {
-	m := caption.FindStringSubmatch(number.Fold(text))
-	if m == nil {
-		return ""
-	}
-	if m[1] == "fig" {
-		m[1] = "figure"
-	}
-	return m[1] + " " + m[2]
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 // Search returns the sections of the named codes that best answer a query,
 // best first; with no names, it searches every code. Any text is a valid query:
 // there are no operators, and accents and case do not matter. A section whose
-// number the query cites comes first.
+// number, table or diagram the query cites comes first.
 //
 // A limit of 0 means 10, and the most is 100. With no error, the slice is not nil.
 func (l *Library) Search(ctx context.Context, codes []string, query string, limit int) ([]Hit, error) {
@@ -59,15 +61,13 @@ func (l *Library) Search(ctx context.Context, codes []string, query string, limi
 }
 
 func (r reader) search(ctx context.Context, q query, limit int) ([]Hit, error) {
+	cited, err := r.cited(ctx, q)
+	if err != nil {
+		return nil, err
+	}
 	var best []ranked
-	for _, key := range q.mentions {
-		cited, err := r.entries(ctx, "key = ?", key)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range cited {
-			best = append(best, ranked{position: e.position, score: citedScore})
-		}
+	for _, e := range cited {
+		best = append(best, ranked{position: e.position, score: citedScore})
 	}
 	matches, err := r.rank(ctx, q)
 	if err != nil {
@@ -91,6 +91,26 @@ func (r reader) search(ctx context.Context, q query, limit int) ([]Hit, error) {
 		hits = append(hits, hit)
 	}
 	return hits, nil
+}
+
+// cited returns the sections that a query cites, by their numbers or by a table or diagram of theirs.
+func (r reader) cited(ctx context.Context, q query) ([]entry, error) {
+	cited, err := r.captioned(ctx, q.caption)
+	if err != nil {
+		return nil, err
+	}
+	hasCaption := len(cited) > 0
+	for _, key := range q.mentions {
+		if hasCaption && key == number.Key(q.caption.number) {
+			continue // the number is the table's, not a section's
+		}
+		found, err := r.entries(ctx, "key = ?", key)
+		if err != nil {
+			return nil, err
+		}
+		cited = append(cited, found...)
+	}
+	return cited, nil
 }
 
 func (r reader) hit(ctx context.Context, q query, row ranked) (Hit, error) {
