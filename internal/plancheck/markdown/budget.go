@@ -69,6 +69,26 @@ func (p meteredParser) CloseBlock(parent ast.Node, block text.Reader, pc parser.
 	}
 }
 
+// A spanParser is for code spans and tags. It scans the whole paragraph only when
+// it finds no end, so only then does it pay for that.
+type spanParser struct {
+	parser.InlineParser
+	limit *budget
+}
+
+func (p spanParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	if p.limit.spent() {
+		return nil
+	}
+	node := p.InlineParser.Parse(parent, block, pc)
+	scanned := 0
+	if node == nil || node.Kind() == ast.KindText {
+		scanned = extent(parent)
+	}
+	p.limit.pay(scanned, block)
+	return node
+}
+
 // A containerParser bounds the number and the depth of lists or quotations.
 type containerParser struct {
 	parser.BlockParser

@@ -82,6 +82,14 @@ func TestFileWithNoBlankLines(t *testing.T) {
 	}
 }
 
+func TestHTMLOnOneLine(t *testing.T) {
+	const doors = 10_000
+	doc, err := markdown.Parse(strings.Repeat("<p><span class=a>Door `D1`</span> is 30 in wide.</p>", doors), style)
+	if err != nil || len(doc.Lines) != doors {
+		t.Errorf("got %d lines, %v", len(doc.Lines), err)
+	}
+}
+
 func TestMarkupThatTakesQuadraticTimeIsRefused(t *testing.T) {
 	for _, unit := range []string{"[a](", "*a_ ", "<a b='"} {
 		_, err := markdown.Parse("Fine.\n\n"+strings.Repeat(unit, 500_000), style)

@@ -28,10 +28,10 @@ func parse(source []byte, limit *budget, closedAfter func(name string, offset in
 		indentedParser{paragraphParser{parser.NewParagraphParser()}},
 	}
 	inlines := []parser.InlineParser{
-		meteredParser{parser.NewCodeSpanParser(), limit},
+		spanParser{parser.NewCodeSpanParser(), limit},
 		meteredParser{parser.NewLinkParser(), limit},
-		meteredParser{parser.NewAutoLinkParser(), limit},
-		meteredParser{parser.NewRawHTMLParser(), limit},
+		spanParser{parser.NewRawHTMLParser(), limit},
+		spanParser{parser.NewAutoLinkParser(), limit},
 		meteredParser{delimiterParser{parser.NewEmphasisParser()}, limit},
 		meteredParser{delimiterParser{extension.NewStrikethroughParser()}, limit},
 	}

@@ -14,15 +14,16 @@ import (
 // pictureMark stands where a picture that becomes a [Figure] is set among text.
 const pictureMark = "[picture]"
 
-func (b *builder) readMarkdown(data []byte, text string) error {
-	b.doc.Format, b.doc.file = Markdown, data
+func (b *builder) readMarkdown(data []byte, text string) {
 	r := markupReader{builder: b, emit: func(p Passage) { b.add(p, 0) }, drawable: map[string]string{}}
 	parsed, err := markdown.Parse(text, r.style())
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrTooLarge, err)
+		b.doc.Warnings = append(b.doc.Warnings, fmt.Sprintf("The report was read as plain text, with its marks and any hidden or struck text, since %v.", err))
+		b.readText(text)
+		return
 	}
+	b.doc.Format, b.doc.file = Markdown, data
 	r.read(parsed)
-	return nil
 }
 
 // A markupReader turns parsed Markdown or HTML into passages.

@@ -124,9 +124,10 @@ func (b *builder) read(ctx context.Context, data []byte) error {
 		return errTooManyLines
 	}
 	if extensions[ext] == Markdown {
-		return b.readMarkdown(data, text)
+		b.readMarkdown(data, text)
+	} else {
+		b.readText(text)
 	}
-	b.readText(text)
 	return nil
 }
 

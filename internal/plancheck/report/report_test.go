@@ -173,6 +173,15 @@ func TestErrorsNameTheCause(t *testing.T) {
 	}
 }
 
+func TestMarkdownWithTooMuchMarkupIsReadAsText(t *testing.T) {
+	const doors = 10_000
+	doc := read(t, "a.md", strings.Repeat("The [door](#a) is *30 in* wide. ", doors))
+	got := strings.Count(doc.Text, "wide.")
+	if got != doors || len(doc.Warnings) != 1 || !strings.Contains(doc.Warnings[0], "read as plain text") {
+		t.Errorf("got %d sentences, with %q", got, doc.Warnings)
+	}
+}
+
 func TestPartsDropNothing(t *testing.T) {
 	text := string(generated(t, report.Markdown, 10)) + "\n" + strings.Repeat("One endless paragraph. ", 500) + strings.Repeat("é", 3000)
 	doc := read(t, "long.md", text)
