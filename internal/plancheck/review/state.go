@@ -48,6 +48,10 @@ func (s *Service) state(ctx context.Context, id string) (state, error) {
 		if locked, _ := lock.TryLock(); locked { // not if it is running, or the folder is read-only
 			return s.upgradeAndKeep(ctx, id)
 		}
+		// Whoever holds the lock may have upgraded the review in the meantime.
+		if m, err = s.manifest(id); err != nil {
+			return state{}, err
+		}
 	}
 	m.Status = s.status(m) // before the journals, which are then at least as new
 	return s.read(ctx, m)

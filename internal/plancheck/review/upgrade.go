@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -124,10 +123,13 @@ func missedWarning(missed []report.Passage) string {
 	const most = 5
 	var places []string
 	for _, p := range missed {
-		if p.Page > 0 || p.Line > 0 {
+		switch {
+		case p.Page > 0 || p.Line > 0:
 			places = append(places, p.Place())
-		} else { // its number is not that of the passage in this review
-			places = append(places, fmt.Sprintf("“%.40s”", cmp.Or(p.Text, "a figure")))
+		case p.Kind == report.Figure:
+			places = append(places, "a figure")
+		default: // its number is not that of the passage in this review
+			places = append(places, fmt.Sprintf("“%.40s”", p.Text))
 		}
 	}
 	if places = slices.Compact(places); len(places) > most {
