@@ -47,7 +47,7 @@ func gapsBetween(pieces []*run) []gap {
 		if next == nil {
 			continue
 		}
-		isBullet := len(r.words) == 1 && bullet.MatchString(r.words[0].text) && !r.isFigure() && next.left-r.right < 2.5*r.size
+		isBullet := r.isBullet() && !r.isFigure() && next.left-r.right < 2.5*r.size
 		switch {
 		case isBullet:
 		case next.order == r.order:
@@ -127,7 +127,8 @@ func (t *tableReader) cells(pieces line) []*cell {
 			continue
 		}
 		before := last(cells)
-		if prev := last(before.runs); prev.order == r.order {
+		prev := last(before.runs)
+		if prev.order == r.order {
 			before.runs[len(before.runs)-1], c.runs = prev.part(slices.Concat(prev.words, r.words)), nil
 		}
 		before.add(c)

@@ -37,7 +37,7 @@ func (b box) contains(o box) bool { return b.union(o) == b }
 
 // holds reports whether the centre of o is in b.
 func (b box) holds(o box) bool {
-	return b.left <= o.centre() && o.centre() <= b.right && b.top <= o.middle() && o.middle() <= b.bottom
+	return b.meets(box{o.centre(), o.middle(), o.centre(), o.middle()})
 }
 
 // level returns the height that b and o share, or minus the gap between them.

@@ -62,7 +62,8 @@ func (s *sheet) joinAtBar(words []word, bar box) bool {
 	if len(beside) > 0 {
 		host := largest(beside)
 		f.size, f.baseline = host.size, host.baseline
-		if isExponent := !common && em < 0.9*host.size && bar.top < host.baseline-0.45*host.size; isExponent {
+		isExponent := em < 0.9*host.size && bar.top < host.baseline-0.45*host.size
+		if isExponent && !common {
 			f.text, f.size, f.baseline = "("+f.text+")", max(em, host.size/2), host.baseline-0.4*host.size
 		}
 	}
@@ -77,7 +78,7 @@ func (s *sheet) joinAtBar(words []word, bar box) bool {
 func (s *sheet) around(words []word, bar box) (above, below, beside []word) {
 	for i := range words {
 		w := &words[i]
-		if w.level(bar) < -2*w.size || w.overlap(bar) < -2*w.size || isSpent(*w) || int(w.turns) != s.turns {
+		if !w.grown(2*w.size).meets(bar) || isSpent(*w) || int(w.turns) != s.turns {
 			continue
 		}
 		switch inside := w.left > bar.left-0.2*w.size && w.right < bar.right+0.2*w.size; {
@@ -97,7 +98,10 @@ func (s *sheet) isBar(bar box, above, below []word) bool {
 	top, bottom, em := bounds(above), bounds(below), max(above[0].size, below[0].size)
 	centred := abs(top.centre()-bar.centre()) < em/2 && abs(bottom.centre()-bar.centre()) < em/2
 	fits := bar.width() < 1.1*max(top.width(), bottom.width())+1.2*em
-	if !centred || !fits || hasWideGap(above) || hasWideGap(below) {
+	if !centred || !fits {
+		return false
+	}
+	if hasWideGap(above) || hasWideGap(below) {
 		return false
 	}
 	touches := func(r box) bool { return r.height() > 1.5*em && r.grown(0.5).meets(bar) }
@@ -134,14 +138,15 @@ func spellPart(words []word) string {
 // isCommonFraction reports whether two figures make a fraction such as 3/16.
 func isCommonFraction(numerator, denominator string) bool {
 	proper := len(numerator) < len(denominator) || len(numerator) == len(denominator) && numerator < denominator
-	return isDigits(numerator) && isDigits(denominator) && len(denominator) <= 2 && proper
+	areFigures := isDigits(numerator) && isDigits(denominator)
+	return areFigures && len(denominator) <= 2 && proper
 }
 
 // joinStacked joins two words that stand one above the other with no bar that
 // was found, if they follow an operator or complete a whole number.
 func joinStacked(before word, above, below *word) {
 	stacked := above.baseline < before.baseline-scriptShift*before.size && below.baseline >= before.baseline-scriptShift*before.size
-	if !stacked || isSpent(before) || isSpent(*above) || isSpent(*below) {
+	if !stacked || slices.ContainsFunc([]word{before, *above, *below}, isSpent) {
 		return
 	}
 	gap, drop := min(above.left, below.left)-before.right, below.baseline-above.baseline
@@ -151,7 +156,8 @@ func joinStacked(before word, above, below *word) {
 	}
 	operator := unicode.Is(unicode.Sm, before.final()) && before.final() != '|' || strings.ContainsRune("·*(", before.final())
 	mixed := unicode.IsDigit(before.final()) && gap < tightGap*before.size && isCommonFraction(above.text, below.text)
-	if !mixed && !(operator && gap < cellGap*before.size && above.size > 0.9*before.size) {
+	inFormula := operator && gap < cellGap*before.size && above.size > 0.9*before.size
+	if !mixed && !inFormula {
 		return
 	}
 	text := above.text + "/" + below.text
@@ -175,8 +181,9 @@ func joinDiagonal(words []word) {
 		denominator, digits = &words[2], words[2].text
 	}
 	raised := numerator.baseline < denominator.baseline-scriptShift*numerator.size
-	close := slash.left-numerator.right < tightGap*numerator.size && numerator.level(slash.box) > 0
-	if !isDigits(digits) || !raised || !close || denominator.size > 1.15*numerator.size {
+	adjoins := slash.left-numerator.right < tightGap*numerator.size && numerator.level(slash.box) > 0
+	isSmallFigure := isDigits(digits) && denominator.size <= 1.15*numerator.size
+	if !raised || !adjoins || !isSmallFigure {
 		return
 	}
 	f := word{box: numerator.union(denominator.box), style: slash.style, text: numerator.text + "/" + digits, spaced: true}

@@ -82,7 +82,8 @@ func (r *textReader) read(i int) error {
 		r.glyphs[n-1].char = utf16.DecodeRune(r.glyphs[n-1].char, char)
 		return nil
 	}
-	if char = visible(char); char < 0 {
+	char = visible(char)
+	if char < 0 {
 		return nil
 	}
 	loose, err := r.lib.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: r.text, Index: i})
@@ -109,7 +110,8 @@ func (r *textReader) read(i int) error {
 		r.markNumerator(i)
 	}
 	g := glyph{box: at.turned(int(r.current.turns)), style: r.current, char: char, spaced: r.space > 0, unmapped: unmapped}
-	if g.spaced && n > 0 && (n == 1 || r.glyphs[n-1].spaced) {
+	afterLone := n == 1 || n > 1 && r.glyphs[n-1].spaced
+	if g.spaced && afterLone {
 		guessed, err := r.lib.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: r.text, Index: r.space})
 		g.typed = err == nil && !guessed.IsGenerated
 	}

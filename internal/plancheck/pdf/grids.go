@@ -102,15 +102,15 @@ func (l *layout) bandKind(band box) bandKind {
 		return foreign
 	}
 	divides := func(r box) bool {
-		return r.height() > 0.8*l.body && r.level(band) > min(l.body/2, band.height()/2) && (r.top < band.top+snap || r.bottom > band.bottom-snap)
+		touches := r.top < band.top+snap || r.bottom > band.bottom-snap
+		return touches && r.height() > 0.8*l.body && r.level(band) > min(l.body/2, band.height()/2)
 	}
-	isCaption := len(lines) > 0 && lines[0].label() != "" && !lines[0].hasCells()
 	if slices.ContainsFunc(l.dividers(band), divides) {
 		return divided
 	}
 	enclosed := slices.ContainsFunc(l.down, func(r box) bool { return abs(r.left-band.left) < 2*snap && r.level(band) > band.height()-2*snap })
 	switch {
-	case isCaption || slices.ContainsFunc(lines, func(row line) bool { return row.label() != "" }):
+	case slices.ContainsFunc(lines, func(row line) bool { return row.label() != "" }):
 		return foreign
 	case band.height() < 2*snap: // a double line
 		return spanning
@@ -121,7 +121,8 @@ func (l *layout) bandKind(band box) bandKind {
 	if slices.ContainsFunc(lines, line.hasCells) && 2*prose < len(lines) && len(lines) <= 12 {
 		return spaced
 	}
-	if len(lines) == 1 && band.height() < 2.6*lines[0][0].size || len(lines) <= 3 && enclosed {
+	isOneLine := len(lines) == 1 && band.height() < 2.6*lines[0][0].size
+	if isOneLine || len(lines) <= 3 && enclosed {
 		return spanning
 	}
 	return foreign

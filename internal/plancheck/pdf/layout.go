@@ -2,7 +2,6 @@ package pdf
 
 import (
 	"slices"
-	"strings"
 )
 
 // A block is a [Block] before it is written.
@@ -86,40 +85,3 @@ func (s *sheet) take(wanted func(*run) bool) []*run {
 func (s *sheet) runsIn(area box) []*run {
 	return filter(s.runs, func(r *run) bool { return area.holds(r.box) })
 }
-
-// labelByCaption gives each caption's label to the nearest table or figure above or below it.
-func labelByCaption(blocks []*block) {
-	type pair struct {
-		caption, subject *block
-		distance         float32
-	}
-	var pairs []pair
-	subjects, texts := partition(blocks, func(b *block) bool { return b.kind == Table || b.kind == Figure })
-	for _, c := range texts {
-		if c.label = c.lines[0].label(); c.label == "" {
-			continue
-		}
-		em, ofTable := c.lines[0][0].size, namesTable(c.label)
-		for _, b := range subjects {
-			distance := max(0, -c.level(b.box))
-			if distance > 4*em || c.overlap(b.box) < -4*em {
-				continue
-			}
-			if ofTable != (b.kind == Table) {
-				distance += 4 * em
-			}
-			if ofTable && b.middle() < c.top {
-				distance += em // a table's caption is usually above it
-			}
-			pairs = append(pairs, pair{c, b, distance - min(0, c.overlap(b.box))})
-		}
-	}
-	used := map[*block]bool{}
-	for _, p := range sortedBy(pairs, func(p pair) float32 { return p.distance }) {
-		if !used[p.caption] && p.subject.label == "" {
-			used[p.caption], p.subject.label = true, p.caption.label
-		}
-	}
-}
-
-func namesTable(label string) bool { return strings.HasPrefix(strings.ToLower(label), "table") }

@@ -54,13 +54,14 @@ func (s *sheet) numberings() []numbering {
 	numbers := filter(s.runs, func(r *run) bool {
 		w := r.words[0]
 		standsApart := len(r.words) == 1 || r.words[1].left-w.right > tightGap*r.size
-		return len(w.text) <= 5 && isDigits(w.text) && standsApart && !r.sideways
+		isNumber := len(w.text) <= 5 && isDigits(w.text)
+		return isNumber && standsApart && !r.sideways
 	})
 	inColumn := func(column []*run, r *run) bool { return r.left < last(column).words[0].right }
 	counts := func(sofar []*run, r *run) bool {
 		n := append(numbering{last(sofar)}, r)
 		step := n.value(1) - n.value(0)
-		return step == 1 || step > 1 && step <= 10 && n.value(1)%step == 0
+		return step >= 1 && step <= 10 && n.value(1)%step == 0
 	}
 	var found []numbering
 	for _, column := range chunks(sortedBy(numbers, func(r *run) float32 { return r.left }), inColumn) {
@@ -96,12 +97,14 @@ func (s *sheet) countsLines(n numbering) bool {
 	for i := 1; i < len(lines); i++ {
 		r, above := lines[i][0], lines[i-1].main()
 		isNumbered := slices.ContainsFunc(n, func(number *run) bool { return number.level(r.box) > 0.3*r.size })
-		if isNumbered && r.startsLower() && above.isProse() && above.width() > 15*above.size && !endsSentence(above) {
+		breaksOff := above.isProse() && above.width() > 15*above.size && !endsSentence(above)
+		if isNumbered && breaksOff && r.startsLower() {
 			midSentence++
 		}
 	}
 	// In a list whose items all start in lower case, no line starts otherwise.
 	capitals := count(lines, func(l line) bool { return !l[0].startsLower() })
 	counted := n.value(len(n)-1) - n.value(0) + 1
-	return counted >= 4 && midSentence >= max(1, len(n)/8) && capitals > 0 && 4*counted >= 3*len(lines)
+	countsAll := counted >= 4 && 4*counted >= 3*len(lines)
+	return countsAll && midSentence >= max(1, len(n)/8) && capitals > 0
 }

@@ -192,7 +192,8 @@ func (r *objectReader) addFill(path references.FPDF_PAGEOBJECT, at box) {
 		return
 	}
 	c := found.FillColor
-	if isPaper := min(c.R, c.G, c.B) > 252 || c.A == 0; !isPaper {
+	isPaper := min(c.R, c.G, c.B) > 252 || c.A == 0
+	if !isPaper {
 		r.found.fills = append(r.found.fills, fill{at, c})
 	}
 }

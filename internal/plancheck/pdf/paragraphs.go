@@ -21,7 +21,8 @@ func measureOf(lines []line) measure {
 			continue
 		}
 		edges = append(edges, last(l).right)
-		if i > 0 && l[0].startsLower() && last(lines[i-1]).isProse() && len(l) == 1 && !bullet.MatchString(l[0].words[0].text) {
+		isMidSentence := len(l) == 1 && l[0].startsLower() && !bullet.MatchString(l[0].words[0].text)
+		if i > 0 && isMidSentence && last(lines[i-1]).isProse() {
 			pitches = append(pitches, (l[0].baseline-last(lines[i-1]).baseline)/l[0].size)
 		}
 	}
@@ -52,37 +53,59 @@ func (l *layout) paragraphs(lines []line, m measure) []*block {
 func (l *layout) continues(paragraph []line, next line, m measure) bool {
 	above := last(paragraph)
 	prev, r := last(above), next[0]
+	isBeside := len(next) == 1 && r.overlap(above.bounds()) < 0
+	resized := abs(above.main().size-next.main().size) > 0.6
+	if isBeside || resized {
+		return false
+	}
+	if l.isRuled(above, next) || next.startsItem(above) {
+		return false
+	}
 	pitch := (r.baseline - prev.baseline) / r.size
-	if abs(above.main().size-next.main().size) > 0.6 || r.overlap(above.bounds()) < 0 && len(next) == 1 || l.isRuled(above, next) {
+	midSentence, ended := r.startsLower(), endsSentence(prev)
+	sameWeight := above.isBold() == next.isBold()
+	before, after := paragraphOf(above), paragraphOf(next)
+	tagged := before > 0 && after > 0
+	isOneTag := tagged && before == after
+	switch {
+	case tagged && before != after && !midSentence:
+		return false
+	case isOneTag && sameWeight && pitch < m.pitch+0.15:
+		return true
+	}
+	widest := max(m.pitch, 1.25) + 0.15
+	if midSentence {
+		widest = max(widest, 1.7)
+	}
+	if pitch > widest {
 		return false
 	}
-	midSentence := r.startsLower() && !next.startsItem(above)
-	if a, b := above.main().tag, next.main().tag; a != nil && b != nil && a.paragraph*b.paragraph > 0 {
-		if a.paragraph != b.paragraph && !midSentence {
-			return false
-		}
-		if a.paragraph == b.paragraph && pitch < m.pitch+0.15 && !next.startsItem(above) && above.isBold() == next.isBold() {
-			return true
-		}
-	}
-	if next.startsItem(above) || pitch > max(m.pitch, 1.25)+0.15 && !(midSentence && pitch < 1.7) {
-		return false
-	}
-	if above.isBold() && next.isBold() || paragraph[0].label() != "" && above.isBold() == next.isBold() {
-		return midSentence || !endsSentence(prev) && next.label() == "" // a heading wraps where it likes
+	if sameWeight && (above.isBold() || paragraph[0].label() != "") {
+		return midSentence || !ended && next.label() == "" // a heading or caption wraps where it likes
 	}
 	// The first word would not have fitted on the line above.
 	full := prev.right+r.words[0].width()+2*r.size > m.right && prev.width() > 6*r.size
+	runsOn := !ended && pitch < m.pitch+0.05
 	if midSentence {
-		return full || prev.isProse() || !endsSentence(prev) && pitch < m.pitch+0.05
+		return full || prev.isProse() || runsOn
 	}
-	indented := r.left > above[0].left+0.7*r.size && len(paragraph) > 1
-	outdented := r.left < above[0].left-0.7*r.size && len(paragraph) > 1
-	changesType := last(prev.words).bold != r.words[0].bold && (above.isBold() || next.isBold() || endsSentence(prev))
-	if (indented || outdented) && endsSentence(prev) || changesType && !(next.isBold() && !endsSentence(prev) && full) {
+	shifted := len(paragraph) > 1 && abs(r.left-above[0].left) > 0.7*r.size
+	if shifted && ended {
 		return false
 	}
-	return full || prev.isProse() && !endsSentence(prev) && prev.right > m.right-prev.width()/3 && pitch < m.pitch+0.05
+	if last(prev.words).bold != r.words[0].bold && (!sameWeight || ended) {
+		return next.isBold() && !ended && full // a term in bold may fill a line
+	}
+	nearlyFull := prev.isProse() && prev.right > m.right-prev.width()/3
+	return full || nearlyFull && runsOn
+}
+
+// paragraphOf returns the number of the paragraph that the tags put a line in, or 0.
+func paragraphOf(l line) int {
+	if l.main().tag == nil {
+		return 0
+	}
+	return l.main().tag.paragraph
 }
 
 func endsSentence(r *run) bool {
@@ -99,7 +122,8 @@ func (l line) startsItem(above line) bool {
 	r, prev := l[0], last(above)
 	first := r.words[0]
 	isBullet := bullet.MatchString(first.text)
-	if len(r.words) == 1 || !isBullet && !(strings.ContainsFunc(first.text, unicode.IsDigit) && number.MatchString(first.text)) {
+	isNumber := strings.ContainsFunc(first.text, unicode.IsDigit) && number.MatchString(first.text)
+	if len(r.words) == 1 || !isBullet && !isNumber {
 		return false
 	}
 	gap := r.words[1].left - first.right
@@ -108,10 +132,11 @@ func (l line) startsItem(above line) bool {
 	switch {
 	case strings.ContainsAny(first.text, "•◦▪■□●○"), isBullet && first.text == above[0].words[0].text:
 		return true
-	case prev.words[len(prev.words)-1].final() == '-':
+	case last(prev.words).final() == '-':
 		return false
 	}
-	return tabbed || ended && (isBullet || !r.part(r.words[1:]).startsLower())
+	opens := isBullet || !r.part(r.words[1:]).startsLower()
+	return tabbed || ended && opens
 }
 
 // isHeading reports whether a paragraph is set as a heading: short, and larger or bolder than the text.
@@ -125,11 +150,13 @@ func (l *layout) isHeading(lines []line) bool {
 	}
 	bold, scale := all(lines, line.isBold), first.size/l.body
 	text := lines[0].text()
-	if len(lines) > 4 || !strings.ContainsFunc(text, unicode.IsLetter) || !bold && strings.Contains(text, "=") {
+	isEquation := !bold && strings.Contains(text, "=")
+	if len(lines) > 4 || isEquation || !strings.ContainsFunc(text, unicode.IsLetter) {
 		return false
 	}
 	if scale >= 1.25 || scale >= 1.1 && bold {
 		return true
 	}
-	return bold && scale > 0.88 && len(lines) <= 3 && last(last(last(lines)).words).final() != '.'
+	isTitle := len(lines) <= 3 && !strings.HasSuffix(last(lines).text(), ".")
+	return bold && scale > 0.88 && isTitle
 }

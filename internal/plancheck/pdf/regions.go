@@ -141,7 +141,8 @@ func (l *layout) cutsAt(items []item, slabs []span, x float32) []cut {
 		}
 		whole := span{stretch[0].from, last(stretch).to}
 		// Text between two lines that cross the gutter is likely to be a row of a table.
-		ruled := whole.from > 0 && items[whole.from-1].isRule() && whole.to < len(items) && items[whole.to].isRule()
+		isInner := whole.from > 0 && whole.to < len(items)
+		ruled := isInner && items[whole.from-1].isRule() && items[whole.to].isRule()
 		try := func(s span, judge func(left, right side) bool, aside bool) bool {
 			left, right := sides(items[s.from:s.to], x)
 			ok := !left.isEmpty() && !right.isEmpty() && judge(left, right)

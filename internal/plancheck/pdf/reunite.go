@@ -64,7 +64,10 @@ func (b *block) breaksOff() bool {
 
 // interrupts reports whether b is something that a paragraph flows around.
 func (b *block) interrupts(paragraph *block) bool {
-	return b.kind == Table || b.kind == Figure || b.label != "" || b.kind == Paragraph && b.size() < 0.92*paragraph.size()
+	if b.kind == Paragraph {
+		return b.label != "" || b.size() < 0.92*paragraph.size()
+	}
+	return b.kind == Table || b.kind == Figure
 }
 
 // resumes reports whether b carries on a paragraph that broke off.

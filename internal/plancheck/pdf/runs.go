@@ -36,7 +36,7 @@ func (s *sheet) joinRuns(words []word) []*run {
 		}
 		// Smaller type that stands well off is a note beside the line, and no script.
 		reach := cellGap * em
-		if min(line.size, w.size) < 0.8*em && len(sofar) < 4 && prev.size < w.size && line.size < w.size {
+		if line.size < 0.8*w.size && em == w.size && len(sofar) < 4 {
 			reach = tightGap * em
 		}
 		near := w.left-prev.right <= reach && w.right > prev.left-em/2 && !overprints(prev, w)
@@ -45,7 +45,8 @@ func (s *sheet) joinRuns(words []word) []*run {
 	var runs []*run
 	for _, chain := range s.gatherStrays(chunks(words, follows)) {
 		r := newRun(chain)
-		if turns := s.turns - int(r.turns); turns != 0 || r.slanted {
+		turns := s.turns - int(r.turns)
+		if turns != 0 || r.slanted {
 			r.sideways, r.box = true, r.turned(turns)
 			r.baseline = r.top + r.size
 			for i := range r.words {
@@ -109,7 +110,8 @@ func (s *sheet) gatherStrays(chains [][]word) [][]word {
 			space *= min(1, 2*stray.size/host.size)
 			touches := host.overlap(stray.box) > -space && sharesLine(host.style, stray.style)
 			fits := abs(stray.baseline-host.baseline) < scriptShift*host.size || stray.size < 0.9*host.size && stray.width() < 2*host.size
-			if !touches || !fits || j == i || stray.size > host.size*1.05 {
+			isHost := j != i && stray.size <= 1.05*host.size
+			if !isHost || !touches || !fits {
 				continue
 			}
 			merged := sortedBy(slices.Concat(chains[host.index], chains[stray.index]), func(w word) float32 { return w.left })
@@ -158,7 +160,8 @@ func newRun(words []word) *run {
 		r.chars += len(w.text)
 		r.bold = r.bold && (w.bold || !strings.ContainsFunc(w.text, isAlnum))
 		was := script
-		if script = scriptMark(r.style, w.style); i == 0 {
+		script = scriptMark(r.style, w.style)
+		if i == 0 {
 			r.words = append(r.words, w)
 			continue
 		}
@@ -238,3 +241,15 @@ func (r *run) startsLower() bool {
 }
 
 func orderOf(r *run) int { return r.order }
+
+// isFigure reports whether r is a figure with at most a few words, such as "815" or "up to 9 m".
+func (r *run) isFigure() bool {
+	if len(r.words) > 4 {
+		return false
+	}
+	text := strings.TrimLeft(r.words[0].text, "<>≤≥±+−–-~$£€.")
+	if text == "" {
+		return len(r.words) == 1 || unicode.IsDigit(r.words[1].initial()) // a dash stands for no figure
+	}
+	return unicode.IsDigit(rune(text[0]))
+}

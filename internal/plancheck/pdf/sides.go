@@ -3,7 +3,6 @@ package pdf
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // A side is what lies on one side of a gutter.
@@ -31,13 +30,16 @@ func (s side) isEmpty() bool { return len(s.runs) == 0 && s.solids == 0 }
 
 func (s side) prose() int { return count(s.runs, (*run).isProse) }
 
+// isFilled reports whether the side holds what a column does: prose, a table or a figure.
+func (s side) isFilled() bool { return s.solids > 0 || s.prose() > 0 }
+
 // ems returns the width of the side's text, in multiples of its size.
 func (s side) ems() float32 { return bounds(s.runs).width() / line(s.runs).main().size }
 
 // areColumns tells two columns of a page from two columns of a table. It asks
 // for more if there are other signs of a table.
 func areColumns(left, right side, inTable bool) bool {
-	if left.solids > 0 && (right.solids > 0 || right.prose() > 0) || right.solids > 0 && left.prose() > 0 {
+	if left.solids+right.solids > 0 && left.isFilled() && right.isFilled() {
 		return true
 	}
 	if len(left.runs) == 0 || len(right.runs) == 0 {
@@ -51,12 +53,14 @@ func areColumns(left, right side, inTable bool) bool {
 	least, most := min(left.prose(), right.prose()), max(left.prose(), right.prose())
 	const tall = 8 // lines, more than a cell usually has
 	isShort := 4*right.prose() < len(rightLines) && len(rightLines) < 3*tall
+	hangsLow := bounds(right.runs).top > bounds(left.runs).top+3*right.runs[0].size
 	switch {
-	case isShort && (bounds(right.runs).top > bounds(left.runs).top+3*right.runs[0].size || arePaired(leftLines, rightLines) && !left.runsOn()):
+	case isShort && hangsLow, isShort && arePaired(leftLines, rightLines) && !left.runsOn():
 		return false // values or references beside the text, drawn after it
 	case inTable:
 		hasCells := slices.ContainsFunc(slices.Concat(leftLines, rightLines), line.hasCells)
-		return most >= tall && least > 0 || least >= 3 && !hasCells && left.ems() > 14
+		bothProse := least >= 3 && !hasCells && left.ems() > 14
+		return bothProse || most >= tall && least > 0
 	case least > 0 && most >= 2 || left.prose() >= tall:
 		return true
 	}
@@ -116,19 +120,8 @@ func areTextAndNotes(left, right side) bool {
 	body, note := line(text.runs).main(), line(notes.runs).main()
 	distinct := abs(body.size-note.size) > 0.4 || body.bold != note.bold
 	worded := count(notes.runs, func(r *run) bool { return !r.isMarker() && !r.isFigure() })
-	return distinct && 2*worded > len(notes.runs) && text.runsOn() && !slices.ContainsFunc(splitLines(notes.runs), line.hasCells)
-}
-
-// isFigure reports whether r is a figure with at most a few words, such as "815" or "up to 9 m".
-func (r *run) isFigure() bool {
-	if len(r.words) > 4 {
-		return false
-	}
-	text := strings.TrimLeft(r.words[0].text, "<>≤≥±+−–-~$£€.")
-	if text == "" {
-		return len(r.words) == 1 || unicode.IsDigit(r.words[1].initial()) // a dash stands for no figure
-	}
-	return unicode.IsDigit(rune(text[0]))
+	areNotes := 2*worded > len(notes.runs) && !slices.ContainsFunc(splitLines(notes.runs), line.hasCells)
+	return distinct && areNotes && text.runsOn()
 }
 
 // arePaired reports whether nearly every line on the right is level with one on the left.

@@ -1,42 +1,9 @@
 package pdf
 
 import (
+	"math"
 	"slices"
-	"strings"
 )
-
-const maxHeaderRows = 5
-
-// findHeader counts the rows that name the columns.
-func (t *tableReader) findHeader() {
-	isBold := func(row []*cell) bool {
-		return all(cellsOf(row), func(c *cell) bool { return c.runs[0].words[0].bold })
-	}
-	hasFigures := func(row []*cell) bool { return slices.ContainsFunc(cellsOf(row), (*cell).isFigure) }
-	isEquation := func(c *cell) bool { return strings.Contains(line(c.runs).text(), "=") }
-	hasValues := hasFigures(t.rows[0]) || slices.ContainsFunc(cellsOf(t.rows[0]), isEquation)
-	if len(t.rows) < 2 || hasValues && !isBold(t.rows[0]) && len(t.ends[0].rules) == 0 {
-		return
-	}
-	boldBody := isBold(last(t.rows)) && isBold(t.rows[len(t.rows)/2])
-	for t.header = 1; t.header < min(maxHeaderRows, len(t.rows)-1); t.header++ {
-		above, row := t.rows[t.header-1], t.rows[t.header]
-		if len(cellsOf(row)) == 1 && row[0] != nil {
-			break // a heading within the body
-		}
-		// A row of headers is followed by another if that divides its cells or fills its gaps.
-		divides := false
-		for i, c := range row {
-			named := slices.ContainsFunc(t.rows[:t.header], func(r []*cell) bool { return r[i] != nil && r[i].first == r[i].last })
-			divides = divides || c != nil && i > 0 && !named && (above[i] == nil || above[i].last-above[i].first > c.last-c.first)
-		}
-		partlyRuled := len(t.ends[t.header-1].rules) > 0 && !t.ends[t.header-1].covers(t.left(0), t.right(0))
-		isData := hasFigures(row) && row[0] != nil && !partlyRuled
-		if !(isBold(row) && !boldBody) && !(divides && !isData) {
-			break
-		}
-	}
-}
 
 // findSpans extends each cell over the empty places that belong to it.
 func (t *tableReader) findSpans() {
@@ -78,17 +45,17 @@ func room(row []*cell, c *cell) (first, end int) {
 	return first, end
 }
 
-// spanByRules widens a cell to the lines at its sides, and reports whether its row has lines to go by.
+// spanByRules widens a cell to the lines at its sides, and reports whether it has a line on both.
 func (t *tableReader) spanByRules(row []*cell, c *cell) bool {
-	isDrawn := func(border int, level bool) bool {
-		return slices.ContainsFunc(t.down, func(r box) bool {
-			return abs(r.left-t.borders[border]) <= t.em/2 && (!level || r.top < c.middle() && c.middle() < r.bottom)
-		})
-	}
-	isOmitted := func(border int) bool { return isDrawn(border, false) && !isDrawn(border, true) }
-	if !slices.ContainsFunc(t.down, func(r box) bool { return r.top < c.middle() && c.middle() < r.bottom }) {
+	level := filter(t.down, func(r box) bool { return r.top < c.middle() && c.middle() < r.bottom })
+	if len(level) == 0 {
 		return false
 	}
+	isDrawn := func(rules []box, border int) bool {
+		isSide := border < 0 || border == len(t.borders)
+		return isSide || slices.ContainsFunc(rules, func(r box) bool { return abs(r.left-t.borders[border]) <= t.em/2 })
+	}
+	isOmitted := func(border int) bool { return isDrawn(t.down, border) && !isDrawn(level, border) }
 	from, to := room(row, c)
 	first, end := c.first, c.last
 	for first > from && isOmitted(first-1) {
@@ -98,7 +65,7 @@ func (t *tableReader) spanByRules(row []*cell, c *cell) bool {
 		end++
 	}
 	t.widen(row, c, first, end)
-	return (first == 0 || isDrawn(first-1, true)) && (end == len(t.borders) || isDrawn(end, true))
+	return isDrawn(level, first-1) && isDrawn(level, end)
 }
 
 // spanOverHeaders widens a header to the headers under it, going by the line that
@@ -115,12 +82,13 @@ func (t *tableReader) spanOverHeaders(i int, c *cell) {
 	for _, rule := range t.ends[i].rules {
 		under := filter(cellsOf(below), func(b *cell) bool { return rule.left < b.centre() && b.centre() < rule.right })
 		alone := count(cellsOf(row), func(o *cell) bool { return o.overlap(rule) > 0 }) == 1
-		if rule.overlap(c.box) > 0 && alone && len(under) > 0 && under[0].first >= from && last(under).last <= to {
+		fits := len(under) > 0 && under[0].first >= from && last(under).last <= to
+		if rule.overlap(c.box) > 0 && alone && fits {
 			t.widen(row, c, min(c.first, under[0].first), max(c.last, last(under).last))
 			return
 		}
 	}
-	first, end, best := c.first, c.last, float32(1e9)
+	first, end, best := c.first, c.last, float32(math.MaxFloat32)
 	for a := c.first; a >= from && below[a] != nil; a-- {
 		for b := c.last; b <= to && below[b] != nil; b++ {
 			// Of two ranges that it is centred over, the wider one wins.
@@ -215,7 +183,8 @@ func (t *tableReader) spanCentredLabels() {
 	if !all(body, func(row []*cell) bool { return len(beside(row)) > 0 }) {
 		return
 	}
-	if first := body[0][0]; first != nil && first.top < bounds(beside(body[0])).middle() {
+	first := body[0][0]
+	if first != nil && first.top < bounds(beside(body[0])).middle() {
 		return
 	}
 	labels := make([]*cell, len(body))

@@ -70,7 +70,8 @@ func (l *layout) newTable(runs []*run, area box) *block {
 func (t *tableReader) divides(r box) bool {
 	meets := func(across box) bool { return across.width() > t.area.width()/4 && across.grown(snap).meets(r) }
 	atEdge := r.top < t.area.top+snap || r.bottom > t.area.bottom-snap
-	return r.level(t.area) > t.em && (atEdge || len(t.across) == 0 || slices.ContainsFunc(t.across, meets))
+	isJoined := atEdge || len(t.across) == 0 || slices.ContainsFunc(t.across, meets)
+	return isJoined && r.level(t.area) > t.em
 }
 
 // labelLines returns a line for each text that is turned on its side.
@@ -121,7 +122,8 @@ func (t *tableReader) checkCells() {
 			if figures > 1 && figures == len(c.runs) {
 				t.unsure = true
 			}
-			if c.last > c.first && c.isFigure() && len(t.down) == 0 && len(cellsOf(row)) > 2 {
+			isAstride := c.last > c.first && c.isFigure()
+			if isAstride && len(t.down) == 0 && len(cellsOf(row)) > 2 {
 				t.unsure = true
 			}
 		}

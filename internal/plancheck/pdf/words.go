@@ -49,7 +49,8 @@ func splitWords(glyphs []glyph) []word {
 				g.spaced = isSpace(stretch[i-1], g, tracking, tracked)
 			}
 			// A sign from a font of signs has the code of some other character: × may pass for =.
-			if isLone := i+1 == len(stretch) || stretch[i+1].spaced; g.unmapped && isLone {
+			isLone := i+1 == len(stretch) || stretch[i+1].spaced
+			if g.unmapped && isLone {
 				g.char = unicode.ReplacementChar
 			}
 			if starts || g.spaced {
@@ -79,7 +80,8 @@ const leader = "...."
 func joinLeaders(words []word) []word {
 	isDots := func(w word) bool { return strings.Trim(w.text, ".") == "" }
 	inRow := func(dots []word, w word) bool {
-		return isDots(w) && isDots(dots[0]) && last(dots).grown(w.size).meets(w.box) && w.baseline == dots[0].baseline
+		isNext := w.baseline == dots[0].baseline && last(dots).grown(w.size).meets(w.box)
+		return isNext && isDots(w) && isDots(dots[0])
 	}
 	joined := words[:0]
 	for _, row := range chunks(words, inRow) {
@@ -98,8 +100,11 @@ func joinLeaders(words []word) []word {
 func isSpace(prev, g glyph, tracking float32, tracked bool) bool {
 	gap := g.left - prev.right
 	// Some programs kern with a space that has no width. The box of an f reaches over a real one.
-	kerned := gap < 0.04*g.size && unicode.IsLetter(prev.char) && unicode.IsLower(g.char) && prev.char != 'f' && g.char != 'f' && g.char != 'j'
-	return gap > tracking+wordGap*g.size || g.spaced && !tracked && !kerned
+	overhangs := prev.char == 'f' || g.char == 'f' || g.char == 'j'
+	inWord := unicode.IsLetter(prev.char) && unicode.IsLower(g.char)
+	kerned := gap < 0.04*g.size && inWord && !overhangs
+	isMarked := g.spaced && !tracked && !kerned
+	return isMarked || gap > tracking+wordGap*g.size
 }
 
 // inOneStretch reports whether g carries on in the same type along the same line.
@@ -113,7 +118,8 @@ func inOneStretch(stretch []glyph, g glyph) bool {
 	}
 	onLine := abs(prev.baseline-g.baseline) < scriptShift*g.size
 	follows := g.left-prev.right < 1.5*g.size && g.right > prev.left-g.size/2
-	return onLine && follows && prev.bold == g.bold && cellOf(prev.tag) == cellOf(g.tag)
+	alike := prev.bold == g.bold && cellOf(prev.tag) == cellOf(g.tag)
+	return onLine && follows && alike
 }
 
 // letterSpacing returns the gap between the letters of a stretch, if it is set

@@ -55,7 +55,8 @@ func (w *writer) block(b *block, body float32) Block {
 		out.Level = main.tag.level
 	}
 	for i, word := range runs.words() {
-		if b.table != nil || !word.bold && (strings.ContainsFunc(word.text, isAlnum) || out.Bold == 0) {
+		isMark := out.Bold > 0 && !strings.ContainsFunc(word.text, isAlnum) // such as a dash after a bold number
+		if b.table != nil || !word.bold && !isMark {
 			break
 		}
 		out.Bold = int(w.page.Words[firstWord+i].End) - out.Start
@@ -80,8 +81,9 @@ func (w *writer) table(t *table) {
 				continue
 			}
 			long := len(line(c.runs).text()) > longestRepeat
+			spansLeft := j > 0 && row[j-1] == c
 			switch {
-			case j > 0 && row[j-1] == c && (long || headsRows):
+			case spansLeft && (long || headsRows):
 			case i > 0 && t.rows[i-1][j] == c && long:
 				w.text.WriteString("(as above)")
 			default:

@@ -64,11 +64,13 @@ func learnNumbering(blocks []block, starts []start) {
 		}
 		s := start{kind: decimal, number: text[:m[3]], rest: text[m[4]:], marked: b.lead() != "", printed: b.regions != nil}.headed(b)
 		c, ok := countOf(s.number)
-		if s.kind == none || !ok || !s.marked && aside.MatchString(text[m[4]:]) {
+		isMention := !s.marked && aside.MatchString(text[m[4]:])
+		if s.kind == none || !ok || isMention {
 			continue
 		}
 		form := formOf(s.number)
-		if n, seen := latest[c.series]; seen && c.n == n+1 {
+		previous, seen := latest[c.series]
+		if seen && c.n == previous+1 {
 			steps[form]++
 		}
 		if s.marked {
@@ -79,9 +81,13 @@ func learnNumbering(blocks []block, starts []start) {
 	}
 	for i, s := range found {
 		form := formOf(s.number)
-		countsUp := steps[form] >= 2 && 3*steps[form] >= uses[form] || steps[form] == 1 && marked[form] == uses[form]
+		countsUp := steps[form] >= 2 && 3*steps[form] >= uses[form]
+		if steps[form] == 1 {
+			countsUp = marked[form] == uses[form]
+		}
 		// Where the numbers are bold, one that is not is where a sentence wrapped.
-		if s.kind != none && countsUp && (s.marked || 2*marked[form] < uses[form]) {
+		isSetAlike := s.marked || 2*marked[form] < uses[form]
+		if s.kind != none && countsUp && isSetAlike {
 			starts[i] = s
 		}
 	}
@@ -113,7 +119,8 @@ func dropMentions(blocks []block, starts []start) {
 		best := most[id{s.kind, s.number}]
 		isOverview := s.kind == labelled && s.heading == "" && prominence(i) < best
 		hasLabel := s.kind == labelled || s.kind == annex || s.kind == division
-		isReference := hasLabel && !s.marked && (best > 0 || labelsAreMarked)
+		shouldBeMarked := best > 0 || labelsAreMarked
+		isReference := hasLabel && !s.marked && shouldBeMarked
 		if s.printed && (isOverview || isReference) {
 			starts[i] = start{}
 			blocks[i].kind = prose
@@ -129,5 +136,7 @@ func extends(child, parent string) bool {
 		return false
 	}
 	end, next := rune(parent[len(parent)-1]), rune(rest[0])
-	return next == '.' || unicode.IsUpper(end) && unicode.IsDigit(next) || unicode.IsDigit(end) && unicode.IsUpper(next) && len(rest) > 1
+	figureFollows := unicode.IsUpper(end) && unicode.IsDigit(next)
+	letterFollows := unicode.IsDigit(end) && unicode.IsUpper(next) && len(rest) > 1
+	return next == '.' || figureFollows || letterFollows
 }

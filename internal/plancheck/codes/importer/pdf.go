@@ -36,8 +36,9 @@ func readPDF(ctx context.Context, data []byte, r *Report) (codes.Document, error
 	all = commentaryLast(cutIndex(all, len(pages), r))
 
 	doc := codes.Document{Edition: squeeze(editionLine.FindString(pages[0].Text)), PDF: data, Pages: len(pages)}
-	p := newPrinter(all, r)
-	if cover := coverOf(all, len(pages)); cover != nil {
+	p := &printer{report: r, spelling: spellingOf(all)}
+	cover := coverOf(all, len(pages))
+	if cover != nil {
 		doc.Title, all = coverTitle(cover), all[len(cover):]
 		p.addCover(cover)
 	}
@@ -71,7 +72,8 @@ func gather(pages []pdf.Page, r *Report) []printed {
 		case page.Scanned && !isDiagram:
 			blocks = slices.DeleteFunc(blocks, func(b pdf.Block) bool { return b.Kind == pdf.Figure && b.Text == "" })
 			blocks = append(blocks, pdf.Block{Kind: pdf.Figure, Box: pdf.WholePage})
-			if isCover := page.Number == 1 || page.Number == len(pages) && page.Text != ""; !isCover {
+			isCover := page.Number == 1 || page.Number == len(pages) && page.Text != ""
+			if !isCover {
 				unread = append(unread, strconv.Itoa(page.Number))
 			}
 		case strings.ContainsRune(page.Text, unicode.ReplacementChar):
@@ -125,7 +127,8 @@ func coverOf(all []printed, pages int) []printed {
 		}
 	}
 	isRule := func(b printed) bool {
-		return numberLike.MatchString(b.Text) && (isSentence(b.Text) || b.Kind == pdf.Paragraph && endsClause(b.Text))
+		isText := isSentence(b.Text) || b.Kind == pdf.Paragraph && endsClause(b.Text)
+		return isText && numberLike.MatchString(b.Text)
 	}
 	if large == 0 || rest > max(large, 600) || slices.ContainsFunc(all[:n], isRule) {
 		return nil
@@ -167,7 +170,8 @@ func (o *outliner) inheritHeadings() {
 			}
 			n.heading = strings.Join(above[from:], ": ")
 		}
-		if above = append(above, ""); n.number == "" {
+		above = append(above, "")
+		if n.number == "" {
 			above[len(above)-1] = n.heading
 		}
 	}

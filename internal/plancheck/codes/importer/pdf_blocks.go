@@ -3,6 +3,7 @@ package importer
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,62 +15,20 @@ import (
 // A printer turns the blocks of a PDF into those of an outline. It joins what the
 // printing broke: words at the end of a line, and paragraphs at the end of a column.
 type printer struct {
-	report     *Report
-	blocks     []block
-	whole      words           // those that are printed in one piece
-	joined     map[string]bool // those that are printed with a hyphen, within a line
-	hyphenates bool            // the publisher breaks words to fit
+	report   *Report
+	spelling *spelling
+	blocks   []block
 
 	last    printed
 	flowing int     // one more than the index of the last block that text may run on from
 	column  printed // the part of that block that was printed last
 }
 
-var (
-	brokenWord = regexp.MustCompile(`(\pL+)-\n(\p{Ll}+)`)
-	lineBreaks = strings.NewReplacer(" -\n", " - ", "-\n", "-", "\n", " ")
-	hyphenated = regexp.MustCompile(`\pL+-\pL+`)
-)
-
-func newPrinter(all []printed, r *Report) *printer {
-	p := &printer{report: r, joined: map[string]bool{}}
-	for _, b := range all {
-		p.whole.add(brokenWord.ReplaceAllString(b.Text, " "))
-		for _, word := range hyphenated.FindAllString(b.Text, -1) {
-			p.joined[strings.ToLower(word)] = true
-		}
-	}
-	for _, b := range all {
-		for _, m := range brokenWord.FindAllStringSubmatch(b.Text, -1) {
-			if p.isWord(m[1]+m[2]) && !p.isWord(m[1]) {
-				p.hyphenates = true
-			}
-		}
-	}
-	return p
-}
-
-func (p *printer) isWord(s string) bool { return p.whole.counts[strings.ToLower(s)] > 0 }
-
-// unwrap joins the lines of a paragraph. A hyphen at the end of one stays if the
-// code writes the word so elsewhere, or uses both its halves as words and never the whole.
-func (p *printer) unwrap(text string) string {
-	text = brokenWord.ReplaceAllStringFunc(text, func(broken string) string {
-		first, second, _ := strings.Cut(broken, "-\n")
-		areWords := p.isWord(first) && p.isWord(second) && len(first) > 2 && len(second) > 2
-		if p.joined[strings.ToLower(first+"-"+second)] || !p.isWord(first+second) && (areWords || !p.hyphenates) {
-			return first + "-" + second
-		}
-		return first + second
-	})
-	return lineBreaks.Replace(text)
-}
-
 func (p *printer) addCover(cover []printed) {
 	for _, b := range cover {
 		p.report.source.add(b.Text)
 		if b.Text != "" {
-			p.blocks = append(p.blocks, block{kind: verbatim, text: p.unwrap(b.Text), regions: regionOf(b, codes.TextRegion)})
+			p.blocks = append(p.blocks, block{kind: verbatim, text: p.spelling.unwrap(b.Text), regions: regionOf(b, codes.TextRegion)})
 		}
 	}
 }
@@ -94,7 +53,7 @@ func (p *printer) add(b printed) {
 		p.report.source.add(b.Text)
 		next.kind, next.text, next.regions = table, p.tableText(b), regionOf(b, kindOf(b.Label))
 	case b.Label != "":
-		next.text, next.regions = p.unwrap(b.Text), regionOf(b, kindOf(b.Label))
+		next.text, next.regions = p.spelling.unwrap(b.Text), regionOf(b, kindOf(b.Label))
 		p.report.source.add(next.text)
 		p.addCaption(next)
 		p.last = b
@@ -127,7 +86,7 @@ func kindOf(label string) codes.RegionKind {
 func diagramText(b printed) string {
 	switch {
 	case b.Box == pdf.WholePage:
-		return "[Page " + strings.TrimPrefix(pageName(b.page), "page ") + " has no text layer: see it as printed.]"
+		return "[Page " + strconv.Itoa(b.page) + " has no text layer: see it as printed.]"
 	case b.Text == "":
 		return "[A picture on " + pageName(b.page) + ": see it as printed.]"
 	}
@@ -147,20 +106,21 @@ func (p *printer) tableText(b printed) string {
 }
 
 func (p *printer) addText(b printed, next block) {
-	next.text, next.regions = p.unwrap(emphasised(b)), regionOf(b, codes.TextRegion)
-	if b.Kind == pdf.Heading && !next.small && (b.Scale > 1.1 || !isSentence(b.Text)) {
+	next.text, next.regions = p.spelling.unwrap(emphasised(b)), regionOf(b, codes.TextRegion)
+	isTitle := b.Scale > 1.1 || !isSentence(b.Text)
+	if b.Kind == pdf.Heading && !next.small && isTitle {
 		next.kind, next.level = heading, max(2, 1000-int(20*b.Scale+0.5)*2)
 		if b.Bold == 0 {
 			next.level++
 		}
 	}
-	if n := len(p.blocks); n > 0 {
-		before := &p.blocks[n-1]
+	if len(p.blocks) > 0 {
+		before := &p.blocks[len(p.blocks)-1]
 		switch {
 		case before.float != "" && next.small && p.isJustBelow(b):
 			next.float = before.float // a note on the table
 			next.regions[0].Kind, next.regions[0].Label = kindOf(next.float), next.float
-		case next.kind == heading && before.kind == heading && p.isJustBelow(b) && titles(next, *before):
+		case titles(next, *before) && p.isJustBelow(b):
 			p.report.source.add(next.text)
 			before.text, before.regions = before.text+" "+next.text, append(before.regions, next.regions...)
 			before.level = min(before.level, next.level)
@@ -170,7 +130,7 @@ func (p *printer) addText(b printed, next block) {
 	if p.flowing > 0 && p.runsOn(b, next) {
 		open := &p.blocks[p.flowing-1]
 		tail := strings.LastIndexByte(open.text, ' ') + 1
-		joined := p.unwrap(open.text[tail:] + "\n" + next.text)
+		joined := p.spelling.unwrap(open.text[tail:] + "\n" + next.text)
 		p.report.source.remove(open.text[tail:])
 		p.report.source.add(joined)
 		open.text, open.regions, p.column = open.text[:tail]+joined, append(open.regions, next.regions...), b
@@ -187,8 +147,12 @@ func (p *printer) addText(b printed, next block) {
 
 // titles reports whether a heading is the title of the one before it, which is only a label such as "Chapter 10".
 func titles(title, label block) bool {
+	if title.kind != heading || label.kind != heading {
+		return false
+	}
 	s := parseStart(label)
-	isLabel := s.kind != none && s.kind != bare && (s.heading == "" || s.heading == s.number)
+	isUntitled := s.heading == "" || s.heading == s.number
+	isLabel := s.kind != none && s.kind != bare && isUntitled
 	return isLabel && parseStart(title).kind == none && title.level <= label.level+4
 }
 
@@ -200,20 +164,26 @@ func (p *printer) isJustBelow(b printed) bool {
 // runsOn reports whether a block carries on the last paragraph, in the next column or past a table.
 func (p *printer) runsOn(b printed, next block) bool {
 	open := p.blocks[p.flowing-1]
-	before, text := plain(open.text), plain(next.text)
-	if open.kind != prose || next.kind != prose || open.small != next.small || next.float != "" || listItem.MatchString(text) {
+	before, text, lead := plain(open.text), plain(next.text), next.lead()
+	alike := open.kind == prose && next.kind == prose && open.small == next.small
+	if !alike || next.float != "" || listItem.MatchString(text) {
 		return false
 	}
-	isNumbered := parseStart(next).kind != none || numberLike.MatchString(next.lead())
-	if isNumbered && next.lead() != "" && !strings.HasPrefix(strings.TrimPrefix(text, next.lead()), ".") && !crossReference.MatchString(before) {
+	isNumbered := parseStart(next).kind != none || numberLike.MatchString(lead)
+	// A bold number opens a paragraph, unless it completes a reference to one.
+	isReference := strings.HasPrefix(strings.TrimPrefix(text, lead), ".") || crossReference.MatchString(before)
+	if isNumbered && lead != "" && !isReference {
 		return false
 	}
 	interrupted := p.flowing < len(p.blocks) || b.page != p.column.page || b.Box.Y < p.column.Box.Y
-	if !interrupted {
+	switch {
+	case !interrupted:
 		return lowerStart.MatchString(text) && !endsClause(before) && len(before) > 30
+	case isNumbered:
+		return wraps(before, text) && !endsList.MatchString(before)
 	}
-	isLong := len(before) > 40 && open.lead() != before
-	return wraps(before, text) && !(isNumbered && endsList.MatchString(before)) || isLong && !endsClause(before) && !isNumbered && next.lead() == ""
+	breaksOff := len(before) > 40 && open.lead() != before && !endsClause(before)
+	return wraps(before, text) || breaksOff && lead == ""
 }
 
 var (
@@ -235,7 +205,8 @@ func isSentence(text string) bool {
 func emphasised(b printed) string {
 	bold := min(b.Bold, len(b.Text))
 	next, _ := utf8.DecodeRuneInString(strings.TrimSpace(b.Text[bold:]))
-	if first := strings.IndexAny(b.Text[:bold], " \n"); first > 0 {
+	first := strings.IndexAny(b.Text[:bold], " \n")
+	if first > 0 {
 		isTerm := unicode.IsLower(next) && !endsClause(b.Text[:bold])
 		if isTerm || listItem.MatchString(b.Text[first+1:]) {
 			bold = first

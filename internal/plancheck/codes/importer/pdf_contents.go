@@ -24,7 +24,8 @@ var (
 func entriesOf(b printed) (titles []string, lines int) {
 	for line := range strings.SplitSeq(b.Text, "\n") {
 		lines++
-		if m := contentsEntry.FindStringSubmatch(line); m != nil && b.Kind != pdf.Figure {
+		m := contentsEntry.FindStringSubmatch(line)
+		if m != nil && b.Kind != pdf.Figure {
 			cells := slices.Compact(strings.Split(trailingDots.ReplaceAllString(m[1], ""), pdf.CellSeparator))
 			titles = append(titles, tightNumber.ReplaceAllString(squeeze(strings.Join(cells, " ")), "$1 $2"))
 		}
@@ -57,7 +58,8 @@ func contentsLength(blocks []printed) (n int, entries []string) {
 	const slack = 4 // blocks with no entry at the end of a page
 	for from := 0; from < len(blocks) && from-n <= slack; {
 		page := blocks[from:]
-		if end := slices.IndexFunc(page, func(b printed) bool { return b.page != page[0].page }); end >= 0 {
+		end := slices.IndexFunc(page, func(b printed) bool { return b.page != page[0].page })
+		if end >= 0 {
 			page = page[:end]
 		}
 		length, titles := leadingEntries(page)
@@ -74,9 +76,10 @@ func leadingEntries(page []printed) (n int, entries []string) {
 	lines := 0
 	for i, b := range page {
 		titles, count := entriesOf(b)
-		isTitle := b.Kind == pdf.Heading && b.Scale > 1.3 && !contentsHeading.MatchString(b.Text) && !leader.MatchString(b.Text)
-		isProse := b.Kind == pdf.Paragraph && len(b.Text) > 150 && 3*len(titles) < count && !leader.MatchString(b.Text)
-		if isTitle && (len(titles) == 0 || i == 0) || isProse {
+		isLarge := b.Kind == pdf.Heading && b.Scale > 1.3 && !contentsHeading.MatchString(b.Text)
+		isTitle := isLarge && (len(titles) == 0 || i == 0)
+		isProse := b.Kind == pdf.Paragraph && len(b.Text) > 150 && 3*len(titles) < count
+		if (isTitle || isProse) && !leader.MatchString(b.Text) {
 			break
 		}
 		lines += count
@@ -92,7 +95,8 @@ func leadingEntries(page []printed) (n int, entries []string) {
 // cutIndex takes an index out of the second half of a code, up to the next heading of its size.
 func cutIndex(all []printed, pages int, r *Report) []printed {
 	from := slices.IndexFunc(all, func(b printed) bool {
-		return b.Kind == pdf.Heading && b.Scale > 1.1 && 2*b.page > pages && indexHeading.MatchString(b.Text)
+		isLarge := b.Kind == pdf.Heading && b.Scale > 1.1
+		return isLarge && 2*b.page > pages && indexHeading.MatchString(b.Text)
 	})
 	if from < 0 {
 		return all
@@ -102,7 +106,8 @@ func cutIndex(all []printed, pages int, r *Report) []printed {
 		b := all[to]
 		isLetter := len(b.Text) <= 4 || indexHeading.MatchString(b.Text)
 		opensPage := b.page > all[to-1].page && b.Scale > 1.1
-		if b.Kind == pdf.Heading && !isLetter && (opensPage || b.Scale >= all[from].Scale) {
+		isPeer := opensPage || b.Scale >= all[from].Scale
+		if b.Kind == pdf.Heading && !isLetter && isPeer {
 			break
 		}
 	}

@@ -12,7 +12,8 @@ import (
 // provisions returns the finished outline.
 func (o *outliner) provisions() []codes.Provision {
 	o.dropContents()
-	if headed := slices.DeleteFunc(slices.Clone(o.nodes), func(n *node) bool { return n.loose }); len(headed) == 1 && o.title == "" {
+	headed := slices.DeleteFunc(slices.Clone(o.nodes), func(n *node) bool { return n.loose })
+	if len(headed) == 1 && o.title == "" {
 		o.title = strings.TrimSpace(headed[0].number + " " + headed[0].heading)
 	}
 	var all []codes.Provision
@@ -91,11 +92,14 @@ func (o *outliner) dropContents() {
 		key, title := number.Key(n.number), number.Key(n.heading)
 		parent := len(kept) > 0 && kept[len(kept)-1].depth > n.depth
 		// An entry may have been taken for a number and a short rule.
-		if len(n.body) == 1 && n.heading == "" && later[key] && later[number.Key(plain(n.body[0].text))] {
+		isShortRule := len(n.body) == 1 && n.heading == ""
+		if isShortRule && later[key] && later[number.Key(plain(n.body[0].text))] {
 			n.heading, n.body = n.body[0].text, nil
 		}
-		switch empty := len(n.body) == 0 && !parent; {
-		case empty && n.kind == division && (n.number != "" || later[title]):
+		empty := len(n.body) == 0 && !parent
+		isListed := n.number != "" || later[title]
+		switch {
+		case empty && n.kind == division && isListed:
 			o.report.source.remove(n.heading)
 		case empty && n.kind != division && later[key]:
 			o.report.skip(skippedContents, n.where)

@@ -17,13 +17,15 @@ func (o *outliner) checkNumbering() {
 	names, series := o.series()
 	var skipped []string
 	for i, name := range names {
-		if m := commentaryNumber.FindStringSubmatch(name); m != nil && series[m[1]] != nil {
+		m := commentaryNumber.FindStringSubmatch(name)
+		if m != nil && series[m[1]] != nil {
 			continue // a commentary has nothing to say of some paragraphs
 		}
 		numbers := slices.Sorted(maps.Keys(series[name]))
 		// An excerpt may start anywhere, and a series of one may be a stray.
 		previous := numbers[0] - 1
-		if i > 0 && name != "" && len(numbers) > 1 && numbers[0] < 100 {
+		isWhole := i > 0 && name != "" && len(numbers) > 1
+		if isWhole && numbers[0] < 100 {
 			previous = 0
 		}
 		for _, n := range numbers {
@@ -51,7 +53,8 @@ func (o *outliner) series() (names []string, series map[string]numbered) {
 	series = map[string]numbered{}
 	for _, n := range o.nodes {
 		c, ok := countOf(n.number)
-		if !ok || n.kind != decimal && (n.kind != labelled || strings.Contains(n.number, "-")) {
+		isCounted := n.kind == decimal || n.kind == labelled && !strings.Contains(n.number, "-")
+		if !ok || !isCounted {
 			continue
 		}
 		if series[c.series] == nil {
@@ -63,7 +66,8 @@ func (o *outliner) series() (names []string, series map[string]numbered) {
 		const widest = 100
 		from, _ := countOf(first)
 		to, ok := countOf(end)
-		if s := series[from.series]; ok && s != nil && from.series == to.series {
+		s := series[from.series]
+		if ok && s != nil && from.series == to.series {
 			for i := range min(to.n-from.n, widest) + 1 {
 				if _, used := s[from.n+i]; !used {
 					s[from.n+i] = nil
@@ -73,11 +77,13 @@ func (o *outliner) series() (names []string, series map[string]numbered) {
 	}
 	for _, n := range o.nodes {
 		// K5.1 stands for K5, and a line such as "0.2-0.4 Deleted" for its range.
-		if i := strings.LastIndexByte(n.number, '.'); i > 0 {
+		i := strings.LastIndexByte(n.number, '.')
+		if i > 0 {
 			account(n.number[:i], n.number[:i])
 		}
 		for _, b := range n.body {
-			if m := numberRange.FindStringSubmatch(plain(b.text[:min(len(b.text), maxHeading)])); m != nil {
+			m := numberRange.FindStringSubmatch(plain(b.text[:min(len(b.text), maxHeading)]))
+			if m != nil {
 				account(m[1], m[2])
 			}
 		}
@@ -88,7 +94,10 @@ func (o *outliner) series() (names []string, series map[string]numbered) {
 // isUnused reports whether a PDF shows that it has no paragraph with some number: the
 // ones before and after start on one page, and the text between them does not hold it.
 func (o *outliner) isUnused(c count, before, after *node) bool {
-	if before == nil || after == nil || before.head == nil || before.where != after.where {
+	if before == nil || after == nil {
+		return false
+	}
+	if !before.printed || before.where != after.where {
 		return false
 	}
 	from, to := slices.Index(o.nodes, before), slices.Index(o.nodes, after)
