@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -37,6 +38,11 @@ func labelByCaption(blocks []*block) {
 	for _, p := range sortedBy(pairs, func(p pair) float32 { return p.distance }) {
 		if !used[p.caption] && p.subject.label == "" {
 			used[p.caption], p.subject.label = true, p.caption.label
+		}
+	}
+	for _, b := range subjects {
+		for _, inner := range b.inner {
+			inner.label = cmp.Or(inner.label, b.label)
 		}
 	}
 }
@@ -76,8 +82,10 @@ func (l *layout) withoutCaption(area box) box {
 		switch reach := 2.5 * row[0].size; {
 		case text.top < area.top+reach && text.bottom < area.middle():
 			area.top = text.bottom + snap
+			return area
 		case text.bottom > area.bottom-reach && text.top > area.middle():
 			area.bottom = text.top - snap
+			return area
 		}
 	}
 	return area

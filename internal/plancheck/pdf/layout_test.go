@@ -217,6 +217,7 @@ func TestNoWordIsLost(t *testing.T) {
 		x, y := rapid.SampledFrom([]float64{40, 72, 76, 172, 176, 272, 320, 376}), rapid.IntRange(4, 30)
 		var content string
 		var words []string
+		used := map[float64]float64{} // the start of the last text on each line
 		for i := range rapid.IntRange(1, 40).Draw(rt, "things") {
 			left, top := x.Draw(rt, "x"), 14*float64(y.Draw(rt, "y"))
 			right, bottom := x.Draw(rt, "x"), 14*float64(y.Draw(rt, "y"))
@@ -230,6 +231,10 @@ func TestNoWordIsLost(t *testing.T) {
 			case 3:
 				content += pdftest.Shade(left, top+4, 200, 14)
 			default:
+				if used[top] > left-200 && used[top] > 0 {
+					continue // PDFium drops letters that are printed twice in one place
+				}
+				used[top] = left
 				word := fmt.Sprintf("%dq%cz", i, 'a'+i%26)
 				text := rapid.SampledFrom([]string{"", "Table 1 A ", "1.2 The ramp rises over the ", "and so on to the next "}).Draw(rt, "text") + word
 				content += pdftest.Text(left, top+float64(i%3), float64(4+kind), text)

@@ -9,8 +9,12 @@ import (
 func (t *tableReader) findSpans() {
 	for i, row := range t.rows {
 		for _, c := range cellsOf(row) {
-			if !t.spanByRules(row, c) && i < t.header-1 {
+			switch {
+			case t.spanByRules(row, c):
+			case i < t.header-1:
 				t.spanOverHeaders(i, c)
+			default:
+				t.spanByCentre(i, c)
 			}
 		}
 	}
@@ -107,6 +111,27 @@ func (t *tableReader) spanOverHeaders(i int, c *cell) {
 	t.widen(row, c, first, end)
 }
 
+// spanByCentre widens words that stand in no one column to the empty ones that they are centred in.
+func (t *tableReader) spanByCentre(i int, c *cell) {
+	isRuled := slices.ContainsFunc(t.down, func(r box) bool { return r.level(c.box) > 0 })
+	if c.first == 0 || isRuled {
+		return
+	}
+	first, end := room(t.rows[i], c)
+	first = max(first, 1)
+	if i > 0 && len(t.ends[i-1].rules) > 0 {
+		above := t.ends[i-1]
+		for first < c.first && !above.covers(t.left(first), t.right(first)) {
+			first++
+		}
+	}
+	isLoose := c.last > c.first || i < t.header && len(cellsOf(t.rows[i])) == 1
+	isCentred := abs((t.left(first)+t.right(end))/2-c.centre()) < 1.5*t.em
+	if isLoose && isCentred {
+		t.widen(t.rows[i], c, first, end)
+	}
+}
+
 // isOpenBelow reports whether nothing closes a column under row i, so that a cell may go on down.
 func (t *tableReader) isOpenBelow(i, column int) bool {
 	end := t.ends[i]
@@ -140,7 +165,7 @@ func (t *tableReader) isOpenBelow(i, column int) bool {
 func (t *tableReader) spanDown(from, to, column int) {
 	rows := t.rows[from:to]
 	cells := cellsOf(t.column(from, to, column))
-	if len(rows) < 2 || len(cells) == 0 || cells[0].first != column {
+	if len(rows) < 2 || len(cells) == 0 || (cells[0].first+cells[0].last)/2 != column {
 		return
 	}
 	c := cells[0]

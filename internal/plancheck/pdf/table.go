@@ -51,8 +51,7 @@ func (l *layout) newTable(runs []*run, area box) *block {
 		t.across = filter(between(l.edges, text.top+t.em/2, text.bottom-t.em/2), inside)
 	}
 	t.down = filter(l.dividers(area), t.divides)
-	// Letters that were turned into outlines are on the page, but not in the cells.
-	t.unsure = count(l.art, func(a art) bool { return area.contains(a.box) && a.height() < 1.2*t.em }) > 12
+	t.unsure = l.hasDrawnText(area, t.em)
 
 	sideways, upright := partition(runs, func(r *run) bool { return r.sideways })
 	pieces := splitPieces(upright)
@@ -63,6 +62,18 @@ func (l *layout) newTable(runs []*run, area box) *block {
 	t.dropEmptyColumns()
 	t.checkCells()
 	return &block{box: area, kind: Table, table: &t.table}
+}
+
+// hasDrawnText reports whether an area has small shapes enough for a word. Letters that
+// were turned into outlines, and ticks that are pictures, are on the page but in no cell.
+func (l *layout) hasDrawnText(area box, em float32) bool {
+	var width float32
+	for _, a := range l.art {
+		if area.contains(a.box) && a.height() < 1.5*em {
+			width += a.width()
+		}
+	}
+	return width > 2.5*em
 }
 
 // divides reports whether a line that runs down divides columns. One that meets

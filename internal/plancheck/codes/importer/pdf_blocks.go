@@ -117,7 +117,7 @@ func (p *printer) addText(b printed, next block) {
 	if len(p.blocks) > 0 {
 		before := &p.blocks[len(p.blocks)-1]
 		switch {
-		case before.float != "" && next.small && p.isJustBelow(b):
+		case before.float != "" && next.small && p.isNoteBelow(b):
 			next.float = before.float // a note on the table
 			next.regions[0].Kind, next.regions[0].Label = kindOf(next.float), next.float
 		case titles(next, *before) && p.isJustBelow(b):
@@ -159,6 +159,11 @@ func titles(title, label block) bool {
 func (p *printer) isJustBelow(b printed) bool {
 	gap := b.Box.Y - (p.last.Box.Y + p.last.Box.H)
 	return b.page == p.last.page && gap > -0.01 && gap < 0.035
+}
+
+// isNoteBelow reports whether a block is near enough to the one before to be a note on it.
+func (p *printer) isNoteBelow(b printed) bool {
+	return p.isJustBelow(b) || b.page == p.last.page && strings.HasPrefix(strings.ToLower(b.Text), "note")
 }
 
 // runsOn reports whether a block carries on the last paragraph, in the next column or past a table.

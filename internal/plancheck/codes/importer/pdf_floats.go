@@ -33,7 +33,7 @@ func (o *outliner) placeFloats() {
 	for i, n := range o.nodes {
 		mentions[i] = map[string]bool{}
 		for _, b := range n.body {
-			if b.float != "" {
+			if b.float != "" || b.small {
 				continue
 			}
 			for _, label := range floatsIn(b.text) {
@@ -41,24 +41,29 @@ func (o *outliner) placeFloats() {
 			}
 		}
 	}
-	home := func(from int, label string) int {
+	home := func(from int, label string) (int, bool) {
 		label = strings.Join(floatsIn(label), "")
 		for d := range reach {
 			for _, i := range []int{from - d, from + d} {
 				if i >= 0 && i < len(o.nodes) && mentions[i][label] {
-					return i
+					return i, true
 				}
 			}
 		}
-		return from
+		return from, false
 	}
 	moved := make([][]block, len(o.nodes))
 	for i, n := range o.nodes {
+		lastPage, lastHome := "", i
 		n.body = slices.DeleteFunc(n.body, func(b block) bool {
 			if b.float == "" {
 				return false
 			}
-			to := home(i, b.float)
+			to, found := home(i, b.float)
+			if !found && b.where == lastPage { // such as a part of the diagram before it
+				to = lastHome
+			}
+			lastPage, lastHome = b.where, to
 			// The paragraphs of a regulation are sections too, so there it stays in its place.
 			if to == i && n.kind == regulated {
 				return false
