@@ -143,15 +143,14 @@ func (d *drawing) isRuledApart(a, b box) bool {
 	return false
 }
 
-// dropUnderlines drops the lines that underline or strike out text, since they divide nothing.
-func (s *sheet) dropUnderlines() {
-	under := map[box]bool{}
-	for _, r := range s.runs {
-		for _, rule := range between(s.across, r.baseline-0.5*r.size, r.baseline+0.25*r.size) {
-			if !r.sideways && rule.left > r.left-0.3*r.size && rule.right < r.right+0.3*r.size {
-				under[rule] = true
-			}
-		}
+// shapes returns the boxes of the lines, shades and art.
+func (d *drawing) shapes() []box {
+	shapes := slices.Concat(d.across, d.down)
+	for _, f := range d.fills {
+		shapes = append(shapes, f.box)
 	}
-	s.across = slices.DeleteFunc(s.across, func(rule box) bool { return under[rule] })
+	for _, a := range d.art {
+		shapes = append(shapes, a.box)
+	}
+	return shapes
 }

@@ -78,6 +78,7 @@ func withDocument[T any](ctx context.Context, data []byte, fn func(*document) (T
 	done := make(chan error, 1)
 	go func() {
 		done <- inSandbox(ctx, data, func(doc *document) (err error) {
+			defer contain(&err)
 			value, err = fn(doc)
 			return err
 		})
@@ -87,6 +88,13 @@ func withDocument[T any](ctx context.Context, data []byte, fn func(*document) (T
 		return value, err
 	case <-ctx.Done():
 		return zero, ctx.Err()
+	}
+}
+
+// contain turns a panic into an error, so that one strange file cannot stop a server.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("a fault in plancheck stopped it from reading this PDF (%v): print it to a new PDF and try that", cause)
 	}
 }
 

@@ -48,9 +48,7 @@ func (s *sheet) joinAtBar(words []word, bar box) bool {
 	}
 	numerator, denominator := spellPart(above), spellPart(below)
 	common := isCommonFraction(numerator, denominator)
-	// Text in the next column may be level with the line too, but is not drawn with it.
-	drawnNear := words[max(0, parts[0]-4):min(len(words), last(parts)+5)]
-	if !common && !slices.ContainsFunc(drawnNear, func(w word) bool { return slices.Contains(beside, w) }) {
+	if !standsOnLine(words, parts, beside, common) {
 		return false
 	}
 	em := max(largest(above).size, largest(below).size)
@@ -74,6 +72,28 @@ func (s *sheet) joinAtBar(words []word, bar box) bool {
 	return true
 }
 
+// standsOnLine reports whether the words at parts make one thing on a line, with the words beside
+// them, and are not figures in two rows with a line between, as in a sum or a form.
+func standsOnLine(words []word, parts []int, beside []word, common bool) bool {
+	first, end := words[parts[0]], words[last(parts)]
+	// Text in the next column may be level with the bar too, but is not drawn with it.
+	drawnNear := words[max(0, parts[0]-4):min(len(words), last(parts)+5)]
+	isHost := func(w word) bool {
+		adjoins := common && w.overlap(first.box) > -cellGap*w.size
+		return adjoins || slices.Contains(drawnNear, w)
+	}
+	if slices.ContainsFunc(beside, isHost) {
+		return true
+	}
+	inRow := func(part word) bool {
+		return count(words, func(w word) bool { return abs(w.baseline-part.baseline) < 0.5 && w.size == part.size }) > 1
+	}
+	// A fraction may have a cell to itself, and so may others in its row.
+	isSmall := slices.ContainsFunc(drawnNear, func(w word) bool { return 0.9*w.size > first.size })
+	drawnTogether := last(parts) == parts[0]+1
+	return common && drawnTogether && (isSmall || !inRow(first) && !inRow(end))
+}
+
 // around returns the words just above a line, just below it, and level with it at its ends.
 func (s *sheet) around(words []word, bar box) (above, below, beside []word) {
 	for i := range words {
@@ -90,7 +110,14 @@ func (s *sheet) around(words []word, bar box) (above, below, beside []word) {
 			beside = append(beside, *w)
 		}
 	}
-	return nearest(above, bar), nearest(below, bar), beside
+	above, below = nearest(above, bar), nearest(below, bar)
+	// A word on the baseline of either is in that one's row.
+	beside = slices.DeleteFunc(beside, func(w word) bool {
+		return slices.ContainsFunc(slices.Concat(above, below), func(part word) bool {
+			return abs(part.baseline-w.baseline) < scriptShift*w.size && part.size > 0.9*w.size
+		})
+	})
+	return above, below, beside
 }
 
 // isBar tells the bar of a fraction from a line between two rows of a table.
@@ -191,4 +218,15 @@ func joinDiagonal(words []word) {
 	f.size = max(slash.size, numerator.size/0.7)
 	slash.text, denominator.text = "", ""
 	*numerator = f
+}
+
+// lowerRadicals puts each root sign on the line of what follows it. TeX hangs the sign from above.
+func lowerRadicals(words []word) []word {
+	for i := range max(0, len(words)-1) {
+		sign, next := &words[i], words[i+1]
+		if sign.text == "√" && sign.grown(next.size).meets(next.box) {
+			sign.top, sign.bottom, sign.baseline, sign.size = next.top, next.bottom, next.baseline, next.size
+		}
+	}
+	return words
 }

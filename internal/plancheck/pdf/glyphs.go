@@ -15,9 +15,10 @@ import (
 type glyph struct {
 	box
 	style
-	char   rune
-	spaced bool // white space comes before it
-	typed  bool // and is in the file, as against guessed by PDFium; known only after a lone character
+	char        rune
+	spaced      bool // white space comes before it
+	afterStruck bool // text that was struck out comes before it
+	typed       bool // and is in the file, as against guessed by PDFium; known only after a lone character
 
 	// unmapped reports that the font changes here to one that does not say which
 	// character this is, so that char is only its code.

@@ -15,14 +15,27 @@ func (t *tableReader) findHeader() {
 	first := t.rows[0]
 	isEquation := func(c *cell) bool { return strings.Contains(line(c.runs).text(), "=") }
 	hasValues := hasFigures(first) || slices.ContainsFunc(cellsOf(first), isEquation)
-	isSetOff := startsBold(first) || len(t.ends[0].rules) > 0
-	if hasValues && !isSetOff {
+	if hasValues && !t.isFirstRowSetOff() {
 		return
 	}
 	t.header = 1
 	for t.header < min(maxHeaderRows, len(t.rows)-1) && t.headerGoesOn() {
 		t.header++
 	}
+}
+
+// isFirstRowSetOff reports whether the first row is unlike the next: in its type, in having
+// a line under it, or in naming a first column of figures.
+func (t *tableReader) isFirstRowSetOff() bool {
+	first, second := t.rows[0], t.rows[1]
+	if startsBold(first) {
+		return true
+	}
+	if len(t.rows) > 2 && len(t.ends[0].rules) > 0 && len(t.ends[1].rules) == 0 {
+		return true
+	}
+	isFigure := func(c *cell) bool { return c != nil && c.isFigure() }
+	return second[0] != nil && (first[0] == nil || !isFigure(first[0]) && isFigure(second[0]))
 }
 
 func startsBold(row []*cell) bool {
@@ -37,13 +50,13 @@ func (t *tableReader) headerGoesOn() bool {
 	if len(cellsOf(row)) == 1 && row[0] != nil {
 		return false // a heading within the body
 	}
-	boldBody := startsBold(last(t.rows)) && startsBold(t.rows[len(t.rows)/2])
-	if startsBold(row) && !boldBody {
-		return true
-	}
 	partlyRuled := len(end.rules) > 0 && !end.covers(t.left(0), t.right(0))
 	if hasFigures(row) && row[0] != nil && !partlyRuled {
 		return false
+	}
+	boldBody := startsBold(last(t.rows)) && startsBold(t.rows[len(t.rows)/2])
+	if startsBold(row) && !boldBody {
+		return true
 	}
 	// Otherwise it must name a column that no row above has named by itself.
 	for i, c := range row {

@@ -98,6 +98,9 @@ func TestWords(t *testing.T) {
 		{"diagonal fraction", whole + small(83.3, 96.5, "1") + at(87, 100, "/") + small(90, 100, "2") + at(97, 100, "in"), "P 33 1/2 in"},
 		{"a square over eight", at(72, 100, "5") + small(77.6, 96.5, "2") + at(81.3, 100, "/8"), "P 5^2/8"},
 		{"formula", at(72, 100, "M =") + at(93, 94, "w L") + at(98, 106, "8") + pdftest.Line(92, 97, 110, 97), "P M = (w L)/(8)"},
+		{"a root", at(72, 100, "V = 2") + "BT /Symbol 10 Tf 97 700 Td (\\326) Tj ET\n" + at(103, 100, "4000"), "P V = 2 √ 4000"},
+		{"struck out", at(72, 100, "The door is 3236 inches wide.") + pdftest.Line(124.2, 97, 135.4, 97), "P The door is 36 inches wide."},
+		{"a line that only crosses", at(72, 100, "815 mm") + pdftest.Line(40, 97, 200, 97), "P 815 mm"},
 		{"ordinal", at(72, 100, "1") + small(77.6, 96.5, "st") + at(86, 100, "floor"), "P 1st floor"},
 		{"letter-spaced", tracked(2.5, "2015 edition"), "P 2015 edition"},
 		{"widely letter-spaced", tracked(6, "BUILDING CODE"), "P BUILDING CODE"},
@@ -152,6 +155,12 @@ func TestTables(t *testing.T) {
 			row(100, "Door", "Clear", "Opening") + row(111, "", "width", "force") + row(127, "Main door to", "815", "22") + row(138, "the lobby") + row(154, "Store", "700", "30") +
 				across(72, 372, 88, 115, 142, 158),
 			"T Door | Clear width | Opening force // Main door to the lobby | 815 | 22 // Store | 700 | 30"},
+		{"a sum", row(100, "Dead", "15") + row(112, "Live", "40") + pdftest.Line(176, 102, 187, 102) + row(124, "Total", "55") + pdftest.Line(176, 114, 187, 114),
+			"T Dead | 15 // Live | 40 // Total | 55"},
+		{"a label on its side",
+			row(100, "Floor", "Door", "Width") + "BT /Regular 10 Tf 0 1 -1 0 100 655 Tm (Ground) Tj ET\n" + row(116, "", "D1", "815") + row(136, "", "D2", "900") +
+				across(72, 372, 88, 104, 142) + across(172, 372, 122) + down(88, 142, 72, 172, 272, 372),
+			"T Floor | Door | Width // Ground | D1 | 815 // Ground | D2 | 900"},
 		{"a bar in a cell", row(100, "Door", "Rating") + row(114, "D1", "60 | 90"), "T Door | Rating // D1 | 60 ¦ 90"},
 		{"notes inside the frame",
 			row(100, "Door", "Width") + row(116, "D1", "815") + at(76, 132, "All widths are clear of the stops.") + across(72, 272, 88, 104, 120, 136) + down(88, 136, 72, 272) + down(88, 120, 172),
@@ -204,6 +213,33 @@ func TestMargins(t *testing.T) {
 	}
 }
 
+// Rows that reach the edge of every page, and mostly say the same, are still a table's.
+func TestLongScheduleHasNoMargins(t *testing.T) {
+	var pages []pdftest.Page
+	for page := range 5 {
+		var content string
+		for i := range 50 {
+			content += row(40+14.5*float64(i), fmt.Sprint("D", 50*page+i), "80", "Yes", "Oak")
+		}
+		pages = append(pages, pdftest.Page{Content: content})
+	}
+	for _, page := range read(t, pages...) {
+		if len(page.Blocks) != 1 || page.Blocks[0].HeaderRows != 0 || strings.Count(page.Text, " | 80 | Yes | Oak\n") != 50 {
+			t.Errorf("page %d:\n%s", page.Number, outline(page))
+		}
+	}
+}
+
+func TestFormsHaveNoMargins(t *testing.T) {
+	var pages []pdftest.Page
+	for i := range 6 {
+		pages = append(pages, pdftest.Page{Content: at(72, 80, fmt.Sprint("Door D10", i)) + row(100, "Clear width:", "32 in") + row(114, "Closer:", "Fitted") + column(72, 130, ramp...)})
+	}
+	if got := outline(read(t, pages...)[2]); strings.Contains("\n"+got, "\nM") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestPageSetSideways(t *testing.T) {
 	content := "q 0 1 -1 0 800 0 cm " + row(300, "Door", "Width") + row(314, "D1", "815") + across(72, 272, 288, 303, 318) + "Q\n"
 	if got := outline(read(t, pdftest.Page{Content: content})[0]); got != "T Door | Width // D1 | 815" {
@@ -230,6 +266,9 @@ func TestNoWordIsLost(t *testing.T) {
 				content += pdftest.Line(left, top, right, bottom)
 			case 3:
 				content += pdftest.Shade(left, top+4, 200, 14)
+			case 4:
+				content += across(36, 372, top-10, top+4, top+18, bottom+4) + down(top-10, bottom+4, 36, 168, 372)
+				content += fmt.Sprintf("BT /Regular 8 Tf 0 1 -1 0 %g %g Tm (UP) Tj ET\n", right-6, 792-bottom)
 			default:
 				if used[top] > left-200 && used[top] > 0 {
 					continue // PDFium drops letters that are printed twice in one place

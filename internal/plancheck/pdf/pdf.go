@@ -37,6 +37,8 @@ type Page struct {
 	// it is a picture with at most a few words stamped on it, or its fonts do
 	// not say which letters they draw. A blank page is not Scanned.
 	Scanned bool
+	// Struck reports that the page has text that is struck through, which Text leaves out.
+	Struck bool
 }
 
 // A Kind says what a [Block] is.
@@ -102,7 +104,8 @@ type Word struct {
 func (w Word) box() box { return box{w.Left, w.Top, w.Right, w.Bottom} }
 
 // Read returns every page of a PDF.
-func Read(ctx context.Context, data []byte) ([]Page, error) {
+func Read(ctx context.Context, data []byte) (pages []Page, err error) {
+	defer contain(&err)
 	sheets, err := readSheets(ctx, data)
 	if err != nil {
 		return nil, err
@@ -117,7 +120,7 @@ func Read(ctx context.Context, data []byte) ([]Page, error) {
 		blocks[i] = s.layOut(body)
 	}
 	reunite(blocks)
-	pages := make([]Page, len(sheets))
+	pages = make([]Page, len(sheets))
 	for i, s := range sheets {
 		pages[i] = s.write(i+1, blocks[i], body)
 	}

@@ -30,6 +30,7 @@ func (t *tableReader) findRows(text []line) {
 		band := count(levels, func(level []box) bool { return level[0].top < l.main().middle() })
 		lines = append(lines, tableLine{t.cells(l), l.main().baseline, band})
 	}
+	lines = sortedBy(lines, func(l tableLine) int { return l.band })
 	bands := chunks(lines, func(band []tableLine, l tableLine) bool { return band[0].band == l.band })
 	usual := settingOf(bands)
 	for i, band := range bands {

@@ -1,6 +1,9 @@
 package pdf
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // An edge is the rows of text at the top or the bottom of one page, from the outside in.
 type edge struct {
@@ -46,14 +49,15 @@ func (v *survey) runningRows(s *sheet, page int, isFoot bool) []*run {
 			break
 		}
 	}
-	if !isFoot && n < len(e.rows) {
-		body := e.rows[n]
-		for n > 0 && v.headsTable(e.rows[n-1], e.rows[n], body) {
-			n--
-		}
+	for body := n; n > 0 && body < len(e.rows) && e.joinsText(n-1, body); {
+		n--
 	}
 	return slices.Concat(e.rows[:n]...)
 }
+
+// measurement matches a figure with a common unit. A row that has one is never taken for
+// a margin, since a review must not pass over it.
+var measurement = regexp.MustCompile(`(?:^|[ (=])\d[\d.,/]* ?(?:[mc]?m|in|inch|inches|ft|feet|k?N|[kM]?Pa|[pk]s[fi]|lbf?|kips?|min|%)(?:$|[ ,.)²^/])`)
 
 // isRunning reports whether row i is part of the running head or foot, which may reach to the row before.
 func (e *edge) isRunning(i int, followsHead bool) bool {
@@ -68,13 +72,14 @@ func (e *edge) isRunning(i int, followsHead bool) bool {
 	}
 	isSmall := func(r *run) bool { return r.size < 1.2*e.body }
 	switch {
-	case slices.ContainsFunc(row, isText):
+	case slices.ContainsFunc(row, isText), measurement.MatchString(line(row).text()):
 		return false
 	case i == 0 && e.isPageNumber():
 		return e.isFoot || e.pages > 1 && isSmall(row[0])
 	case e.depth(i) >= marginDepth:
 		inBlock := count(row, func(r *run) bool { return isSmall(r) && times(r) >= max(3, e.pages/2) })
-		return 2*inBlock >= len(row)
+		varies := slices.ContainsFunc(row, func(r *run) bool { return r.isFigure() && 5*times(r) < 4*e.pages })
+		return 2*inBlock >= len(row) && !varies
 	}
 	return slices.ContainsFunc(row, func(r *run) bool {
 		isArtifact := e.tagged && r.tag == nil && isSmall(r)
@@ -92,16 +97,31 @@ func (e *edge) isPageNumber() bool {
 	return isAlone && e.depth(0) < 0.15 && pageNumber.MatchString(e.rows[0][0].text())
 }
 
-// headsTable reports whether a row is part of the header of a table that goes on from
-// page to page, and so repeats without being a running head. Below it is next, and
-// body is the first row that does not repeat.
-func (v *survey) headsTable(row, next, body []*run) bool {
-	if len(body) < 2 || all(body, (*run).isProse) || abs(next[0].baseline-row[0].baseline) > 2.6*row[0].size {
+// joinsText reports whether row i belongs to the text after all, however it repeats, as a
+// table's header and its last rows do. The text is known to reach to row body.
+func (e *edge) joinsText(i, body int) bool {
+	row, cells := e.rows[i], e.rows[body]
+	pitch := func(i int) float32 { return e.inward(e.rows[i+1][0]) - e.inward(e.rows[i][0]) }
+	reach := 2.6 * row[0].size
+	if body+1 < len(e.rows) && len(e.rows[body+1]) > 1 {
+		reach = max(reach, min(1.1*pitch(body), 5*row[0].size)) // its rows may be tall
+	}
+	if pitch(i) > reach || line(row).main().size > 1.1*e.body {
 		return false
 	}
-	isOver := func(r *run) bool {
-		return slices.ContainsFunc(body, func(cell *run) bool { return r.overlap(cell.box) > -2*r.size && abs(r.size-cell.size) < 1.5 })
+	if len(cells) < 2 || all(cells, (*run).isProse) {
+		// Away from the edge, only a title block is set so close, and a line closes that.
+		area := bounds(row).union(bounds(e.rows[i+1]))
+		return e.depth(i) >= marginDepth && !e.isApart(i) && len(between(e.sheet.across, area.top, area.bottom)) == 0
 	}
-	isWholeHeader := len(row) > 1 || next[0] != body[0]
-	return isWholeHeader && line(row).main().size < 1.1*v.body && 3*count(row, isOver) >= 2*len(row)
+	isOver := func(r *run) bool {
+		return slices.ContainsFunc(cells, func(cell *run) bool { return r.overlap(cell.box) > -2*r.size && abs(r.size-cell.size) < 1.5 })
+	}
+	// Two columns of prose may have a heading each.
+	hasFigures := slices.ContainsFunc(slices.Concat(e.rows[body:min(len(e.rows), body+3)]...), (*run).isFigure)
+	if len(row) == 2 && !hasFigures {
+		return false
+	}
+	isWholeRow := len(row) > 1 || i+1 < body
+	return isWholeRow && 3*count(row, isOver) >= 2*len(row)
 }

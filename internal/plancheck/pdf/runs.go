@@ -21,7 +21,7 @@ func (s *sheet) joinRuns(words []word) []*run {
 	var line style // of the largest word so far in the run
 	follows := func(sofar []word, w word) bool {
 		prev := last(sofar)
-		if len(sofar) == 1 || prev.size > line.size {
+		if len(sofar) == 1 || prev.size > 0.95*line.size { // a scanned line may slope
 			line = prev.style
 		}
 		if prev.turns != w.turns || prev.slanted != w.slanted {
@@ -156,11 +156,21 @@ var ordinals = []string{"st", "nd", "rd", "th", "er", "re", "ère", "ème"}
 func newRun(words []word) *run {
 	r := &run{box: bounds(words), style: largest(words).style, words: make([]word, 0, len(words))}
 	var script string
+	base := r.style
 	for i, w := range words {
 		r.chars += len(w.text)
 		r.bold = r.bold && (w.bold || !strings.ContainsFunc(w.text, isAlnum))
 		was := script
-		script = scriptMark(r.style, w.style)
+		script = scriptMark(base, w.style)
+		// Text recognition gives each word a size and a baseline of its own.
+		standsApart := i > 0 && w.left-words[i-1].right > wordGap*r.size
+		isWord := len(w.text) > 1 && unicode.IsLetter(w.initial())
+		if was == "" && standsApart && isWord {
+			script = ""
+		}
+		if script == "" && w.size > 0.75*r.size {
+			base.baseline = w.baseline
+		}
 		if i == 0 {
 			r.words = append(r.words, w)
 			continue

@@ -15,6 +15,7 @@ import (
 type sheet struct {
 	width, height float32 // as displayed
 	turns         int     // quarter turns clockwise of its text, as displayed
+	struck        bool    // it has text that is struck through
 	scanned       bool
 
 	drawing
@@ -78,7 +79,8 @@ func (d *document) readSheet(index int) (*sheet, error) {
 		return nil, err
 	}
 	s.scanned = s.isScanned(glyphs)
-	s.runs = s.joinRuns(s.joinFractions(splitWords(glyphs)))
+	glyphs = s.dropStruck(glyphs)
+	s.runs = s.joinRuns(lowerRadicals(s.joinFractions(splitWords(glyphs))))
 	s.dropUnderlines()
 	return s, nil
 }

@@ -140,7 +140,8 @@ func (t *tableReader) isOpenBelow(i, column int) bool {
 	}
 	if len(end.rules) > 0 {
 		ruledRows := count(t.ends, func(e rowEnd) bool { return len(e.rules) > 0 })
-		return (i < t.header || ruledRows > 2) && !end.covers(t.left(column), t.right(column))
+		isRuled := ruledRows > 2 || len(t.down) > 0
+		return (i < t.header || isRuled) && !end.covers(t.left(column), t.right(column))
 	}
 	if i < t.header {
 		return true

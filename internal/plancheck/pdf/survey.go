@@ -43,7 +43,7 @@ func (s *sheet) place(r *run) place {
 }
 
 var (
-	wholeNumber = regexp.MustCompile(`\d+`)
+	wholeNumber = regexp.MustCompile(`\b\d+\b`)
 	pageNumber  = regexp.MustCompile(`^(?:[-–—] ?)?(?:(?i:page|p\.) ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:/|of|sur) ?\d{1,4})?(?: ?[-–—])?$`)
 )
 
@@ -65,11 +65,12 @@ func (v *survey) mayRepeat(s *sheet, r *run) bool {
 	return s.depth(r) < blockDepth || v.isAside(s, r)
 }
 
-// isAside reports whether a run is out of the flow of text: turned, huge or in a side margin.
+// isAside reports whether a run is out of the flow of text: huge, in a side margin, or turned along an edge.
 func (v *survey) isAside(s *sheet, r *run) bool {
 	at := s.shown(r.box)
 	atSide := at.right < 0.06*s.width || at.left > 0.94*s.width
-	return r.sideways || r.size > 3*v.body || atSide
+	nearEdge := !box{0, 0, s.width, s.height}.grown(-marginDepth * min(s.width, s.height)).holds(at)
+	return r.sideways && nearEdge || r.size > 3*v.body || atSide
 }
 
 func newSurvey(sheets []*sheet, body float32) *survey {
@@ -85,10 +86,9 @@ func newSurvey(sheets []*sheet, body float32) *survey {
 			v.repeats[key]++
 		}
 		drawn := map[box]bool{}
-		s.dropShapes(func(b box) bool {
+		for _, b := range s.shapes() {
 			drawn[rounded(b)] = true
-			return false
-		})
+		}
 		for b := range drawn {
 			v.shapes[b]++
 		}

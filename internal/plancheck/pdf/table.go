@@ -90,7 +90,7 @@ func labelLines(sideways []*run) []line {
 	var lines []line
 	for _, label := range labels(sideways) {
 		r := label[0].part(label.words())
-		r.baseline = r.middle()
+		r.baseline = r.middle() + 0.3*r.size
 		lines = append(lines, line{r})
 	}
 	return lines

@@ -103,7 +103,7 @@ func isSpace(prev, g glyph, tracking float32, tracked bool) bool {
 	overhangs := prev.char == 'f' || g.char == 'f' || g.char == 'j'
 	inWord := unicode.IsLetter(prev.char) && unicode.IsLower(g.char)
 	kerned := gap < 0.04*g.size && inWord && !overhangs
-	isMarked := g.spaced && !tracked && !kerned
+	isMarked := g.afterStruck || g.spaced && !tracked && !kerned
 	return isMarked || gap > tracking+wordGap*g.size
 }
 

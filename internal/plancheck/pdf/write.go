@@ -15,7 +15,7 @@ type writer struct {
 }
 
 func (s *sheet) write(number int, blocks []*block, body float32) Page {
-	w := &writer{sheet: s, page: Page{Number: number, Width: float64(s.width), Height: float64(s.height), Scanned: s.scanned}}
+	w := &writer{sheet: s, page: Page{Number: number, Width: float64(s.width), Height: float64(s.height), Scanned: s.scanned, Struck: s.struck}}
 	ends := make([]int, len(blocks))
 	for i, b := range blocks {
 		w.page.Blocks = append(w.page.Blocks, w.block(b, body))

@@ -49,6 +49,7 @@ func (b *builder) readPDF(ctx context.Context, data []byte) error {
 		} else if strings.ContainsRune(page.Text, unicode.ReplacementChar) {
 			unreadable = append(unreadable, strconv.Itoa(page.Number))
 		}
+		b.notes.struck = b.notes.struck || page.Struck
 		for _, block := range page.Blocks {
 			b.addBlock(page, block)
 		}
@@ -115,6 +116,7 @@ func (b *builder) addRows(page int, table pdf.Block) {
 	}
 }
 
+// countColumns counts bars, since a row that ends in an empty cell has lost its last space.
 func countColumns(row string) int { return 1 + strings.Count(row, "|") }
 
 // rowEndingPage returns the last passage so far, margins aside, if it is a row on the given page.

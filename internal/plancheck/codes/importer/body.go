@@ -41,7 +41,7 @@ func (o *outliner) add(b block) {
 		o.report.source.remove(text)
 		return
 	}
-	if len(o.open) == 0 && len(text) < 40 && contentsHeading.MatchString(text) {
+	if len(o.open) == 0 && contentsHeading.MatchString(text) {
 		return // its entries were skipped
 	}
 	n := o.holder()

@@ -72,7 +72,10 @@ func (o *outliner) checkContents(entries []string, blocks []block) {
 	for _, entry := range entries[:min(len(entries), maxEntries)] {
 		found := false
 		switch s := parseStart(block{kind: heading, text: entry}); s.kind {
-		case none, bare, division:
+		case division:
+			title := strings.TrimPrefix(entry, s.number)
+			found = numbers[number.Key(s.number)] || len(stems(title)) > 0 && isWorded(title) && !o.hasDivisionsLike(s)
+		case none, bare:
 			found = isWorded(entry) || indexHeading.MatchString(entry)
 		default:
 			// A list of tables or figures has numbers of its own.
@@ -86,6 +89,15 @@ func (o *outliner) checkContents(entries []string, blocks []block) {
 }
 
 const maxEntries = 3000
+
+// hasDivisionsLike reports whether the code has divisions with the label of s, such as "Chapter".
+func (o *outliner) hasDivisionsLike(s start) bool {
+	label, _, _ := strings.Cut(s.number, " ")
+	return slices.ContainsFunc(o.nodes, func(n *node) bool {
+		word, _, _ := strings.Cut(n.number, " ")
+		return n.kind == division && strings.EqualFold(word, label)
+	})
+}
 
 // hasFloat reports whether a table or diagram has a number.
 func (o *outliner) hasFloat(number string) bool {

@@ -35,6 +35,9 @@ func TestGaps(t *testing.T) {
 		{"an excerpt", "4.7 Keep it level.\n4.8 Keep it dry.", nil},
 		{"skipped", "1.1 Keep it level.\n1.3 Keep it dry.\n2.3 Brace it well.\n2.4 Paint it red.", []string{"the numbering skips 1.2, 2.1 to 2.2"}},
 		{"deleted", "1.1 Keep it level.\n\n1.2-1.4 Deleted.\n\n1.5 Keep it dry.", nil},
+		{"by tens", "15.4.010 Keep it level.\n15.4.020 Keep it dry.\n15.4.025 Brace it well.", nil},
+		{"a chapter short", "Chapter 1 Floor rules ..... 2\nChapter 2 Wall rules ..... 3\n\nChapter 1: Floor rules\n\n1.1 Keep it level.",
+			[]string{"its contents list “Chapter 2 Wall rules”, which the import did not find"}},
 		{"a law", "§ 12.1 Floors.\nKeep them level.\n§ 12.10 Walls.\nBrace them.", nil},
 		{"cut short", "1.1 Floors ........ 2\n1.2 Walls ........ 3\n\n1.1 Floors. Keep them level.", []string{"its contents list “1.2 Walls”, which the import did not find"}},
 	} {

@@ -111,7 +111,17 @@ func dropMentions(blocks []block, starts []start) {
 	}
 	most := map[id]int{}
 	labelsAreMarked := slices.ContainsFunc(starts, func(s start) bool { return s.marked && (s.kind == labelled || s.kind == division) })
+	numbered, marked := map[string]int{}, map[string]int{} // by form
+	markedSeries := map[string]bool{}
 	for i, s := range starts {
+		if s.kind == decimal {
+			numbered[formOf(s.number)]++
+		}
+		if s.kind == decimal && s.marked {
+			c, _ := countOf(s.number)
+			marked[formOf(s.number)]++
+			markedSeries[c.series] = true
+		}
 		key := id{s.kind, s.number}
 		most[key] = max(most[key], prominence(i))
 	}
@@ -121,7 +131,11 @@ func dropMentions(blocks []block, starts []start) {
 		hasLabel := s.kind == labelled || s.kind == annex || s.kind == division
 		shouldBeMarked := best > 0 || labelsAreMarked
 		isReference := hasLabel && !s.marked && shouldBeMarked
-		if s.printed && (isOverview || isReference) {
+		// An item such as "2.1." in a list is plain, where the code's own numbers are bold.
+		c, _ := countOf(s.number)
+		isForeign := best > 0 || 2*marked[formOf(s.number)] > numbered[formOf(s.number)] && !markedSeries[c.series]
+		isItem := s.kind == decimal && !s.marked && isForeign
+		if s.printed && (isOverview || isReference || isItem) {
 			starts[i] = start{}
 			blocks[i].kind = prose
 		}

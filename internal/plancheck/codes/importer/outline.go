@@ -189,7 +189,7 @@ func (p *node) contains(n *node) bool {
 	case p.loose:
 		return false
 	case p.kind == division:
-		if n.kind == annex && n.level == 0 {
+		if n.kind == annex && (n.level == 0 || n.printed) {
 			return p.heading == "Annexes"
 		}
 		return n.level == 0 || p.level > 0 && p.level < n.level

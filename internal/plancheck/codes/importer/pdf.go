@@ -67,6 +67,9 @@ func gather(pages []pdf.Page, r *Report) []printed {
 		if len(blocks) < len(page.Blocks) {
 			r.skip("the running heads and page numbers of pages", "")
 		}
+		if page.Struck {
+			r.skip(skippedStruck, pageName(page.Number))
+		}
 		isDiagram := slices.ContainsFunc(blocks, func(b pdf.Block) bool { return b.Kind == pdf.Figure && b.Label != "" })
 		switch {
 		case page.Scanned && !isDiagram:

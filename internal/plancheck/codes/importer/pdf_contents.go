@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/plancheck/codes/internal/number"
 	"github.com/tenon/tenon/internal/plancheck/pdf"
 )
 
@@ -12,7 +13,7 @@ import (
 // search would find every subject in them.
 
 var (
-	contentsHeading = regexp.MustCompile(`(?i)^(?:(?:table of )?contents|list of (?:tables|figures|diagrams)|sommaire|table des matières)\b`)
+	contentsHeading = regexp.MustCompile(`(?i)^(?:(?:table of )?contents|list of (?:tables|figures|diagrams)|sommaire|table des matières)(?: \(?(?:page|cont\w*\.?|suite)\)?)?:?$`)
 	indexHeading    = regexp.MustCompile(`(?i)^(?:subject |alphabetical )?index(?: alphabétique)?$`)
 	contentsEntry   = regexp.MustCompile(`^(.*\pL.*?)(?:\s*(?:\.\s?){3,}[ |]*|[ |]+)(?:\d{1,4}|[ivx]{1,5}|[A-Z\d]{1,2}-\d{1,3})[ |]*$`)
 	leader          = regexp.MustCompile(`(?:\.\s?){4,}[ |]*\w{1,5}[ |]*$`)
@@ -38,19 +39,37 @@ func entriesOf(b printed) (titles []string, lines int) {
 func cutContents(all []printed, pages int, r *Report) (rest []printed, entries []string) {
 	for len(all) > 0 {
 		b := all[0]
-		isHeaded := len(b.Text) < 40 && contentsHeading.MatchString(b.Text)
+		isHeaded := b.Kind != pdf.Table && contentsHeading.MatchString(b.Text)
 		n, titles := 0, []string(nil)
 		if isHeaded || b.page <= 2+pages/5 && leader.MatchString(b.Text) {
 			n, titles = contentsLength(all)
 		}
-		if len(titles) < 3 {
-			rest, all = append(rest, b), all[1:]
+		if len(titles) < 3 || !isHeaded && !areHeadings(titles, all[n:]) {
+			n = max(n, 1)
+			rest, all = append(rest, all[:n]...), all[n:]
 			continue
 		}
 		r.skip("tables of contents", pageName(b.page))
 		entries, all = append(entries, titles...), all[n:]
 	}
 	return rest, entries
+}
+
+// areHeadings reports whether a good part of titles start later blocks. A list of loads has dots too.
+func areHeadings(titles []string, later []printed) bool {
+	const opening = 24 // bytes
+	key := func(text string) string {
+		text = number.Words(text[:min(len(text), 3*opening)])
+		return text[:min(len(text), opening)]
+	}
+	starts := map[string]bool{}
+	for _, b := range later {
+		if b.Bold > 0 || b.Kind == pdf.Heading || numberLike.MatchString(b.Text) {
+			starts[key(b.Text)], starts[key(b.Text[:b.Bold])] = true, true
+		}
+	}
+	found := slices.DeleteFunc(slices.Clone(titles), func(title string) bool { return !starts[key(title)] })
+	return 3*len(found) >= len(titles)
 }
 
 // contentsLength returns how many of blocks are a table of contents, and its entries.
@@ -108,6 +127,13 @@ func cutIndex(all []printed, pages int, r *Report) []printed {
 		opensPage := b.page > all[to-1].page && b.Scale > 1.1
 		isPeer := opensPage || b.Scale >= all[from].Scale
 		if b.Kind == pdf.Heading && !isLetter && isPeer {
+			break
+		}
+		// An entry is no sentence, and has no appendix's or chapter's label for a heading.
+		kind := parseStart(block{text: emphasised(b)}).kind
+		opensPart := b.Bold > 0 && (kind == annex || kind == division)
+		isProse := len(b.Text) > 200 && strings.HasSuffix(b.Text, ".") && verb.MatchString(b.Text)
+		if opensPart || isProse {
 			break
 		}
 	}

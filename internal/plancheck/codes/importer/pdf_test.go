@@ -135,3 +135,23 @@ func TestPDFCommentaryBesideTheCode(t *testing.T) {
 		t.Errorf("got %+v", doc.Provisions)
 	}
 }
+
+func TestPDFTakesNoRuleForSomethingElse(t *testing.T) {
+	doc, _ := parsePDF(t,
+		page(1, "1.1*Floors should carry these loads:", "Offices ........ 50\nShops ........ 75\nStores ........ 125",
+			"1.2*Rails are not needed in these places:", "2. In a shed, if:", "2.1. Only its owner has a key.",
+			"#Contents of stores", "Goods\tHeight\nHay\t2\nOil\t3\nWood\t4"),
+		page(2, "2.1*Walls should be braced."),
+		page(3, "#Index", "Floors, 1.1\nWalls, 2.1"),
+		page(4, "ANNEX A*", "A.1*Timber should be dry."))
+	checkOutline(t, doc, `
+1.1 {} Floors should carry these loads: Offices ........ 50 Shops ........ 75 Stores ........ 125
+1.2 {} Rails are not needed in these places: 2. In a shed, if: 2.1. Only its owner has a key.
+Contents of stores {} | Goods | Height | | Hay | 2 | | Oil | 3 | | Wood | 4 |
+>2.1 {Contents of stores} Walls should be braced.
+ANNEX A {}
+>A.1 {} Timber should be dry.`)
+	if doc.Gaps != nil {
+		t.Errorf("gaps: %q", doc.Gaps)
+	}
+}

@@ -16,34 +16,45 @@ type numbered map[int]*node
 func (o *outliner) checkNumbering() {
 	names, series := o.series()
 	var skipped []string
+	isTop := func(name string) bool { return name == "" || strings.HasSuffix(name, " ") }
+	first := slices.IndexFunc(names, func(name string) bool { return !isTop(name) })
 	for i, name := range names {
 		m := commentaryNumber.FindStringSubmatch(name)
 		if m != nil && series[m[1]] != nil {
 			continue // a commentary has nothing to say of some paragraphs
 		}
 		numbers := slices.Sorted(maps.Keys(series[name]))
+		if goesByTens(numbers) {
+			continue
+		}
 		// An excerpt may start anywhere, and a series of one may be a stray.
 		previous := numbers[0] - 1
-		isWhole := i > 0 && name != "" && len(numbers) > 1
+		isWhole := i > first && !isTop(name) && len(numbers) > 1
 		if isWhole && numbers[0] < 100 {
 			previous = 0
 		}
 		for _, n := range numbers {
-			first, end := count{name, previous + 1}, count{name, n - 1}
+			from, end := count{name, previous + 1}, count{name, n - 1}
 			opensChapter := n >= 100 && n%100 <= 1
 			switch {
-			case end.n < first.n || opensChapter:
-			case end != first:
-				skipped = append(skipped, first.String()+" to "+end.String())
-			case o.isUnused(first, series[name][previous], series[name][n]):
-				o.report.warn("numbers that the publisher has left out", first.String())
+			case end.n < from.n || opensChapter:
+			case end != from:
+				skipped = append(skipped, from.String()+" to "+end.String())
+			case o.isUnused(from, series[name][previous], series[name][n]):
+				o.report.warn("numbers that the publisher has left out", from.String())
 			default:
-				skipped = append(skipped, first.String())
+				skipped = append(skipped, from.String())
 			}
 			previous = n
 		}
 	}
 	o.report.gap("the numbering skips %s", skipped)
+}
+
+// goesByTens reports whether a series leaves room between its numbers, as 010, 020, 025, 030 does.
+func goesByTens(numbers []int) bool {
+	round := slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return n%5 != 0 })
+	return len(round) > 1 && 3*len(round) >= 2*len(numbers)
 }
 
 var numberRange = regexp.MustCompile(`^(\w+(?:\.\w+)*) ?(?:[-–]|to|through) ?(\w+(?:\.\w+)*)`)
@@ -54,7 +65,8 @@ func (o *outliner) series() (names []string, series map[string]numbered) {
 	for _, n := range o.nodes {
 		c, ok := countOf(n.number)
 		isCounted := n.kind == decimal || n.kind == labelled && !strings.Contains(n.number, "-")
-		if !ok || !isCounted {
+		isChapter := n.kind == division && n.printed && strings.EqualFold(c.series, "Chapter ")
+		if !ok || !isCounted && !isChapter {
 			continue
 		}
 		if series[c.series] == nil {

@@ -16,6 +16,7 @@ import (
 const (
 	skippedContents = "entries in a table of contents"
 	skippedFigures  = "figures, which may hold limits that the text does not"
+	skippedStruck   = "text that is struck through"
 	unclosed        = "tables, figures or notes with no closing tag, read as text"
 )
 
@@ -41,7 +42,7 @@ func readText(text string, r *Report) (codes.Document, error) {
 		return codes.Document{}, err
 	}
 	for _, n := range parsed.Struck {
-		r.skip("text that is struck through", lineName(n))
+		r.skip(skippedStruck, lineName(n))
 	}
 	for _, n := range parsed.Unclosed {
 		r.warn(unclosed, lineName(n))

@@ -54,7 +54,7 @@ func file(trailer string, pages []Page) []byte {
 	for _, p := range pages {
 		kids = append(kids, fmt.Sprintf("%d 0 R", len(objects)+1))
 		objects = append(objects,
-			fmt.Sprintf("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents %d 0 R /Resources << /Font << /Regular 3 0 R /Bold 4 0 R >> >> %s >>", len(objects)+2, p.Entries),
+			fmt.Sprintf("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents %d 0 R /Resources << /Font << /Regular 3 0 R /Bold 4 0 R /Symbol << /Type /Font /Subtype /Type1 /BaseFont /Symbol >> >> >> %s >>", len(objects)+2, p.Entries),
 			fmt.Sprintf("<< /Length %d >>\nstream\n%s\nendstream", len(p.Content), p.Content))
 	}
 	objects[1] = fmt.Sprintf("<< /Type /Pages /Count %d /Kids [%s] >>", len(pages), strings.Join(kids, " "))
