@@ -33,7 +33,8 @@ const (
 	// a PDF whose two columns it took for a table, a DOCX with form fields, and Markdown.
 	// Each has a finished review, and one that stopped in its second part.
 	firstReadings = "testdata/format-1-readings.zip"
-	// The same in format 2, against a PDF code that has regions and a gap.
+	// The same in format 2, and a PDF with a drawing and a table, against a PDF code
+	// that has a diagram, a table and a gap.
 	format2 = "testdata/format-2.zip"
 )
 
@@ -302,7 +303,7 @@ func TestPartThatWasSkippedKeepsLaterFindingsInPlace(t *testing.T) {
 
 func TestFrozenPDFCodeKeepsItsPagesAndGaps(t *testing.T) {
 	dir, reviews := unzip(t, format2)
-	const gap = "the numbering skips 404.2.1 to 404.2.2"
+	const gap = "the numbering skips 404.2.5 to 404.2.8"
 	for _, args := range []string{"code list", "code show named 404.2.3", "code search named door", "code search named zzz", "show " + reviews[0].ID} {
 		text, err := execute(t, dir, args)
 		must(t, err)
@@ -312,19 +313,38 @@ func TestFrozenPDFCodeKeepsItsPagesAndGaps(t *testing.T) {
 			t.Errorf("%s printed %s%s", args, text, asJSON)
 		}
 	}
-	if _, err := execute(t, dir, "code show named 404.2.1"); err == nil || !strings.Contains(err.Error(), gap) {
+	if _, err := execute(t, dir, "code show named 404.2.5"); err == nil || !strings.Contains(err.Error(), gap) {
 		t.Errorf("a missing section: %v", err)
 	}
-	if text, err := execute(t, dir, "code show named Diagram 1"); !strings.Contains(text, "§ 404.2.3") || !strings.Contains(text, "Printed on page 1") {
-		t.Errorf("%v: %s", err, text)
+	for caption, section := range map[string]string{"Diagram 1": "§ 404.2.3", "Table 1": "§ 404.2.4"} {
+		text, err := execute(t, dir, "code show named "+caption)
+		if !strings.Contains(text, section) || !strings.Contains(text, "Printed on page 1") {
+			t.Errorf("%v: %s", err, text)
+		}
 	}
 	svc := service(t, dir)
 	r, err := svc.Load(t.Context(), reviews[0].ID)
 	must(t, err)
 	cited := r.Findings[0].Citation
-	if len(cited.Regions) != 2 || cited.Regions[1].Rect != (pdf.Rect{X: 0.1, Y: 0.28, W: 0.4, H: 0.09}) {
+	if len(cited.Regions) != 2 || cited.Regions[1].Rect != (pdf.Rect{X: 0.1176, Y: 0.2516, W: 0.4388, H: 0.1872}) {
 		t.Fatalf("the finding's regions are %+v", cited.Regions)
 	}
 	_, err = svc.Library().Draw(t.Context(), cited.PDF, 1, cited.Regions[1].Rect)
+	must(t, err)
+}
+
+func TestFrozenPDFReportKeepsItsFigureAndTable(t *testing.T) {
+	dir, reviews := unzip(t, format2)
+	plan := reviews[slices.IndexFunc(reviews, func(r frozenReview) bool { return r.Report == "plan.pdf" })]
+	doc, err := service(t, dir).Document(t.Context(), plan.ID)
+	must(t, err)
+	figure, row := doc.Passages[2], doc.Passages[5]
+	if figure.Kind != report.Figure || figure.Area != (pdf.Rect{X: 0.1626, Y: 0.1759, W: 0.3938, H: 0.153}) {
+		t.Errorf("the figure is %+v", figure)
+	}
+	if row.Header != "Door | Width (in) | Height (in)" || row.Table != 1 || row.Row != 2 {
+		t.Errorf("the row is %+v", row)
+	}
+	_, err = doc.Image(t.Context(), figure.Index)
 	must(t, err)
 }
