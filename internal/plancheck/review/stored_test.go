@@ -45,6 +45,16 @@ func TestDamagedTextIsNamed(t *testing.T) {
 	check(t, f.Delete(t.Context(), id))
 }
 
+func TestHeaderOfTwoRowsIsNotListedAsUnchecked(t *testing.T) {
+	const table = `<table><tr><th rowspan=2>Stair<th colspan=2>Rise<tr><th>Least<th>Most
+<tr><td>S1<td>150<td>220<tr><td>S2<td>150<td>190</table>`
+	f := open(t, t.TempDir())
+	r := f.run(f.create(review.Request{Name: "a.md", Data: []byte(table)}), tenontest.NewServer(t, doors))
+	if len(r.Unchecked) != 2 || r.Unchecked[0].Text != "S1 | 150 | 220" {
+		t.Errorf("not checked: %+v", r.Unchecked)
+	}
+}
+
 func TestFiguresAndDoubtfulRowsAreSaidToBeSo(t *testing.T) {
 	f := open(t, t.TempDir())
 	id := f.create(review.Request{Name: "a.md", Data: []byte("Door 1 opens 30 in clear.\n\n| Door | Width |\n|---|---|\n| 2 | 32 |\n| 3 | 34 |\n")})

@@ -57,15 +57,16 @@ func unchecked(doc *report.Document, findings []Finding) []Passage {
 	return list
 }
 
-// namesColumns reports whether the first of passages is a row of its table's header.
+// namesColumns reports whether the first of passages is a row of its table's header,
+// which shows in a header that the rows below it have and it has not.
 func namesColumns(passages []report.Passage) bool {
 	const mostRows = 5 // in a header
 	first := passages[0]
-	if first.Kind != report.Row || first.Header != "" {
+	if first.Kind != report.Row || first.Row > mostRows {
 		return false
 	}
 	return slices.ContainsFunc(passages[1:min(len(passages), 1+mostRows)], func(p report.Passage) bool {
-		return p.Kind == report.Row && p.Table == first.Table && p.Header != ""
+		return p.Kind == report.Row && p.Table == first.Table && p.Header != "" && p.Header != first.Header
 	})
 }
 
