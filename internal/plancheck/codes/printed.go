@@ -47,8 +47,12 @@ func (l *Library) Draw(ctx context.Context, file string, page int, area pdf.Rect
 }
 
 func onPage(r pdf.Rect) bool {
-	const edge = 1.001 // with room for rounding
-	return r.X >= 0 && r.Y >= 0 && r.W > 0 && r.H > 0 && r.X+r.W <= edge && r.Y+r.H <= edge
+	const (
+		edge     = 1.001 // with room for rounding
+		thinnest = 0.001 // a thinner strip may be less than a pixel across
+	)
+	fits := func(start, length float64) bool { return start >= 0 && length >= thinnest && start+length <= edge }
+	return fits(r.X, r.W) && fits(r.Y, r.H)
 }
 
 type keptFile struct {

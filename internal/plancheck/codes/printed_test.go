@@ -142,6 +142,7 @@ func TestDrawsOnlyTheEditionThatWasCited(t *testing.T) {
 	}
 	refuses("past the last page", 5, pdf.WholePage)
 	refuses("off the page", 1, pdf.Rect{X: 0.5, W: 9, H: 1})
+	refuses("a sliver", 1, pdf.Rect{W: 1e-9, H: 1})
 	add(t, open(t, dir), "g", guidance("Second edition"))
 	refuses("replaced", 1, pdf.WholePage)
 
