@@ -43,7 +43,7 @@ func newMatcher(d *Document) *matcher {
 		for len(m.pages) <= p.Page {
 			m.pages = append(m.pages, len(m.tokens))
 		}
-		for _, at := range tokenPattern.FindAllStringIndex(p.Text, -1) {
+		for _, at := range tokenPattern.FindAllStringIndex(blankMarks(p.Text), -1) {
 			text := p.Text[at[0]:at[1]]
 			id, known := m.ids[text]
 			if !known {

@@ -43,10 +43,18 @@ func hasContent(p Passage) bool {
 	return p.Kind == Figure || !isBlank(unreadMark.ReplaceAllString(p.Text, ""))
 }
 
+// blankMarks returns text with spaces in place of the marks, which are not the report's words.
+func blankMarks(text string) string {
+	return unreadMark.ReplaceAllStringFunc(text, func(mark string) string { return strings.Repeat(" ", len(mark)) })
+}
+
+// aboutMark starts the last sentence of a warning, which says how the text marks what was not read.
+const aboutMark = " The text has "
+
 func (n *notes) warnings() []string {
 	var list []string
 	for _, u := range n.unread {
-		list = append(list, fmt.Sprintf("Not read: %s (%d). The text has “[%s not read]” in its place.", u.description, u.count, u.thing))
+		list = append(list, fmt.Sprintf("Not read: %s (%d).%s“[%s not read]” in its place.", u.description, u.count, aboutMark, u.thing))
 	}
 	if n.tracked {
 		list = append(list, "The report has tracked changes. It was read with all of them accepted.")

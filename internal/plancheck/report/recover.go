@@ -20,8 +20,13 @@ type Recovery struct {
 
 // NewRecovery starts from today's reading.
 func NewRecovery(today *Document) *Recovery {
+	var warnings []string
+	for _, warning := range today.Warnings {
+		warning, _, _ = strings.Cut(warning, aboutMark) // the earlier text has no marks
+		warnings = append(warnings, warning)
+	}
 	return &Recovery{today: newMatcher(today), built: storedText{
-		Name: today.Name, Format: today.Format, Pages: slices.Clone(today.Pages), Warnings: slices.Clone(today.Warnings),
+		Name: today.Name, Format: today.Format, Pages: slices.Clone(today.Pages), Warnings: warnings,
 		Words: make([][]pdf.Word, len(today.Pages)),
 	}}
 }

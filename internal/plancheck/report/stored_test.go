@@ -122,3 +122,15 @@ func TestRecoveryIsNotMisledByAWatermark(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsStillNotReadWasNotMissed(t *testing.T) {
+	recovery := report.NewRecovery(read(t, "a.md", "The door is 30 in wide.\n\n![](plan.png)\n"))
+	missed := recovery.Restore([]report.Passage{{Text: "The door is 30 in wide."}})
+	doc, err := recovery.Document(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(missed) != 0 || len(doc.Warnings) != 1 || strings.Contains(doc.Warnings[0], "in its place") {
+		t.Errorf("missed %+v, and warns of %q", missed, doc.Warnings)
+	}
+}
