@@ -155,6 +155,9 @@ func TestTables(t *testing.T) {
 			row(100, "Door", "Clear", "Opening") + row(111, "", "width", "force") + row(127, "Main door to", "815", "22") + row(138, "the lobby") + row(154, "Store", "700", "30") +
 				across(72, 372, 88, 115, 142, 158),
 			"T Door | Clear width | Opening force // Main door to the lobby | 815 | 22 // Store | 700 | 30"},
+		{"labels over groups of rows",
+			row(100, "Part", "Case", "Limit") + row(114, "Stair", "Wet", "12") + row(128, "", "Dry", "49") + row(142, "Ramp", "Wet", "67") + row(156, "", "Dry", "34"),
+			"T Part | Case | Limit // Stair | Wet | 12 // Stair | Dry | 49 // Ramp | Wet | 67 // Ramp | Dry | 34"},
 		{"a sum", row(100, "Dead", "15") + row(112, "Live", "40") + pdftest.Line(176, 102, 187, 102) + row(124, "Total", "55") + pdftest.Line(176, 114, 187, 114),
 			"T Dead | 15 // Live | 40 // Total | 55"},
 		{"a label on its side",

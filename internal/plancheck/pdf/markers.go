@@ -10,7 +10,7 @@ import (
 var (
 	// bullet matches what starts an item of a list, and number what numbers a paragraph.
 	bullet = regexp.MustCompile(`^(?:[•◦▪■□●○·*–—−\x{FFFD}\p{Co}-]|[(\[]?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{2,4})[.)\]°]P?)$`)
-	number = regexp.MustCompile(`^(?:§ ?|\pL+\.? )?(?:[A-Z]{0,3}[.-]?\d{1,4}(?:[.-]?[A-Z]\d{0,3}|[.-]\d{1,4})*[a-z]?(?:\(\w+\))*[.:]?|[a-z]|NOTE|Note:?)$`)
+	number = regexp.MustCompile(`^(?:§ ?|\pL+\.? )?(?:[A-Z]{0,3}[.-]?\d{1,4}(?:[.-]?[A-Z]\d{0,3}|[.-]\d{1,4})*[a-z]?(?:\(\w+\))*[.:*]?|[a-z]|NOTE|Note:?)$`)
 
 	caption = regexp.MustCompile(`^((?i:table|tableau|diagram|figure|fig\.|chart|photo|schéma) (?:[A-Z]{0,3}[.-]?\d+(?:[.–-]?[A-Z]\d*\b|[.–-]\d+|[a-z]\b)*(?:\.?\(\w+\))*|[A-Za-z]\b|[IVX]+\b))(?:[\s:.–—-]+[\p{Lu}(‘“]|[:.–—-]? \d|[.:]?$)`)
 )

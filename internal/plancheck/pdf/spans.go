@@ -28,6 +28,7 @@ func (t *tableReader) findSpans() {
 			}
 		}
 	}
+	t.spanGroupLabels()
 }
 
 func (t *tableReader) widen(row []*cell, c *cell, first, end int) {
@@ -236,5 +237,27 @@ func (t *tableReader) spanCentredLabels() {
 	}
 	for i, c := range labels[:from] {
 		body[i][0] = c
+	}
+}
+
+// spanGroupLabels gives each label in the first column the rows under it that have none. One
+// such row may only lack its label, so it takes several groups, with nothing else missing there.
+func (t *tableReader) spanGroupLabels() {
+	if len(t.borders) < 2 || len(t.down) > 0 {
+		return
+	}
+	unlabelled := func(row []*cell) bool { return row[0] == nil && row[1] != nil && !row[1].isFigure() }
+	groups := chunks(t.rows[t.header:], func(_ [][]*cell, row []*cell) bool { return unlabelled(row) })
+	groups = filter(groups, func(rows [][]*cell) bool {
+		label := rows[0][0]
+		return len(rows) > 1 && label != nil && label.last == 0
+	})
+	if len(groups) < 2 {
+		return
+	}
+	for _, rows := range groups {
+		for _, row := range rows {
+			row[0] = rows[0][0]
+		}
 	}
 }

@@ -46,3 +46,8 @@ func TestGaps(t *testing.T) {
 		}
 	}
 }
+
+func TestNumbersWithMarks(t *testing.T) {
+	doc, _ := parse(t, "code.txt", "7.1.1* Exits shall be lit.\n\nSCHEDULE “A” FEES\n\nA permit costs 40 dollars.")
+	checkOutline(t, doc, "7.1.1 {} Exits shall be lit.\nSCHEDULE A {FEES} A permit costs 40 dollars.")
+}

@@ -41,17 +41,19 @@ const (
 )
 
 var (
-	decimalStart   = regexp.MustCompile(`^((?:[A-Z]{1,3}[-.]?)?\d{1,4}[A-Z]?(?:\.\d{1,3}[a-fA-F]?){1,9}|[A-Z]{1,3}[-.]\d{1,4})` + separator + `(.*)`)
+	decimalStart   = regexp.MustCompile(`^((?:[A-Z]{1,3}[-.]?)?\d{1,4}[A-Z]?(?:\.\d{1,3}[a-fA-F]?){1,9}|[A-Z]{1,3}[-.]\d{1,4})[*†]?` + separator + `(.*)`)
 	bareStart      = regexp.MustCompile(`^([A-Z]?\d{1,4})` + separator + `(.+)`)
 	labelledStart  = regexp.MustCompile(`^(?:Section|SECTION|Sec\.|Clause|Rule|Regulation|(?:The )?Requirement) ([A-Z]{0,2}\d+[A-Z]?(?:[.-]\d+)*)` + separator + `(.*)`)
 	regulatedStart = regexp.MustCompile(`^(?:(?:\d+ C\.?F\.?R\.? )?§§? ?|\d+ C\.?F\.?R\.? )(\d+[a-z]?(?:[.-]\d+[a-z]?)*)(?: ?[–—-] ?\d+\.\d+)?` + separator + `(.*)`)
 	articleStart   = regexp.MustCompile(`^(?:Article|ARTICLE|Art\.) ((?:\*{0,2}(?:[LRDA]O?[.* ]*|[A-Z]{1,4} ?))?(?:\d+(?:er)?(?:[-.]\d+)*|premier|[IVX]+)(?: (?:bis|ter|quater|quinquies|sexies))?(?: [A-Z]$)?)(?:\.?$|\.?\s*[:–—]\s*(.*)|\.?\s+-\s*(.*)|\.?\s+(\p{Lu}.*))`)
-	annexStart     = regexp.MustCompile(`^(?:Article (Annexe\b.{0,80})$|((?i:appendix|annexe?|schedule)(?: [A-Z\d]{1,4}\b)?(?: to [^:–—]{1,80})?)` + separator + `(.*))`)
+	annexStart     = regexp.MustCompile(`^(?:Article (Annexe\b.{0,80})$|((?i:appendix|annexe?|schedule)(?: [A-Z\d]{1,4}\b| [“"][A-Z\d]{1,4}[”"])?(?: to [^:–—]{1,80})?)` + separator + `(.*))`)
 	divisionStart  = regexp.MustCompile(`^((?i:(?:sous-|sub)?(?:partie|livre|titre|chapitre|section|paragraphe|part|title|chapter|division)) ` + ordinal + `)` + separator + `(.*)`)
 	titleStart     = regexp.MustCompile(`^[\p{Lu}\["“‘(]`)
 	unitStart      = regexp.MustCompile(`^(?:[NKVAWLM]|[KMG]?Pa|[KM]N|PSF|PSI|KSI|MPH|Hz|MM)(?:[/.,;)]|$|\s[^\pL]|\s(?:m[ai][xn]|per|or|and|at|for|in|on|of)\w*\b)|^(?:[KMG]?Pa|PSF|PSI|KSI|MPH)\b|^\((?:\d|\p{Ll}{4})`)
 	verb           = regexp.MustCompile(`\b(?:shall|must|should|may|is|are|be|doit|doivent|est|sont)\b`)
 )
+
+var quoteMarks = strings.NewReplacer(`"`, "", "“", "", "”", "")
 
 // parseStart returns what b may open, judging by its form alone.
 func parseStart(b block) start {
@@ -78,6 +80,7 @@ func parseStart(b block) start {
 		if !s.marked && !strings.HasPrefix(text, "Article") && (!isTitle(text) || s.rest != "" && !titleStart.MatchString(s.rest)) {
 			return start{}
 		}
+		s.number = quoteMarks.Replace(s.number)
 		s.heading, s.rest = s.rest, ""
 		return s
 	case match(article, articleStart), match(regulated, regulatedStart), match(labelled, labelledStart):
