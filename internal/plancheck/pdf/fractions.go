@@ -53,7 +53,7 @@ func (s *sheet) joinAtBar(words []word, bar box) bool {
 	}
 	em := max(largest(above).size, largest(below).size)
 	f := word{box: bounds(above).union(bounds(below)), style: above[0].style, spaced: true}
-	f.text, f.size, f.baseline = "("+numerator+")/("+denominator+")", em, bar.top+0.3*em
+	f.text, f.size, f.baseline = bracketed(numerator)+"/"+bracketed(denominator), em, bar.top+0.3*em
 	if common {
 		f.text = numerator + "/" + denominator
 	}
@@ -160,6 +160,14 @@ func nearest(words []word, bar box) []word {
 
 func spellPart(words []word) string {
 	return newRun(sortedBy(words, func(w word) float32 { return w.left })).text()
+}
+
+// bracketed returns text in one pair of brackets.
+func bracketed(text string) string {
+	if strings.LastIndexByte(text, '(') == 0 && strings.IndexByte(text, ')') == len(text)-1 {
+		return text
+	}
+	return "(" + text + ")"
 }
 
 // isCommonFraction reports whether two figures make a fraction such as 3/16.

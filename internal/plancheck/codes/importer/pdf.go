@@ -41,6 +41,8 @@ func readPDF(ctx context.Context, data []byte, r *Report) (codes.Document, error
 	if cover != nil {
 		doc.Title, all = coverTitle(cover), all[len(cover):]
 		p.addCover(cover)
+	} else {
+		doc.Title = openingTitle(all)
 	}
 	for _, b := range all {
 		p.add(b)
@@ -158,6 +160,18 @@ func coverTitle(cover []printed) string {
 		}
 	}
 	return squeeze(title)
+}
+
+// openingTitle returns the heading that a code with no cover starts with, if no other is as large.
+func openingTitle(all []printed) string {
+	if len(all) == 0 || all[0].Kind != pdf.Heading || parseStart(block{kind: heading, text: all[0].Text}).kind != none {
+		return ""
+	}
+	isPeer := func(b printed) bool { return b.Kind == pdf.Heading && b.Scale >= all[0].Scale }
+	if slices.ContainsFunc(all[1:], isPeer) {
+		return ""
+	}
+	return squeeze(all[0].Text)
 }
 
 // inheritHeadings heads each paragraph that has only a number with the

@@ -91,6 +91,16 @@ Appendix A {Key terms}
 	}
 }
 
+func TestPDFTitle(t *testing.T) {
+	rules := page(2, "##Floors", "1.1*Keep floors level.")
+	cover := pdftest.Page{Content: "q 4 Tc " + pdftest.Bold(72, 200, 30, "SHED CODE") + "Q\n" + pdftest.Text(72, 260, 11, "2030 edition")}
+	for want, first := range map[string]pdftest.Page{"SHED CODE": cover, "Rules for sheds": page(1, "#Rules for sheds", "0.1*These rules are new.")} {
+		if doc, _ := parsePDF(t, first, rules); doc.Title != want {
+			t.Errorf("got %q, want %q", doc.Title, want)
+		}
+	}
+}
+
 func TestPDFJoinsBrokenWords(t *testing.T) {
 	doc, _ := parsePDF(t, page(1), page(2,
 		"1.1 An accessible shed has a non-slip floor, and so has every acces-\nsible porch. Its steps should have a firm and lasting non-\nslip surface, and a rail on the side that faces the prevail-\ning wind."))
