@@ -62,6 +62,8 @@ type document struct {
 	// handles counts the objects that were asked for. The library remembers
 	// each of them until the sandbox is closed.
 	handles int
+
+	tagsTooWide bool // see [maxSiblings]
 }
 
 func (d *document) page(index int) requests.Page {

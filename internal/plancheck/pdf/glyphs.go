@@ -95,7 +95,8 @@ func (r *textReader) read(i int) error {
 	if !at.meets(box{0, 0, float32(r.view.width), float32(r.view.height)}) {
 		return nil // cropped away, as the facing page of a spread is
 	}
-	// Asking for the style is slow. Its measures change only with the height, and its font hardly within a word.
+	// Asking for the style is slow. Its measures change only with the height, and its tag
+	// only at a new line or cell. Of its font, what matters is where a bold start ends.
 	moved := n == 0 || at.top != r.last.top || at.bottom != r.last.bottom
 	if moved {
 		if err := r.measure(i); err != nil {
@@ -103,8 +104,13 @@ func (r *textReader) read(i int) error {
 		}
 	}
 	unmapped := false
-	if moved || r.space > 0 || at.left-r.last.right > wordGap*r.current.size {
+	gap := abs(at.left-r.last.right) / r.current.size
+	startsCell := moved || gap > 0.4
+	startsWord := r.space > 0 || gap > wordGap
+	if startsCell || startsWord && r.current.bold {
 		unmapped = r.changeFont(i)
+	}
+	if startsCell {
 		r.current.tag = r.tagOf(i)
 	}
 	if char == fractionSlash || char == '/' {

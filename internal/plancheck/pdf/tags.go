@@ -41,6 +41,13 @@ const (
 	maxSpan     = 64
 )
 
+// For every page, PDFium goes through all the children of each element that is partly on it.
+// Past maxSiblings, that would take longer than the page itself, so the file's tags are left.
+const (
+	manySiblings = 200
+	maxSiblings  = 1000
+)
+
 type tagReader struct {
 	*document
 	tags     map[int]*tag
@@ -50,6 +57,9 @@ type tagReader struct {
 // tags returns the tag of each piece of marked content on a page, by its id.
 // A structure that cannot be read is as good as none.
 func (d *document) tags(page requests.Page) map[int]*tag {
+	if d.tagsTooWide {
+		return nil
+	}
 	tree, err := d.lib.FPDF_StructTree_GetForPage(&requests.FPDF_StructTree_GetForPage{Page: page})
 	if err != nil {
 		return nil
@@ -58,7 +68,8 @@ func (d *document) tags(page requests.Page) map[int]*tag {
 		_, _ = d.lib.FPDF_StructTree_Close(&requests.FPDF_StructTree_Close{StructTree: tree.StructTree})
 	}()
 	roots, err := d.lib.FPDF_StructTree_CountChildren(&requests.FPDF_StructTree_CountChildren{StructTree: tree.StructTree})
-	if err != nil {
+	d.tagsTooWide = err == nil && roots.Count > maxSiblings
+	if err != nil || d.tagsTooWide {
 		return nil
 	}
 	r := tagReader{document: d, tags: map[int]*tag{}}
@@ -69,6 +80,9 @@ func (d *document) tags(page requests.Page) map[int]*tag {
 		}
 	}
 	d.handles += r.elements
+	if d.tagsTooWide {
+		return nil
+	}
 	return r.tags
 }
 
@@ -106,6 +120,10 @@ func (r *tagReader) walk(e references.FPDF_STRUCTELEMENT, t tag, table *taggedTa
 	if err != nil {
 		return
 	}
+	if children.Count > maxSiblings {
+		r.tagsTooWide = true
+		return
+	}
 	for i := range children.Count {
 		child, err := r.lib.FPDF_StructElement_GetChildAtIndex(&requests.FPDF_StructElement_GetChildAtIndex{StructElement: e, Index: i})
 		if err == nil {
@@ -116,8 +134,8 @@ func (r *tagReader) walk(e references.FPDF_STRUCTELEMENT, t tag, table *taggedTa
 			table.addCell(1, 1, false) // PDFium leaves out an element with no content, such as an empty cell
 			continue
 		}
-		if children.Count > maxSiblings && t.paragraph == 0 {
-			continue
+		if children.Count > manySiblings && t.paragraph == 0 {
+			continue // it is an element on another page
 		}
 		id, err := r.lib.FPDF_StructElement_GetChildMarkedContentID(&requests.FPDF_StructElement_GetChildMarkedContentID{StructElement: e, Index: i})
 		if err == nil {
@@ -126,10 +144,6 @@ func (r *tagReader) walk(e references.FPDF_STRUCTELEMENT, t tag, table *taggedTa
 		}
 	}
 }
-
-// maxSiblings is how many children an element may have before it is taken to
-// hold only other elements, nearly all of which are on other pages.
-const maxSiblings = 200
 
 // addCell adds a cell to the last row. It returns nil if there is no table or no row.
 func (t *taggedTable) addCell(columns, rows int, header bool) *taggedCell {
