@@ -17,11 +17,13 @@ import (
 type journal struct {
 	begun     bool   // the model has been given the part
 	prompt    string // with which it was given, if the review is in format 1
-	done      bool
+	done      bool   // the model has ended it with some words
+	blank     bool   // the model has ended it with none
+	answer    string // its last reply
 	usage     tenon.Usage
 	steps     []Step
 	findings  []Finding
-	abandoned []attempt // once it is done
+	abandoned []attempt // once the model has ended it
 }
 
 // A recorded is the Data of a call, in the journal.
@@ -90,11 +92,18 @@ func readJournal(part int, conv *tenon.Conversation) journal {
 	for _, call := range calls {
 		j.steps = append(j.steps, describe(part, call))
 	}
-	if j.done, j.findings = j.begun && res.State == tenon.StateDone, findingsOf(calls); j.done {
+	j.findings = findingsOf(calls)
+	if j.begun && res.State == tenon.StateDone {
+		j.answer = strings.TrimSpace(res.Text)
+		j.done, j.blank = !isBlank(res), isBlank(res)
 		j.abandoned = abandoned(calls)
 	}
 	return j
 }
+
+// isBlank reports whether the model's last reply has no words. Such a reply ends a
+// conversation, but does not say that the part was reviewed.
+func isBlank(res *tenon.Result) bool { return strings.TrimSpace(res.Text) == "" }
 
 func firstPrompt(conv *tenon.Conversation) string {
 	var text strings.Builder

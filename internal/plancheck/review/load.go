@@ -47,6 +47,9 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 			part.Status = Incomplete
 		}
 		r.Parts, r.Steps = append(r.Parts, part), append(r.Steps, j.steps...)
+		if j.done && len(j.steps) == 0 && len(journals) > 1 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("The model looked nothing up for part %d (%s), and replied: %.200q", part.Number, part.Place, j.answer))
+		}
 		for _, a := range j.abandoned {
 			r.Uncorrected++
 			r.Warnings = append(r.Warnings, fmt.Sprintf("A finding on section %.60q (%s) was refused and the model did not correct it. Check that section yourself.",

@@ -22,6 +22,8 @@ The codes:`
 
 const resumePrompt = "You were stopped before the end. Findings already recorded stand. Go on with the rest of this part, a few calls at a time."
 
+const blankPrompt = "Your reply was blank. Findings already recorded stand. Review the rest of this part or, if nothing remains, say so in one sentence."
+
 func systemPrompt(list []codes.Code) string {
 	var b strings.Builder
 	b.WriteString(instructions)

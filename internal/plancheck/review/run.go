@@ -37,7 +37,7 @@ const (
 	EventPart    EventKind = "part"     // Part begins or resumes
 	EventReply   EventKind = "reply"    // the model has replied, with Text if it wrote any
 	EventStep    EventKind = "step"     // Step has finished, and Finding is set if it recorded one
-	EventRetry   EventKind = "retry"    // a reply was discarded; Text says why
+	EventRetry   EventKind = "retry"    // the model is asked again; Text says why
 	EventPartEnd EventKind = "part_end" // Part has its status
 )
 
@@ -51,7 +51,10 @@ type Event struct {
 	Text    string
 }
 
-var errCancelled = errors.New("the review was cancelled")
+var (
+	errCancelled = errors.New("the review was cancelled")
+	errBlank     = errors.New("the model's reply was blank")
+)
 
 // Cancel stops a review that this Service is running, and reports whether there
 // was one. The review is left [Cancelled].
@@ -98,19 +101,21 @@ func (s *Service) Run(ctx context.Context, id string, opts RunOptions) error {
 	}()
 
 	m, err := s.manifest(id) // again, now that no one else can write it
-	if err != nil || m.Status == Complete {
+	if err != nil || m.Status == Complete && m.Version > 1 {
+		return err
+	}
+	st, err := s.read(context.WithoutCancel(ctx), m) // a cancellation is recorded below
+	if err != nil || m.Status == Complete {          // an upgrade may find that it is not
 		return err
 	}
 	m.Limits = m.Limits.under(opts)
 	if err := m.Limits.check(m.Model); err != nil {
 		return err
 	}
-	st, err := s.read(context.WithoutCancel(ctx), m) // a cancellation is recorded below
-	if err == nil && st.upgraded {
-		err = s.keepUpgrade(st)
-	}
-	if err != nil {
-		return err
+	if st.upgraded {
+		if err := s.keepUpgrade(st); err != nil {
+			return err
+		}
 	}
 	r := &run{Service: s, opts: opts, m: m, doc: st.doc}
 	m.Status, m.Problems = Running, map[int]string{}
@@ -164,6 +169,10 @@ func (r *run) allParts(ctx context.Context, journals []journal) error {
 		state := Part{Number: part.Number, Place: place(part), Status: Pending}
 		r.emit(Event{Kind: EventPart, Part: state})
 		err := r.onePart(ctx, part, state, journals)
+		if errors.Is(err, errBlank) {
+			r.emit(Event{Kind: EventRetry, Part: state, Text: err.Error()})
+			err = r.onePart(ctx, part, state, journals)
+		}
 		switch {
 		case err == nil:
 			state.Status = Complete
@@ -190,6 +199,7 @@ func (r *run) onePart(ctx context.Context, part report.Part, state Part, journal
 	if err != nil {
 		return err
 	}
+	j.begun = true
 	count := func() {
 		j.usage = conv.Result().Total
 		r.m.Usage = usageOf(journals)
@@ -215,6 +225,9 @@ func (r *run) onePart(ctx context.Context, part report.Part, state Part, journal
 			count()
 			if limit, ok := errors.AsType[*tenon.LimitError](err); ok && limit.Limit == "Dollars" {
 				return ErrCost
+			}
+			if err == nil && isBlank(conv.Result()) {
+				return errBlank
 			}
 			return err
 		}
@@ -254,6 +267,8 @@ func (r *run) conversation(ctx context.Context, part report.Part, begun bool) (*
 		}
 	case conv.Result().State == tenon.StateStopped:
 		err = conv.Add(ctx, resumePrompt)
+	case conv.Result().State == tenon.StateDone:
+		err = conv.Add(ctx, blankPrompt)
 	}
 	if err != nil || limits.Dollars <= 0 {
 		return conv, err
@@ -270,5 +285,5 @@ func (r *run) conversation(ctx context.Context, part report.Part, begun bool) (*
 func isLocal(err error) bool {
 	_, limit := errors.AsType[*tenon.LimitError](err)
 	_, reply := errors.AsType[*tenon.ReplyError](err)
-	return limit || reply || errors.Is(err, tenon.ErrHistory) || errors.Is(err, errPageImage)
+	return limit || reply || errors.Is(err, tenon.ErrHistory) || errors.Is(err, errPageImage) || errors.Is(err, errBlank)
 }

@@ -58,7 +58,25 @@ func (s *Service) upgrade(ctx context.Context, m *manifest) (state, error) {
 	}
 	// Only parts that never began are added or dropped.
 	journals = append(journals, make([]journal, m.PartsTotal)...)[:m.PartsTotal]
+	m.reopenBlankParts(journals)
 	return state{manifest: m, doc: doc, journals: journals, upgraded: true}, nil
+}
+
+// reopenBlankParts marks the parts that ended in a blank reply, which format 1 counted as complete.
+func (m *manifest) reopenBlankParts(journals []journal) {
+	for i, j := range journals {
+		if !j.blank {
+			continue
+		}
+		if m.Problems == nil {
+			m.Problems = map[int]string{}
+		}
+		m.Problems[i+1] = problem(errBlank)
+		if m.Status == Complete {
+			m.Status = Incomplete
+		}
+	}
+	m.tally(journals)
 }
 
 // keepUpgrade stores an upgrade, for the holder of the review's lock. Until the manifest
