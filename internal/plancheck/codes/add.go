@@ -113,12 +113,16 @@ func add(ctx context.Context, db *sql.DB, name string, doc Document) (Code, erro
 		return Code{}, err
 	}
 	c.lengths, c.gaps = string(lengths), string(gaps)
-	return c.Code, transact(ctx, db, writing, func(tx *sql.Tx) error {
+	err = transact(ctx, db, writing, func(tx *sql.Tx) error {
 		if _, err := checkFormat(ctx, tx); err != nil {
 			return err
 		}
 		old, err := selectCodes(ctx, tx, "name = ?", name)
 		if err == nil && len(old) > 0 {
+			// Reviews tell a code from the one that it replaced by this time.
+			if !c.Added.After(old[0].Added) {
+				c.Added = old[0].Added.Add(time.Second)
+			}
 			err = remove(ctx, tx, old[0])
 		}
 		if err != nil {
@@ -126,6 +130,7 @@ func add(ctx context.Context, db *sql.DB, name string, doc Document) (Code, erro
 		}
 		return insert(ctx, tx, c, entries, fields, doc.PDF)
 	})
+	return c.Code, err
 }
 
 func insert(ctx context.Context, tx *sql.Tx, c storedCode, entries []entry, fields [][fieldCount]string, file []byte) error {

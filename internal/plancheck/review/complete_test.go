@@ -1,11 +1,14 @@
 package review_test
 
 import (
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/internal/plancheck/review/reviewtest"
 	"github.com/tenon/tenon/tenontest"
@@ -79,5 +82,43 @@ func TestAPartWithNoLookupIsNamed(t *testing.T) {
 	r := f.run(f.schedule(3), tenontest.NewServer(t, doorsExcept(tenontest.Say("I cannot help with that."))))
 	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "part 2 (line 7 to line 11)") || !strings.Contains(r.Warnings[0], "I cannot help") {
 		t.Errorf("warnings: %q", r.Warnings)
+	}
+}
+
+func TestAReviewStopsWhenItsCodeChanges(t *testing.T) {
+	rule := func(text string) codes.Provision { return codes.Provision{Number: "404.2.3", Text: text} }
+	f := open(t, t.TempDir())
+	changes := map[string]func(){
+		"removed":  func() { check(t, f.Library().Remove(t.Context(), "town")) },
+		"replaced": func() { f.addCode("town", rule("In the new edition, doors open 32 inches (815 mm) minimum.")) },
+	}
+	for want, change := range changes {
+		for _, interrupt := range []bool{true, false} {
+			t.Run(fmt.Sprintf("%s, interrupted %t", want, interrupt), func(t *testing.T) {
+				f.addCode("town", rule("Doors open 32 inches (815 mm) minimum."))
+				id := f.create(review.Request{Name: "doors.md", Data: reviewtest.Schedule(3), PartBytes: 2_000, Codes: []string{"town"}})
+				ctx, cancel := context.WithCancel(t.Context())
+				defer cancel()
+				model := tenontest.NewServer(t, tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
+					if strings.Contains(string(r.Body), "Review part 2 of") && r.Turn() == 0 {
+						if change(); interrupt {
+							cancel()
+						}
+					}
+					return reviewtest.Doors(r)
+				}).Forever())
+				err := f.Run(ctx, id, review.RunOptions{Client: model.Client()})
+				if interrupt {
+					err = f.Run(t.Context(), id, review.RunOptions{Client: model.Client()})
+				}
+				r := f.load(id)
+				if err == nil || !strings.Contains(err.Error(), "code town was "+want) || !strings.Contains(r.Parts[1].Problem, want) {
+					t.Errorf("got %v, and the parts %+v", err, r.Parts)
+				}
+				if r.Status != review.Incomplete || len(r.Findings) != 1 || len(model.Requests()) != 4 {
+					t.Errorf("%s with %d findings after %d requests", r.Status, len(r.Findings), len(model.Requests()))
+				}
+			})
+		}
 	}
 }

@@ -73,7 +73,8 @@ func (s *Service) Cancel(id string) bool {
 //
 // A part that fails by itself is marked [Incomplete], and the run goes on with no
 // error. An error means that it could not go on: the model is out of reach, the
-// dollar limit is spent, it was cancelled, or ctx ended, which leaves it [Pending].
+// dollar limit is spent, one of its codes was removed or replaced, it was cancelled,
+// or ctx ended, which leaves it [Pending].
 func (s *Service) Run(ctx context.Context, id string, opts RunOptions) error {
 	if _, err := s.manifest(id); err != nil {
 		return err
@@ -194,6 +195,9 @@ func (r *run) allParts(ctx context.Context, journals []journal) error {
 }
 
 func (r *run) onePart(ctx context.Context, part report.Part, state Part, journals []journal) error {
+	if err := checkEditions(ctx, r.library, r.m.Codes); err != nil {
+		return err
+	}
 	j := &journals[part.Number-1]
 	conv, err := r.conversation(ctx, part, j.begun)
 	if err != nil {
@@ -221,6 +225,11 @@ func (r *run) onePart(ctx context.Context, part report.Part, state Part, journal
 				}
 			}
 			r.emit(Event{Kind: EventStep, Part: state, Step: new(describe(part.Number, *e.Call)), Finding: f})
+			if e.Call.Result.IsError { // as every search and lookup is, once a code has changed
+				if err := checkEditions(ctx, r.library, r.m.Codes); err != nil {
+					return err
+				}
+			}
 		case tenon.EventEnd:
 			count()
 			if limit, ok := errors.AsType[*tenon.LimitError](err); ok && limit.Limit == "Dollars" {

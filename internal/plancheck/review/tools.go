@@ -16,7 +16,7 @@ import (
 //go:generate go run github.com/tenon/tenon/cmd/tenon gen
 
 func (r *run) tools(part report.Part) []*tenon.Tool {
-	shelf := shelf{library: r.library, maxBytes: max(r.m.PartBytes/2, 2_500)} // small parts mean a small context
+	shelf := shelf{library: r.library, editions: r.m.Codes, maxBytes: max(r.m.PartBytes/2, 2_500)} // small parts mean a small context
 	for _, code := range r.m.Codes {
 		shelf.names = append(shelf.names, code.Name)
 	}
@@ -37,6 +37,7 @@ func (r *run) tools(part report.Part) []*tenon.Tool {
 // A shelf is the codes of one review.
 type shelf struct {
 	library  *codes.Library
+	editions []codes.Code // as they were when the review began
 	names    []string
 	maxBytes int // of a section that is returned whole
 }
@@ -56,7 +57,7 @@ type searchInput struct {
 //tenon:tool name=search_building_code read_only
 func (s shelf) search(ctx context.Context, in searchInput) (tenon.Output, error) {
 	hits, err := s.library.Search(ctx, s.names, in.Query, 5)
-	if err != nil {
+	if err := cmp.Or(checkEditions(ctx, s.library, s.editions), err); err != nil {
 		return tenon.Output{}, err
 	}
 	if len(hits) == 0 {
@@ -116,6 +117,9 @@ func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error)
 		} else {
 			found = append(found, section)
 		}
+	}
+	if err := checkEditions(ctx, s.library, s.editions); err != nil {
+		return tenon.Output{}, err
 	}
 	switch len(found) {
 	case 0:
