@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tenon/tenon"
 )
@@ -53,17 +54,80 @@ func abandoned(calls []tenon.Call) []attempt {
 	return open
 }
 
-// corrects reports whether a is another try at old. The same section is not
-// enough: a report may have many doors.
+// corrects reports whether a is another try at old. The same section is not enough,
+// since a report may have many doors, and nor is the same paragraph. In doubt it says
+// no, which costs only a warning.
 func (a attempt) corrects(old attempt) bool {
-	section, value := sameNumber(a.Section, old.Section), a.Provided == old.Provided
-	switch {
-	case len(old.Evidence.Passages) == 0:
-		return old.Section == "" || section || a.ReportQuote == old.ReportQuote
-	case a.Evidence.overlaps(old.Evidence):
-		return section || value || a.Provided == "" || old.Provided == ""
+	if old.Section == "" && old.ReportQuote == "" {
+		return true // its input says nothing that could be lost
 	}
-	return section && value && a.Provided != "" && (!old.Evidence.Verified || a.Evidence.sharesPassage(old.Evidence))
+	section := old.Section == "" || sameNumber(a.Section, old.Section)
+	value := a.Provided != "" && a.Provided == old.Provided
+	verdict := a.Verdict == old.Verdict
+	nearby := a.Evidence.sharesPassage(old.Evidence)
+	switch {
+	case a.takesOtherFigure(old):
+		return false
+	case a.quotesSameWords(old):
+		citedAnew := old.Quote == "" && verdict // old's citation was not found
+		return section || value || citedAnew
+	case value:
+		return section && (nearby || !old.Evidence.Verified)
+	}
+	// Old was a paraphrase, and has no figure to tell it by.
+	paraphrase := !old.Evidence.Verified && old.Provided == ""
+	return paraphrase && section && verdict && nearby
+}
+
+// takesOtherFigure reports whether a is about another value than old, and does not just
+// mend how old gave it.
+func (a attempt) takesOtherFigure(old attempt) bool {
+	if startsWithWords(a.Provided, old.Provided) || startsWithWords(old.Provided, a.Provided) {
+		return false // the same, but for a unit, or one has none
+	}
+	verdict := a.Verdict == old.Verdict
+	if !old.Evidence.Verified {
+		return !verdict
+	}
+	mistaken := old.Arithmetic && verdict // it had taken the wrong figure for the right verdict
+	return strings.Contains(old.Evidence.Quote, old.Provided) && !mistaken
+}
+
+func startsWithWords(text, start string) bool {
+	words, first := strings.Fields(text), strings.Fields(start)
+	return len(first) <= len(words) && slices.Equal(words[:len(first)], first)
+}
+
+// quotesSameWords reports whether two quotations of the report overlap or, if one was
+// not found there, whether the shorter has three quarters of its words in the other.
+func (a attempt) quotesSameWords(old attempt) bool {
+	if a.Evidence.Verified && old.Evidence.Verified {
+		return a.Evidence.overlaps(old.Evidence)
+	}
+	placed := len(a.Evidence.Passages) > 0 && len(old.Evidence.Passages) > 0
+	if placed && !a.Evidence.sharesPassage(old.Evidence) {
+		return false
+	}
+	short, long := wordSet(a.ReportQuote), wordSet(old.ReportQuote)
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	shared := 0
+	for word := range short {
+		if long[word] {
+			shared++
+		}
+	}
+	return shared > 0 && 4*shared >= 3*len(short)
+}
+
+func wordSet(text string) map[string]bool {
+	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+	set := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isBreak) {
+		set[word] = true
+	}
+	return set
 }
 
 // refuted reports whether the arithmetic refuted f's verdict on the same words.

@@ -62,6 +62,9 @@ func TestAWrongVerdictCannotBeQuotedIntoShape(t *testing.T) {
 func TestOnlyACorrectionClearsARefusal(t *testing.T) {
 	play, misquoted := playAnnex(t), doorC.with(input{"section_quote": "32 inches wide"})
 	doorA := doorC.with(input{"report_quote": "Door A is 760 mm", "provided": "760 mm"})
+	reworded := doorC.with(input{"report_quote": "door C is only 30 in wide"})
+	const sentence = "Door B is 32 in wide, and door C is 30 in wide"
+	route := doorB.with(noFigures).with(input{"section": "1.2", "section_quote": "Routes shall be kept clear"})
 	for _, test := range []struct {
 		name        string
 		findings    []input
@@ -70,6 +73,19 @@ func TestOnlyACorrectionClearsARefusal(t *testing.T) {
 		{"another door in the sentence", []input{misquoted, doorB}, 1},
 		{"another door elsewhere", []input{doorA.with(input{"report_quote": "Door A is 760 mm clear"}), doorB}, 1},
 		{"two refusals", []input{misquoted, doorA.with(input{"action": nil}), doorB}, 2},
+		{"another subject in the paragraph", []input{reworded, route}, 1},
+		{"another door in the paragraph", []input{reworded, doorB}, 1},
+		{"another door, with no figures", []input{reworded, doorB.with(noFigures)}, 1},
+		{"another subject in the same words", []input{misquoted, route.with(input{"report_quote": sentence})}, 1},
+		{"another door in the same words", []input{misquoted.with(input{"report_quote": sentence}), doorB.with(input{"report_quote": sentence})}, 1},
+		{"a quotation from nowhere", []input{doorC.with(input{"report_quote": "Gate Z: 20 in", "provided": "20 in"}), doorB}, 1},
+		{"an input that lacks its section", []input{doorC.with(input{"section": nil}), doorB}, 1},
+		{"section supplied", []input{doorC.with(input{"section": nil}), doorC}, 0},
+		{"unit supplied", []input{doorC.with(input{"provided": "30", "action": nil}), doorC}, 0},
+		{"verdict corrected", []input{doorC.with(input{"verdict": "complies"}), doorC}, 0},
+		{"figure corrected", []input{doorC.with(input{"report_quote": sentence, "provided": "32 in"}), doorC}, 0},
+		{"section changed", []input{doorC.with(noFigures).with(input{"section": "9.9"}), doorC.with(noFigures)}, 0},
+		{"rewording undone", []input{reworded, doorB, doorC}, 0},
 		{"section requoted", []input{misquoted, doorB, doorC}, 0},
 		{"report requoted", []input{doorA.with(input{"report_quote": "Door A is 750 mm", "provided": "750 mm"}), doorA}, 0},
 	} {
