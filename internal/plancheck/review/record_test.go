@@ -208,9 +208,9 @@ func TestPromptIsSmall(t *testing.T) {
 }
 
 func TestAFindingCoversOnlyItsOwnSentence(t *testing.T) {
-	req := review.Request{Name: "a.md", Data: []byte("The door is 30 in. The main ramp rises 33 in. It is concrete.\nIts slope is 1:8.\n")}
+	req := review.Request{Name: "a.md", Data: []byte("The door is 30 in. The main ramp rises 33 in. No handrails are provided.\nIts slope is 1:8.\n")}
 	r := open(t, t.TempDir()).play(req, lookup("405.6"), record(rise.with(input{"report_quote": "rises 33 in"})))
-	if u := r.Unchecked; len(u) != 2 || u[0].Text != "The door is 30 in." || r.Document.Text[u[1].Start:u[1].End] != "Its slope is 1:8." || len(r.Gaps()) != 1 {
+	if u := r.Unchecked; len(u) != 3 || u[0].Text != "The door is 30 in." || u[1].Text != "No handrails are provided." || r.Document.Text[u[2].Start:u[2].End] != "Its slope is 1:8." || len(r.Gaps()) != 1 {
 		t.Errorf("not checked: %+v", u)
 	}
 }
@@ -219,6 +219,14 @@ func TestAFigureInAHeadingIsNotChecked(t *testing.T) {
 	f := open(t, t.TempDir())
 	r := f.load(f.create(review.Request{Name: "a.md", Data: []byte("# 2 Doors\n\n## Clear width: 30 in\n\n| Ramp | slope 1:8 |\n| Stair | oak |\n")}))
 	if len(r.Unchecked) != 3 || r.Unchecked[0].Text != "Clear width: 30 in" {
+		t.Errorf("not checked: %+v", r.Unchecked)
+	}
+}
+
+func TestASentenceInAHeadingIsNotChecked(t *testing.T) {
+	f := open(t, t.TempDir())
+	r := f.load(f.create(review.Request{Name: "a.md", Data: []byte("# 3. Stairs.\n\n## No handrails are provided.\n")}))
+	if len(r.Unchecked) != 1 || r.Unchecked[0].Text != "No handrails are provided." {
 		t.Errorf("not checked: %+v", r.Unchecked)
 	}
 }

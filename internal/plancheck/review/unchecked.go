@@ -23,8 +23,8 @@ type Passage struct {
 }
 
 // unchecked returns the passages that no standing finding quotes. Of a paragraph that
-// one does, it returns each other sentence that states a measure: a finding on a
-// door says nothing of the ramp beside it.
+// one does, it returns each other sentence: a finding on a door says nothing of the
+// ramp beside it.
 func unchecked(doc *report.Document, findings []Finding) []Passage {
 	quoted := make([][]Evidence, len(doc.Passages))
 	for _, f := range findings {
@@ -40,7 +40,8 @@ func unchecked(doc *report.Document, findings []Finding) []Passage {
 			list = append(list, Passage{i, p.Place(), p.Heading, doc.Text[start:end], p.Kind == report.Figure, start, end})
 		}
 		// A result that is set in bold looks like a heading.
-		label := (namesColumns(doc.Passages[i:]) || p.Kind == report.Heading) && !quantity.HasMeasure(p.Text)
+		title := p.Kind == report.Heading && !isSentence(p.Text)
+		label := (title || namesColumns(doc.Passages[i:])) && !quantity.HasMeasure(p.Text)
 		switch {
 		case label || p.Kind == report.Margin:
 		case quoted[i] == nil, p.Kind == report.Figure: // the model saw only its labels
@@ -48,7 +49,7 @@ func unchecked(doc *report.Document, findings []Finding) []Passage {
 		case p.Kind == report.Paragraph:
 			for start, end := range sentences(p) {
 				touches := func(e Evidence) bool { return e.Start < end && start < e.End }
-				if !slices.ContainsFunc(quoted[i], touches) && quantity.HasMeasure(doc.Text[start:end]) {
+				if !slices.ContainsFunc(quoted[i], touches) {
 					add(start, end)
 				}
 			}
@@ -68,6 +69,11 @@ func namesColumns(passages []report.Passage) bool {
 	return slices.ContainsFunc(passages[1:min(len(passages), 1+mostRows)], func(p report.Passage) bool {
 		return p.Kind == report.Row && p.Table == first.Table && p.Header != "" && p.Header != first.Header
 	})
+}
+
+// isSentence reports whether a heading is several words and a full stop.
+func isSentence(text string) bool {
+	return strings.HasSuffix(text, ".") && len(strings.Fields(text)) > 2
 }
 
 var sentenceGap = regexp.MustCompile(`[.!?]["”)]?(\s+)\p{Lu}`)
