@@ -34,7 +34,7 @@ var finishDoor2 = []tenontest.Turn{
 }
 
 func TestABlankReplyReviewsNothing(t *testing.T) {
-	for name, blank := range map[string]tenontest.Turn{"no content": tenontest.Reply(), "white space": tenontest.Say(" \n")} {
+	for name, blank := range map[string]tenontest.Turn{"no content": tenontest.Reply(), "white space": tenontest.Say(" \u200b\n")} {
 		t.Run(name, func(t *testing.T) {
 			f := open(t, t.TempDir())
 			id, model := f.schedule(4), tenontest.NewServer(t, doorsExcept(blank))
@@ -77,9 +77,18 @@ func TestABlankPartOfFormat1IsReopened(t *testing.T) {
 	}
 }
 
-func TestAPartWithNoLookupIsNamed(t *testing.T) {
+func TestAPartWithNoFindingIsNamed(t *testing.T) {
 	f := open(t, t.TempDir())
-	r := f.run(f.schedule(3), tenontest.NewServer(t, doorsExcept(tenontest.Say("I cannot help with that."))))
+	giveUp := tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
+		switch {
+		case !strings.Contains(string(r.Body), "Review part 2 of"):
+			return reviewtest.Doors(r)
+		case r.Turn() == 0:
+			return tenontest.Reply(lookup("999"))
+		}
+		return tenontest.Say("I cannot help with that.")
+	})
+	r := f.run(f.schedule(3), tenontest.NewServer(t, giveUp.Forever()))
 	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "part 2 (line 7 to line 11)") || !strings.Contains(r.Warnings[0], "I cannot help") {
 		t.Errorf("warnings: %q", r.Warnings)
 	}

@@ -103,7 +103,7 @@ func readJournal(part int, conv *tenon.Conversation) journal {
 
 // isBlank reports whether the model's last reply has no words. Such a reply ends a
 // conversation, but does not say that the part was reviewed.
-func isBlank(res *tenon.Result) bool { return strings.TrimSpace(res.Text) == "" }
+func isBlank(res *tenon.Result) bool { return !strings.ContainsFunc(res.Text, inWord) }
 
 func firstPrompt(conv *tenon.Conversation) string {
 	var text strings.Builder

@@ -47,8 +47,8 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 			part.Status = Incomplete
 		}
 		r.Parts, r.Steps = append(r.Parts, part), append(r.Steps, j.steps...)
-		if j.done && len(j.steps) == 0 && len(journals) > 1 {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("The model looked nothing up for part %d (%s), and replied: %.200q", part.Number, part.Place, j.answer))
+		if j.done && len(j.findings) == 0 && len(journals) > 1 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("The model recorded no finding in part %d (%s), and replied: %.200q", part.Number, part.Place, j.answer))
 		}
 		for _, a := range j.abandoned {
 			r.Uncorrected++

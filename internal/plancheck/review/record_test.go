@@ -230,3 +230,14 @@ func TestASentenceInAHeadingIsNotChecked(t *testing.T) {
 		t.Errorf("not checked: %+v", r.Unchecked)
 	}
 }
+
+func TestASentenceMayStartWithAnything(t *testing.T) {
+	f := open(t, t.TempDir())
+	for _, next := range []string{"2 stairs have no handrails.", "(No handrails are provided.)", `"No handrails."`, "« Aucune main courante. »"} {
+		req := review.Request{Name: "a.md", Data: []byte("Ramp No. 2 rises 33 in overall. " + next)}
+		r := f.play(req, lookup("405.6"), record(rise.with(input{"report_quote": "rises 33 in"})))
+		if len(r.Unchecked) != 1 || r.Unchecked[0].Text != next {
+			t.Errorf("not checked: %+v, want %q", r.Unchecked, next)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,13 +21,18 @@ type refusal struct {
 // An attempt is a call to record_finding.
 type attempt struct {
 	findingInput
-	refusal // only its Evidence, if the call was accepted
-	refused bool
+	refusal  // only its Evidence, if the call was accepted
+	refused  bool
+	lookedUp bool // its section had been read
 }
 
 func attempts(calls []tenon.Call) []attempt {
 	var list []attempt
+	var read []string // the numbers of sections
 	for _, call := range calls {
+		if section := dataOf(call, LookupTool).Section; section != nil {
+			read = append(read, section.Number)
+		}
 		if call.Name != RecordTool {
 			continue
 		}
@@ -37,6 +43,7 @@ func attempts(calls []tenon.Call) []attempt {
 		} else if data.Finding != nil {
 			a.Evidence = data.Finding.Evidence
 		}
+		a.lookedUp = slices.ContainsFunc(read, func(number string) bool { return sameNumber(number, a.Section) })
 		list = append(list, a)
 	}
 	return list
@@ -62,40 +69,41 @@ func (a attempt) corrects(old attempt) bool {
 		return true // its input says nothing that could be lost
 	}
 	section := old.Section == "" || sameNumber(a.Section, old.Section)
-	value := a.Provided != "" && a.Provided == old.Provided
 	verdict := a.Verdict == old.Verdict
-	nearby := a.Evidence.sharesPassage(old.Evidence)
+	bothHaveFigures := a.Provided != "" && old.Provided != ""
+	figure := bothHaveFigures && sameFigure(a.Provided, old.Provided)
 	switch {
-	case a.takesOtherFigure(old):
-		return false
+	case a.Verdict == Complies && old.mayFail():
+		// A pass takes the place of a failure only if it is plainly about the same thing.
+		if bothHaveFigures {
+			return section && figure && a.quotesSameWords(old)
+		}
+		return section && a.ReportQuote == old.ReportQuote
+	case bothHaveFigures && !figure:
+		return section && verdict && a.quotesSameWords(old) && old.mayHaveWrongFigure()
 	case a.quotesSameWords(old):
-		citedAnew := old.Quote == "" && verdict // old's citation was not found
-		return section || value || citedAnew
-	case value:
-		return section && (nearby || !old.Evidence.Verified)
+		return section || figure || verdict && !old.lookedUp
 	}
-	// Old was a paraphrase, and has no figure to tell it by.
-	paraphrase := !old.Evidence.Verified && old.Provided == ""
-	return paraphrase && section && verdict && nearby
+	// The words differ, so old was a paraphrase or a has moved to the figure.
+	nearby := len(old.Evidence.Passages) == 0 || a.Evidence.sharesPassage(old.Evidence)
+	paraphrase := !old.Evidence.Verified && old.Provided == "" && verdict
+	return section && nearby && (figure || paraphrase)
 }
 
-// takesOtherFigure reports whether a is about another value than old, and does not just
-// mend how old gave it.
-func (a attempt) takesOtherFigure(old attempt) bool {
-	if startsWithWords(a.Provided, old.Provided) || startsWithWords(old.Provided, a.Provided) {
-		return false // the same, but for a unit, or one has none
-	}
-	verdict := a.Verdict == old.Verdict
-	if !old.Evidence.Verified {
-		return !verdict
-	}
-	mistaken := old.Arithmetic && verdict // it had taken the wrong figure for the right verdict
-	return strings.Contains(old.Evidence.Quote, old.Provided) && !mistaken
+// mayFail reports whether the model, or else the arithmetic, held that something does not comply.
+func (a attempt) mayFail() bool { return a.Verdict != Complies || a.Arithmetic }
+
+// mayHaveWrongFigure reports whether a's figure could be why it was refused.
+func (a attempt) mayHaveWrongFigure() bool {
+	return a.Arithmetic || !a.Evidence.Verified || !strings.Contains(a.Evidence.Quote, a.Provided)
 }
 
-func startsWithWords(text, start string) bool {
-	words, first := strings.Fields(text), strings.Fields(start)
-	return len(first) <= len(words) && slices.Equal(words[:len(first)], first)
+var digits = regexp.MustCompile(`\d+`)
+
+// sameFigure reports whether two values have the same digits, however their units are written.
+func sameFigure(a, b string) bool {
+	first, second := digits.FindAllString(a, -1), digits.FindAllString(b, -1)
+	return a == b || first != nil && slices.Equal(first, second)
 }
 
 // quotesSameWords reports whether two quotations of the report overlap or, if one was
@@ -122,13 +130,15 @@ func (a attempt) quotesSameWords(old attempt) bool {
 }
 
 func wordSet(text string) map[string]bool {
-	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+	isBreak := func(r rune) bool { return !inWord(r) }
 	set := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isBreak) {
 		set[word] = true
 	}
 	return set
 }
+
+func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 // refuted reports whether the arithmetic refuted f's verdict on the same words.
 func refuted(calls []tenon.Call, f Finding) bool {

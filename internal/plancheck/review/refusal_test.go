@@ -64,6 +64,7 @@ func TestOnlyACorrectionClearsARefusal(t *testing.T) {
 	doorA := doorC.with(input{"report_quote": "Door A is 760 mm", "provided": "760 mm"})
 	reworded := doorC.with(input{"report_quote": "door C is only 30 in wide"})
 	const sentence = "Door B is 32 in wide, and door C is 30 in wide"
+	whole := doorC.with(input{"report_quote": sentence})
 	route := doorB.with(noFigures).with(input{"section": "1.2", "section_quote": "Routes shall be kept clear"})
 	for _, test := range []struct {
 		name        string
@@ -80,6 +81,12 @@ func TestOnlyACorrectionClearsARefusal(t *testing.T) {
 		{"another door in the same words", []input{misquoted.with(input{"report_quote": sentence}), doorB.with(input{"report_quote": sentence})}, 1},
 		{"a quotation from nowhere", []input{doorC.with(input{"report_quote": "Gate Z: 20 in", "provided": "20 in"}), doorB}, 1},
 		{"an input that lacks its section", []input{doorC.with(input{"section": nil}), doorB}, 1},
+		{"a pass on the other figure", []input{whole.with(input{"verdict": "complies"}), doorB.with(input{"report_quote": sentence})}, 1},
+		{"a pass on the other clause", []input{whole.with(input{"action": nil}), doorB.with(noFigures)}, 1},
+		{"a pass in like words", []input{doorC.with(noFigures).with(input{"report_quote": "Door B is not 32 in wide"}), doorB.with(noFigures)}, 1},
+		{"a failure under another section", []input{misquoted.with(noFigures), route.with(input{"report_quote": sentence, "verdict": "does_not_comply"})}, 1},
+		{"unit respelled", []input{doorC.with(input{"report_quote": "Door C has a width of 30 inches", "provided": `30"`}), doorC}, 0},
+		{"failure withdrawn", []input{doorB.with(input{"verdict": "does_not_comply"}), doorB}, 0},
 		{"section supplied", []input{doorC.with(input{"section": nil}), doorC}, 0},
 		{"unit supplied", []input{doorC.with(input{"provided": "30", "action": nil}), doorC}, 0},
 		{"verdict corrected", []input{doorC.with(input{"verdict": "complies"}), doorC}, 0},

@@ -73,20 +73,24 @@ func namesColumns(passages []report.Passage) bool {
 
 // isSentence reports whether a heading is several words and a full stop.
 func isSentence(text string) bool {
-	return strings.HasSuffix(text, ".") && len(strings.Fields(text)) > 2
+	words := strings.Fields(strings.TrimLeft(text, "0123456789. "))
+	return strings.HasSuffix(text, ".") && len(words) > 1
 }
 
-var sentenceGap = regexp.MustCompile(`[.!?]["”)]?(\s+)\p{Lu}`)
+// sentenceGap matches the space between two sentences. One may start with a digit,
+// but not after a capitalised word, as in "No. 2".
+var sentenceGap = regexp.MustCompile(`[.!?]["”»)]?(\s+)(?:["“«(]\s?)?\p{Lu}|\s\p{Ll}+[.!?](\s+)\d`)
 
 // sentences yields where each sentence of a passage starts and ends in Document.Text.
 func sentences(p report.Passage) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		start := p.Start
 		for _, gap := range sentenceGap.FindAllStringSubmatchIndex(p.Text, -1) {
-			if !yield(start, p.Start+gap[2]) {
+			from, to := max(gap[2], gap[4]), max(gap[3], gap[5]) // only one group has matched
+			if !yield(start, p.Start+from) {
 				return
 			}
-			start = p.Start + gap[3]
+			start = p.Start + to
 		}
 		yield(start, p.End())
 	}
