@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/quantity"
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
@@ -36,6 +35,7 @@ type findingInput struct {
 
 // A recorder checks the findings of one part.
 type recorder struct {
+	shelf      shelf
 	doc        *report.Document
 	part       report.Part
 	convention quantity.Convention // the report's
@@ -58,7 +58,7 @@ func (r recorder) record(ctx context.Context, in findingInput) (tenon.Output, er
 	// Every fault is reported at once, since each correction costs a turn.
 	var reportErr, codeErr, figuresErr, actionErr error
 	f.Evidence, reportErr = r.evidence(in)
-	cited, codeErr := cite(finished, in)
+	cited, codeErr := r.shelf.cite(ctx, finished, in)
 	if f.Citation = cited.Citation; reportErr == nil && codeErr == nil {
 		if f.Comparison, figuresErr = compare(in, r.source(f.Evidence), cited); figuresErr == nil {
 			figuresErr = cited.checkException(f)
@@ -72,7 +72,7 @@ func (r recorder) record(ctx context.Context, in findingInput) (tenon.Output, er
 	} else if f.Action == "" {
 		actionErr = errors.New("action is missing: say what the author must change or supply")
 	}
-	refused := &refusal{Evidence: f.Evidence, Quote: cited.Quote, Arithmetic: errors.Is(figuresErr, errArithmetic)}
+	refused := &refusal{Evidence: f.Evidence, SectionRead: cited.Number != "", Quote: cited.Quote, Arithmetic: errors.Is(figuresErr, errArithmetic)}
 	if err := errors.Join(reportErr, codeErr, figuresErr, actionErr); err != nil {
 		return output("", recorded{Refusal: refused}), err
 	}
@@ -162,44 +162,3 @@ func (r recorder) source(e Evidence) quantity.Source {
 	}
 	return source
 }
-
-// cite finds the quotation in a section that this conversation has looked up.
-func cite(finished []tenon.Call, in findingInput) (clause, error) {
-	var found []*codes.Section // the latest lookup in each code
-	for _, call := range slices.Backward(finished) {
-		s := dataOf(call, LookupTool).Section
-		if s != nil && (s.Ref().Is(in.Section) || sameNumber(subject(call), in.Section)) &&
-			!slices.ContainsFunc(found, func(t *codes.Section) bool { return t.Code == s.Code }) {
-			found = append(found, s)
-		}
-	}
-	if i := slices.IndexFunc(found, func(s *codes.Section) bool { return strings.EqualFold(s.Code, in.Code) }); i >= 0 {
-		found = found[i : i+1]
-	}
-	if len(found) == 0 {
-		return clause{}, fmt.Errorf("section %s has not been looked up: call %s with it, read it, then record the finding again", in.Section, LookupTool)
-	}
-	if len(found) > 1 {
-		return clause{}, fmt.Errorf("both %s and %s have a section %s: set code to the one that you mean", found[0].Code, found[1].Code, in.Section)
-	}
-
-	section := found[0]
-	start, end, miss := report.Locate(section.Text, in.SectionQuote)
-	if miss == nil {
-		return newClause(*section, section.Text, start, end), nil
-	}
-	for _, parent := range section.Parents {
-		if start, end, err := report.Locate(parent.Text, in.SectionQuote); err == nil {
-			return newClause(*section, parent.Text, start, end), nil
-		}
-	}
-	for _, note := range section.Advisories {
-		if _, _, err := report.Locate(note.Text, in.SectionQuote); err == nil {
-			return clause{}, errors.New("section_quote is from an advisory note, which binds nobody: quote the requirement, or record no finding")
-		}
-	}
-	return clause{}, fmt.Errorf("section_quote must be copied from section %s: %w", section.Number, miss)
-}
-
-// sameNumber reports whether two citations, such as "§ 404.2.3" and "404.2.3", name one section.
-func sameNumber(a, b string) bool { return codes.Ref{Number: a}.Is(b) }

@@ -12,27 +12,23 @@ import (
 
 // A refusal is what the journal keeps of a finding that was sent back.
 type refusal struct {
-	Evidence   Evidence `json:"report"`              // if not Verified, the nearest passage or none
-	Quote      string   `json:"quote,omitzero"`      // of the section, if it was found there
-	Arithmetic bool     `json:"arithmetic,omitzero"` // contradicts the verdict
-	Repeated   bool     `json:"repeated,omitzero"`
+	Evidence    Evidence `json:"report"` // if not Verified, the nearest passage or none
+	SectionRead bool     `json:"section_read,omitzero"`
+	Quote       string   `json:"quote,omitzero"`      // of the section, if it was found there
+	Arithmetic  bool     `json:"arithmetic,omitzero"` // contradicts the verdict
+	Repeated    bool     `json:"repeated,omitzero"`
 }
 
 // An attempt is a call to record_finding.
 type attempt struct {
 	findingInput
-	refusal  // only its Evidence, if the call was accepted
-	refused  bool
-	lookedUp bool // its section had been read
+	refusal // only its Evidence, if the call was accepted
+	refused bool
 }
 
 func attempts(calls []tenon.Call) []attempt {
 	var list []attempt
-	var read []string // the numbers of sections
 	for _, call := range calls {
-		if section := dataOf(call, LookupTool).Section; section != nil {
-			read = append(read, section.Number)
-		}
 		if call.Name != RecordTool {
 			continue
 		}
@@ -43,7 +39,6 @@ func attempts(calls []tenon.Call) []attempt {
 		} else if data.Finding != nil {
 			a.Evidence = data.Finding.Evidence
 		}
-		a.lookedUp = slices.ContainsFunc(read, func(number string) bool { return sameNumber(number, a.Section) })
 		list = append(list, a)
 	}
 	return list
@@ -82,7 +77,7 @@ func (a attempt) corrects(old attempt) bool {
 	case bothHaveFigures && !figure:
 		return section && verdict && a.quotesSameWords(old) && old.mayHaveWrongFigure()
 	case a.quotesSameWords(old):
-		return section || figure || verdict && !old.lookedUp
+		return section || figure || verdict && !old.SectionRead
 	}
 	// The words differ, so old was a paraphrase or a has moved to the figure.
 	nearby := len(old.Evidence.Passages) == 0 || a.Evidence.sharesPassage(old.Evidence)

@@ -20,7 +20,7 @@ func (r *run) tools(part report.Part) []*tenon.Tool {
 	for _, code := range r.m.Codes {
 		shelf.names = append(shelf.names, code.Name)
 	}
-	recorder := recorder{doc: r.doc, part: part, convention: r.convention, numbered: r.numbered}
+	recorder := recorder{shelf: shelf, doc: r.doc, part: part, convention: r.convention, numbered: r.numbered}
 	return []*tenon.Tool{
 		shelf.searchTool(),
 		shelf.lookupTool(),
