@@ -1,106 +1,151 @@
 package quantity
 
 import (
-	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 )
 
-var (
-	below   = regexp.MustCompile(`(?:\b(?:(?:less|narrower|lower|shorter|thinner|smaller|flatter) than|just (?:under|below)|moins de|inférieure?s? à) |< ?)$`)
-	above   = regexp.MustCompile(`(?:\b(?:(?:more|greater|wider|higher|longer|thicker|larger|steeper) than|just (?:over|above)|exceed(?:s|ing)?|in excess of|plus de|supérieure?s? à|dépasse(?:nt)?) |(?:^|[^-=])> ?)$`)
-	upTo    = regexp.MustCompile(`\b(?:up to|jusqu'à) $`)
-	negated = regexp.MustCompile(`(?:\b(?:no[nt]?|never|nowhere|none|ne|pas|jamais|equal to or|égale?s? ou)\b|n't|\bn')[^.,;:|]*$`)
+// A Bound is what a report says of its figure.
+type Bound string
 
-	onlyASign   = regexp.MustCompile(`^\)?(?: \pL+\.?)? ?[<>] ?$`)
-	plusOrMinus = regexp.MustCompile(`^\)?,? ?\(?± ?$`)
-	joinsEnds   = regexp.MustCompile(`^\)?(?:-| to | à )$`)
-	joinsOpened = regexp.MustCompile(`^\)? (?:and|et) $`)
+// The bounds. Under and Over leave the figure itself out.
+const (
+	Exactly Bound = "exactly"
+	Under   Bound = "under"
+	Over    Bound = "over"
+	UpTo    Bound = "at_most"
+	From    Bound = "at_least"
+	About   Bound = "about"
 )
 
-// CheckSettles returns an error if the source's words show that comparing the value
-// provided does not settle the matter. "Less than 32 in" is not 32 in, and doors
-// "30 to 36 in wide" do not all comply because the widest does. Nor need "32 in ± 1 in".
-func (s Source) CheckSettles(provided Quantity, relation Relation, limits ...Quantity) error {
-	result, err := Check(provided, relation, limits...)
-	if err != nil {
-		return err
+var boundSigns = map[Bound]string{Exactly: "=", Under: "<", Over: ">", UpTo: "≤", From: "≥", About: "≈"}
+
+// allows reports whether a value is within the bound, given how it compares with the figure.
+func (b Bound) allows(order int) bool {
+	switch b {
+	case Under:
+		return order < 0
+	case Over:
+		return order > 0
+	case UpTo:
+		return order <= 0
+	case From:
+		return order >= 0
+	default:
+		return order == 0
 	}
-	differs := func(q Quantity) bool {
+}
+
+// A statement is all that a report says of a value.
+type statement struct {
+	value Quantity
+	bound Bound
+	ends  []Quantity // of its range or tolerance, if it has one
+	shown string     // that range or tolerance, for an account
+}
+
+// against compares every value that the statement allows with the limits.
+func (s statement) against(relation Relation, limits []Quantity) (Outcome, error) {
+	result, err := Check(s.value, relation, limits...)
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome := Outcome{Result: result}
+	if s.bound != Exactly {
+		outcome = s.bounded(result, relation, limits)
+	}
+	if s.ends == nil {
+		return outcome, nil
+	}
+	for _, end := range s.ends {
+		other, err := Check(end, relation, limits...)
+		if err == nil && outcome.Complies && !other.Complies {
+			outcome = Outcome{Result: other, Open: true}
+		}
+	}
+	outcome.Account = s.shown + "; " + outcome.Account
+	return outcome, nil
+}
+
+// bounded is against for a figure with a bound, where the figure itself has the given result.
+func (s statement) bounded(result Result, relation Relation, limits []Quantity) Outcome {
+	outcome := Outcome{Result: result}
+	outcome.Account = "x " + boundSigns[s.bound] + " " + s.value.text
+	if len(limits) > 1 || compare(s.value, limits[0]) != 0 {
+		outcome.Account += "; " + result.Account
+	} else if s.value.unit.size.Cmp(limits[0].unit.size) != 0 {
+		outcome.Account += " = " + limits[0].text
+	}
+	someComply, someFail := s.try(relation, limits)
+	switch {
+	case s.bound == About && !(someComply && someFail):
+		if s.isNear(relation, limits, result) {
+			outcome.Doubt = "The report gives " + s.value.text + " as approximate, and it is within a tenth of the limit: that it lies on this side is the model's judgement."
+		}
+	case (s.bound == UpTo || s.bound == From) && !result.Complies:
+		// "Up to 36 in" fails if 36 in does, since the design allows that value.
+	default:
+		outcome.Complies, outcome.Open = !someFail, someComply && someFail
+	}
+	return outcome
+}
+
+// try reports how the values within the bound come out. An outcome can change only at a
+// limit, so it is enough to try the figure, the limits, and a hair to either side of each.
+func (s statement) try(relation Relation, limits []Quantity) (someComply, someFail bool) {
+	points := []*big.Rat{s.value.number}
+	for _, limit := range limits {
+		point := new(big.Rat).Quo(limit.value(), s.value.unit.size)
+		points = append(points, point)
+		if s.value.number.Sign() < 0 {
+			points = append(points, new(big.Rat).Neg(point)) // loads compare by size
+		}
+	}
+	for i, point := range points {
+		for _, hair := range []string{"-1e-30", "0", "1e-30"} {
+			trial := s.value
+			trial.number = new(big.Rat).Add(point, rat(hair))
+			allowed := s.bound.allows(compare(trial, s.value)) || s.bound == About && i == 0
+			result, err := Check(trial, relation, limits...)
+			if allowed && err == nil {
+				someComply, someFail = someComply || result.Complies, someFail || !result.Complies
+			}
+		}
+	}
+	return someComply, someFail
+}
+
+// isNear reports whether a tenth more or less would change the figure's result.
+func (s statement) isNear(relation Relation, limits []Quantity, result Result) bool {
+	tenth := Quantity{text: "10%", number: rat("1/10"), unit: one}
+	return slices.ContainsFunc(s.value.scaled(tenth), func(q Quantity) bool {
 		other, err := Check(q, relation, limits...)
 		return err == nil && other.Complies != result.Complies
-	}
-	terms := s.terms()
-	for i, t := range terms {
-		if !t.quoted || !t.states(provided) {
-			continue
-		}
-		// Between two figures, a sign is the author's own comparison.
-		compared := i > 0 && onlyASign.MatchString(t.before) && alike(terms[i-1].figures[0].unit.dimension, provided.unit.dimension)
-		ranged := i > 0 && terms[i-1].startsRangeTo(t) || i+1 < len(terms) && t.startsRangeTo(terms[i+1])
-		// "Up to 36 in" fails if 36 in does, since the design allows that value.
-		if !compared && slices.ContainsFunc(t.beyond(provided, result.Complies && !ranged), differs) {
-			return fmt.Errorf("the report gives %s as only a bound, and the value may be one that comes out otherwise: give no figures, and explain", provided)
-		}
-		if result.Complies && i+1 < len(terms) && plusOrMinus.MatchString(t.after) {
-			if tolerance := terms[i+1].figureFor(provided); slices.ContainsFunc(provided.within(tolerance), differs) {
-				return fmt.Errorf("%s complies, but not all of its tolerance of ±%s does: give no figures, and explain", provided, tolerance)
-			}
-		}
-		for j := max(i-1, 0); j <= i && j+1 < len(terms) && result.Complies; j++ {
-			low, high := terms[j], terms[j+1]
-			if !joinsEnds.MatchString(low.after) && (!opensRange.MatchString(low.before) || !joinsOpened.MatchString(low.after)) {
-				continue
-			}
-			for _, end := range []Quantity{low.figureFor(provided), high.figureFor(provided)} {
-				if differs(end) {
-					return fmt.Errorf("the report seems to give a range, and %s comes out otherwise: if the design has that value too, compare it; if not, give no figures, and explain", end)
-				}
-			}
-		}
-	}
-	return nil
+	})
 }
 
 // within returns the two ends of q ± tolerance, or none if that is no tolerance of q.
 func (q Quantity) within(tolerance Quantity) []Quantity {
-	by := new(big.Rat)
 	switch tolerance.unit.dimension {
 	case q.unit.dimension:
-		by.Quo(tolerance.value(), q.unit.size)
+		return q.shifted(new(big.Rat).Quo(tolerance.value(), q.unit.size), tolerance.text)
 	case number:
-		by.Set(tolerance.number)
+		return q.shifted(tolerance.number, tolerance.text)
 	case ratio:
-		by.Mul(tolerance.value(), q.number)
-	default:
-		return nil
+		return q.scaled(tolerance)
 	}
-	low, high := q, q
-	low.number, high.number = new(big.Rat).Sub(q.number, by), new(big.Rat).Add(q.number, by)
-	return []Quantity{low, high}
+	return nil
 }
 
-// beyond returns the nearest and the farthest value that words such as "less than"
-// allow the term, which states q. It returns none if there are no such words. Those
-// such as "at most" count only if inclusive is set.
-func (t term) beyond(q Quantity, inclusive bool) (values []Quantity) {
-	var factors []string
-	switch {
-	case inclusive && (t.relation() == AtMost || upTo.MatchString(t.before)):
-		factors = []string{"1e-9"}
-	case inclusive && t.relation() == AtLeast:
-		factors = []string{"1e9"}
-	case negated.MatchString(t.before):
-	case below.MatchString(t.before):
-		factors = []string{"0.999999999", "1e-9"}
-	case above.MatchString(t.before):
-		factors = []string{"1.000000001", "1e9"}
-	}
-	for _, factor := range factors {
-		value := q
-		value.number = new(big.Rat).Mul(q.number, rat(factor))
-		values = append(values, value)
-	}
-	return values
+// scaled returns q less and plus a share of itself.
+func (q Quantity) scaled(share Quantity) []Quantity {
+	return q.shifted(new(big.Rat).Mul(share.value(), q.number), share.text)
+}
+
+// shifted returns q less and plus a number of its units, which is written as text.
+func (q Quantity) shifted(by *big.Rat, text string) []Quantity {
+	low, high := q, q
+	low.number, low.text = new(big.Rat).Sub(q.number, by), q.text+" − "+text
+	high.number, high.text = new(big.Rat).Add(q.number, by), q.text+" + "+text
+	return []Quantity{low, high}
 }

@@ -1,131 +1,196 @@
 package quantity
 
 import (
+	"cmp"
 	"regexp"
-	"strings"
+	"slices"
 )
 
-// A Wording is what the words beside a limit require.
-type Wording struct {
-	Relation Relation // AtLeast, AtMost, Between, or empty if they do not say
-	Limits   []Quantity
+// A wording is what the words around one mention of a figure say of it.
+type wording struct {
+	bound  Bound  // empty if they set none
+	named  bool   // the bound is part of the figure's name: "the maximum span is 12 ft"
+	unread string // the words that could not be read, if any
+
+	ends      []word // of the range that the figure is an end of
+	tolerance *word
 }
 
-const (
-	lowerWords = `(?:at least|min\.?|minimum(?: of| de)?|au moins|not? (?:be )?(?:less|narrower|lower|shorter|thinner) than|` +
-		`(?:pas|ne peut|ne peuvent) (?:être )?inférieure?s? à|supérieure?s? ou égale?s? à)`
-	upperWords = `(?:at most|max\.?|maximum(?: of| de)?|au plus|not (?:to )?exceed|not? (?:be )?(?:more|greater|steeper|wider|higher|longer|thicker) than|` +
-		`(?:pas|ne peut|ne peuvent) (?:(?:être )?supérieure?s? à|dépasser|excéder)|inférieure?s? ou égale?s? à)`
-	measured = `^\)? ?(?:(?:long|wide|high|deep|thick|clear) )?`
-)
+// wordings returns how a source words each mention of q in its quotation. The
+// words need not be in the quotation themselves.
+func (s Source) wordings(q Quantity) []wording {
+	const most = 20
+	p := s.passage(q)
+	var all []wording
+	for i, w := range p.words {
+		if w.quoted && w.states(q) && len(all) < most {
+			all = append(all, p.wording(i))
+		}
+	}
+	return all
+}
+
+// wording reads the words around the numeral at i.
+func (p passage) wording(i int) wording {
+	first, last := p.rangeAround(i)
+	var w wording
+	if first < last {
+		w.ends = []word{p.at(first), p.at(last)}
+	}
+	sign := p.skip(last+1, 1, pause)
+	if p.at(sign).text == "±" && p.at(sign+1).is(numeral) {
+		last = sign + 1
+		w.tolerance = &p.words[last]
+	}
+	l := p.lead(first)
+	after, unreadAfter := p.tail(last, l)
+	w.bound, w.named = cmp.Or(l.bound, after), l.named && after == ""
+
+	conflict := l.bound != "" && after != "" && l.bound != after
+	figure := p.at(i).figures[0]
+	// "L/360 minimum" is a maximum, and "less than -27 psf" may be meant by size.
+	twoWays := w.bound == From && figure.unit.dimension == deflection || w.bound != "" && figure.number.Sign() < 0
+	switch {
+	case w.ends != nil && w.bound != About:
+		w.bound = "" // "at least 34 in and at most 38 in"
+	case conflict && l.bound != Under && l.bound != Over, twoWays: // "under the 32 in minimum" is plain
+		w.bound, w.unread = "", p.quote(first-1, last+1)
+	}
+	if l.unread != nowhere || unreadAfter != nowhere {
+		from, to := first, last
+		if l.unread != nowhere {
+			from = l.unread
+		}
+		w.unread = p.quote(from, max(to, unreadAfter))
+	}
+	return w
+}
+
+// nowhere is the index of no word.
+const nowhere = -1
+
+// quote returns the words from one index to another, as they were written.
+func (p passage) quote(from, to int) string {
+	return p.text[p.words[max(from, 0)].start:p.words[min(to, len(p.words)-1)].end]
+}
+
+// skip returns the first index from i, in steps of step, of a word in none of the classes.
+func (p passage) skip(i, step int, classes ...class) int {
+	for p.at(i).is(classes...) {
+		i += step
+	}
+	return i
+}
+
+// rangeAround returns the ends of the range that the numeral at i belongs to, or i twice.
+func (p passage) rangeAround(i int) (low, high int) {
+	const reach = 8
+	for j := 1; j <= reach; j++ {
+		if p.at(i-j).is(numeral) && p.isRange(i-j, i) {
+			return i - j, i
+		}
+		if p.at(i+j).is(numeral) && p.isRange(i, i+j) {
+			return i, i + j
+		}
+	}
+	return i, i
+}
 
 var (
-	// A sign counts after a name, as in "width ≥ 32 in", but not between two figures.
-	lowerBefore = regexp.MustCompile(`(?:\b` + lowerWords + `:? |\pL\)? ?(?:≥|>=) ?)$`)
-	upperBefore = regexp.MustCompile(`(?:\b` + upperWords + `:? |\pL\)? ?(?:≤|<=) ?)$`)
-	lowerAfter  = regexp.MustCompile(measured + `(?:min(?:imum)?|au moins|or (?:more|greater|wider))\b`)
-	upperAfter  = regexp.MustCompile(measured + `(?:max(?:imum)?|au plus|or (?:less|flatter))\b`)
-	minutes     = regexp.MustCompile(`^ min\b`)
-
-	opensRange  = regexp.MustCompile(`\b(?:from|between|entre) $`)
-	joinsRange  = regexp.MustCompile(`^\)? (?:to|and|et) $`)
-	joinsBounds = regexp.MustCompile(`^\)?(?: minimum| min\.?)?,? (?:and|to|but|et) (?:` + upperWords + ` )?$`)
+	joinsEnds   = []string{"to", "à", "-"}
+	opensRange  = []string{"between", "entre"}
+	joinsBounds = []string{"and", "et", "but", "mais", "to", "à", ","}
 )
 
-// A term is a figure with its equivalent, if it has one: "32 inches (815 mm)".
-type term struct {
-	figures       []Quantity
-	before, after string // as far as the terms on either side
-	quoted        bool
-}
-
-// Wordings returns how the source words each mention of a limit, whether or not
-// the quotation takes in those words. Of a figure that is given in two systems, a
-// wording has the one in the system of the value provided, since the two differ.
-func (s Source) Wordings(limit, provided Quantity) []Wording {
-	var wordings []Wording
-	terms := s.terms()
-	for i, t := range terms {
-		if !t.states(limit) {
-			continue
+func (p passage) isRange(low, high int) bool {
+	if !p.at(low).measuresLike(p.at(high)) {
+		return false
+	}
+	joint := p.at(low + 1)
+	if high == low+2 {
+		isLabel := joint.text == "-" && joint.start > p.at(low).end && p.at(low).text == p.at(low).digits() // "Door 2 - 36 in"
+		opened := joint.is(conjunction) && slices.Contains(opensRange, p.at(low-1).text)
+		if opened || slices.Contains(joinsEnds, joint.text) && !isLabel {
+			return true
 		}
-		w := Wording{t.relation(), []Quantity{t.figureFor(provided)}}
-		for j := max(i-1, 0); j <= i && j+1 < len(terms); j++ {
-			if low, high := terms[j], terms[j+1]; low.startsRangeTo(high) {
-				w = Wording{Between, []Quantity{low.figureFor(provided), high.figureFor(provided)}}
-			}
+	}
+	// A minimum and a maximum make a range, unless they measure different things: "wide" and "deep".
+	joined := false
+	for _, w := range p.words[low+1 : high] {
+		isJoint := slices.Contains(joinsBounds, w.text)
+		if !isJoint && !w.is(extreme, comparison, negation, particle, verb, infinitive, indefinite, genitive) {
+			return false
 		}
-		wordings = append(wordings, w)
+		joined = joined || isJoint
 	}
-	return wordings
+	return joined && p.boundAt(low) == From && p.boundAt(high) == UpTo
 }
 
-func (s Source) terms() []term {
-	before, after := s.margins()
-	text := before + s.Quotation + after
-	words, end := lower(tidy(text)), 0
-	from, to := len(tidy(before)), len(tidy(before+s.Quotation))
-	var terms []term
-	for _, r := range s.readings(text) {
-		if r.err != nil || r.start < end {
-			continue
+var leadingDigits = regexp.MustCompile(`^[\d.,]*`)
+
+func (w word) digits() string { return leadingDigits.FindString(w.text) }
+
+func (p passage) boundAt(i int) Bound {
+	l := p.lead(i)
+	after, _ := p.tail(i, l)
+	return cmp.Or(after, l.bound)
+}
+
+// tail reads the words after the numeral at i, whose lead is l. It returns their bound,
+// and the index of the first that it cannot read.
+func (p passage) tail(i int, l lead) (bound Bound, unread int) {
+	j := i + 1
+	for ; ; j++ {
+		w, next := p.at(j), p.at(j+1)
+		switch {
+		case w.is(filler, noun), w.is(genitive) && next.is(noun), w.text == ")":
+		case w.text == "min" && p.at(i).figures[0].unit.dimension == number: // minutes
+		case w.is(pause, locative) && p.trails(j+1) && p.at(j+2).is(stop, pause):
+		case p.trails(j) && bound == "":
+			bound = w.bound
+		default:
+			return bound, p.remark(j, l)
 		}
-		gap, last := words[end:r.start], len(terms)-1
-		if last >= 0 && strings.TrimSpace(gap) == "(" && terms[last].figures[0].isTwin(r.Quantity) {
-			terms[last].figures = append(terms[last].figures, r.Quantity)
-		} else {
-			if last >= 0 {
-				terms[last].after = gap
-			}
-			terms = append(terms, term{figures: []Quantity{r.Quantity}, before: gap, quoted: from < r.end && r.start < to})
-		}
-		end = r.end
 	}
-	if len(terms) > 0 {
-		terms[len(terms)-1].after = words[end:]
-	}
-	return terms
 }
 
-// isTwin reports whether other measures the same thing in another system.
-func (q Quantity) isTwin(other Quantity) bool {
-	if q.unit.dimension == ratio && other.unit.dimension == ratio {
-		return (q.unit.symbol == percent.symbol) != (other.unit.symbol == percent.symbol)
+// trails reports whether the word at i bounds the figure before it, and nothing after it.
+func (p passage) trails(i int) bool {
+	w := p.at(i)
+	if w.is(comparison) {
+		return w.bound != Under && w.bound != Over && !p.at(i+1).is(numeral, definite, indefinite)
 	}
-	return q.unit.dimension == other.unit.dimension && q.unit.isMetric() != other.unit.isMetric()
+	return w.is(extreme) || w.is(suffix) && !p.at(i+1).is(numeral)
 }
 
-// isMetric reports whether the unit is a power of ten.
-func (u unit) isMetric() bool {
-	return strings.Trim(u.size.Num().String(), "0") == "1" && strings.Trim(u.size.Denom().String(), "0") == "1"
-}
-
-func (t term) states(q Quantity) bool { return q.equals(t.figures[0]) || q.equals(t.figureFor(q)) }
-
-func (t term) figureFor(provided Quantity) Quantity {
-	if t.figures[0].isTwin(provided) {
-		return t.figures[len(t.figures)-1]
-	}
-	return t.figures[0]
-}
-
-func (t term) relation() Relation {
-	isLower := lowerBefore.MatchString(t.before) || lowerAfter.MatchString(t.after)
-	if t.figures[0].unit.dimension == number && minutes.MatchString(t.after) {
-		isLower = lowerBefore.MatchString(t.before)
-	}
-	isUpper := upperBefore.MatchString(t.before) || upperAfter.MatchString(t.after)
+// remark returns the index of a word, from i to the end of the sentence, that may
+// take back the figure before it.
+func (p passage) remark(i int, l lead) int {
+	first := p.at(i)
+	bracketed := first.text == "(" && p.at(i+1).is(unknown) && p.at(i+2).text == ")"
 	switch {
-	case isLower == isUpper || t.figures[0].unit.dimension == deflection: // "L/360 minimum" is a maximum
-		return ""
-	case isLower:
-		return AtLeast
+	case first.is(unknown) && !l.attributive: // "2 in short", but "a 32 in leaf"
+		return i
+	case bracketed:
+		return i + 1
 	}
-	return AtMost
-}
-
-func (t term) startsRangeTo(high term) bool {
-	return t.figures[0].unit.dimension == high.figures[0].unit.dimension &&
-		(opensRange.MatchString(t.before) && joinsRange.MatchString(t.after) ||
-			t.relation() == AtLeast && high.relation() == AtMost && joinsBounds.MatchString(t.after))
+	own := true // whether the words are still those of the figure's own clause
+	for j := i; !p.at(j).is(stop, numeral); j++ {
+		w, opens := p.at(j), j == i || p.at(j-1).is(pause, colon)
+		aboutAnother := p.at(p.skip(j+1, 1, definite, indefinite, genitive, noun, filler, hedge, extreme, comparison)).is(numeral)
+		switch {
+		case w.is(conjunction):
+			return nowhere
+		case w.is(pause, colon):
+			own = own && !l.stated
+		case aboutAnother:
+		case w.is(contrast), w.is(hedge, suffix, extreme) && (own || opens), w.is(comparison) && (w.bound == About || opens):
+			return j
+		case w.is(negation, particle) && (opens || !l.stated), w.is(nothing) && own && !p.at(j+1).is(noun, unknown):
+			return j
+		case w.is(verb, infinitive) && own && !l.stated && p.at(j+1).is(unknown): // "a width of 32 in is unattainable"
+			return j + 1
+		}
+	}
+	return nowhere
 }
