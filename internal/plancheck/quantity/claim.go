@@ -100,7 +100,12 @@ func (s Source) wording(q Quantity) wording {
 			return wording{unread: tidy(s.Quotation)}
 		}
 	}
-	return all[0]
+	w := all[0]
+	if w.bound == "" {
+		above := s.heading(q)
+		w.bound, w.named, w.unread = above.bound, above.named, above.unread
+	}
+	return w
 }
 
 func (w wording) statement(q Quantity) statement {
@@ -158,6 +163,9 @@ func (s Source) requirements(limit, provided Quantity) []requirement {
 	for i, figure := range p.words {
 		if !figure.quoted || !figure.states(limit) {
 			continue
+		}
+		if len(all) == mostMentions {
+			return nil
 		}
 		w, r := p.wording(i), requirement{limits: []Quantity{figure.figureFor(provided)}}
 		switch {

@@ -170,3 +170,19 @@ func TestAnOperandMustBePlainAndExact(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnsHeaderWordsItsCells(t *testing.T) {
+	for header, want := range map[string]string{
+		"Door | Width (in)":          "complies:",
+		"Door No. | Min. width (in)": "complies: x ≥",
+		"Door | Max. width (in)":     "open:",
+		"Door | Required width (in)": "complies?",
+		"Door | Approx. width (in)":  "complies?",
+	} {
+		c := claim(t, "36 in", "at_least 32 in")
+		c.Report = &quantity.Source{Quotation: "D1 | 36", Rows: "D1 | 36", Header: header}
+		if got := judged(c); !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s", header, got)
+		}
+	}
+}

@@ -40,11 +40,24 @@ func (p passage) lead(i int) lead {
 		if p.at(j).is(numeral) && j < start && p.at(j).measuresLike(p.at(i)) {
 			break
 		}
-		if p.at(j).is(hedge) {
+		if p.at(j).is(hedge) || p.frames(j) {
 			l.unread = j
 		}
 	}
 	return l
+}
+
+// frames reports whether the word at i puts what follows it in some other light than
+// that of a fact: "ideally, ...", "only one door is", or "he claims that the door is".
+func (p passage) frames(i int) bool {
+	w, opens := p.at(i), p.at(i-1).is(stop)
+	switch {
+	case w.is(subordinator):
+		return p.at(i+1).is(definite, indefinite) && !p.at(i-1).is(verb)
+	case w.is(limiter):
+		return opens && (!p.at(i+1).is(numeral) || p.at(i+1).isCount())
+	}
+	return opens && w.is(unknown) && adverb.MatchString(w.text)
 }
 
 // attach walks back from the numeral at i to the verb or the label that gives it.
@@ -61,11 +74,11 @@ func (p passage) attach(i int, l *lead, boundAt *int) (unread int) {
 		case numeral:
 			return p.inherit(j, i, l)
 		case pause, conjunction, contrast:
-			if !p.at(p.skip(j-1, -1, noun, filler, genitive, extreme, pause)).is(numeral) && w.text != "(" {
+			if !p.at(p.skip(j-1, -1, noun, filler, limiter, genitive, extreme, pause)).is(numeral) && w.text != "(" {
 				return nowhere
 			}
 		case extreme:
-			trailsAnother := p.at(p.skip(j-1, -1, noun, filler)).measuresLike(p.at(i))
+			trailsAnother := p.at(p.skip(j-1, -1, noun, filler, limiter)).measuresLike(p.at(i))
 			if l.bound == "" && !trailsAnother {
 				l.bound, l.named = w.bound, p.at(j+1).is(noun) || previous.is(noun) && p.at(j+1).is(genitive)
 			}
@@ -110,7 +123,7 @@ func (p passage) attach(i int, l *lead, boundAt *int) (unread int) {
 // governor returns the index of an unknown word on which the verb at i depends, as
 // in "fails to give" and "hardly gives".
 func (p passage) governor(i int) int {
-	j := p.skip(i, -1, verb, infinitive, filler, negation, particle, link, genitive)
+	j := p.skip(i, -1, verb, infinitive, filler, limiter, negation, particle, link, genitive)
 	dependent := p.at(j+1).is(infinitive, link, genitive)
 	if dependent && !p.at(j).is(hedge) || p.at(j).is(unknown) && adverb.MatchString(p.at(j).text) {
 		return max(j, 0)
@@ -139,7 +152,7 @@ func (p passage) inherit(j, i int, l *lead) (unread int) {
 // comparesFigures reports whether the word at j stands between two figures, and so
 // bounds neither: "30 in < 32 in", or "18 in over a run of 200 in".
 func (p passage) comparesFigures(j, i int) bool {
-	w, earlier := p.at(j), p.at(p.skip(j-1, -1, noun, filler, extreme))
+	w, earlier := p.at(j), p.at(p.skip(j-1, -1, noun, filler, limiter, extreme))
 	if w.is(position) && p.at(j+1).is(indefinite) {
 		return earlier.is(numeral)
 	}
@@ -193,7 +206,7 @@ func (p passage) negate(start, i, boundAt int, l *lead) {
 			found = append(found, j)
 		case w.is(particle):
 			half = j
-		case w.is(restriction):
+		case w.is(subordinator):
 			half = nowhere
 		}
 	}
@@ -214,7 +227,7 @@ func (p passage) negate(start, i, boundAt int, l *lead) {
 // bearsOn reports whether the negation at i denies the comparison at boundAt.
 func (p passage) bearsOn(start, i, boundAt int) bool {
 	w := p.at(i)
-	next := p.skip(i+1, 1, verb, infinitive, filler, link, negation)
+	next := p.skip(i+1, 1, verb, infinitive, filler, limiter, link, negation)
 	switch {
 	case next == boundAt:
 		return true

@@ -6,33 +6,34 @@ import "strings"
 type class int
 
 const (
-	unknown     class = iota
-	numeral           // a figure
-	stop              // ends a sentence or a cell
-	pause             // a comma or a bracket
-	colon             // ends a label
-	conjunction       // and
-	contrast          // but
-	times             // joins two sizes: 36 x 80 in
-	definite          // the
-	indefinite        // a
-	genitive          // of
-	locative          // at: plain after any name
-	link              // to: plain only after a known word
-	adjunct           // in: may follow a figure, but gives none
-	verb              // gives a figure as it is
-	infinitive        // does so only after another verb
-	noun              // a measure, or what is measured
-	filler            // changes nothing
-	negation          // not
-	particle          // the French ne, which negates once, with or without pas
-	restriction       // the French que, which cancels ne
-	nothing           // no, none
-	hedge             // makes the statement something other than a fact
-	comparison        // less than
-	position          // under: a comparison before a figure, and a preposition after it
-	extreme           // minimum: may name the figure from a distance
-	suffix            // or less
+	unknown      class = iota
+	numeral            // a figure
+	stop               // ends a sentence or a cell
+	pause              // a comma or a bracket
+	colon              // ends a label
+	conjunction        // and
+	contrast           // but
+	times              // joins two sizes: 36 x 80 in
+	definite           // the
+	indefinite         // a
+	genitive           // of
+	locative           // at: plain after any name
+	link               // to: plain only after a known word
+	adjunct            // in: may follow a figure, but gives none
+	verb               // gives a figure as it is
+	infinitive         // does so only after another verb
+	noun               // a measure, or what is measured
+	limiter            // only: a filler, unless it limits where the statement holds
+	filler             // changes nothing
+	negation           // not
+	particle           // the French ne, which negates once, with or without pas
+	subordinator       // that; the French que also cancels ne
+	nothing            // no, none
+	hedge              // makes the statement something other than a fact
+	comparison         // less than
+	position           // under: a comparison before a figure, and a preposition after it
+	extreme            // minimum: may name the figure from a distance
+	suffix             // or less
 )
 
 // A sense is what a word or phrase means.
@@ -59,27 +60,31 @@ var english = vocabulary{
 	{suffix, UpTo}:      "or less,or fewer,or lower,or flatter",
 	{suffix, From}:      "or more,or greater,or higher,or wider",
 
-	{class: conjunction}: "and,which,while,so,because",
-	{class: contrast}:    "but,or,although,though,yet,except",
-	{class: times}:       "by",
-	{class: definite}:    "the,its,their,this,these,each,every,all,both",
-	{class: indefinite}:  "a,an",
-	{class: genitive}:    "of",
-	{class: locative}:    "at,with",
-	{class: link}:        "to,for,from,between",
-	{class: adjunct}:     "in,on,per,into,along,across,beyond,past,through,as,when,where,that,after,before",
-	{class: negation}:    "not,never,cannot,isn't,aren't,doesn't,don't,won't",
-	{class: nothing}:     "no,none,neither,nor,nowhere,without",
-	{class: hedge}: "would,should,could,might,may,if,unless,until,once,whether,few,some,most,seldom,perhaps,instead,used to," +
-		"require/s/d/ment,need/s/ed,target,nominal,average,assume/d,estimate/d,tbc",
+	{class: conjunction}:  "and,which,while,so,because",
+	{class: contrast}:     "but,or,although,though,yet,except",
+	{class: times}:        "by",
+	{class: definite}:     "the,its,their,this,these,each,every,all,both",
+	{class: indefinite}:   "a,an",
+	{class: genitive}:     "of",
+	{class: locative}:     "at,with",
+	{class: link}:         "to,for,from,between",
+	{class: adjunct}:      "in,on,per,into,along,across,beyond,past,through,toward/s,as,when,where,after",
+	{class: subordinator}: "that",
+	{class: negation}:     "not,never,cannot,isn't,aren't,doesn't,don't,won't",
+	{class: nothing}:      "no,none,neither,nor,nowhere,without",
+	{class: hedge}: "would,should,could,might,may,if,unless,until,once,before,whether,few,some,most,seldom,perhaps,instead,used to," +
+		"require/s/d/ment,need/s/ed,target,nominal,average,assume/d,assuming,estimate/d,say/s,said,claim/s/ed,tbc",
 	{class: infinitive}: "be,been",
 	{class: verb}: "is,are,was,were,has,have,having,shall,will,must,can,do/es,measure/s/d,measuring,provide/s/d,providing,give/s/n,giving," +
 		"offer/s,leave/s,leaving,equal/s,rises,runs,slopes,sloped,spans,extend/s,project/s,stand/s,open/s,carry,carries,resist/s,use/s/d,range/s,vary,varies," +
-		"set,mounted,installed,located,placed,spaced,designed,rated,maintain/s/ed",
+		"sits,bear/s,support/s,contain/s,include/s,consist/s,take/s,reach/es,show/s/ed/n,found,recorded,maintain/s/ed," +
+		"set,mounted,installed,located,placed,spaced,designed,rated,built,adjusted,widened,raised,lowered",
 	{class: noun}: "width/s,height/s,depth/s,length/s,thickness,diameter,radius,area,size,distance,clearance,headroom,opening/s,space,spacing,gap," +
 		"slope,pitch,grade,gradient,rise,run,span,load/s,force,pressure,speed,strength,capacity,stress,moment,deflection,rating,total," +
-		"wide,high,tall,deep,long,thick,square,door/s,ramp/s,landing/s,stair/s,riser/s,tread/s,handrail/s,guard/s,corridor/s,aisle/s,threshold/s",
-	{class: filler}: "only,just,exactly,also,now,still,clear,net,overall,apart,throughout,typ/ical,aff,oc,as required",
+		"wide,high,tall,deep,long,thick,square,door/s,ramp/s,landing/s,stair/s,riser/s,tread/s,handrail/s,guard/s,corridor/s,aisle/s,threshold/s," +
+		"assembly,floor,site,center,plan",
+	{class: limiter}: "only,just",
+	{class: filler}:  "exactly,also,now,still,clear,net,overall,apart,throughout,typ/ical,aff,oc,as required",
 }
 
 var french = vocabulary{
@@ -95,28 +100,31 @@ var french = vocabulary{
 	{suffix, UpTo}:      "ou moins",
 	{suffix, From}:      "ou plus",
 
-	{class: conjunction}: "et,qui,soit,donc,car",
-	{class: contrast}:    "mais,ou,sauf",
-	{class: times}:       "par",
-	{class: definite}:    "le,la,les,l',son,sa,ses,leur/s,ce,cette,ces,chaque,tous,toutes",
-	{class: indefinite}:  "un,une,des",
-	{class: genitive}:    "de,d'",
-	{class: locative}:    "à,avec,sur",
-	{class: link}:        "pour,entre",
-	{class: adjunct}:     "en,dans,du,au,aux,au-dessus,après,avant,devant,depuis,selon",
-	{class: negation}:    "pas,jamais,non",
-	{class: particle}:    "ne,n'",
-	{class: restriction}: "que,qu'",
-	{class: nothing}:     "aucun/e,nul/le,ni,sans",
-	{class: hedge}: "si,s' il/s,aurai/t/ent,serai/t/ent,devrai/t/ent,pourrai/t/ent,peu,certain/e/s/es,plupart,au lieu,une fois,sous réserve,à confirmer," +
-		"requis/e/es,exigé/e/s/es,objectif,nominal/e,théorique,moyen/ne,estimé/e/s/es",
+	{class: conjunction}:  "et,qui,soit,donc,car",
+	{class: contrast}:     "mais,ou,sauf",
+	{class: times}:        "par",
+	{class: definite}:     "le,la,les,l',son,sa,ses,leur/s,ce,cette,ces,chaque,tous,toutes",
+	{class: indefinite}:   "un,une,des",
+	{class: genitive}:     "de,d'",
+	{class: locative}:     "à,avec,sur",
+	{class: link}:         "pour,entre",
+	{class: adjunct}:      "en,dans,vers,du,au,aux,au-dessus,après,devant,depuis,selon",
+	{class: negation}:     "pas,jamais,non",
+	{class: particle}:     "ne,n'",
+	{class: subordinator}: "que,qu'",
+	{class: nothing}:      "aucun/e,nul/le,ni,sans",
+	{class: hedge}: "si,s' il/s,aurai/t/ent,serai/t/ent,devrai/t/ent,pourrai/t/ent,peu,certain/e/s/es,plupart,au lieu,une fois,avant,au mieux,sous réserve,à confirmer," +
+		"requis/e/es,exigé/e/s/es,objectif,nominal/e,théorique,moyen/ne,estimé/e/s/es,dit,affirme/nt",
 	{class: infinitive}: "être,été,avoir,mesurer,présenter,offrir",
 	{class: verb}: "est,sont,sera,seront,a,ont,aura,auront,doit,doivent,peut,peuvent,fait,font,vaut,mesure/nt,présente/nt,offre/nt,laisse/nt," +
 		"comporte/nt,compte/nt,dispose/nt,varie/nt,égal/e/es,compris/e/es,mesuré/e/s/es,situé/e/s/es,placé/e/s/es,posé/e/s/es,fixé/e/s/es," +
-		"prévu/e/s/es,espacé/e/s/es,dimensionné/e/s/es",
+		"possède/nt,assure/nt,supporte/nt,atteint,atteignent,avons,relevé/e/s/es," +
+		"prévu/e/s/es,espacé/e/s/es,dimensionné/e/s/es,installé/e/s/es,aménagé/e/s/es,élargi/e/s/es,abaissé/e/s/es",
 	{class: noun}: "largeur,hauteur,profondeur,longueur,épaisseur,diamètre,rayon,surface,distance,passage,espace/ment,pente,dévers,ressaut,giron," +
-		"portée,charge/s,effort,pression,vitesse,résistance,flèche,large,haut,long,porte/s,rampe/s,palier/s,escalier/s,marche/s,garde-corps,couloir/s,cheminement,seuil",
-	{class: filler}: "seulement,exactement,aussi,libre/s,utile/s,total/e",
+		"portée,charge/s,effort,pression,vitesse,résistance,flèche,large/s,haut/e/s/es,long/s/ue/ues,porte/s,rampe/s,palier/s,escalier/s,marche/s,garde-corps,couloir/s,cheminement,seuil," +
+		"sol,site,place",
+	{class: limiter}: "seul/e/s/es/ement,uniquement",
+	{class: filler}:  "exactement,aussi,libre/s,utile/s,total/e",
 }
 
 // signs are read in every language.

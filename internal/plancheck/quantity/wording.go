@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A wording is what the words around one mention of a figure say of it.
@@ -16,18 +17,50 @@ type wording struct {
 	tolerance *word
 }
 
+// mostMentions is how many mentions of one figure in a quotation are read.
+const mostMentions = 20
+
 // wordings returns how a source words each mention of q in its quotation. The
 // words need not be in the quotation themselves.
 func (s Source) wordings(q Quantity) []wording {
-	const most = 20
 	p := s.passage(q)
 	var all []wording
 	for i, w := range p.words {
-		if w.quoted && w.states(q) && len(all) < most {
-			all = append(all, p.wording(i))
+		if !w.quoted || !w.states(q) {
+			continue
 		}
+		if len(all) == mostMentions {
+			return nil
+		}
+		all = append(all, p.wording(i))
 	}
 	return all
+}
+
+// heading returns what the header of a table says of the cell that holds q, as in
+// "Max. slope" or "Required width". Of several such cells, a plain one prevails.
+func (s Source) heading(q Quantity) wording {
+	first, _, _ := strings.Cut(s.Header, "\n")
+	header := cells(first)
+	var found wording
+	for line := range strings.Lines(s.Rows) {
+		row := cells(line)
+		if len(row) != len(header) {
+			continue
+		}
+		for i, cell := range row {
+			holds := func(r reading) bool { return r.err == nil && r.number.Cmp(q.number) == 0 }
+			if !slices.ContainsFunc(scan(cell, s.Convention), holds) {
+				continue
+			}
+			labelled := Source{Before: header[i] + ": ", Quotation: q.text, Convention: s.Convention}
+			found = labelled.wording(q)
+			if found.bound == "" && found.unread == "" {
+				return found
+			}
+		}
+	}
+	return found
 }
 
 // wording reads the words around the numeral at i.
@@ -163,6 +196,16 @@ func (p passage) trails(i int) bool {
 	return w.is(extreme) || w.is(suffix) && !p.at(i+1).is(numeral)
 }
 
+// isIdiom reports whether the preposition at i starts a phrase such as "on paper" or
+// "at best", with no article and no known word. One that names a place has an article.
+func (p passage) isIdiom(i int) bool {
+	end := p.skip(i+1, 1, unknown)
+	return end > i+1 && p.at(end).is(stop, pause) && !slices.Contains(needNoArticle, p.at(i).text)
+}
+
+// needNoArticle has the prepositions that hold an article, or are plain without one.
+var needNoArticle = []string{"with", "per", "avec", "du", "au", "aux"}
+
 // remark returns the index of a word, from i to the end of the sentence, that may
 // take back the figure before it.
 func (p passage) remark(i int, l lead) int {
@@ -177,13 +220,17 @@ func (p passage) remark(i int, l lead) int {
 	own := true // whether the words are still those of the figure's own clause
 	for j := i; !p.at(j).is(stop, numeral); j++ {
 		w, opens := p.at(j), j == i || p.at(j-1).is(pause, colon)
-		aboutAnother := p.at(p.skip(j+1, 1, definite, indefinite, genitive, noun, filler, hedge, extreme, comparison)).is(numeral)
+		aboutAnother := p.at(p.skip(j+1, 1, definite, indefinite, genitive, noun, filler, limiter, hedge, extreme, comparison)).is(numeral)
 		switch {
 		case w.is(conjunction):
 			return nowhere
 		case w.is(pause, colon):
 			own = own && !l.stated
 		case aboutAnother:
+		case w.is(limiter) && own && !p.at(j+1).is(stop, pause): // "only when"
+			return j + 1
+		case w.is(adjunct, locative) && opens && p.isIdiom(j):
+			return p.skip(j+1, 1, unknown) - 1
 		case w.is(contrast), w.is(hedge, suffix, extreme) && (own || opens), w.is(comparison) && (w.bound == About || opens):
 			return j
 		case w.is(negation, particle) && (opens || !l.stated), w.is(nothing) && own && !p.at(j+1).is(noun, unknown):

@@ -150,6 +150,10 @@ func (w word) states(q Quantity) bool {
 	return w.is(numeral) && slices.ContainsFunc(w.figures, q.equals)
 }
 
+func (w word) isCount() bool {
+	return w.is(numeral) && alike(w.figures[0].unit.dimension, number)
+}
+
 // figureFor returns the numeral's figure in the system of other, since twins differ a little.
 func (w word) figureFor(other Quantity) Quantity {
 	if w.figures[0].isTwin(other) {
