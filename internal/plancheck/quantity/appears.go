@@ -21,6 +21,14 @@ type Source struct {
 	// first row or two; "|" separates cells. Both are optional: the rows of
 	// the quotation itself are used too.
 	Rows, Header string
+
+	// Column, counted from 1, confines the source to one cell. Rows is then one
+	// row, and Quotation the cell's text.
+	Column int
+
+	// Notes is the text near the table or figure, nearest first: captions, headings,
+	// footnotes and general notes. One may declare the unit of a bare figure.
+	Notes []string
 }
 
 // AppearsIn returns nil if the source states q: the whole figure, with its sign

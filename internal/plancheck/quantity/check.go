@@ -32,16 +32,18 @@ type Result struct {
 }
 
 // Check reports whether the value provided stands in a relation to a limit.
-// Quantities that measure different things are an error.
+// Quantities that measure different things are an error, but a slope compares with
+// an angle, and a calculated plain number with a slope, a deflection or a count.
 //
 // A minus sign often gives a direction. Where it would decide the outcome, a load
 // is compared by its size, and so is a slope against its maximum. Anything else
 // might be meant either way, and is an error.
 func Check(provided Quantity, relation Relation, limits ...Quantity) (Result, error) {
-	limits = slices.Clone(limits)
-	for i, limit := range limits {
-		provided, limits[i] = provided.asRatioLike(limit), limit.asRatioLike(provided)
+	all, err := inOneKind(append([]Quantity{provided}, limits...))
+	if err != nil {
+		return Result{}, err
 	}
+	provided, limits = all[0], all[1:]
 	if err := checkTerms(provided, relation, limits); err != nil {
 		return Result{}, err
 	}
@@ -75,17 +77,34 @@ func (q Quantity) size() Quantity {
 	return q
 }
 
-// asRatioLike reads a bare fraction, such as 1/20, as a slope or a deflection if other is one.
-func (q Quantity) asRatioLike(other Quantity) Quantity {
-	if q.unit.dimension == number && mixedNumber.MatchString(q.text) {
-		switch other.unit.dimension {
-		case ratio:
-			q.unit = one
-		case deflection:
-			q.unit = span
-		}
+// inOneKind rewrites quantities so that they can be compared. A bare fraction, such
+// as 1/20, or a calculated plain number becomes a slope or a deflection if another
+// of them is one, and a slope becomes an angle.
+func inOneKind(all []Quantity) ([]Quantity, error) {
+	has := func(d dimension) bool {
+		return slices.ContainsFunc(all, func(q Quantity) bool { return q.number != nil && q.unit.dimension == d })
 	}
-	return q
+	angles, slopes, deflections := has(angle), has(ratio), has(deflection)
+	for i, q := range all {
+		adapts := q.unit.dimension == number && (q.calculated || mixedNumber.MatchString(q.text))
+		switch {
+		case !adapts:
+		case q.hundredfold && slopes:
+			return nil, errors.New("a ratio is converted to a percentage for you: do not multiply it by 100")
+		case deflections && q.calculated && q.number.Cmp(rat("1")) > 0:
+			return nil, fmt.Errorf("%s is no fraction of a span: divide the deflection by the span, not the span by the deflection", q)
+		case deflections:
+			q.unit = span
+		case slopes || angles:
+			q.unit = one
+		}
+		if angles && q.number != nil && q.unit.dimension == ratio {
+			degrees, exact := slopeInDegrees(q.value())
+			q.number, q.unit, q.compound, q.inexact = degrees, degree, true, q.inexact || !exact
+		}
+		all[i] = q
+	}
+	return all, nil
 }
 
 func check(provided Quantity, relation Relation, limits []Quantity) (Result, error) {
@@ -104,7 +123,7 @@ func check(provided Quantity, relation Relation, limits []Quantity) (Result, err
 		}
 	}
 	order := compare(provided, limit)
-	result := Result{Account: strings.Join(show(limit, provided, limit), [...]string{" < ", " = ", " > "}[order+1])}
+	result := Result{Account: account(provided, limit, order)}
 	switch relation {
 	case AtLeast:
 		result.Complies = order >= 0
@@ -121,7 +140,27 @@ func check(provided Quantity, relation Relation, limits []Quantity) (Result, err
 	return result, nil
 }
 
-func compare(a, b Quantity) int { return a.value().Cmp(b.value()) }
+func compare(a, b Quantity) int {
+	if (a.inexact || b.inexact) && nearlyEqual(a.value(), b.value()) {
+		return 0
+	}
+	return a.value().Cmp(b.value())
+}
+
+// account writes the comparison of two quantities that stand in an order. It never
+// puts "=" beside a figure that has been rounded by a calculation.
+func account(provided, limit Quantity, order int) string {
+	switch {
+	case order != 0:
+	case provided.inexact || limit.inexact, provided.rounded && limit.rounded:
+		return provided.text + " ≈ " + limit.text
+	case provided.rounded:
+		return limit.text + " = " + limit.text
+	case limit.rounded:
+		return provided.text + " = " + provided.text
+	}
+	return strings.Join(show(limit, provided, limit), [...]string{" < ", " = ", " > "}[order+1])
+}
 
 // alike reports whether two quantities measure the same thing. A plain number
 // may count anything.
@@ -166,21 +205,21 @@ func show(limit Quantity, all ...Quantity) []string {
 	places := placesFor(values)
 	shown := make([]string, len(all))
 	for i, q := range all {
-		if shown[i] = q.text; q.unit.size.Cmp(target.size) == 0 && !q.compound && target.dimension != deflection {
-			continue
+		digits, exact := decimal(values[i], places, q.inexact)
+		converted := target.after(withDecimalMark(digits, comma))
+		inTarget := q.unit.size.Cmp(target.size) == 0 && !q.compound && target.dimension != deflection
+		switch {
+		case q.rounded && inTarget && exact:
+			shown[i] = converted
+		case q.rounded && inTarget: // with enough digits to tell it from the others
+			shown[i] = "≈" + converted
+		case q.rounded:
+			shown[i] = q.text + " ≈ " + converted
+		case inTarget:
+			shown[i] = q.text
+		default:
+			shown[i] = q.text + equalSign(!exact) + converted
 		}
-		sign, n := " ≈ ", places
-		if exact, ok := values[i].FloatPrec(); ok && exact <= places+2 {
-			sign, n = " = ", exact
-		}
-		figure := values[i].FloatString(n)
-		if comma {
-			figure = strings.ReplaceAll(figure, ".", ",")
-		}
-		if target.symbol != percent.symbol {
-			figure += " "
-		}
-		shown[i] += sign + figure + target.symbol
 	}
 	return shown
 }
@@ -188,7 +227,7 @@ func show(limit Quantity, all ...Quantity) []string {
 // placesFor returns enough decimal places to show three figures of each value,
 // and never to round two different values to the same.
 func placesFor(values []*big.Rat) int {
-	const most = 30
+	const most = 120
 	enough := func(places int) bool {
 		for i, v := range values {
 			text := v.FloatString(places)

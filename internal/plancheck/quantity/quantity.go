@@ -1,5 +1,5 @@
 // Package quantity reads the figures in reports and building codes, with their
-// units, and compares them exactly.
+// units, and calculates with them and compares them exactly.
 package quantity
 
 import (
@@ -69,16 +69,22 @@ func ConventionOf(text, tag string) Convention {
 	return c
 }
 
-// A Quantity is an exact value with a unit. Get one from [Parse].
+// A Quantity is an exact value with a unit. Get one from [Parse] or [Evaluate].
 type Quantity struct {
 	text     string
 	number   *big.Rat // of units
 	unit     unit
-	compound bool // written in two units, such as feet and inches
+	compound bool // not written as one figure of its unit, like feet and inches
 	comma    bool // written where the decimal mark is a comma
+
+	calculated  bool // the result of [Evaluate]
+	rounded     bool // text shows only the first digits of number
+	inexact     bool // number is itself only close, as for most roots and angles
+	hundredfold bool // calculated by multiplying by 100
 }
 
 // String returns the quantity as it was written, without the words around it.
+// A calculated one is rounded.
 func (q Quantity) String() string { return q.text }
 
 // Dimension names what the quantity measures, such as "length" or "pressure".

@@ -148,7 +148,7 @@ func TestCheckRefuses(t *testing.T) {
 		{"12 kN/m", "at_least", "3 kN", "line load"},
 		{"200 in^4", "at_least", "3 in", "cannot compare"},
 		{"250 kg/m²", "at_least", "3 kg", "cannot compare"},
-		{"5°", "at_most", "1:12", "angle"},
+		{"5°", "at_most", "12 in", "angle"},
 		{"L/240", "at_most", "1:240", "deflection"},
 		{"12 steps", "at_most", "16 risers", "plain numbers"},
 		{"L/400", "at_least", "L/360", "use at_most"},

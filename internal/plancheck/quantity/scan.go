@@ -22,23 +22,25 @@ type reading struct {
 var (
 	oneSpelling = strings.NewReplacer(
 		"’", "'", "‘", "'", "′", "'", "“", `"`, "”", `"`, "″", `"`, "''", `"`, "’’", `"`,
-		"−", "-", "–", "-", "‑", "-", "‐", "-", "∕", "/", "⁄", "/", "⋅", "·", "º", "°", "˚", "°", "+/-", "±", "+/−", "±", "Ø", " Ø ",
+		"−", "-", "⁻", "-", "–", "-", "‑", "-", "‐", "-", "∕", "/", "⁄", "/", "⋅", "·", "º", "°", "˚", "°", "+/-", "±", "+/−", "±", "Ø", " Ø ",
 		"\u00ad\n", "", "\u00ad", "", "\u200b", "", "*", " ", "`", "", "\t", " | ",
 	)
 	brokenWord     = regexp.MustCompile(`(\pL{2})-\n(\pL{2})`)
 	figuresOnLines = regexp.MustCompile(`(\d)(?: *\n\s*| {2,})(\d{3})`)
 	vulgarFraction = regexp.MustCompile(`-?[¼-¾⅐-⅞]`)
-	raisedDigits   = regexp.MustCompile(`[⁰¹²³⁴-⁹]+`) // or 36¹ would read as 361
+	raisedDigits   = regexp.MustCompile(`⁻?[⁰¹²³⁴-⁹]+`) // or 36¹ would read as 361
 	loweredDigits  = regexp.MustCompile(`[₀-₉]+`)
 	builtFraction  = regexp.MustCompile(`(?:\^|\b)(\d\d?) ?/ ?_(\d+)`)          // 1¹/₂
 	fallenSquare   = regexp.MustCompile(`(/(?:ft|m)) 2($| \pL|[.,;)](?:\D|$))`) // lb/ft 2
 	timesSign      = regexp.MustCompile(`([\d'"])[xX](\d)`)
+	powerOfTen     = regexp.MustCompile(`(\d) ?[*xX×·] ?10(?:\^|\*\*)(?:[({]([-+]?\d+)[)}]|([-+]?\d+))`) // 1.6*10**6
 	underscores    = regexp.MustCompile(`(^|\s)_+|_+(\s|$)`)
 )
 
 // tidy gives each sign one spelling, and each gap one space.
 func tidy(text string) string {
 	text = raisedDigits.ReplaceAllString(strings.ToValidUTF8(text, "\ufffd"), "^$0")
+	text = powerOfTen.ReplaceAllString(text, "$1 × 10^$2$3")
 	text = oneSpelling.Replace(loweredDigits.ReplaceAllString(text, "_$0"))
 	text = brokenWord.ReplaceAllString(text, "$1$2")
 	text = figuresOnLines.ReplaceAllString(text, "$1 | $2") // not a thousands separator

@@ -2,9 +2,11 @@ package quantity
 
 import (
 	"cmp"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // readings returns the quantities in a text, with the units that the table gives. A
@@ -29,27 +31,29 @@ func (r reading) isBare() bool { return r.err == nil && r.unit.dimension == numb
 // table returns what each bare number in the rows stands for.
 func (s Source) table() map[string][]Quantity {
 	table := map[string][]Quantity{}
-	add := func(r reading, q Quantity) {
+	add := func(i int, r reading, q Quantity) {
+		if s.Column != 0 && s.Column != i+1 {
+			return
+		}
 		if key := r.number.String(); !slices.ContainsFunc(table[key], func(old Quantity) bool { return old.text == q.text }) {
 			table[key] = append(table[key], q)
 		}
 	}
-	first, second, _ := strings.Cut(s.Header, "\n")
-	header := cells(first)
-	if under := cells(second); len(under) > 1 && len(scan(second, s.Convention)) == 0 && slices.ContainsFunc(under, namesUnit) {
-		header = stack(header, under)
-	}
+	header := s.header()
 	for line := range strings.Lines(cmp.Or(s.Rows, s.Quotation)) {
 		row := cells(line)
 		if s.Header == "" && len(header) == 1 && len(row) > 1 && len(scan(line, s.Convention)) == 0 {
 			header = row // quoted along with the rows
 		}
+		if 0 < s.Column && s.Column <= len(row) {
+			row[s.Column-1] = withoutMarks(strings.TrimSpace(row[s.Column-1]))
+		}
 		for i := 0; i < len(row); i++ {
 			figures := scan(row[i], s.Convention)
 			if q, ok := s.acrossColumns(header, row, i); ok {
-				add(figures[0], q)
+				add(i, figures[0], q)
 				i++
-				add(scan(row[i], s.Convention)[0], q)
+				add(i, scan(row[i], s.Convention)[0], q)
 				continue
 			}
 			units := slices.Repeat([]unit{cellUnit(header, row, i)}, len(figures))
@@ -60,12 +64,22 @@ func (s Source) table() map[string][]Quantity {
 				if r.isBare() {
 					q := r.Quantity
 					q.text, q.unit = strings.TrimSpace(q.text+" "+units[j].symbol), units[j]
-					add(r, q)
+					add(i, r, q)
 				}
 			}
 		}
 	}
 	return table
+}
+
+// header returns the heading of each column, with the second row's if that gives units.
+func (s Source) header() []string {
+	first, second, _ := strings.Cut(s.Header, "\n")
+	header, under := cells(first), cells(second)
+	if len(under) > 1 && len(scan(second, s.Convention)) == 0 && slices.ContainsFunc(under, namesUnit) {
+		return stack(header, under)
+	}
+	return header
 }
 
 func namesUnit(label string) bool {
@@ -118,18 +132,30 @@ func twinUnits(header, row []string, i int) []unit {
 	return []unit{outer, inner}
 }
 
-// cellUnit returns the unit that a table gives to row[i], or none.
-func cellUnit(header, row []string, i int) unit {
-	var above string
+// heading returns the part of the header that stands above row[i].
+func heading(header, row []string, i int) string {
 	// A header with fewer cells has none above the rows' labels; with one, it is a caption.
 	switch column := i - (len(row) - len(header)); {
 	case len(header) == 1:
-		above = header[0]
-	case column >= 0 && len(header) <= len(row):
-		above = header[column]
+		return header[0]
+	case 0 <= column && column < len(header) && len(header) <= len(row):
+		return header[column]
 	}
+	return ""
+}
+
+var unitsHeading = regexp.MustCompile(`(?i)^\s*(?:units?|unités?|)\s*$`)
+
+// cellUnit returns the unit that a table gives to row[i], or none.
+func cellUnit(header, row []string, i int) unit {
+	above := heading(header, row, i)
 	if i+1 < len(row) {
-		if u, n := readUnit(lower(tidy(row[i+1]))); n > 0 && n == len(tidy(row[i+1])) && u.checkCase(row[i+1]) == nil {
+		next := tidy(row[i+1])
+		u, n := readUnit(lower(next))
+		// Under another heading, N is more likely "no", and L "left".
+		isLetter := n == 1 && unicode.IsUpper(rune(next[0]))
+		doubtful := isLetter && len(header) > 1 && !unitsHeading.MatchString(heading(header, row, i+1))
+		if n > 0 && n == len(next) && !doubtful && u.checkCase(next) == nil {
 			return u // a column of units
 		}
 	}
@@ -143,20 +169,45 @@ func cellUnit(header, row []string, i int) unit {
 
 // labelUnit reads the unit in "Width (mm)", "Load, psf", "Depth_in" or "Largeur en m".
 func labelUnit(written string) (unit, bool) {
-	label := lower(tidy(strings.ReplaceAll(written, "_", " ")))
+	written = tidy(strings.ReplaceAll(written, "_", " "))
+	label := lower(written)
 	for i := range label {
 		// One letter alone is more likely a variable, such as N or h.
 		if i > 0 && !strings.Contains(" ([", label[i-1:i]) || len(label) == 1 && label != "%" {
 			continue
 		}
 		u, n := readUnit(label[i:])
+		if n == 0 || isVariable(label[:i], written[i:i+n]) {
+			continue
+		}
 		rest := strings.TrimLeft(label[i+n:], ".")
+		if rest != "" && !strings.Contains(")],", rest[:1]) {
+			continue
+		}
+		if m := scaledBy.FindStringSubmatch(label[:i]); m != nil {
+			return unit{"× 10^" + m[1] + " " + u.symbol, new(big.Rat).Mul(u.size, rat("1e"+m[1])), u.dimension}, u.checkCase(written) == nil
+		}
 		numbered := i > 1 && '0' <= label[i-2] && label[i-2] <= '9' && label[i-1] == ' ' // "up to 30 in" is a quantity
-		if n > 0 && !numbered && (rest == "" || strings.Contains(")],", rest[:1])) {
+		if !numbered {
 			return u, u.checkCase(written) == nil
 		}
 	}
 	return unit{}, false
+}
+
+var (
+	scaledBy  = regexp.MustCompile(`(?:^|[(\[,] ?|[x×] ?)10\^(\d\d?) $`) // I (10⁶ mm⁴)
+	setsApart = regexp.MustCompile(`(?:[(\[]|(?:,|\bin|\ben) )$`)
+)
+
+// isVariable reports whether a letter in a label names the quantity and not its unit,
+// as in "Height h", "Moment M" or "Span (L)".
+func isVariable(before, spelling string) bool {
+	if len(spelling) != 1 || !unicode.IsLetter(rune(spelling[0])) || spelling == metre.symbol {
+		return false
+	}
+	inCapitals := spelling == "M" && before != "" && !strings.Contains(before, "moment")
+	return strings.EqualFold(spelling, litre.symbol) || !setsApart.MatchString(before) && !inCapitals
 }
 
 func cells(row string) []string {

@@ -1,0 +1,208 @@
+package quantity
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Cell reads the one quantity in the cell at s.Column. Its unit is the cell's own,
+// or else the table's, or else the one named here, which is checked as in
+// [Quantity.Find]. If none is named, a note that declares just one unit gives it,
+// except to a column of counts.
+//
+// Of a figure in two systems, such as "36 (915)", Cell returns the one in the
+// system of the unit named, or else the first. It ignores footnote marks.
+func (s Source) Cell(unit string) (Quantity, Basis, error) {
+	cell, err := s.cellText()
+	if err != nil {
+		return Quantity{}, Basis{}, err
+	}
+	q, basis, err := s.readCell(withoutMarks(cell), unit)
+	if err != nil {
+		return Quantity{}, Basis{}, fmt.Errorf("the cell %q: %w", excerpt(cell), err)
+	}
+	return q, basis, nil
+}
+
+func (s Source) readCell(text, unitName string) (Quantity, Basis, error) {
+	wanted, err := parseUnit(unitName)
+	if err != nil {
+		return Quantity{}, Basis{}, err
+	}
+	written, err := s.cellFigures(text)
+	if err != nil {
+		return Quantity{}, Basis{}, err
+	}
+	figures := s.withTableUnits(written)
+	if len(figures) == 2 && !areTwins(figures[0], figures[1]) {
+		if !noteNumber.MatchString(written[1].text) {
+			return Quantity{}, Basis{}, errors.New("it holds several figures: quote the one that is meant")
+		}
+		figures = figures[:1]
+	}
+	if unitName == "" {
+		q, basis := s.withNoteUnit(figures)
+		return q, basis, nil
+	}
+
+	i := 0
+	if len(figures) == 2 && inSystemOf(wanted, figures[1], figures[0]) && !inSystemOf(wanted, figures[0], figures[1]) {
+		i = 1
+	}
+	q := figures[i]
+	// A unit that stands in the cell, or for one of twins, need only be of the right kind.
+	fromHeader := written[i].unit.dimension == number && len(figures) == 1 && !q.compound
+	switch {
+	case wanted.counted && (q.unit.counted || q.unit.dimension == number):
+		return q, Basis{}, nil
+	case q.unit.dimension == number:
+		basis, err := s.basisFor(wanted)
+		if err != nil && i == 1 { // the note is about the figure before the bracket
+			basis, err = Basis{Assumed: true}, nil
+		}
+		return q.withUnit(wanted), basis, err
+	case fromHeader && !q.unit.same(wanted):
+		return Quantity{}, Basis{}, fmt.Errorf("the table gives its unit as %s, not %s", q.unit.symbol, wanted.symbol)
+	case q.unit.dimension != wanted.dimension:
+		return Quantity{}, Basis{}, fmt.Errorf("%s (%s) cannot be in %s", q, q.Dimension(), wanted.symbol)
+	}
+	return q, Basis{}, nil
+}
+
+// parseUnit reads the name of a unit. A word that is not known names what is counted.
+func parseUnit(name string) (unit, error) {
+	text := strings.Trim(lower(tidy(excerpt(name))), "()[]. ")
+	u, n := readUnit(text)
+	switch {
+	case text == "min":
+		return oneMinute, nil
+	case n > 0 && n == len(text):
+		return u, u.checkCase(name)
+	case n == 0 && (name == "" || unknownUnit.MatchString(text)):
+		return countOf(text), nil
+	}
+	return unit{}, fmt.Errorf("%q is not a unit: give one such as in, mm or psf, or none", excerpt(name))
+}
+
+func (s Source) cellText() (string, error) {
+	row := strings.TrimRight(s.Rows, "\n")
+	if strings.Contains(row, "\n") {
+		return "", errors.New("a cell is in one row, and several are given")
+	}
+	all := cells(row)
+	if s.Column < 1 || s.Column > len(all) {
+		return "", fmt.Errorf("the row %q has no column %d: its columns are 1 to %d", excerpt(row), s.Column, len(all))
+	}
+	return strings.TrimSpace(all[s.Column-1]), nil
+}
+
+var (
+	// trailingMark matches what may follow a cell's figure without changing it.
+	trailingMark = regexp.MustCompile(`(?i)(?:[*†‡§,\s]|[ᵃᵇᶜᵈᵉᶠᵍʰ]|\^[a-h]|<sup>[a-h]</sup>|[(\[][a-h][)\]]|\[\^\w+\]|` +
+		`[(\[]?\b(?:see |voir )?note \w{1,2}[)\]]?|\(?\b(?:typ|typical|clear|clr|wide|high|long|deep|thick|o\.?c|libres?)\.?\)?)+$`)
+	raisedMark = regexp.MustCompile(`^(.*?[\d)"”″%½¼¾]) ?(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹, ]*|\^\d[\d,]*|<sup>[\d, ]+</sup>|[a-f])$`)
+	timesTen   = regexp.MustCompile(`[x×·*] ?10$`)
+	noteNumber = regexp.MustCompile(`^[1-9]$`)
+	// aroundFigures matches a cell's text once each figure is replaced by #.
+	aroundFigures = regexp.MustCompile(`^(?:[ø+] ?)?#\.?(?:\^[\d,]+)?(?: ?[(\[] ?#\.? ?[)\]])?\.?$`)
+)
+
+// withoutMarks returns a cell's text without footnote marks, or words such as "clear".
+func withoutMarks(cell string) string {
+	cell = trailingMark.ReplaceAllString(cell, "")
+	if m := raisedMark.FindStringSubmatch(cell); m != nil && !timesTen.MatchString(m[1]) {
+		return m[1]
+	}
+	return cell
+}
+
+// cellFigures returns the figure in a cell, and any that follows it in brackets.
+func (s Source) cellFigures(text string) ([]Quantity, error) {
+	const longest = 200
+	if len(text) > longest {
+		return nil, errors.New("it is too long to be one figure: quote the figure that is meant")
+	}
+	var figures []Quantity
+	words, shape, end := lower(tidy(text)), "", 0
+	for _, r := range scan(text, s.Convention) {
+		if r.err != nil {
+			return nil, r.err
+		}
+		figures = append(figures, r.Quantity)
+		shape, end = shape+words[end:r.start]+"#", r.end
+	}
+	switch {
+	case len(figures) == 0:
+		return nil, errors.New("it holds no figure")
+	case aroundFigures.MatchString(shape + words[end:]):
+		return figures, nil
+	case len(figures) > 1:
+		return nil, errors.New("it holds several figures: quote the one that is meant")
+	}
+	return nil, errors.New("it holds words or signs beside its figure: quote the figure, and weigh the rest")
+}
+
+// withTableUnits gives a cell's bare figures the units of their header or label.
+func (s Source) withTableUnits(written []Quantity) []Quantity {
+	figures, table := slices.Clone(written), s.table()
+	for i, q := range figures {
+		if read := table[q.number.String()]; q.unit.dimension == number && len(read) > 0 {
+			figures[i] = read[0]
+		}
+	}
+	return figures
+}
+
+// areTwins reports whether two figures can be one value, written in two ways.
+func areTwins(a, b Quantity) bool {
+	switch {
+	case a.unit.dimension != number && b.unit.dimension != number:
+		return a.unit.dimension == b.unit.dimension && (a.unit.dimension == ratio || converts(a, b))
+	case a.unit.dimension != number:
+		return converts(a, b)
+	}
+	return slices.ContainsFunc(slices.Concat(usualMetric, usualCustomary), func(step Quantity) bool {
+		return converts(a.withUnit(step.unit), b)
+	})
+}
+
+// inSystemOf reports whether q, which has a twin, is in the system of u.
+func inSystemOf(u unit, q, twin Quantity) bool {
+	switch q.unit.dimension {
+	case number:
+		return converts(q.withUnit(u), twin)
+	case ratio:
+		return q.unit.same(u)
+	}
+	return q.unit.inInchesOrPounds() == u.inInchesOrPounds()
+}
+
+// withNoteUnit returns the first figure. If that is bare, it takes the unit of the
+// nearest note that declares any, provided that only one of them fits.
+func (s Source) withNoteUnit(figures []Quantity) (Quantity, Basis) {
+	q, declared := figures[0], s.declarations()
+	if q.unit.dimension != number || len(declared) == 0 {
+		return q, Basis{}
+	}
+	units := declared[0].units
+	if len(figures) == 2 && len(units) > 1 {
+		units = slices.DeleteFunc(units, func(u unit) bool { return !converts(q.withUnit(u), figures[1]) })
+	}
+	if len(units) != 1 {
+		return q, Basis{}
+	}
+	return q.withUnit(units[0]), Basis{Note: declared[0].note}
+}
+
+// countHeading matches a heading such as "No. of risers", "Qty" or "Exits required".
+var countHeading = regexp.MustCompile(`#|\bn°|\b(?:no|nos|nr|nbr?|nbre|number|nombre|numéro|count|qty|qté|quantity|quantité|effectif|occupant load)(?:$|\PL)|` +
+	`^(?:total |accessible |van |parking )*(?:risers|treads|steps|exits|leaves|spaces|stalls|seats|occupants|persons|people|storeys|stories|floors|rooms|beds|units|` +
+	`marches|sorties|vantaux|places|personnes|étages|niveaux|logements)(?: (?:provided|required|per .*|par .*))?$`)
+
+// headsCounts reports whether the heading of s.Column shows that it holds counts.
+func (s Source) headsCounts() bool {
+	return s.Column > 0 && countHeading.MatchString(lower(tidy(heading(s.header(), cells(s.Rows), s.Column-1))))
+}

@@ -1,0 +1,103 @@
+package quantity
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+)
+
+// Find is [Quantity.AppearsIn], except that a figure to which neither the text nor a
+// table gives a unit may take q's. The basis tells whether a note declares that
+// unit. It is an error if the nearest note about such units declares only others.
+func (q Quantity) Find(s Source) (Basis, error) {
+	if s.Column != 0 {
+		cell, err := s.cellText()
+		if err != nil {
+			return Basis{}, err
+		}
+		s.Quotation, s.Before, s.After = withoutMarks(cell), "", ""
+	}
+	missing := q.AppearsIn(s)
+	if missing == nil || q.number == nil || !q.lendsUnit() {
+		return Basis{}, missing
+	}
+	quoted, _ := s.statesBare(s.Quotation, q)
+	whole, converted := s.statesBare(s.surroundings(), q)
+	if !quoted || !whole {
+		return Basis{}, missing
+	}
+	basis, err := s.basisFor(q.unit)
+	switch {
+	case err != nil && converted: // the note is about the figure before the bracket
+		return Basis{Assumed: true}, nil
+	case err != nil:
+		return Basis{}, fmt.Errorf("the source does not state %s: %w", q, err)
+	}
+	return basis, nil
+}
+
+// lendsUnit reports whether q is one figure followed by a known unit.
+func (q Quantity) lendsUnit() bool {
+	return q.unit.symbol != "" && !q.unit.counted && !q.compound && q.unit.dimension != deflection
+}
+
+// statesBare reports whether text has q's figure with no unit, and whether it is
+// there as another figure's conversion in brackets.
+func (s Source) statesBare(text string, q Quantity) (found, converted bool) {
+	words, stated := lower(tidy(text)), s.readings(text)
+	pairAt := func(i int) bool {
+		if i < 0 || i+1 >= len(stated) {
+			return false
+		}
+		a, b := stated[i], stated[i+1]
+		readable := a.err == nil && b.err == nil
+		return readable && a.end <= b.start && opensBracket(words[a.end:b.start])
+	}
+	for i, r := range stated {
+		if !r.isBare() || r.number.Cmp(q.number) != 0 || endsInLabel(words[:r.start]) {
+			continue
+		}
+		switch {
+		case pairAt(i - 1):
+			if converts(q, stated[i-1].Quantity) {
+				return true, true
+			}
+		case pairAt(i) && converts(stated[i+1].withUnit(q.unit), r.Quantity): // the unit is the other figure's
+		default:
+			found = true
+		}
+	}
+	return found, false
+}
+
+func opensBracket(gap string) bool {
+	gap = strings.TrimSpace(gap)
+	return gap == "(" || gap == "["
+}
+
+// withUnit gives a unit to q if it has none.
+func (q Quantity) withUnit(u unit) Quantity {
+	if q.unit.dimension == number {
+		q.text, q.unit = u.after(q.text), u
+	}
+	return q
+}
+
+// converts reports whether other is q in the other system of units, as a code would
+// round it. If other is bare, any unit of that system will do.
+func converts(q, other Quantity) bool {
+	fits := func(u unit) bool {
+		if u.dimension != q.unit.dimension || u.inInchesOrPounds() == q.unit.inInchesOrPounds() {
+			return false
+		}
+		gap := new(big.Rat).Sub(q.value(), other.withUnit(u).value())
+		gap.Mul(gap, rat("16"))
+		return gap.Abs(gap).Cmp(q.size().value()) <= 0
+	}
+	if other.unit.dimension != number {
+		return fits(other.unit)
+	}
+	return slices.ContainsFunc(spellings, func(s spelling) bool { return fits(s.unit) }) ||
+		slices.ContainsFunc(slices.Concat(usualMetric, usualCustomary), func(step Quantity) bool { return fits(step.unit) })
+}
