@@ -21,6 +21,7 @@ type Document struct {
 	// pictures in a DOCX. A reviewer should see them.
 	Warnings []string
 
+	files     []File // if it was joined
 	file      []byte
 	layout    []pdf.Page
 	origins   []int // for each passage of a PDF, its offset in its page's text
@@ -54,6 +55,7 @@ type Passage struct {
 	Text  string // may hold line breaks
 	Start int    // byte offset in Document.Text
 
+	File    string // its file's name, if the document was joined from several
 	Page    int    // in a PDF, from 1; otherwise 0
 	Line    int    // in Markdown or text, from 1; otherwise 0
 	Number  int    // of its paragraph in a DOCX, from 1, not counting tables; otherwise 0
@@ -72,8 +74,13 @@ type Passage struct {
 func (p Passage) End() int { return p.Start + len(p.Text) }
 
 // Place says where a passage is, in English: "page 3", "line 40" or, since a
-// DOCX has no fixed pages, "paragraph 12" or "table 2, row 3".
+// DOCX has no fixed pages, "paragraph 12" or "table 2, row 3". In a joined
+// document, its file's name comes first.
 func (p Passage) Place() string {
+	if file := p.File; file != "" {
+		p.File = ""
+		return file + ", " + p.Place()
+	}
 	switch {
 	case p.Page > 0:
 		return fmt.Sprintf("page %d", p.Page)

@@ -8,8 +8,14 @@ type Highlight struct {
 	pdf.Rect
 }
 
-// Highlights returns the areas that show d.Text[start:end]. Only a PDF has any.
+// Highlights returns the areas that show d.Text[start:end]. Only a PDF has any. In
+// a joined document, they are on the pages of the file in which the range starts.
 func (d *Document) Highlights(start, end int) []Highlight {
+	for _, f := range d.files {
+		if start < f.Start+len(f.Text) {
+			return f.Highlights(start-f.Start, end-f.Start)
+		}
+	}
 	if d.Format != PDF {
 		return nil
 	}

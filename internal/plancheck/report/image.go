@@ -43,6 +43,9 @@ func (d *Document) Image(ctx context.Context, passage int) (pdf.Image, error) {
 	if passage < 0 || passage >= len(d.Passages) {
 		return pdf.Image{}, fmt.Errorf("%s has no passage %d", d.Name, passage)
 	}
+	if f := d.FileOf(passage); f.Document != d {
+		return f.Image(ctx, passage-f.First)
+	}
 	p := d.Passages[passage]
 	switch {
 	case p.Kind == Scan:

@@ -19,7 +19,7 @@ type Part struct {
 }
 
 // Parts divides the report so that each passage is in exactly one part.
-// A part ends before a heading if there is one in its second half.
+// A part ends before a heading or a file if there is one in its second half.
 func (d *Document) Parts(limits PartLimits) []Part {
 	const label = 16
 	maxBytes := max(cmp.Or(limits.Bytes, DefaultPartBytes), maxPassageBytes+label)
@@ -30,7 +30,7 @@ func (d *Document) Parts(limits PartLimits) []Part {
 		n, size, scans, atHeading := 0, 0, 0, 0
 		for ; n < len(rest); n++ {
 			p := rest[n]
-			if p.Kind == Heading && size > maxBytes/2 && rest[n-1].Kind != Heading {
+			if size > maxBytes/2 && startsTopic(rest[n-1], p) {
 				atHeading = n
 			}
 			if p.Kind == Scan {
@@ -50,4 +50,8 @@ func (d *Document) Parts(limits PartLimits) []Part {
 		parts, rest = append(parts, part), rest[n:]
 	}
 	return parts
+}
+
+func startsTopic(before, p Passage) bool {
+	return p.File != before.File || p.Kind == Heading && before.Kind != Heading
 }

@@ -50,6 +50,9 @@ func Locate(text, quotation string) (start, end int, err error) {
 // pages with or without the header and footer between them. Of several
 // occurrences it takes the first from the passage with index from, if there is one.
 func (d *Document) Find(quotation string, from int) (Match, error) {
+	if d.files != nil {
+		return d.findInFiles(quotation, from)
+	}
 	offset := d.Passages[min(max(from, 0), len(d.Passages)-1)].Start
 	start, end, ok := d.body().find(quotation, offset)
 	if !ok && slices.ContainsFunc(d.Passages, func(p Passage) bool { return p.Kind == Margin }) {
@@ -57,16 +60,17 @@ func (d *Document) Find(quotation string, from int) (Match, error) {
 	}
 	if !ok {
 		start, end = d.body().nearest(quotation)
-		near := d.match(start, end)
+		near := d.Range(start, end)
 		if len(near.Passages) == 0 {
 			return Match{}, &MissError{Passage: -1}
 		}
 		return Match{}, &MissError{Nearest: near.Text, Passage: near.Passages[0].Index}
 	}
-	return d.match(start, end), nil
+	return d.Range(start, end), nil
 }
 
-func (d *Document) match(start, end int) Match {
+// Range returns d.Text[start:end] as a match.
+func (d *Document) Range(start, end int) Match {
 	m := Match{Start: start, End: end, Passages: d.Between(start, end)}
 	var pieces []string
 	for _, p := range m.Passages {

@@ -7,96 +7,168 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
-// cite finds the quotation in a section that this conversation has read. If only the
-// quotation is at fault, the clause still has its section.
-func (s shelf) cite(ctx context.Context, finished []tenon.Call, in findingInput) (clause, error) {
-	found := lookedUp(finished, in.Section)
-	if len(found) == 0 {
-		var err error
-		if found, err = s.printedWithin(ctx, finished, in.Section); err != nil {
-			return clause{}, err
-		}
-	}
-	if i := slices.IndexFunc(found, func(s *codes.Section) bool { return strings.EqualFold(s.Code, in.Code) }); i >= 0 {
-		found = found[i : i+1]
-	}
-	if len(found) == 0 {
-		return clause{}, fmt.Errorf("section %s has not been looked up: call %s with it, read it, then record the finding again", in.Section, LookupTool)
-	}
-	if len(found) > 1 {
-		return clause{}, fmt.Errorf("both %s and %s have a section %s: set code to the one that you mean", found[0].Code, found[1].Code, in.Section)
-	}
-
-	section := found[0]
-	start, end, miss := report.Locate(section.Text, in.SectionQuote)
-	if miss == nil {
-		return newClause(*section, section.Text, start, end), nil
-	}
-	for _, parent := range section.Parents {
-		if start, end, err := report.Locate(parent.Text, in.SectionQuote); err == nil {
-			return newClause(*section, parent.Text, start, end), nil
-		}
-	}
-	unquoted := clause{Citation: Citation{Section: *section}}
-	for _, note := range section.Advisories {
-		if _, _, err := report.Locate(note.Text, in.SectionQuote); err == nil {
-			return unquoted, errors.New("section_quote is from an advisory note, which binds nobody: quote the requirement, or record no finding")
-		}
-	}
-	return unquoted, fmt.Errorf("section_quote must be copied from section %s: %w", section.Number, miss)
+// A readSection is a section that the model was given to read.
+type readSection struct {
+	*codes.Section
+	asked string // the number or the name by which it asked
 }
 
-// lookedUp returns the latest lookup of a section in each code.
-func lookedUp(finished []tenon.Call, number string) []*codes.Section {
-	var found []*codes.Section
-	for _, call := range slices.Backward(finished) {
-		s := dataOf(call, LookupTool).Section
-		if s == nil || hasCode(found, s.Code) {
-			continue
-		}
-		if s.Ref().Is(number) || sameNumber(subject(call), number) {
-			found = append(found, s)
+// cite finds a clause in a section that this conversation has read. If only the clause is
+// at fault, what it returns still has the section.
+func (v *verifier) cite(ctx context.Context, code, number string, find func(*codes.Section) (clause, error)) (clause, error) {
+	sections, err := v.sectionsRead(ctx, code, number)
+	if err != nil {
+		return clause{}, err
+	}
+	var found []clause
+	for _, section := range sections {
+		c, missed := find(section)
+		if err = missed; missed == nil {
+			found = append(found, c)
 		}
 	}
-	return found
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(sections) > 1:
+		return clause{}, errSeveralCodes(sections[0].Code, sections[1].Code, number)
+	}
+	return clause{Citation: Citation{Section: *sections[0]}}, err
 }
 
-// printedWithin returns the section with a number, from each code in which the lookup of
-// a section above it printed all of its text.
-func (s shelf) printedWithin(ctx context.Context, finished []tenon.Call, number string) ([]*codes.Section, error) {
+// sectionsRead returns the section with a number from each code in which the model has
+// read it, or from the code that is named. If it has read none, the refusal will print it.
+func (v *verifier) sectionsRead(ctx context.Context, code, number string) ([]*codes.Section, error) {
+	names, err := v.shelf.named(code)
+	if err != nil {
+		return nil, err
+	}
 	var found []*codes.Section
-	for _, name := range s.names {
-		section, err := s.library.Lookup(ctx, name, number)
-		if _, ok := errors.AsType[*codes.NotFoundError](err); ok {
-			continue
-		} else if err != nil {
+	for _, name := range names {
+		section, err := v.sectionRead(ctx, name, number)
+		if err != nil {
 			return nil, err
 		}
-		printed := func(call tenon.Call) bool {
-			above := dataOf(call, LookupTool).Section
-			return above != nil && printsWhole(above, &section)
-		}
-		if slices.ContainsFunc(finished, printed) {
-			found = append(found, &section)
+		if section != nil {
+			found = append(found, section)
 		}
 	}
-	return found, checkEditions(ctx, s.library, s.editions)
+	if found != nil {
+		return found, nil
+	}
+	unread, err := v.shelf.section(ctx, code, number)
+	if err != nil || v.unread != nil {
+		return nil, errors.Join(fmt.Errorf("section %s has not been looked up: call %s with it first", number, LookupTool), err)
+	}
+	v.unread = unread
+	return nil, fmt.Errorf("section %s has not been looked up: read it below, and see whether the finding holds", number)
 }
 
-// printsWhole reports whether a section's text, as the model was given it, holds all of a subsection's.
+// sectionRead returns a section of a code if it was looked up, or if the lookup of a
+// section above it printed all of its text. Otherwise it returns nil.
+func (v *verifier) sectionRead(ctx context.Context, code, number string) (*codes.Section, error) {
+	for _, s := range slices.Backward(v.sections) {
+		if s.Code == code && (s.Ref().Is(number) || sameNumber(s.asked, number)) {
+			return s.Section, nil
+		}
+	}
+	section, err := v.shelf.library.Lookup(ctx, code, number)
+	if _, ok := errors.AsType[*codes.NotFoundError](err); ok {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(v.sections, func(above readSection) bool { return printsWhole(above.Section, &section) }) {
+		return nil, nil
+	}
+	v.sections = append(v.sections, readSection{&section, number})
+	return &section, checkEditions(ctx, v.shelf.library, v.shelf.editions)
+}
+
+// printsWhole reports whether a section's text, as the model was given it, holds all of its own or a subsection's.
 func printsWhole(above, sub *codes.Section) bool {
 	isAbove := func(parent codes.Ref) bool { return parent.Number == above.Number }
-	return above.Code == sub.Code && slices.ContainsFunc(sub.Parents, isAbove) && strings.Contains(above.Text, sub.Text)
-}
-
-func hasCode(sections []*codes.Section, code string) bool {
-	return slices.ContainsFunc(sections, func(s *codes.Section) bool { return s.Code == code })
+	isWithin := above.Number == sub.Number || slices.ContainsFunc(sub.Parents, isAbove)
+	return above.Code == sub.Code && isWithin && strings.Contains(above.Text, sub.Text)
 }
 
 // sameNumber reports whether two citations, such as "§ 404.2.3" and "404.2.3", name one section.
 func sameNumber(a, b string) bool { return codes.Ref{Number: a}.Is(b) }
+
+// quoteIn finds words in a section or in one above it or, failing that, takes them from the
+// images that the model was shown under the name diagram. Field names them in errors.
+func (v *verifier) quoteIn(section *codes.Section, field, words, diagram string) (clause, error) {
+	if strings.TrimSpace(words) == "" {
+		return clause{}, fmt.Errorf("%s is empty", field)
+	}
+	start, end, miss := report.Locate(section.Text, words)
+	if miss == nil {
+		return newClause(*section, section.Text, start, end), nil
+	}
+	for _, parent := range section.Parents {
+		if start, end, err := report.Locate(parent.Text, words); err == nil {
+			return newClause(*section, parent.Text, start, end), nil
+		}
+	}
+	for _, note := range section.Advisories {
+		if _, _, err := report.Locate(note.Text, words); err == nil {
+			return clause{}, fmt.Errorf("%s is from an advisory note, which binds nobody: quote the requirement, or record no finding", field)
+		}
+	}
+	if diagram == "" {
+		return clause{}, fmt.Errorf("%s must be copied from section %s: %w", field, section.Number, miss)
+	}
+	for _, seen := range slices.Backward(v.views) {
+		if seen.Code == section.Code && sameNumber(seen.Name, diagram) {
+			return clause{Citation: Citation{Section: *section, Quote: words, Seen: seen.Regions}}, nil
+		}
+	}
+	return clause{}, fmt.Errorf("you have not seen %.80q of code %s: look at it with %s", diagram, section.Code, ViewCodeTool)
+}
+
+// cellIn finds a cell in one of a section's tables, by words of its row and the name of its column.
+func cellIn(section *codes.Section, row, column string) (clause, error) {
+	var starting, holding []clause // rows that start with the words, and those that only have them
+	var above []string
+	err := fmt.Errorf("no table in section %s has a row with the words %.80q", section.Number, row)
+	offset := 0
+	for line := range strings.Lines(section.Text) {
+		c := newClause(*section, section.Text, offset, offset+len(strings.TrimRight(line, "\n")))
+		offset += len(line)
+		if !strings.HasPrefix(line, "|") {
+			above = nil
+			continue
+		}
+		start, end, miss := report.Locate(c.Quote, row)
+		if miss == nil {
+			c.cell, err = findCell(above, c.Quote, column)
+		}
+		if len(above) < maxHeaderRows {
+			above = append(above, c.Quote)
+		}
+		if c.cell == nil {
+			continue
+		}
+		c.Column = c.cell.name
+		restOfCell, _, _ := strings.Cut(c.Quote[end:], "|")
+		if strings.ContainsFunc(c.Quote[:start]+restOfCell, inWord) {
+			holding = append(holding, c)
+		} else {
+			starting = append(starting, c)
+		}
+	}
+	if starting == nil {
+		starting = holding
+	}
+	switch len(starting) {
+	case 0:
+		return clause{}, err
+	case 1:
+		return starting[0], nil
+	}
+	return clause{}, fmt.Errorf("%d rows have the words %.80q: give more of the row's cells, such as %.200q", len(starting), row, starting[0].Quote)
+}

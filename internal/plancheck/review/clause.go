@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
@@ -13,10 +14,11 @@ import (
 type clause struct {
 	Citation
 	before, after string
+	cell          *cell // that was cited by its row and column
 }
 
 func newClause(section codes.Section, text string, start, end int) clause {
-	return clause{Citation{section, text[start:end]}, text[:start], text[end:]}
+	return clause{Citation: Citation{Section: section, Quote: text[start:end]}, before: text[:start], after: text[end:]}
 }
 
 // lines returns the whole lines that the quotation touches.
@@ -29,13 +31,25 @@ func (c clause) lines() string {
 func (c clause) source() quantity.Source {
 	source := quantity.Source{Quotation: c.Quote, Before: c.before, After: c.after, Convention: convention(c.Title + " " + c.before + c.Quote + c.after)}
 	if rows := c.lines(); strings.HasPrefix(rows, "|") {
-		source.Rows = rows
+		source.Rows, source.Notes = rows, c.notes()
+		if c.cell != nil {
+			return c.cell.source(source)
+		}
 		above := strings.Split(c.before, "\n")
 		for i := len(above) - 2; i >= 0 && strings.HasPrefix(above[i], "|"); i-- {
 			source.Header = above[i] + "\n" + above[i+1]
 		}
 	}
 	return source
+}
+
+// notes returns the lines of text around the table that is quoted, and then the section's heading.
+func (c clause) notes() []string {
+	isNoNote := func(line string) bool { return line == "" || strings.HasPrefix(line, "|") }
+	above := slices.DeleteFunc(strings.Split(c.before, "\n"), isNoNote)
+	below := slices.DeleteFunc(strings.Split(c.after, "\n")[1:], isNoNote)
+	slices.Reverse(above)
+	return slices.Concat(above[:min(len(above), nearNotes)], below[:min(len(below), nearNotes)], []string{c.Heading})
 }
 
 var adjustment = regexp.MustCompile(`(?i)\b(?:add|times|fois|tol[eé]rance|for (?:each|every)|(?:per|par) (?:person(?:ne)?|occupant|habitant))\b|, plus \d`)
@@ -54,6 +68,9 @@ var exceptionMark = regexp.MustCompile(`(?im)(?:^|\. )(exceptions?(?: \d+)? ?[:.
 // exception returns the start of the first exception to the quotation, and whether
 // the quotation is itself part of one. It reads no further than the subsection that is quoted.
 func (c clause) exception() (text string, quoted bool) {
+	if c.Seen != nil {
+		return "", false
+	}
 	whole, start, end := c.before+c.Quote+c.after, len(c.before), len(c.before)+len(c.Quote)
 	from, to := 0, len(whole)
 	for _, child := range c.Children {

@@ -2,9 +2,10 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/internal/plancheck/quantity"
@@ -12,122 +13,189 @@ import (
 
 var errArithmetic = errors.New("the verdict contradicts the arithmetic")
 
-// compare does the arithmetic of a finding, and holds its verdict to the result.
-// It never changes a verdict: the figures or the relation may be what is wrong.
-func compare(in findingInput, provided quantity.Source, cited clause) (*Comparison, error) {
+// compare does the claim's arithmetic, if it has any, and sets its Comparison.
+func (c *claim) compare(ctx context.Context) error {
+	in := c.in
+	hasValue := in.Provided != "" || in.Column != "" && in.Limit != ""
 	switch {
-	case in.Provided == "" && (in.Limit == "" || in.Verdict == InformationMissing):
-		return nil, nil
-	case in.Provided == "" || in.Limit == "" || in.Relation == "":
-		return nil, errors.New("a comparison needs all of provided, relation and limit: give the three, or none of them")
-	}
-	c, required := &Comparison{Relation: quantity.Relation(in.Relation)}, cited.source()
-	value, failed := figure("provided", in.Provided, "report_quote", provided)
-	var limits []quantity.Quantity
-	for _, field := range [][2]string{{"limit", in.Limit}, {"upper_limit", in.UpperLimit}} {
-		if field[1] != "" {
-			limit, err := figure(field[0], field[1], "section_quote", required)
-			limits, c.Limits, failed = append(limits, limit), append(c.Limits, limit.String()), errors.Join(failed, err)
-		}
-	}
-	if failed != nil {
-		return nil, fmt.Errorf("%w\n%s", failed, ifUnread)
-	}
-	if err := checkDirection(c.Relation, limits[0], cited.Quote); err != nil {
-		return nil, err
-	}
-	result, err := quantity.Check(value, c.Relation, limits...)
-	if err != nil {
-		return nil, fmt.Errorf("%w\n%s", err, ifUnread)
-	}
-	c.Provided, c.Passes, c.Account = value.String(), result.Complies, result.Account
-	if err := checkWording(c, value, limits[0], required); err != nil {
-		return nil, err
-	}
-	if err := provided.CheckSettles(value, c.Relation, limits...); err != nil {
-		return nil, err
-	}
-	return c, checkVerdict(in.Verdict, c, cited)
-}
-
-func figure(field, text, quoteField string, source quantity.Source) (quantity.Quantity, error) {
-	q, err := quantity.Parse(text, source.Convention)
-	if err != nil {
-		return q, fmt.Errorf("%s: %w", field, err)
-	}
-	if err := q.AppearsIn(source); err != nil {
-		return q, fmt.Errorf("%s must be a figure in %s, as written there: %w", field, quoteField, err)
-	}
-	return q, nil
-}
-
-func checkVerdict(v Verdict, c *Comparison, cited clause) error {
-	exception, _ := cited.exception()
-	switch {
-	case cited.adjustsLimit() && (c.Passes && v == DoesNotComply || !c.Passes && v == Complies):
-		return fmt.Errorf("the verdict does not follow from %s.\nChange the verdict or, if the section adds to that limit or multiplies it, give no figures and show the working in explanation", c.Account)
-	case c.Passes && v == DoesNotComply:
-		return fmt.Errorf("%w: %s, so the value is %s.\nChange the verdict to %s or, if another requirement fails, quote and compare that one",
-			errArithmetic, c.Account, c.Requirement(), Complies)
-	case c.Passes || v == DoesNotComply:
+	case !hasValue && (in.Limit == "" || in.Verdict == InformationMissing):
 		return nil
-	case exception != "" && v == InformationMissing:
-		return nil // the report does not say whether the exception applies
+	case !hasValue || in.Limit == "" || in.Relation == "":
+		return errors.New("a comparison needs all of provided, relation and limit: give the three, or none of them")
 	}
-	return fmt.Errorf("%w: %s, so the value is not %s.\nChange the verdict to %s or, if another limit or an exception governs, quote that instead",
-		errArithmetic, c.Account, c.Requirement(), DoesNotComply)
-}
-
-// checkWording refuses a comparison that comes out otherwise than the section's own
-// words do: one that takes half of a range, misses a "minimum" just outside the
-// quotation, or takes the limit in the other system of units.
-func checkWording(c *Comparison, value, limit quantity.Quantity, source quantity.Source) (err error) {
-	for _, w := range source.Wordings(limit, value) {
-		if c.Relation == quantity.Between && w.Relation != quantity.Between {
-			return nil
-		}
-		worded := Comparison{Relation: cmp.Or(w.Relation, c.Relation)}
-		result, failed := quantity.Check(value, worded.Relation, w.Limits...)
-		if failed != nil || result.Complies == c.Passes {
-			return nil
-		}
-		for _, limit := range w.Limits {
-			worded.Limits = append(worded.Limits, limit.String())
-		}
-		err = fmt.Errorf("as the section words it, the value must be %s, which comes out otherwise (%s): quote and compare that. %s",
-			worded.Requirement(), result.Account, ifCondition)
+	c.Comparison = &Comparison{Relation: quantity.Relation(in.Relation)}
+	if err := c.readOperands(ctx); err != nil {
+		return err
 	}
-	return err
-}
-
-// The ways out for a finding that is right, but that the program cannot check.
-const (
-	ifCondition = "If the figure only says when the rule applies, give no figures"
-	ifUnread    = "If a figure has to be worked out, or cannot be read or compared as written, give no figures, and explain"
-)
-
-var (
-	minimumWords = regexp.MustCompile(`(?i)\b(minimum|minimale?|at least|au moins|not? (be )?less than)\b`)
-	maximumWords = regexp.MustCompile(`(?i)\b(maximum|maximale?|at most|au plus|not exceed|not? (be )?(more|greater|steeper) than)\b`)
-	otherBounds  = regexp.MustCompile(`(?i)\b(than|to|within|exceed\w*|as \w+ as|or (more|less)|(sup|inf)érieur\w*|dépass\w*|excéd\w*)\b|[<>≤≥]`)
-)
-
-// checkDirection refuses a relation that turns a plain minimum into a maximum, or
-// the reverse, or that fails a value exactly at the limit. Where the quotation
-// bounds anything in both directions, or less plainly, it trusts the model.
-func checkDirection(relation quantity.Relation, limit quantity.Quantity, quote string) error {
-	isMin, isMax := minimumWords.MatchString(quote), maximumWords.MatchString(quote)
-	rest := maximumWords.ReplaceAllString(minimumWords.ReplaceAllString(quote, ""), "")
-	// Codes write "L/360 minimum" for what is a maximum deflection.
-	if isMin == isMax || relation == quantity.Between || otherBounds.MatchString(rest) || strings.Contains(limit.Dimension(), "deflection") {
-		return nil
+	judged, err := c.terms()
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, c.ifUnread())
 	}
-	const advice = "section_quote sets a %s, so relation must be %s. If that word is about another figure, quote less. " + ifCondition
-	switch {
-	case isMin && relation != quantity.AtLeast:
-		return fmt.Errorf(advice, "minimum", quantity.AtLeast)
-	case isMax && relation != quantity.AtMost:
-		return fmt.Errorf(advice, "maximum", quantity.AtMost)
+	outcome, err := judged.Judge()
+	if err != nil {
+		return err
+	}
+	c.Comparison.Passes, c.Comparison.Account, c.open = outcome.Complies && !outcome.Open, outcome.Account, outcome.Open
+	c.doubt(outcome.Doubt)
+	if c.open {
+		c.doubt("The report's words allow values on both sides of the limit, so the verdict is the model's judgement.")
 	}
 	return nil
+}
+
+func (c *claim) ifUnread() string {
+	if c.basic {
+		return "If a figure has to be worked out, or cannot be read or compared as written, give no figures, and explain"
+	}
+	return "If a figure has to be worked out, give an expression and its operands. If it cannot be read as written, give no figures, and explain"
+}
+
+func (c *claim) readOperands(ctx context.Context) (failed error) {
+	c.operands = map[string]figure{}
+	for _, in := range c.in.Operands {
+		if _, taken := c.operands[in.Name]; taken {
+			return fmt.Errorf("two operands are named %.40q", in.Name)
+		}
+		f, err := c.operand(ctx, in)
+		if err != nil {
+			failed = errors.Join(failed, fmt.Errorf("operand %.40s: %w", in.Name, err))
+			continue
+		}
+		c.operands[in.Name] = f
+		c.Comparison.Operands = append(c.Comparison.Operands, Operand{in.Name, f.String(), f.whence()})
+		c.rest(f)
+	}
+	return failed
+}
+
+// terms reads or works out the value and the limits.
+func (c *claim) terms() (quantity.Claim, error) {
+	judged := quantity.Claim{Bound: quantity.Bound(c.in.Bound), Relation: c.Comparison.Relation}
+	value, failed := c.term("provided", c.in.Provided, "report_quote", func() (figure, error) { return c.inPlaces(c.in.Provided, c.in.Unit) })
+	judged.Value, c.Comparison.Provided = value.Quantity, value.String()
+	if value.clause == nil {
+		judged.Report = value.source
+	}
+	var sources []*quantity.Source
+	for _, field := range [][2]string{{"limit", c.in.Limit}, {"upper_limit", c.in.UpperLimit}} {
+		name, text := field[0], field[1]
+		if text == "" {
+			continue
+		}
+		limit, err := c.term(name, text, "section_quote", func() (figure, error) { return readIn(c.cited, text, "") })
+		failed = errors.Join(failed, err)
+		judged.Limits = append(judged.Limits, limit.Quantity)
+		c.Comparison.Limits = append(c.Comparison.Limits, limit.String())
+		if limit.clause != nil && limit.source != nil {
+			sources = append(sources, limit.source)
+		}
+	}
+	if len(sources) == len(judged.Limits) {
+		judged.Code = sources[0]
+	}
+	return judged, failed
+}
+
+// term returns the figure that a field's text stands for: an operand, an expression over
+// operands, or else what quoted finds in the quotation with the given name.
+func (c *claim) term(field, text, quotation string, quoted func() (figure, error)) (figure, error) {
+	if operand, ok := c.operands[strings.TrimSpace(text)]; ok {
+		return operand, nil
+	}
+	f, err := quoted()
+	if err == nil && !c.isExpression(text) {
+		c.rest(f)
+		return f, nil
+	}
+	if c.namesOperand(text) {
+		if f.Quantity, err = c.evaluate(text); err != nil {
+			return figure{}, fmt.Errorf("%s: %w", field, err)
+		}
+		return figure{Quantity: f.Quantity}, nil
+	}
+	if text == "" {
+		return figure{}, fmt.Errorf("column: %w", err)
+	}
+	return figure{}, fmt.Errorf("%s must be a figure in %s, as written there: %w", field, quotation, err)
+}
+
+// isExpression reports whether text is an expression over operands, though it may read as a
+// figure too: with an operand L, "L/240" is a length.
+func (c *claim) isExpression(text string) bool {
+	names, err := quantity.Names(text)
+	return err == nil && slices.ContainsFunc(names, c.isOperand)
+}
+
+func (c *claim) namesOperand(text string) bool {
+	isBreak := func(r rune) bool { return !inWord(r) && r != '_' }
+	return slices.ContainsFunc(strings.FieldsFunc(text, isBreak), c.isOperand)
+}
+
+func (c *claim) isOperand(name string) bool {
+	_, ok := c.operands[name]
+	return ok
+}
+
+func (c *claim) evaluate(expression string) (quantity.Quantity, error) {
+	values := map[string]quantity.Quantity{}
+	for name, f := range c.operands {
+		values[name] = f.Quantity
+	}
+	calculation, err := quantity.Evaluate(expression, values)
+	if err != nil {
+		return quantity.Quantity{}, err
+	}
+	c.Comparison.Working = append(c.Comparison.Working, calculation.Working)
+	c.doubt(FormulaNotice)
+	names, _ := quantity.Names(expression) // it has just been evaluated
+	for _, name := range names {
+		if f := c.operands[name]; f.spot != nil && f.source != nil {
+			c.doubt(f.source.Doubt(f.Quantity))
+		}
+	}
+	return calculation.Result, nil
+}
+
+// convention returns that of the file in which the finding stands, or else of the first.
+func (c *claim) convention() quantity.Convention {
+	return c.submission.files[cmp.Or(c.Evidence.File, c.submission.doc.Passages[0].File)].convention
+}
+
+// checkVerdict holds the verdict to the comparison. It never changes a verdict: the
+// figures or the relation may be what is wrong.
+func (c *claim) checkVerdict() error {
+	v, compared := c.Verdict, c.Comparison
+	exception, _ := c.cited.exception()
+	disagrees := compared.Passes && v == DoesNotComply || !compared.Passes && v == Complies
+	switch {
+	case c.open && v == Complies:
+		return fmt.Errorf("the report gives only a bound or a range, which does not settle it (%s): the verdict is %s, or %s if the design allows a value that fails",
+			compared.Account, InformationMissing, DoesNotComply)
+	case c.open:
+		return nil
+	case disagrees && compared.Working == nil && c.cited.adjustsLimit():
+		return fmt.Errorf("the verdict does not follow from %s.\nChange the verdict, unless the section adds to that limit or multiplies it. %s", compared.Account, c.ifUnread())
+	case compared.Passes && v == DoesNotComply:
+		return fmt.Errorf("%w: %s, so the value is %s.\nChange the verdict to %s or, if another requirement fails, quote and compare that one%s",
+			errArithmetic, compared.worked(), compared.Requirement(), Complies, c.ifBound())
+	case compared.Passes || v == DoesNotComply:
+		return nil
+	case v == InformationMissing && (exception != "" || c.Kind == Conflict):
+		return nil // the report does not say whether the exception applies, or which value is meant
+	}
+	return fmt.Errorf("%w: %s, so the value is not %s.\nChange the verdict to %s or, if another limit or an exception governs, quote that instead%s",
+		errArithmetic, compared.worked(), compared.Requirement(), DoesNotComply, c.ifBound())
+}
+
+// ifBound returns advice for a value whose words the program could not read.
+func (c *claim) ifBound() string {
+	if c.basic || c.Comparison.Doubts == nil || c.Comparison.Working != nil {
+		return ""
+	}
+	return ". If the report's words make the figure only a bound, set bound"
+}
+
+// worked spells the working and then the comparison.
+func (c *Comparison) worked() string {
+	return strings.Join(append(slices.Clip(c.Working), c.Account), "; ")
 }

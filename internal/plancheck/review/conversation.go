@@ -3,47 +3,121 @@ package review
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
+// converse runs the conversation of the task with an index, until it ends or must stop.
+func (r *run) converse(ctx context.Context, i int, part Part, known knowledge) error {
+	if err := checkEditions(ctx, r.library, r.m.Codes); err != nil {
+		return err
+	}
+	conv, err := r.conversation(ctx, part, known)
+	if err != nil {
+		return err
+	}
+	defer func() { r.keepJournal(i, readJournal(part, conv)) }()
+	for e, err := range conv.Stream(ctx) {
+		switch e.Kind {
+		case tenon.EventReply:
+			r.keepJournal(i, journal{usage: conv.Result().Total})
+			r.emit(Event{Kind: EventReply, Part: part, Text: e.Text})
+		case tenon.EventDiscard:
+			r.emit(Event{Kind: EventRetry, Part: part, Text: e.Text})
+		case tenon.EventResult:
+			if err := r.afterCall(ctx, part, *e.Call); err != nil {
+				return err
+			}
+			// The conversation's own limit does not see what the others have spent since it began.
+			if r.isSpent() && isAnswered(conv) {
+				return ErrCost
+			}
+		case tenon.EventEnd:
+			if limit, ok := errors.AsType[*tenon.LimitError](err); ok && limit.Limit == "Dollars" {
+				return ErrCost
+			}
+			if err == nil && isBlank(conv.Result()) {
+				return errBlank
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) keepJournal(i int, j journal) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.journals[i] = j
+	r.m.Usage = usageOf(r.journals)
+}
+
+func (r *run) afterCall(ctx context.Context, part Part, call tenon.Call) error {
+	data := dataOf(call)
+	if len(data.Entries) > 0 {
+		if err := r.update(func() { r.m.Counts = r.ledger.tally() }); err != nil {
+			return err
+		}
+	}
+	r.emit(Event{Kind: EventStep, Part: part, Step: new(describe(part, call, data))})
+	if call.Result.IsError { // as every search and lookup is, once a code has changed
+		return checkEditions(ctx, r.library, r.m.Codes)
+	}
+	return nil
+}
+
+// dollarsLeft returns what the review may still spend, if it has a limit.
+func (r *run) dollarsLeft() float64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.m.Limits.Dollars - r.m.Usage.Dollars
+}
+
+func (r *run) isSpent() bool { return r.m.Limits.Dollars > 0 && r.dollarsLeft() <= 0 }
+
+// isAnswered reports whether each call of the last reply has its result.
+func isAnswered(conv *tenon.Conversation) bool {
+	results := 0
+	for _, record := range slices.Backward(conv.History()) {
+		switch {
+		case record.Unsent:
+		case record.Kind == tenon.KindResult:
+			results++
+		case record.Kind == tenon.KindReply:
+			return results >= len(record.Calls)
+		}
+	}
+	return true
+}
+
 // conversation returns the part's conversation, with work to do.
-func (r *run) conversation(ctx context.Context, part report.Part, begun bool) (*tenon.Conversation, error) {
-	limits := r.m.Limits
-	left := limits.Dollars - r.m.Usage.Dollars
+func (r *run) conversation(ctx context.Context, part Part, known knowledge) (*tenon.Conversation, error) {
+	limits, left := r.m.Limits, r.dollarsLeft()
 	if limits.Dollars > 0 && left <= 0 {
 		return nil, ErrCost
 	}
 	cfg := tenon.Config{
 		Client: r.opts.Client, Model: r.m.Model, Store: r.store,
-		System: systemPrompt(r.m.Codes), Tools: r.tools(part),
+		System: r.system, Tools: r.tools(part),
 		Params: anthropic.BetaMessageNewParams{MaxTokens: int64(limits.MaxTokens)},
-		// Turns and silence bound a part; the clock would only punish a slow model.
-		Limits: tenon.Limits{Turns: limits.Turns, Time: tenon.Unlimited, Silence: limits.Silence},
+		// Turns and silence bound a part. The clock would only punish a slow model, and a
+		// count of tokens a long submission, which each request reads again from the cache.
+		Limits: tenon.Limits{Turns: limits.Turns, Time: tenon.Unlimited, Tokens: tenon.Unlimited, Silence: limits.Silence},
 	}
 	agent, err := tenon.New(cfg)
 	if err != nil {
 		return nil, err
 	}
-	id := conversationID(r.m.ID, part.Number)
+	id := conversationID(r.m.ID, part)
 	conv, err := agent.Load(ctx, id)
 	if errors.Is(err, tenon.ErrNotFound) {
 		conv, err = agent.Start(ctx, &tenon.StartOptions{ID: id})
 	}
-	switch {
-	case err != nil:
-	case !begun:
-		var images []tenon.Block
-		if images, err = r.pageImages(ctx, part); err == nil {
-			err = conv.Add(ctx, r.partPrompt(part), images...)
-		}
-	case conv.Result().State == tenon.StateStopped:
-		err = conv.Add(ctx, resumePrompt)
-	case conv.Result().State == tenon.StateDone:
-		err = conv.Add(ctx, blankPrompt)
+	if err == nil {
+		err = r.prompt(ctx, conv, part, known)
 	}
 	if err != nil || limits.Dollars <= 0 {
 		return conv, err
@@ -54,4 +128,22 @@ func (r *run) conversation(ctx context.Context, part report.Part, begun bool) (*
 		return nil, err
 	}
 	return agent.Load(ctx, id)
+}
+
+// prompt adds the message that a conversation needs to begin or to go on, if it needs one.
+func (r *run) prompt(ctx context.Context, conv *tenon.Conversation, part Part, known knowledge) error {
+	isMessage := func(record tenon.Record) bool { return record.Kind == tenon.KindUser }
+	switch state := conv.Result().State; {
+	case !slices.ContainsFunc(conv.History(), isMessage):
+		scans, err := r.submission.scans(ctx, r.passagesOf(part))
+		if err != nil {
+			return err
+		}
+		return conv.Add(ctx, r.taskPrompt(part, known), scans...)
+	case state == tenon.StateStopped:
+		return conv.Add(ctx, resumePrompt)
+	case state == tenon.StateDone:
+		return conv.Add(ctx, blankPrompt)
+	}
+	return nil
 }

@@ -20,7 +20,8 @@ import (
 // must raise the manifest's version before it adds to a review, so that an older
 // release refuses the review whole. cmd/plancheck/testdata has a folder in each format.
 //
-// Format 2 added the text as it was read, and the passages of each part: see upgrade.go.
+// Format 2 added the text as it was read and the passages of each part (see upgrade.go),
+// several files, the passes besides the checks, and findings that are amended.
 const formatVersion = 2
 
 var errDamaged = errors.New("is damaged")
@@ -33,6 +34,15 @@ const (
 	decisionsFile = "decisions.json"
 	runLock       = "run.lock"
 )
+
+// numbered returns the name under which reportFile or textFile is kept for the
+// submission's file with an index.
+func numbered(name string, index int) string {
+	if index == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s-%d", name, index+1)
+}
 
 // A manifest is what the journals cannot tell, and a copy of what they can, so
 // that listing reviews reads none of them. After Create, only the holder of the
@@ -48,7 +58,12 @@ type manifest struct {
 	Limits    Limits         `json:"limits"`
 	Parts     []extent       `json:"parts"`
 	Places    []string       `json:"places"`             // of each part
-	Problems  map[int]string `json:"problems,omitempty"` // by part
+	Problems  map[int]string `json:"problems,omitempty"` // by the place of a conversation in tasks, from 1
+
+	// These are as the request gave them, so they may be zero.
+	WholeBytes  int    `json:"whole_bytes,omitzero"`
+	GivenPasses []Pass `json:"given_passes,omitempty"`
+	GivenFacts  []Fact `json:"given_facts,omitempty"`
 
 	// Unverified numbers the findings of a format 1 review whose copy of the report
 	// had been changed, and no longer held their quotations.
@@ -85,11 +100,6 @@ func (m *manifest) parts(doc *report.Document) []report.Part {
 	parts := make([]report.Part, len(m.Parts))
 	for i, e := range m.Parts {
 		parts[i] = report.Part{Number: i + 1, Passages: doc.Passages[e.From:e.To]}
-		for _, p := range parts[i].Passages {
-			if p.Kind == report.Scan {
-				parts[i].Scans = append(parts[i].Scans, p.Page)
-			}
-		}
 	}
 	return parts
 }
@@ -119,6 +129,10 @@ func (m *manifest) key(file [sha256.Size]byte, keyText string) string {
 	fmt.Fprintf(h, "%x %q %s %q %d", file, m.Report, keyText, m.Model, m.PartBytes)
 	for _, code := range m.Codes {
 		fmt.Fprintf(h, " %q %d", code.Name, code.Added.Unix())
+	}
+	// A request that gives none of these has the key that it had in format 1.
+	if m.WholeBytes != 0 || m.GivenPasses != nil || m.GivenFacts != nil {
+		fmt.Fprintf(h, " %d %q %q", m.WholeBytes, m.GivenPasses, factLines(m.GivenFacts))
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }

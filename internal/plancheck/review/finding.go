@@ -33,36 +33,73 @@ const (
 	Minor Severity = "minor"
 )
 
-// A Finding ties a passage of the report to a section of a code. Its quotations
+// A Kind marks a finding that is not a check of one statement.
+type Kind string
+
+// The kinds of finding.
+const (
+	Omission Kind = "omission" // a requirement that the report never addresses; it may quote nothing
+	Conflict Kind = "conflict" // one thing with two values; it may cite no section
+)
+
+// A Finding ties places in the report to a section of a code. Its quotations
 // are the words of the report and of the code, not the model's copy of them.
 type Finding struct {
-	Number int `json:"number"` // from 1, and never changes
-	Part   int `json:"part"`
+	Number int  `json:"number"` // from 1, and never changes
+	Part   int  `json:"part"`   // 0 if it comes from another pass than the checks
+	Kind   Kind `json:"kind,omitzero"`
 
 	Assessment // the model's or, if the reviewer edited it, the reviewer's
 
 	Evidence   Evidence    `json:"report"`
+	Also       []Evidence  `json:"also,omitempty"` // the other places on which it rests
 	Citation   Citation    `json:"citation"`
-	Comparison *Comparison `json:"comparison,omitzero"` // nil if no figures were compared
-	Exception  string      `json:"exception,omitzero"`  // why the section's exception applies or does not
+	AlsoCited  []Citation  `json:"also_cited,omitempty"` // the other places in the codes that give its operands
+	Comparison *Comparison `json:"comparison,omitzero"`  // nil if no figures were compared
+	Exception  string      `json:"exception,omitzero"`   // why the section's exception applies or does not
+
+	// Rows is set if the finding stands for the rows of a schedule that comply. It has
+	// the arithmetic for each of its Places.
+	Rows []string `json:"rows,omitempty"`
 
 	Decision Decision    `json:"decision,omitzero"`
 	Original *Assessment `json:"original,omitzero"` // the model's, if the reviewer edited it
 }
 
+// Places returns the finding's Evidence and then the other places. An omission may have none.
+func (f Finding) Places() []Evidence {
+	if len(f.Evidence.Passages) == 0 {
+		return f.Also
+	}
+	return append([]Evidence{f.Evidence}, f.Also...)
+}
+
+// Citations returns the finding's Citation and then the others. A conflict may have none.
+func (f Finding) Citations() []Citation {
+	if f.Citation.Number == "" {
+		return f.AlsoCited
+	}
+	return append([]Citation{f.Citation}, f.AlsoCited...)
+}
+
 // Notices returns the labels that must be shown with the finding.
 func (f Finding) Notices() []string {
 	var list []string
-	if !f.Evidence.Verified {
+	if slices.ContainsFunc(f.Places(), func(e Evidence) bool { return !e.Verified }) {
 		list = append(list, UnverifiedNotice)
 	}
-	if f.Comparison == nil && f.Verdict != InformationMissing && f.Original == nil {
+	if slices.ContainsFunc(f.Citations(), func(c Citation) bool { return c.Seen != nil }) {
+		list = append(list, DiagramNotice)
+	}
+	if f.Comparison != nil {
+		list = append(list, f.Comparison.Doubts...)
+	} else if f.Verdict != InformationMissing && f.Original == nil {
 		list = append(list, JudgementNotice)
 	}
 	if f.Original != nil && f.Original.Verdict != f.Verdict {
 		list = append(list, "The reviewer changed the verdict from "+f.Original.Verdict.Label()+".")
 	}
-	if c := f.Citation; !strings.Contains(c.Text, c.Quote) {
+	if c := f.Citation; c.Seen == nil && !strings.Contains(c.Text, c.Quote) {
 		if i := slices.IndexFunc(c.Parents, func(p codes.Ref) bool { return strings.Contains(p.Text, c.Quote) }); i >= 0 {
 			list = append(list, "The quotation is from "+c.Parents[i].String()+", which this section comes under.")
 		}
@@ -81,24 +118,33 @@ type Assessment struct {
 	Action      string   `json:"action,omitzero"` // requested of the report's author
 }
 
-// Evidence is where a finding stands in the report.
+// Evidence is a place in the report.
 type Evidence struct {
 	Quote    string `json:"quote"`
-	Verified bool   `json:"verified"` // if not, show UnverifiedNotice
-	Place    string `json:"place"`    // such as "page 3" or "line 40"
+	Verified bool   `json:"verified"`      // if not, show UnverifiedNotice
+	Place    string `json:"place"`         // such as "page 3" or "calcs.md, line 40"
+	File     string `json:"file,omitzero"` // if the review has several
 	Page     int    `json:"page,omitzero"`
 	Heading  string `json:"heading,omitzero"`
-	Passages []int  `json:"passages"` // indexes in Document.Passages; at least one
+	Passages []int  `json:"passages"` // indexes in Document.Passages; none only in an omission
 
 	// Start and End are offsets in Document.Text. They are equal if not Verified.
 	Start int `json:"start"`
 	End   int `json:"end"`
+
+	Image  bool   `json:"image,omitzero"`  // its first passage is a figure or a scan, to show with it
+	Column string `json:"column,omitzero"` // Quote is a table's row, and the program read this column of it
 }
 
 // A Citation is a section as it read when the model looked it up.
 type Citation struct {
 	codes.Section
-	Quote string `json:"quote"` // a substring of Text, or of the Text of one of its Parents
+	Quote  string `json:"quote"`           // unless it was Seen, a substring of Text or of a parent's Text
+	Column string `json:"column,omitzero"` // as in [Evidence]
+
+	// Seen has the areas of the code's PDF in which the model read Quote, if it read it in
+	// an image. Show them with it.
+	Seen []codes.Region `json:"seen,omitempty"`
 }
 
 // Source names the code and its edition.
@@ -116,6 +162,18 @@ type Comparison struct {
 	Limits   []string          `json:"limits"`
 	Passes   bool              `json:"passes"`
 	Account  string            `json:"account"` // such as "30 in = 762 mm < 815 mm"
+
+	Operands []Operand `json:"operands,omitempty"`
+	Working  []string  `json:"working,omitempty"` // such as "rise / run = 18 in / 200 in = 0.09"
+	Units    []string  `json:"units,omitempty"`   // the notes that give its figures their units
+	Doubts   []string  `json:"doubts,omitempty"`  // how much of it is the model's judgement
+}
+
+// An Operand is a figure that went into a calculation.
+type Operand struct {
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+	Source string `json:"source"` // such as "line 40" or "§ 405.2"
 }
 
 // Requirement spells the relation and the limits, as in "at least 32 in".

@@ -16,6 +16,7 @@ type Limits struct {
 	Turns     int           `json:"turns,omitzero"`         // replies of the model to one part, in one run; 50
 	MaxTokens int           `json:"max_tokens,omitzero"`    // in one reply; 16,000
 	Silence   time.Duration `json:"silence_nanos,omitzero"` // to wait for a byte from the model; 5 minutes
+	Parallel  int           `json:"parallel,omitzero"`      // parts at once; 4 for Claude, and 1 for another model
 }
 
 // ErrCost means that a review has spent [Limits.Dollars].
@@ -30,6 +31,7 @@ func (l Limits) under(opts RunOptions) Limits {
 	return Limits{
 		Dollars: cmp.Or(given.Dollars, l.Dollars), Turns: cmp.Or(given.Turns, l.Turns),
 		MaxTokens: cmp.Or(given.MaxTokens, l.MaxTokens), Silence: cmp.Or(given.Silence, l.Silence),
+		Parallel: cmp.Or(given.Parallel, l.Parallel),
 	}
 }
 

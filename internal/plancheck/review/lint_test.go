@@ -4,12 +4,11 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon/internal/gen/gentest"
-	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/lint"
 )
 
 func TestLint(t *testing.T) {
-	lint.Test(t, (&run{Service: &Service{}, m: &manifest{}}).tools(report.Part{}))
+	lint.Test(t, (&run{Service: &Service{}, m: &manifest{}}).tools(Part{Pass: Facts}))
 }
 
 func TestGeneratedFileIsCurrent(t *testing.T) { gentest.Current(t, ".") }

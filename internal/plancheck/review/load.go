@@ -27,10 +27,12 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 	}
 	r.Warnings = append(r.Warnings, doc.Warnings...)
 
+	r.Facts = m.facts(journals)
+
 	r.Counts = Counts{}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		if slices.ContainsFunc(f.Evidence.Passages, func(i int) bool { return i >= len(doc.Passages) }) {
+		if slices.ContainsFunc(f.Places(), func(e Evidence) bool { return !e.isIn(doc) }) {
 			return nil, fmt.Errorf("review %s %w: finding %d quotes a passage that its text lacks", id, errDamaged, f.Number)
 		}
 		f.apply(decided.Findings[f.Number].Decision)
@@ -39,28 +41,45 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 		}
 		r.Counts.add(f.Verdict, f.Decision, 1)
 	}
-	for i, j := range journals {
-		part := Part{Number: i + 1, Place: m.Places[i], Status: Pending}
-		if j.done {
-			part.Status = Complete
-		} else if part.Problem = m.Problems[part.Number]; part.Problem != "" {
-			part.Status = Incomplete
-		}
-		r.Parts, r.Steps = append(r.Parts, part), append(r.Steps, j.steps...)
-		if j.done && len(j.findings) == 0 && len(journals) > 1 {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("The model recorded no finding in part %d (%s), and replied: %.200q", part.Number, part.Place, j.answer))
-		}
-		for _, a := range j.abandoned {
-			r.Uncorrected++
-			r.Warnings = append(r.Warnings, fmt.Sprintf("A finding on section %.60q (%s) was refused and the model did not correct it. Check that section yourself.",
-				a.Section, cmp.Or(a.Evidence.Place, fmt.Sprint("part ", part.Number))))
-		}
+	tasks := m.tasks()
+	for _, i := range slices.Concat(m.stages()...) {
+		r.addPart(tasks[i], journals[i], m.Problems[i+1])
 	}
 	if r.Status == Complete && len(r.Findings) == 0 {
 		r.Warnings = append(r.Warnings, "The model recorded no findings, so nothing in this report has been checked.")
 	}
 	r.Unchecked = unchecked(doc, r.Findings)
 	return r, nil
+}
+
+// addPart adds what one conversation shows, besides its findings and facts.
+func (r *Review) addPart(part Part, j journal, problem string) {
+	if j.done {
+		part.Status = Complete
+	} else if problem != "" {
+		part.Status, part.Problem = Incomplete, problem
+	}
+	if part.Pass == "" {
+		r.Parts = append(r.Parts, part)
+	} else {
+		r.Others = append(r.Others, part)
+	}
+	r.Steps = append(r.Steps, j.steps...)
+	r.Notes = append(r.Notes, j.notes...)
+
+	isOneOfSeveral := part.Pass == "" && r.PartsTotal > 1
+	if isOneOfSeveral && j.done && len(j.entries) == 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The model recorded no finding in part %d (%s), and replied: %.200q", part.Number, part.Place, j.answer))
+	}
+	for _, a := range j.abandoned {
+		r.Uncorrected++
+		r.Warnings = append(r.Warnings, fmt.Sprintf("A finding on section %.60q (%s) was refused and the model did not correct it. Check that section yourself.",
+			a.Section, cmp.Or(a.Evidence.Place, part.Name())))
+	}
+}
+
+func (e Evidence) isIn(doc *report.Document) bool {
+	return slices.Min(e.Passages) >= 0 && slices.Max(e.Passages) < len(doc.Passages)
 }
 
 func place(part report.Part) string {

@@ -28,7 +28,7 @@ func problem(err error) string {
 		case "max_tokens":
 			return "the model's reply was cut short: allow it more tokens, or use smaller parts"
 		case "model_context_window_exceeded":
-			return "the model's context is full: use smaller parts"
+			return "the model's context is full: use smaller parts, or a smaller --whole-bytes"
 		case "refusal":
 			return "the model declined to review this part"
 		}
@@ -37,7 +37,7 @@ func problem(err error) string {
 		return "the API refused the key (" + api.Message + "): check ANTHROPIC_API_KEY"
 	}
 	if errors.Is(err, tenon.ErrHistory) {
-		return text + "; smaller parts may help"
+		return text + "; smaller parts, or a smaller --whole-bytes, may help"
 	}
 	return text
 }

@@ -2,6 +2,7 @@ package review
 
 import (
 	"encoding/json"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 
 // A refusal is what the journal keeps of a finding that was sent back.
 type refusal struct {
+	Draft       draft    `json:"draft,omitzero"`
+	Reason      string   `json:"reason,omitzero"`
 	Evidence    Evidence `json:"report"` // if not Verified, the nearest passage or none
 	SectionRead bool     `json:"section_read,omitzero"`
 	Quote       string   `json:"quote,omitzero"`      // of the section, if it was found there
@@ -19,41 +22,57 @@ type refusal struct {
 	Repeated    bool     `json:"repeated,omitzero"`
 }
 
-// An attempt is a call to record_finding.
+// An attempt is a call that tried to record a finding.
 type attempt struct {
 	findingInput
-	refusal // only its Evidence, if the call was accepted
-	refused bool
+	Rows    string // of a call to check_column
+	refusal        // only its Evidence, if the call was accepted
 }
 
-func attempts(calls []tenon.Call) []attempt {
-	var list []attempt
-	for _, call := range calls {
-		if call.Name != RecordTool {
-			continue
-		}
-		a := attempt{refused: call.Result.IsError}
-		_ = json.Unmarshal(call.Input, &a.findingInput) // as much as there is
-		if data := dataOf(call, RecordTool); data.Refusal != nil {
-			a.refusal = *data.Refusal
-		} else if data.Finding != nil {
-			a.Evidence = data.Finding.Evidence
-		}
-		list = append(list, a)
+// claimOf returns as much as there is of the finding that a call asked for.
+func claimOf(call tenon.Call, data recorded) (a attempt) {
+	input := call.Input
+	switch {
+	case call.Name != AmendTool:
+	case data.Refusal != nil:
+		input = data.Refusal.Draft.Input
+	case len(data.Entries) == 1:
+		input = data.Entries[0].Input
 	}
-	return list
+	var in struct {
+		findingInput
+		Rows string
+	}
+	_ = json.Unmarshal(input, &in)
+	return attempt{findingInput: in.findingInput, Rows: in.Rows}
 }
 
-// abandoned returns the findings that were refused and never corrected. Such a
-// finding may have been true, so it must not vanish.
-func abandoned(calls []tenon.Call) []attempt {
-	var open []attempt
-	for _, a := range attempts(calls) {
-		if open = slices.DeleteFunc(open, a.corrects); a.refused && !a.Repeated {
-			open = append(open, a)
-		}
+// drafts are the findings that were refused and not yet corrected. Such a finding may have
+// been true, so it must not vanish.
+type drafts []attempt
+
+// follow takes in the next call of a conversation.
+func (d *drafts) follow(call tenon.Call, data recorded) {
+	if data.Closes != "" {
+		*d = slices.DeleteFunc(*d, func(old attempt) bool { return old.Draft.ID == data.Closes })
 	}
-	return open
+	isAmendment := call.Name == AmendTool && (data.Refusal != nil || !call.Result.IsError)
+	if call.Name != RecordTool && call.Name != ColumnTool && !isAmendment {
+		return
+	}
+	a := claimOf(call, data)
+	if data.Refusal != nil {
+		a.refusal = *data.Refusal
+	} else if len(data.Entries) > 0 {
+		a.Evidence = data.Entries[0].Finding.Evidence
+	}
+	// A model may also send the finding again, and not name its draft.
+	if !isAmendment {
+		*d = slices.DeleteFunc(*d, a.corrects)
+	}
+	if call.Result.IsError && !a.Repeated {
+		*d = append(*d, a)
+	}
 }
 
 // corrects reports whether a is another try at old. The same section is not enough,
@@ -62,6 +81,12 @@ func abandoned(calls []tenon.Call) []attempt {
 func (a attempt) corrects(old attempt) bool {
 	if old.Section == "" && old.ReportQuote == "" {
 		return true // its input says nothing that could be lost
+	}
+	if a.Rows != "" || old.Rows != "" {
+		return a.Rows == old.Rows && a.Column == old.Column && sameNumber(a.Section, old.Section)
+	}
+	if old.ReportQuote == "" && old.Passage != a.Passage {
+		return false
 	}
 	section := old.Section == "" || sameNumber(a.Section, old.Section)
 	verdict := a.Verdict == old.Verdict
@@ -135,12 +160,36 @@ func wordSet(text string) map[string]bool {
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
+// refusals yields those of a conversation's calls, oldest first.
+func refusals(calls []tenon.Call) iter.Seq[attempt] {
+	return func(yield func(attempt) bool) {
+		for _, call := range calls {
+			if !call.Result.IsError {
+				continue
+			}
+			data := dataOf(call)
+			if data.Refusal == nil {
+				continue
+			}
+			a := claimOf(call, data)
+			a.refusal = *data.Refusal
+			if !yield(a) {
+				return
+			}
+		}
+	}
+}
+
 // refuted reports whether the arithmetic refuted f's verdict on the same words.
 func refuted(calls []tenon.Call, f Finding) bool {
-	return slices.ContainsFunc(attempts(calls), func(old attempt) bool {
-		return old.Arithmetic && old.Verdict == f.Verdict && old.Evidence.overlaps(f.Evidence) &&
-			(strings.Contains(old.Quote, f.Citation.Quote) || strings.Contains(f.Citation.Quote, old.Quote))
-	})
+	for old := range refusals(calls) {
+		sameRule := strings.Contains(old.Quote, f.Citation.Quote) || strings.Contains(f.Citation.Quote, old.Quote)
+		sameWords := sameRule && old.Evidence.overlaps(f.Evidence)
+		if old.Arithmetic && old.Verdict == f.Verdict && sameWords {
+			return true
+		}
+	}
+	return false
 }
 
 // overlaps reports whether two quotations share words or, if the words of one were

@@ -6,8 +6,9 @@
 //	err = svc.Run(ctx, sum.ID, review.RunOptions{OnEvent: show})
 //	rev, err := svc.Load(ctx, sum.ID)
 //
-// Each part of a report is one conversation, and its journal is the only record
-// of what was looked up and found. So a review that is interrupted loses nothing.
+// A report may be several files. Each of its parts is one conversation, and so is
+// each other [Pass]. Their journals are the only record of what was looked up and found,
+// so a review that is interrupted loses nothing.
 //
 // Text from a report, a code or a model is returned as it is: escape it to show it.
 package review
@@ -30,7 +31,9 @@ const Version = 1
 const (
 	Disclaimer       = "plancheck assists a reviewer. It does not certify a design or a building."
 	ScriptedNotice   = "The model's side of this review is a script. Searches, lookups and checks really ran."
-	UnverifiedNotice = "Read from a page image: not verified against text."
+	UnverifiedNotice = "Read from an image: not verified against text."
+	DiagramNotice    = "The code was read from an image of its page: not verified against text."
+	FormulaNotice    = "The formula is the model's. The program read its operands and did the arithmetic."
 	JudgementNotice  = "The model's judgement: no figures were compared."
 )
 
@@ -49,7 +52,8 @@ const (
 // A Summary is a review without its findings.
 type Summary struct {
 	ID       string       `json:"id"`
-	Report   string       `json:"report"` // the file's name
+	Report   string       `json:"report"`          // the file's name, or that of a submission of several
+	Files    []string     `json:"files,omitempty"` // if there are several
 	Created  time.Time    `json:"created"`
 	Codes    []codes.Code `json:"codes"` // as they were then
 	Model    string       `json:"model"`
@@ -58,6 +62,8 @@ type Summary struct {
 	Status     Status      `json:"status"`
 	PartsDone  int         `json:"parts_done"`
 	PartsTotal int         `json:"parts_total"`
+	Passes     []Pass      `json:"passes,omitempty"` // besides the checks
+	PassesDone int         `json:"passes_done,omitzero"`
 	Counts     Counts      `json:"counts"`
 	Usage      tenon.Usage `json:"usage"`
 }
@@ -113,9 +119,12 @@ type Review struct {
 	Language string `json:"language,omitzero"` // of the report, such as "fr", if it is plain
 
 	Findings  []Finding `json:"findings"` // by number, dismissed ones included
+	Facts     []Fact    `json:"facts,omitempty"`
+	Notes     []Note    `json:"notes,omitempty"` // for the reviewer, and never for the applicant
 	Parts     []Part    `json:"parts"`
-	Unchecked []Passage `json:"not_checked"`        // body text that no standing finding covers
-	Warnings  []string  `json:"warnings,omitempty"` // for the reviewer to read
+	Others    []Part    `json:"other_passes,omitempty"` // one for each of Passes
+	Unchecked []Passage `json:"not_checked"`            // body text that no standing finding covers
+	Warnings  []string  `json:"warnings,omitempty"`     // for the reviewer to read
 
 	// Uncorrected counts the findings that were refused and never corrected. Each has a warning.
 	Uncorrected int `json:"uncorrected"`
@@ -124,12 +133,25 @@ type Review struct {
 	Document *report.Document `json:"-"`
 }
 
-// A Part is as much of the report as the model reads at one time.
+// A Part is one conversation with the model: the checks on some of the report, or another pass.
 type Part struct {
-	Number  int    `json:"number"` // from 1
-	Place   string `json:"place"`  // such as "page 3 to page 9"
-	Status  Status `json:"status"` // Pending, Complete or Incomplete
+	Number  int    `json:"number,omitzero"` // from 1; 0 for another pass
+	Pass    Pass   `json:"pass,omitzero"`   // empty for the checks
+	Place   string `json:"place,omitzero"`  // such as "page 3 to page 9"
+	Status  Status `json:"status"`          // Pending, Complete or Incomplete
 	Problem string `json:"problem,omitzero"`
+}
+
+// Name returns "part 2", or "the omissions pass".
+func (p Part) Name() string {
+	if p.Pass != "" {
+		return "the " + string(p.Pass) + " pass"
+	}
+	return fmt.Sprint("part ", p.Number)
+}
+
+func (p Part) whyUnfinished() string {
+	return strings.TrimSuffix(cmp.Or(p.Problem, "the review has not reached its end"), ".")
 }
 
 // Cautions returns what a reader must know before relying on the findings: that
@@ -154,27 +176,14 @@ func (r *Review) Cautions() []string {
 		case first < i:
 			list = append(list, fmt.Sprintf("Parts %d to %d of %d are not fully reviewed: the review has not reached them all.", first+1, p.Number, len(r.Parts)))
 		case p.Status != Complete:
-			list = append(list, fmt.Sprintf("Part %d of %d (%s) is not fully reviewed: %s.", p.Number, len(r.Parts), p.Place,
-				strings.TrimSuffix(cmp.Or(p.Problem, "the review has not reached its end"), ".")))
+			list = append(list, fmt.Sprintf("Part %d of %d (%s) is not fully reviewed: %s.", p.Number, len(r.Parts), p.Place, p.whyUnfinished()))
 		}
 		first = i + 1
 	}
+	for _, p := range r.Others {
+		if p.Status != Complete {
+			list = append(list, fmt.Sprintf("The %s pass is not finished: %s.", p.Pass, p.whyUnfinished()))
+		}
+	}
 	return append(list, r.Warnings...)
-}
-
-// The model's tools.
-const (
-	SearchTool = "search_building_code"
-	LookupTool = "lookup_building_code"
-	RecordTool = "record_finding"
-)
-
-// A Step is one finished call of the model's, in words.
-type Step struct {
-	Part    int
-	Tool    string
-	Subject string  // the query or the section
-	Claim   Verdict // that a call to record_finding made
-	Outcome string  // in a few words, or the whole refusal
-	Refused bool
 }

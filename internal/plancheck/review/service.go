@@ -1,11 +1,7 @@
 package review
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -13,13 +9,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/plancheck/codes"
-	"github.com/tenon/tenon/internal/plancheck/report"
+	"github.com/tenon/tenon/store"
 	"github.com/tenon/tenon/store/sqlite"
 )
 
@@ -27,6 +22,7 @@ import (
 var (
 	ErrNotFound = errors.New("not found")
 	ErrRunning  = errors.New("the review is already running")
+	ErrRequest  = errors.New("the request is not valid")
 	ErrDecision = errors.New("the decision is not valid")
 )
 
@@ -51,11 +47,11 @@ func Open(ctx context.Context, dir string) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	store, err := sqlite.Open(ctx, filepath.Join(dir, "journal.db"))
+	journal, err := sqlite.Open(ctx, filepath.Join(dir, "journal.db"))
 	if err != nil {
 		return nil, errors.Join(err, library.Close())
 	}
-	return &Service{dir: dir, library: library, store: store, cancels: map[string]context.CancelCauseFunc{}}, nil
+	return &Service{dir: dir, library: library, store: journal, cancels: map[string]context.CancelCauseFunc{}}, nil
 }
 
 // Close releases the folder. Wait for every Run to return first.
@@ -63,77 +59,6 @@ func (s *Service) Close() error { return errors.Join(s.store.Close(), s.library.
 
 // Library returns the folder's codes. The Service closes it.
 func (s *Service) Library() *codes.Library { return s.library }
-
-// A Request asks for a review.
-type Request struct {
-	Name  string // of the report's file
-	Data  []byte
-	Codes []string // the default is [codes.Digest]
-	Model string   // the default is [tenon.DefaultModel]
-
-	PartBytes int    // of text in one part; see [report.PartLimits]
-	Scripted  bool   // the model is a script, and the review must say so
-	Limits    Limits // of a new review; [RunOptions] can change them
-
-	// Reuse returns the newest review of the same file with the same codes, model
-	// and part size, if there is one, whatever its status.
-	Reuse bool
-}
-
-// Create reads a report and keeps it, as it was read, for [Service.Run]. It asks
-// nothing of a model. An unreadable report gives one of package report's errors, and
-// an unknown code [codes.ErrNoCode].
-func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
-	m := &manifest{Version: formatVersion, PartBytes: cmp.Or(req.PartBytes, report.DefaultPartBytes), Limits: req.Limits, Summary: Summary{
-		Report: req.Name, Model: cmp.Or(req.Model, tenon.DefaultModel), Scripted: req.Scripted,
-		Created: time.Now().UTC(), Status: Pending,
-	}}
-	if err := m.Limits.check(m.Model); err != nil {
-		return Summary{}, err
-	}
-	if len(req.Codes) == 0 {
-		req.Codes = []string{codes.Digest}
-	}
-	for _, name := range req.Codes {
-		code, err := s.library.Code(ctx, name)
-		if err != nil {
-			return Summary{}, err
-		}
-		m.Codes = append(m.Codes, code)
-	}
-	slices.SortFunc(m.Codes, func(a, b codes.Code) int { return strings.Compare(a.Name, b.Name) })
-	m.Codes = slices.CompactFunc(m.Codes, func(a, b codes.Code) bool { return a.Name == b.Name })
-
-	file := sha256.Sum256(req.Data)
-	m.Key = m.key(file, "")
-	if req.Reuse {
-		// A damaged review elsewhere in the folder need not hold this one up.
-		all, _ := s.manifests()
-		if i := slices.IndexFunc(all, func(old *manifest) bool { return old.Key == m.key(file, old.KeyText) }); i >= 0 {
-			return s.summary(all[i])
-		}
-	}
-	doc, err := report.Read(ctx, req.Name, req.Data)
-	if err != nil {
-		return Summary{}, err
-	}
-	m.setParts(doc, m.divide(doc, 0))
-
-	var id [4]byte
-	rand.Read(id[:])
-	m.ID = hex.EncodeToString(id[:])
-	if err := os.Mkdir(s.path(m.ID, ""), 0o700); err != nil {
-		return Summary{}, err
-	}
-	if err = writeFile(s.path(m.ID, reportFile), req.Data); err == nil {
-		err = s.keep(m, doc)
-	}
-	if err != nil {
-		return Summary{}, errors.Join(err, os.RemoveAll(s.path(m.ID, "")))
-	}
-	s.remember(&openReview{id: m.ID, doc: doc})
-	return m.Summary, nil
-}
 
 // List returns the reviews, newest first. With an error, it still returns those
 // that it could read.
@@ -194,23 +119,38 @@ func (s *Service) status(m *manifest) Status {
 // Delete removes a review with its copy of the report, unless it is running. It
 // removes a damaged one too.
 func (s *Service) Delete(ctx context.Context, id string) error {
-	parts := 0
 	switch m, err := s.manifest(id); {
 	case errors.Is(err, errDamaged):
 	case err != nil:
 		return err
 	case s.status(m) == Running:
 		return ErrRunning
-	default:
-		parts = m.PartsTotal
 	}
-	for part := 1; ; part++ {
-		switch err := s.store.Delete(ctx, conversationID(id, part)); {
-		case err == nil:
-		case !errors.Is(err, tenon.ErrNotFound):
+	if err := s.deleteConversations(ctx, id); err != nil {
+		return err
+	}
+	return os.RemoveAll(s.path(id, ""))
+}
+
+// deleteConversations finds a review's conversations in the store, since a damaged
+// manifest cannot name them.
+func (s *Service) deleteConversations(ctx context.Context, id string) error {
+	opts := store.ListOptions{Limit: 1000}
+	for {
+		page, err := s.store.List(ctx, &opts)
+		if err != nil {
 			return err
-		case part >= parts: // parts begin in order, so none follows
-			return os.RemoveAll(s.path(id, ""))
+		}
+		for _, conv := range page.Conversations {
+			if !strings.HasPrefix(conv.ID, id+"/") {
+				continue
+			}
+			if err := s.store.Delete(ctx, conv.ID); err != nil && !errors.Is(err, tenon.ErrNotFound) {
+				return err
+			}
+		}
+		if opts.Cursor = page.Next; page.Next == "" {
+			return nil
 		}
 	}
 }

@@ -89,12 +89,14 @@ func (s *Service) read(ctx context.Context, m *manifest) (state, error) {
 
 // keep writes a review's text, and then the manifest that relies on it.
 func (s *Service) keep(m *manifest, doc *report.Document) error {
-	encoded, err := doc.Encode()
-	if err != nil {
-		return err
-	}
-	if err := writeFile(s.path(m.ID, textFile), encoded); err != nil {
-		return err
+	for i, file := range doc.Files() {
+		encoded, err := file.Encode()
+		if err != nil {
+			return err
+		}
+		if err := writeFile(s.path(m.ID, numbered(textFile, i)), encoded); err != nil {
+			return err
+		}
 	}
 	return writeJSON(s.path(m.ID, manifestFile), m)
 }
@@ -103,27 +105,40 @@ func (s *Service) storedText(m *manifest) (*report.Document, error) {
 	if r := s.opened(m.ID); r != nil && r.doc != nil {
 		return r.doc, nil
 	}
-	file, err := os.ReadFile(s.path(m.ID, reportFile))
+	docs := make([]*report.Document, max(len(m.Files), 1))
+	for i := range docs {
+		var err error
+		if docs[i], err = s.storedFile(m.ID, i); err != nil {
+			return nil, err
+		}
+	}
+	doc := report.Join(docs...)
+	if !m.describes(doc) {
+		return nil, damagedText(s.path(m.ID, textFile), "it is not this review's text")
+	}
+	s.remember(&openReview{id: m.ID, doc: doc})
+	return doc, nil
+}
+
+func (s *Service) storedFile(id string, index int) (*report.Document, error) {
+	file, err := os.ReadFile(s.path(id, numbered(reportFile, index)))
 	if err != nil {
 		return nil, err
 	}
-	path := s.path(m.ID, textFile)
-	damaged := func(cause any) error {
-		return fmt.Errorf("%s %w (%v): restore it from a backup, or review the report afresh", path, errDamaged, cause)
-	}
+	path := s.path(id, numbered(textFile, index))
 	encoded, err := os.ReadFile(path)
 	if os.IsNotExist(err) {
-		return nil, damaged("it is missing")
+		return nil, damagedText(path, "it is missing")
 	} else if err != nil {
 		return nil, err
 	}
 	doc, err := report.Decode(encoded, file)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, damagedText(path, err)
 	}
-	if !m.describes(doc) {
-		return nil, damaged("it is not this review's text")
-	}
-	s.remember(&openReview{id: m.ID, doc: doc})
 	return doc, nil
+}
+
+func damagedText(path string, cause any) error {
+	return fmt.Errorf("%s %w (%v): restore it from a backup, or review the report afresh", path, errDamaged, cause)
 }

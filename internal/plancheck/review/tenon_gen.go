@@ -6,6 +6,36 @@ import (
 	"github.com/tenon/tenon"
 )
 
+// calculateTool returns [submission.calculate] as the tool "calculate".
+func (s *submission) calculateTool() *tenon.Tool {
+	return tenon.Func("calculate",
+		"Works out an expression with units, for when you want to try a figure or redo "+
+			"one of the report's sums before you judge it. Returns the working and the "+
+			"result, and records nothing.",
+		s.calculate,
+		tenon.ReadOnly(),
+		tenon.Fields[calculateInput](map[string]string{
+			"Expression": "As in record_finding, such as: w * L^2 / 8",
+			"Values":     "Each name's value with its unit, such as {\"w\": \"60 plf\", \"L\": \"12 ft\"}",
+		}),
+	)
+}
+
+// contentsTool returns [shelf.contents] as the tool "list_code_contents".
+func (s shelf) contentsTool() *tenon.Tool {
+	return tenon.Func("list_code_contents",
+		"Lists a code's chapters and sections, for when you want all that it has on a "+
+			"subject. Returns as many levels as fit; (+12) after an entry counts those left "+
+			"out below it.",
+		s.contents,
+		tenon.ReadOnly(),
+		tenon.Fields[contentsInput](map[string]string{
+			"Code":  "The code's name, if there are several",
+			"Under": "A section's number, or a chapter's mark such as #41; by default, the whole code",
+		}),
+	)
+}
+
 // searchTool returns [shelf.search] as the tool "search_building_code".
 func (s shelf) searchTool() *tenon.Tool {
 	return tenon.Func("search_building_code",
@@ -31,6 +61,63 @@ func (s shelf) lookupTool() *tenon.Tool {
 		tenon.Fields[lookupInput](map[string]string{
 			"Section": "The section's number or name, such as 404.2.3",
 			"Code":    "The code's name, if several have this section",
+		}),
+	)
+}
+
+// findTool returns [submission.find] as the tool "search_report".
+func (s *submission) findTool() *tenon.Tool {
+	return tenon.Func("search_report",
+		"Searches the whole report, for when a value may be stated in a passage that you "+
+			"were not given. Returns the best passages, with their numbers.",
+		s.find,
+		tenon.ReadOnly(),
+		tenon.Fields[findInput](map[string]string{
+			"Query": "A few words, names or figures, such as: door D12",
+		}),
+	)
+}
+
+// readTool returns [submission.read] as the tool "read_report".
+func (s *submission) readTool() *tenon.Tool {
+	return tenon.Func("read_report",
+		"Reads passages of the report by their numbers, for when you were not given its "+
+			"whole text. Returns up to 24,000 bytes of them.",
+		s.read,
+		tenon.ReadOnly(),
+		tenon.Fields[readInput](map[string]string{
+			"From": "The number of the first passage",
+			"To":   "The number of the last; by default, as many as fit",
+		}),
+	)
+}
+
+// viewTool returns [submission.view] as the tool "view_report".
+func (s *submission) viewTool() *tenon.Tool {
+	return tenon.Func("view_report",
+		"Shows a figure or a scanned page of the report or, for another passage of a "+
+			"PDF, its printed page. Use it on each figure that may bear on the codes, since "+
+			"a drawing's dimensions are not in the text. Returns the image.",
+		s.view,
+		tenon.ReadOnly(),
+		tenon.Fields[viewInput](map[string]string{
+			"Passage": "The passage's number",
+		}),
+	)
+}
+
+// viewTool returns [shelf.view] as the tool "view_code".
+func (s shelf) viewTool() *tenon.Tool {
+	return tenon.Func("view_code",
+		"Shows a section of a code as it is printed, for when a limit is in a diagram or "+
+			"a table's text is unclear. Returns up to 4 images: its diagrams and tables or, "+
+			"if it has none, its pages. Only a code that came from a PDF has any.",
+		s.view,
+		tenon.ReadOnly(),
+		tenon.Fields[viewCodeInput](map[string]string{
+			"Section": "A section's number, or a name such as Diagram 1.6 or Table 2",
+			"Code":    "The code's name, if several have this section",
+			"Pages":   "Show the whole pages, and not just the diagrams and tables",
 		}),
 	)
 }

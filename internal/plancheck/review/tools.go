@@ -1,163 +1,82 @@
 package review
 
-import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/plancheck/codes"
-	"github.com/tenon/tenon/internal/plancheck/report"
-)
+import "github.com/tenon/tenon"
 
 //go:generate go run github.com/tenon/tenon/cmd/tenon gen
 
-func (r *run) tools(part report.Part) []*tenon.Tool {
-	shelf := shelf{library: r.library, editions: r.m.Codes, maxBytes: max(r.m.PartBytes/2, 2_500)} // small parts mean a small context
-	for _, code := range r.m.Codes {
-		shelf.names = append(shelf.names, code.Name)
+// The model's tools.
+const (
+	SearchTool   = "search_building_code"
+	LookupTool   = "lookup_building_code"
+	ContentsTool = "list_code_contents"
+	ViewCodeTool = "view_code"
+
+	FindTool = "search_report"
+	ReadTool = "read_report"
+	ViewTool = "view_report"
+
+	CalculateTool = "calculate"
+	RecordTool    = "record_finding"
+	ColumnTool    = "check_column"
+	AmendTool     = "amend_finding"
+	WithdrawTool  = "withdraw_finding"
+	FactTool      = "record_fact"
+	NoteTool      = "record_could_not_check"
+)
+
+// tools returns a conversation's tools. Their definitions are the same in every
+// conversation of a review, so that all share one cached prefix.
+func (r *run) tools(part Part) []*tenon.Tool {
+	shelf, submission := r.shelf(), r.submission
+	recorder := recorder{
+		shelf: shelf, submission: submission, ledger: r.ledger, given: r.m.GivenFacts,
+		part: part.Number, basic: r.m.isBasic(), decided: r.isDecided,
 	}
-	recorder := recorder{shelf: shelf, doc: r.doc, part: part, convention: r.convention, numbered: r.numbered}
+	if passages := r.passagesOf(part); len(passages) > 0 {
+		recorder.own = extent{passages[0].Index, passages[0].Index + len(passages)}
+	}
+	// The only effect of a tool that records is its result in the journal. It is not
+	// read-only, so that calls run in order and each sees those before it.
+	inOrder := tenon.Idempotent()
+	const records = "Record whether one statement of the report meets one requirement, after looking the section up. " +
+		"If the verdict rests on figures, give provided, relation and limit: the program converts and compares them. " +
+		"Returns the finding's number, or what to correct."
+	if recorder.basic {
+		return []*tenon.Tool{
+			shelf.searchTool(), shelf.lookupTool(), submission.findTool(),
+			tenon.Func(RecordTool, records, submitAs[basicInput](recorder, RecordTool), inOrder),
+		}
+	}
 	return []*tenon.Tool{
-		shelf.searchTool(),
-		shelf.lookupTool(),
-		// Its only effect is its result in the journal. It is not read-only, so that
-		// calls run in order and each sees the findings before it.
+		shelf.searchTool(), shelf.lookupTool(), shelf.contentsTool(), shelf.viewTool(),
+		submission.findTool(), submission.readTool(), submission.viewTool(), submission.calculateTool(),
 		tenon.Func(RecordTool,
-			"Record whether one statement of the report meets one requirement, after looking the section up. "+
-				"If the verdict rests on figures, give provided, relation and limit: the program converts and compares them. "+
-				"Returns the finding's number, or what to correct.",
-			recorder.record, tenon.Idempotent()),
+			records+" Use it also for an omission or a conflict. "+expressionGuide,
+			submitAs[findingInput](recorder, RecordTool), inOrder),
+		tenon.Func(ColumnTool,
+			"Check one column of a schedule against one requirement, when several rows come under it. "+
+				"The program reads each cell and gives the verdict: a finding for each row that fails, and one for all that comply. "+
+				"Leave out the rows to which the requirement does not apply. Returns what it recorded, and the rows that it could not read.",
+			submitAs[columnInput](recorder, ColumnTool), inOrder),
+		tenon.Func(AmendTool,
+			"Mend a refused call, or change a recorded finding, by giving only the fields that change. "+
+				"Use it in place of sending the whole call again. Returns what that call would.",
+			recorder.amend, inOrder),
+		tenon.Func(WithdrawTool,
+			"Withdraw a recorded finding, or drop a refused call, when you see that it is wrong or is a repeat. "+
+				"The reviewer is told of a comment that is withdrawn. Returns a confirmation.",
+			recorder.withdraw, inOrder),
+		tenon.Func(FactTool,
+			"Record one fact about the project that decides which provisions apply, with the words that state it. "+
+				"Use it in the facts pass; later passes are told the facts. Returns a confirmation.",
+			recorder.fact, inOrder),
+		tenon.Func(NoteTool,
+			"Tell the reviewer that you could not check something, and why. Use it when the obstacle is yours or the program's, "+
+				"such as an image that you cannot read or a standard that is not among the codes. The applicant never sees it. Returns a confirmation.",
+			recorder.note, inOrder),
 	}
 }
 
-// A shelf is the codes of one review.
-type shelf struct {
-	library  *codes.Library
-	editions []codes.Code // as they were when the review began
-	names    []string
-	maxBytes int // of a section that is returned whole
-}
-
-// An excerpt need only be long enough to choose a section by.
-const excerptLength = 120
-
-type searchInput struct {
-	// One subject in a few words of the code's language, such as: door clear width
-	Query string `json:"query" jsonschema:"minLength=1"`
-}
-
-// search finds the code sections that govern a subject, when you do not know their
-// numbers. Returns up to 5, best first, each with an excerpt. An excerpt cannot be
-// cited: read the section with [shelf.lookup].
-//
-//tenon:tool name=search_building_code read_only
-func (s shelf) search(ctx context.Context, in searchInput) (tenon.Output, error) {
-	hits, err := s.library.Search(ctx, s.names, in.Query, 5)
-	if err := cmp.Or(checkEditions(ctx, s.library, s.editions), err); err != nil {
-		return tenon.Output{}, err
-	}
-	if len(hits) == 0 {
-		advice := cmp.Or(s.cautions(ctx, s.names), " If none do, the codes do not cover this subject.")
-		return output("No section matches. Try other words."+advice, recorded{}), nil
-	}
-	var b strings.Builder
-	var data recorded
-	for _, hit := range hits {
-		if len(s.names) > 1 {
-			fmt.Fprintf(&b, "(code %s) ", hit.Code)
-		}
-		fmt.Fprintf(&b, "%s: %.*s\n", hit.Ref(), excerptLength, strings.Join(strings.Fields(hit.Snippet), " "))
-		data.Hits = append(data.Hits, hit.Number)
-	}
-	return output(b.String(), data), nil
-}
-
-// cautions tells the model which of the named codes lack text, each on a line of its
-// own, so that it does not take finding nothing to mean that nothing is required.
-func (s shelf) cautions(ctx context.Context, names []string) string {
-	var b strings.Builder
-	for _, name := range names {
-		code, _ := s.library.Code(ctx, name) // the search or the lookup has just found it
-		if caution := code.BriefCaution(); caution != "" {
-			fmt.Fprintf(&b, "\nCode %s may govern this in text that is missing (%s).", code.Name, caution)
-		}
-	}
-	return b.String()
-}
-
-type lookupInput struct {
-	Section string `json:"section" jsonschema:"minLength=1"` // The section's number or name, such as 404.2.3
-	Code    string `json:"code,omitempty"`                   // The code's name, if several have this section
-}
-
-// lookup reads one code section by its number. Use it before citing the section in
-// record_finding. Returns its text with exceptions and tables or, for a long one,
-// its subsections.
-//
-//tenon:tool name=lookup_building_code read_only
-func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error) {
-	names := s.names
-	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, in.Code) }); i >= 0 {
-		names = names[i : i+1]
-	} else if in.Code != "" && len(names) > 1 {
-		return tenon.Output{}, fmt.Errorf("this review has no code %q: set code to one of %s", in.Code, strings.Join(names, ", "))
-	}
-	var found []codes.Section
-	var missing error
-	for _, name := range names {
-		section, err := s.library.Lookup(ctx, name, in.Section)
-		if _, ok := errors.AsType[*codes.NotFoundError](err); ok {
-			missing = errors.Join(missing, err)
-		} else if err != nil {
-			return tenon.Output{}, err
-		} else {
-			found = append(found, section)
-		}
-	}
-	if err := checkEditions(ctx, s.library, s.editions); err != nil {
-		return tenon.Output{}, err
-	}
-	switch len(found) {
-	case 0:
-		return tenon.Output{}, fmt.Errorf("%w\nIf you do not know the number, use %s%s", missing, SearchTool, s.cautions(ctx, names))
-	case 1:
-		// The journal keeps the section, so that a finding can be checked against it.
-		text := s.sectionText(&found[0])
-		return output(text, recorded{Section: &found[0]}), nil
-	}
-	return tenon.Output{}, fmt.Errorf("both %s and %s have a section %s: set code to the one that you mean", found[0].Code, found[1].Code, in.Section)
-}
-
-// sectionText spells a section for the model. It trims a long one to its own
-// text, since the model may cite only what it has read.
-func (s shelf) sectionText(section *codes.Section) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Code %s, section %s\n", section.Code, section.Ref())
-	if section.Summary {
-		fmt.Fprintln(&b, "(A summary, not the legal text.)")
-	}
-	for _, parent := range section.Parents {
-		if parent.Text != "" {
-			fmt.Fprintf(&b, "Under %s: %.*s\n", parent, s.maxBytes/2, parent.Text)
-		}
-	}
-	if len(section.Text) > s.maxBytes && len(section.Children) > 0 {
-		section.Text, section.Regions, section.Advisories = section.OwnText, section.OwnRegions, nil
-		fmt.Fprintf(&b, "\n%s\nIt is too long to return whole. Look up the subsections that you need:\n", section.Text)
-		for _, child := range section.Children {
-			fmt.Fprintln(&b, child)
-		}
-		return b.String()
-	}
-	fmt.Fprintf(&b, "\n%s\n", section.Text)
-	for _, note := range section.Advisories {
-		if b.Len()+len(note.Text) <= s.maxBytes {
-			fmt.Fprintf(&b, "\n%s, and not to be cited: %s\n", codes.AdvisoryNotice, note.Text)
-		}
-	}
-	return b.String()
-}
+const expressionGuide = `To have a figure worked out, write provided or a limit as an expression over operands, ` +
+	`such as "rise / run", "ceil(spaces / 6)" or "5*w*L^4 / (384*E*I)". Every figure with a unit must be an operand. ` +
+	`There are + - * / ^, pi, ceil, floor, round, abs, min, max, sqrt, sin, cos, tan and atan.`

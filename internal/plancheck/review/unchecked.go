@@ -28,12 +28,16 @@ type Passage struct {
 func unchecked(doc *report.Document, findings []Finding) []Passage {
 	quoted := make([][]Evidence, len(doc.Passages))
 	for _, f := range findings {
-		for _, i := range f.Evidence.Passages {
-			if f.Decision.State != Dismissed {
-				quoted[i] = append(quoted[i], f.Evidence)
+		if f.Decision.State == Dismissed {
+			continue
+		}
+		for _, e := range f.Places() {
+			for _, i := range e.Passages {
+				quoted[i] = append(quoted[i], e)
 			}
 		}
 	}
+	inImage := func(e Evidence) bool { return e.Image } // or else the model saw only a figure's labels
 	list := []Passage{}
 	for i, p := range doc.Passages {
 		add := func(start, end int) {
@@ -44,7 +48,7 @@ func unchecked(doc *report.Document, findings []Finding) []Passage {
 		label := (title || namesColumns(doc.Passages[i:])) && !quantity.HasMeasure(p.Text)
 		switch {
 		case label || p.Kind == report.Margin:
-		case quoted[i] == nil, p.Kind == report.Figure: // the model saw only its labels
+		case quoted[i] == nil, p.Kind == report.Figure && !slices.ContainsFunc(quoted[i], inImage):
 			add(p.Start, p.End())
 		case p.Kind == report.Paragraph:
 			for start, end := range sentences(p) {
@@ -67,7 +71,7 @@ func namesColumns(passages []report.Passage) bool {
 		return false
 	}
 	return slices.ContainsFunc(passages[1:min(len(passages), 1+mostRows)], func(p report.Passage) bool {
-		return p.Kind == report.Row && p.Table == first.Table && p.Header != "" && p.Header != first.Header
+		return inOneTable(p, first) && p.Header != "" && p.Header != first.Header
 	})
 }
 

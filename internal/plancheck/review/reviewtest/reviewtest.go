@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/tenontest"
 )
@@ -16,17 +18,10 @@ import (
 var sentence = regexp.MustCompile(`Door \w+ opens (\d+ in|some way) clear\.`)
 
 // Doors reviews sentences such as "Door 7 opens 30 in clear." and "Door 8 opens
-// some way clear." against section 404.2.3, in three replies to each part. It keeps
-// no state. Serve it with tenontest.Func(Doors).Forever().
+// some way clear." against section 404.2.3, in three replies to each part. It ends any
+// other pass at once, and keeps no state. Serve it with tenontest.Func(Doors).Forever().
 func Doors(r *tenontest.Request) tenontest.Turn {
-	var prompt strings.Builder
-	for _, raw := range r.Messages[0].Content {
-		var block struct{ Text string }
-		_ = json.Unmarshal(raw, &block) // the server has checked it
-		prompt.WriteString(block.Text)
-	}
-	text := prompt.String()
-	doors := sentence.FindAllStringSubmatch(text[strings.LastIndex(text, "<report-"):], -1)
+	doors := sentence.FindAllStringSubmatch(partOf(r), -1)
 	switch {
 	case len(doors) == 0 || r.Turn() > 1:
 		return tenontest.Say("Done.")
@@ -49,6 +44,29 @@ func Doors(r *tenontest.Request) tenontest.Turn {
 		calls = append(calls, tenontest.Call(review.RecordTool, in))
 	}
 	return tenontest.Reply(calls...)
+}
+
+var partRange = regexp.MustCompile(`checks pass.* passages (\d+) to (\d+)\.`)
+
+// partOf returns the text that a request asks the model to check, if it asks that.
+func partOf(r *tenontest.Request) string {
+	var prompt strings.Builder
+	for _, raw := range r.Messages[0].Content {
+		var block struct{ Text string }
+		_ = json.Unmarshal(raw, &block) // the server has checked it
+		prompt.WriteString(block.Text)
+	}
+	if i := strings.LastIndex(prompt.String(), "<report-"); i >= 0 {
+		return prompt.String()[i:]
+	}
+	passages := partRange.FindStringSubmatch(prompt.String())
+	if passages == nil {
+		return ""
+	}
+	last, _ := strconv.Atoi(passages[2])
+	_, text, _ := strings.Cut(gjson.GetBytes(r.Body, "system.0.text").String(), "\n["+passages[1]+"]")
+	text, _, _ = strings.Cut(text, fmt.Sprintf("\n[%d]", last+1))
+	return text
 }
 
 // Schedule returns a Markdown report of n doors, each with about 1,000 bytes of

@@ -1,0 +1,143 @@
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/schema"
+)
+
+type targetInput struct {
+	ID string `json:"id" desc:"A refused call's id, such as R2, or a finding's number, such as 14"`
+}
+
+type amendInput struct {
+	targetInput
+	Set map[string]any `json:"set,omitempty" desc:"The fields of the original call to replace, with null for one to remove. A list is replaced whole"`
+}
+
+func (r recorder) amend(ctx context.Context, in amendInput) (tenon.Output, error) {
+	v := r.verifier(ctx)
+	d, err := v.target(in.ID)
+	if err != nil {
+		return tenon.Output{}, err
+	}
+	if d.Input == nil {
+		return tenon.Output{}, fmt.Errorf("finding %d stands for several rows: withdraw it, and call %s again", d.Amends, ColumnTool)
+	}
+	if d.Input, err = d.mended(in.Set); err != nil {
+		return tenon.Output{}, fmt.Errorf("set must hold fields of %s: %w", d.Tool, err)
+	}
+	return v.submit(ctx, d)
+}
+
+// mended returns the draft's input with some fields replaced, held to the schema of its tool.
+func (d draft) mended(set map[string]any) (json.RawMessage, error) {
+	var fields map[string]any
+	if err := json.Unmarshal(d.Input, &fields); err != nil {
+		return nil, err
+	}
+	maps.Copy(fields, set)
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+	input, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	inputType := reflect.TypeFor[findingInput]()
+	if d.Tool == ColumnTool {
+		inputType = reflect.TypeFor[columnInput]()
+	}
+	source, err := schema.For(inputType, schema.Notes{})
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := schema.Compile(source, false)
+	if err != nil {
+		return nil, err
+	}
+	return compiled.Check(input)
+}
+
+type withdrawInput struct {
+	targetInput
+	Reason string `json:"reason" desc:"Why, for the reviewer" jsonschema:"maxLength=2000"`
+}
+
+func (r recorder) withdraw(ctx context.Context, in withdrawInput) (tenon.Output, error) {
+	v := r.verifier(ctx)
+	d, err := v.target(in.ID)
+	if err != nil {
+		return tenon.Output{}, err
+	}
+	reason := oneLine(in.Reason)
+	if reason == "" {
+		return tenon.Output{}, errors.New("reason is empty: tell the reviewer why")
+	}
+	if d.ID != "" {
+		a, _ := v.openDraft(d.ID)
+		data := recorded{Closes: d.ID}
+		if a.mayFail() {
+			data.Note = withdrawal("a refused finding", a.Explanation, reason, a.Section, a.Evidence)
+		}
+		return output("Dropped.", data), nil
+	}
+	e, _ := v.ledger.standing(d.Amends)
+	f := e.Finding
+	e, _ = v.ledger.enter(entry{Finding: Finding{Number: f.Number}, Withdrawn: true})
+	data := recorded{Entries: []entry{e}}
+	if f.Verdict != Complies {
+		data.Note = withdrawal(fmt.Sprint("finding ", f.Number), f.Explanation, reason, f.Citation.Number, f.Evidence)
+	}
+	return output("Withdrawn.", data), nil
+}
+
+func withdrawal(what, explanation, reason, section string, e Evidence) *Note {
+	text := fmt.Sprintf("%s, “%s” The model's reason: %s", what, oneLine(explanation), reason)
+	return &Note{Text: text, Section: section, Place: e.Place, Passages: e.Passages, Withdrawn: true}
+}
+
+// target returns the refused call with an id, or the call that would make a finding again.
+func (v *verifier) target(id string) (draft, error) {
+	id = strings.ToUpper(strings.TrimSpace(id))
+	a, isDraft := v.openDraft(id)
+	d := a.Draft
+	if !isDraft {
+		number, _ := strconv.Atoi(id)
+		e, ok := v.ledger.standing(number)
+		if !ok {
+			return draft{}, fmt.Errorf("%.40q is neither a finding that stands nor a refused call that is still open", id)
+		}
+		d = draft{Tool: RecordTool, Input: e.Input, Amends: number}
+	}
+	decided, err := v.decided(d.Amends)
+	if decided {
+		err = fmt.Errorf("the reviewer has decided on finding %d, so it stays: use %s to tell them what you see", d.Amends, NoteTool)
+	}
+	return d, err
+}
+
+func (v *verifier) openDraft(id string) (attempt, bool) {
+	var open drafts
+	for _, call := range v.finished {
+		open.follow(call, dataOf(call))
+	}
+	for _, a := range open {
+		if id != "" && a.Draft.ID == id {
+			return a, true
+		}
+	}
+	return attempt{}, false
+}
+
+func (r *run) isDecided(number int) (bool, error) {
+	all, err := r.decisions(r.m.ID)
+	_, decided := all.Findings[number]
+	return decided, err
+}

@@ -1,0 +1,157 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/report"
+)
+
+// maxRows bounds one call, whose findings each keep a copy of their section.
+const maxRows = 300
+
+// submitColumn checks each of a draft's rows. It records a finding for each that fails and
+// one for all that comply, and tells the model of those that it cannot settle.
+func (v *verifier) submitColumn(ctx context.Context, d draft) (tenon.Output, error) {
+	var in columnInput
+	if err := json.Unmarshal(d.Input, &in); err != nil {
+		return tenon.Output{}, err
+	}
+	rows, err := v.submission.rows(in.Rows)
+	if in.Limit == "" || in.Column == "" && in.Provided == "" {
+		err = errors.Join(err, errors.New("give column or provided, with relation and limit"))
+	}
+	if err != nil {
+		return v.refuse(d, v.newClaim(findingInput{}), err)
+	}
+
+	var failing, passing, unsettled []*claim
+	var reasons []error // for each of unsettled
+	for _, row := range rows {
+		c := v.newClaim(in.forRow(row))
+		err := c.measure(ctx)
+		if err == nil && c.open {
+			err = fmt.Errorf("its value is only a bound or a range (%s)", c.Comparison.Account)
+		}
+		switch {
+		case err != nil:
+			unsettled, reasons = append(unsettled, c), append(reasons, err)
+		case c.Comparison.Passes:
+			c.Verdict = Complies
+			passing = append(passing, c)
+		default:
+			failing = append(failing, c)
+		}
+	}
+	if len(unsettled) == len(rows) {
+		return v.refuse(d, unsettled[0], reasons[0])
+	}
+	for _, c := range slices.Concat(failing, passing) {
+		if err := cmp.Or(c.cited.checkException(c.Finding), c.checkWords()); err != nil {
+			return v.refuse(d, c, err)
+		}
+	}
+	data := recorded{Closes: d.ID}
+	text := fmt.Sprintf("Of %d rows, %d comply and %d fail.\n", len(rows), len(passing), len(failing))
+	text += v.enterRows(&data, failing, passing)
+	for i, c := range unsettled {
+		reason, _, _ := strings.Cut(reasons[i].Error(), "\n")
+		text += fmt.Sprintf("[%d] is not recorded, so judge it yourself: %.300s\n", c.in.Passage, reason)
+	}
+	return output(text, data), nil
+}
+
+// forRow returns the finding that a row would have if it failed.
+func (in columnInput) forRow(row report.Passage) findingInput {
+	return findingInput{
+		Passage: row.Index + 1, Column: in.Column, Unit: in.Unit, citeInput: in.citeInput,
+		Operands: in.Operands, Provided: in.Provided, limitInput: in.limitInput,
+		verdictInput: verdictInput{in.Explanation, DoesNotComply, in.Severity, in.Action},
+	}
+}
+
+// enterRows records the findings of a column in data, and returns a line for each.
+func (v *verifier) enterRows(data *recorded, failing, passing []*claim) string {
+	var b strings.Builder
+	enter := func(e entry) int {
+		e, isNew := v.ledger.enter(e)
+		if isNew {
+			data.Entries = append(data.Entries, e)
+		}
+		return e.Finding.Number
+	}
+	for _, c := range failing {
+		input, _ := json.Marshal(c.in) // it is only strings and numbers
+		number := enter(entry{Finding: c.finding(), Input: input})
+		fmt.Fprintf(&b, "[%d] fails, as finding %d: %s\n", c.in.Passage, number, c.Comparison.worked())
+	}
+	if len(passing) > 0 {
+		fmt.Fprintf(&b, "The rows that comply are finding %d.\n", enter(entry{Finding: group(passing)}))
+	}
+	return b.String()
+}
+
+// group returns one finding for rows that comply.
+func group(rows []*claim) Finding {
+	f := rows[0].finding()
+	if len(rows) == 1 {
+		return f
+	}
+	all := Comparison{
+		Provided: cmp.Or(f.Evidence.Column, rows[0].in.Provided), Relation: f.Comparison.Relation, Limits: f.Comparison.Limits,
+		Passes: true, Account: fmt.Sprintf("all %d rows", len(rows)),
+	}
+	f.Also, f.Comparison = nil, &all
+	for i, c := range rows {
+		if i > 0 {
+			f.Also = append(f.Also, c.Evidence)
+		}
+		f.Rows = append(f.Rows, c.Comparison.worked())
+		if !slices.Equal(c.Comparison.Limits, rows[0].Comparison.Limits) {
+			all.Limits = slices.DeleteFunc([]string{c.in.Limit, c.in.UpperLimit}, func(limit string) bool { return limit == "" })
+		}
+		for _, note := range c.Comparison.Units {
+			all.Units = appendNew(all.Units, note)
+		}
+		for _, doubt := range c.Comparison.Doubts {
+			all.Doubts = appendNew(all.Doubts, doubt)
+		}
+	}
+	return f
+}
+
+// rows returns the rows of tables among the passages of a list such as "40-52, 55".
+func (s *submission) rows(list string) ([]report.Passage, error) {
+	var rows []report.Passage
+	taken := map[int]bool{}
+	for item := range strings.SplitSeq(strings.ReplaceAll(list, "–", "-"), ",") {
+		first, last, isRange := strings.Cut(item, "-")
+		if !isRange {
+			last = first
+		}
+		from, _ := strconv.Atoi(strings.TrimSpace(first))
+		to, _ := strconv.Atoi(strings.TrimSpace(last))
+		if from < 1 || to < from || to > len(s.doc.Passages) {
+			return nil, fmt.Errorf("rows: %.40q is not a passage's number or a range of them, from 1 to %d", item, len(s.doc.Passages))
+		}
+		for _, p := range s.doc.Passages[from-1 : to] {
+			if p.Kind == report.Row && !taken[p.Index] {
+				rows, taken[p.Index] = append(rows, p), true
+			}
+		}
+		if len(rows) > maxRows {
+			return nil, fmt.Errorf("one call checks at most %d rows: divide them", maxRows)
+		}
+	}
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("none of the passages %.80s is a table's row: use %s", list, RecordTool)
+	}
+	return rows, nil
+}
