@@ -17,6 +17,7 @@ var completions = map[string]cli.Source{
 	"--code":   codeNames,
 	"CASE":     caseNames,
 	"--format": cli.Values("html", "csv", "json"),
+	"--passes": cli.Values(passNames...),
 }
 
 func reviewIDs(cmd *cobra.Command, _ []string) (ids []string, err error) {

@@ -3,7 +3,10 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -16,10 +19,12 @@ import (
 
 // modelFlags choose the model and bound its work, for every command that uses one.
 type modelFlags struct {
-	model     string
-	partBytes int
-	limits    review.Limits // zero unless given, so that a review that is carried on keeps its own
-	set       *pflag.FlagSet
+	model      string
+	partBytes  int
+	wholeBytes int
+	passNames  []string
+	limits     review.Limits // zero unless given, so that a review that is carried on keeps its own
+	set        *pflag.FlagSet
 }
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
@@ -31,6 +36,9 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	flags.IntVar(&m.limits.MaxTokens, "max-tokens", 0, "the longest reply, in `tokens` (default 16000)")
 	flags.DurationVar(&m.limits.Silence, "max-silence", 0, "try a request again if the model is silent for this `duration` (default 5m)")
 	flags.IntVar(&m.partBytes, "part-bytes", report.DefaultPartBytes, "how many `bytes` of a report the model reads at a time; try 3000 for a small context")
+	flags.IntVar(&m.wholeBytes, "whole-bytes", 0, "give the model the whole report if its text is at most this many `bytes` (default 400000 for Claude, else one part)")
+	flags.StringSliceVar(&m.passNames, "passes", nil, "the `passes` to run: checks, and any of facts, omissions and conflicts (default all, or checks if --part-bytes is under 8000)")
+	flags.IntVar(&m.limits.Parallel, "parallel", 0, "review up to `n` parts at once (default 4 for Claude, else 1)")
 	return m
 }
 
@@ -43,8 +51,37 @@ func (m *modelFlags) check() error {
 		return errors.New("--max-cost must be a number of dollars above zero, such as 2.50, or -1 for no limit")
 	case m.partBytes < 2_000:
 		return errors.New("--part-bytes must be at least 2000")
+	case given("whole-bytes") && m.wholeBytes < 2_000:
+		return errors.New("--whole-bytes must be at least 2000")
+	case given("parallel") && l.Parallel < 1:
+		return errors.New("--parallel must be at least 1")
+	case given("passes"):
+		return checkPasses(m.passes())
 	}
 	return nil
+}
+
+var passNames = []string{string(review.Facts), string(review.Checks), string(review.Omissions), string(review.Conflicts)}
+
+func checkPasses(passes []review.Pass) error {
+	for _, pass := range passes {
+		if !slices.Contains(passNames, string(pass)) {
+			return fmt.Errorf("--passes: there is no pass %.40q; choose from %s", pass, strings.Join(passNames, ", "))
+		}
+	}
+	if !slices.Contains(passes, review.Checks) {
+		return errors.New("--passes must include checks, as in --passes checks,omissions")
+	}
+	return nil
+}
+
+// passes returns the passes that were asked for, or nil for the default.
+func (m *modelFlags) passes() []review.Pass {
+	var passes []review.Pass
+	for _, name := range m.passNames {
+		passes = append(passes, review.Pass(strings.TrimSpace(name)))
+	}
+	return passes
 }
 
 // checkLive is check for a command that cannot do without a model.
@@ -52,7 +89,10 @@ func (m *modelFlags) checkLive() error { return cmp.Or(m.check(), cli.CheckModel
 
 // request asks for a review of a file's contents by this model.
 func (m *modelFlags) request(name string, data []byte, codes []string) review.Request {
-	return review.Request{Name: name, Data: data, Codes: codes, Model: m.model, PartBytes: m.partBytes, Limits: m.limits}
+	return review.Request{
+		Name: name, Data: data, Codes: codes, Model: m.model, Passes: m.passes(),
+		WholeBytes: m.wholeBytes, PartBytes: m.partBytes, Limits: m.limits,
+	}
 }
 
 func (m *modelFlags) options() review.RunOptions { return review.RunOptions{Limits: m.limits} }

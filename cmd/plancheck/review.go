@@ -5,23 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon/internal/cli"
-	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
 type reviewer struct {
 	*modelFlags
 	codes     []string
+	facts     []review.Fact
 	fresh     bool
 	asJSON    bool
 	quiet     bool
@@ -30,29 +28,41 @@ type reviewer struct {
 
 func reviewCommand() *cobra.Command {
 	var r reviewer
+	var facts []string
+	var together bool
 	cmd := &cobra.Command{
 		Use:   "review REPORT|FOLDER...",
 		Short: "Check reports (PDF, DOCX, Markdown or text) against codes",
 		Long: `Review shows each of the model's calls on standard error, then prints the findings.
 Run it again to carry on a review that was interrupted: no recorded reply is paid for twice.
 
+Each file is a review of its own, unless --together makes one submission of them all.
+
 Exit status: 0 every finding complies, 1 something does not comply,
 2 the review failed, is incomplete or lost a finding, 3 information is missing, 130 interrupted.`,
-		Example: "  plancheck review calcs.pdf --code ada --max-cost 2 --export letters",
-		Args:    takes(1, math.MaxInt),
+		Example: "  plancheck review calcs.pdf --code ada --max-cost 2 --export letters\n" +
+			"  plancheck review --together submission/ --fact use=office --fact work=alteration",
+		Args: takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := r.checkLive(); err != nil {
 				return err
 			}
-			paths, many, err := reportPaths(newPage(cmd.ErrOrStderr()), args)
+			var err error
+			if r.facts, err = parseFacts(facts); err != nil {
+				return err
+			}
+			subs, err := findSubmissions(newPage(cmd.ErrOrStderr()), args, together)
 			if err != nil {
 				return err
 			}
-			return withService(cmd, func(svc *review.Service) error { return r.all(cmd, svc, paths, many) })
+			many := !together && (len(args) > 1 || subs[0].path != args[0])
+			return withService(cmd, func(svc *review.Service) error { return r.all(cmd, svc, subs, many) })
 		},
 	}
 	r.modelFlags = addModelFlags(cmd)
 	cmd.Flags().StringSliceVar(&r.codes, "code", nil, "the `name` of a code to check against; repeat it for several (default the built-in digest)")
+	cmd.Flags().BoolVar(&together, "together", false, "review all the files and folders as one submission")
+	cmd.Flags().StringArrayVar(&facts, "fact", nil, "a fact about the project, as `name=value`, that holds whatever the report says; repeat it for several")
 	cmd.Flags().BoolVar(&r.fresh, "fresh", false, "start again, even if this report has been reviewed")
 	cmd.Flags().BoolVar(&r.asJSON, "json", false, "print the reviews as JSON")
 	cmd.Flags().BoolVarP(&r.quiet, "quiet", "q", false, "do not show the model's calls")
@@ -67,7 +77,7 @@ type outcome struct {
 	Error string `json:"error,omitzero"`
 }
 
-func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, paths []string, many bool) error {
+func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, subs []submission, many bool) error {
 	ctx, out, log := cmd.Context(), newPage(cmd.OutOrStdout()), newPage(cmd.ErrOrStderr())
 	// Find what would spoil every review before paying for one.
 	for _, name := range r.codes {
@@ -90,10 +100,10 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, paths []string, 
 		carryOn += ", without --fresh"
 	}
 	var outcomes []outcome
-	for _, path := range paths {
-		o, err := outcome{Path: path}, ctx.Err()
+	for _, sub := range subs {
+		o, err := outcome{Path: sub.path}, ctx.Err()
 		if err == nil {
-			o.Review, err = r.one(ctx, svc, progress, path)
+			o.Review, err = r.one(ctx, svc, progress, sub)
 		}
 		if o.Review != nil && (err == nil || o.Usage.Turns > 0) { // or there is only the error to show
 			if !r.asJSON {
@@ -134,14 +144,27 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, paths []string, 
 	}
 }
 
-func (r *reviewer) one(ctx context.Context, svc *review.Service, log *page, path string) (*review.Review, error) {
-	data, err := readReport(path)
+func (r *reviewer) one(ctx context.Context, svc *review.Service, log *page, sub submission) (*review.Review, error) {
+	files, err := sub.read()
 	if err != nil {
 		return nil, err
 	}
-	req := r.request(filepath.Base(path), data, r.codes)
-	req.Reuse = !r.fresh
+	req := r.request(sub.name, nil, r.codes)
+	req.Files, req.Facts, req.Reuse = files, r.facts, !r.fresh
 	return runReview(ctx, svc, log, req, r.options())
+}
+
+// parseFacts reads the values of --fact.
+func parseFacts(args []string) ([]review.Fact, error) {
+	var facts []review.Fact
+	for _, arg := range args {
+		name, value, _ := strings.Cut(arg, "=")
+		if strings.TrimSpace(name) == "" || strings.TrimSpace(value) == "" {
+			return nil, fmt.Errorf("--fact %.60q needs a name and a value, as in --fact use=office", arg)
+		}
+		facts = append(facts, review.Fact{Name: name, Value: value})
+	}
+	return facts, nil
 }
 
 // runReview shows a review as it runs. With an error, it still returns what was found.
@@ -155,52 +178,6 @@ func runReview(ctx context.Context, svc *review.Service, log *page, req review.R
 	err = svc.Run(ctx, sum.ID, opts)
 	rev, loadErr := svc.Load(context.WithoutCancel(ctx), sum.ID)
 	return rev, errors.Join(err, loadErr)
-}
-
-func readReport(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, report.MaxBytes+1)) // enough for the reader to refuse it
-}
-
-// reportPaths replaces each folder with the reports in it and below it, and says what it passes over.
-func reportPaths(log *page, args []string) (paths []string, many bool, err error) {
-	for _, arg := range args {
-		if info, err := os.Stat(arg); err != nil {
-			return nil, false, fmt.Errorf("cannot read %s: %w", arg, errors.Unwrap(err))
-		} else if !info.IsDir() {
-			paths = append(paths, arg)
-			continue
-		}
-		many = true
-		before := len(paths)
-		err := fs.WalkDir(os.DirFS(arg), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch path := filepath.Join(arg, name); {
-			case err != nil || name == ".":
-				return err
-			case strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(entry.Name(), "~$"): // hidden, or Word's lock
-				if entry.IsDir() {
-					return fs.SkipDir
-				}
-			case entry.IsDir():
-			case report.HasKnownExtension(name):
-				paths = append(paths, path)
-			default:
-				log.note("Skipping " + path + ": it is not PDF, DOCX, Markdown or text.")
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, false, fmt.Errorf("cannot read %s: %w", arg, err)
-		}
-		if len(paths) == before {
-			return nil, false, fmt.Errorf("%s holds no PDF, DOCX, Markdown or text file", arg)
-		}
-	}
-	return paths, many || len(args) > 1, nil
 }
 
 // exitStatus returns the gravest status. A review that found nothing checked
