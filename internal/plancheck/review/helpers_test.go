@@ -50,7 +50,16 @@ func open(t testing.TB, dir string) folder {
 	return folder{svc, t, dir}
 }
 
+// create starts a review of the checks alone, unless the request names its passes.
 func (f folder) create(req review.Request) string {
+	f.t.Helper()
+	if req.Passes == nil {
+		req.Passes = []review.Pass{review.Checks}
+	}
+	return f.createAsIs(req)
+}
+
+func (f folder) createAsIs(req review.Request) string {
 	f.t.Helper()
 	sum, err := f.Create(f.t.Context(), req)
 	check(f.t, err)
@@ -59,7 +68,7 @@ func (f folder) create(req review.Request) string {
 
 // schedule starts a review of n doors, one to a part.
 func (f folder) schedule(n int) string {
-	return f.create(review.Request{Name: "doors.md", Data: reviewtest.Schedule(n), PartBytes: 2_000})
+	return f.createAsIs(review.Request{Name: "doors.md", Data: reviewtest.Schedule(n), PartBytes: 2_000})
 }
 
 func (f folder) load(id string) *review.Review {

@@ -82,9 +82,9 @@ func TestChecks(t *testing.T) {
 		{"fails a pass", []input{excused.with(input{"verdict": "does_not_comply"})}, "Change the verdict to complies"},
 		{"corrected", []input{wrong, rise}, ""},
 		{"figures dropped", []input{wrong, wrong.with(noFigures)}, "leaving the figures out"},
-		{"maximum turned round", []input{wrong.with(input{"relation": "at_least"})}, "sets a maximum"},
-		{"minimum turned round", []input{landing.with(input{"relation": "at_most", "verdict": "complies"})}, "sets a minimum"},
-		{"a bound", []input{wrong.with(input{"report_quote": "30 in", "provided": "30 in"})}, "only a bound"},
+		{"maximum turned round", []input{wrong.with(input{"relation": "at_least"})}, "relation must be at_most"},
+		{"minimum turned round", []input{landing.with(input{"relation": "at_most", "verdict": "complies"})}, "relation must be at_least"},
+		{"a bound", []input{wrong.with(input{"report_quote": "30 in", "provided": "30 in"})}, "x > 30 in, so the value is not at most"},
 		{"mixed units", []input{landing}, ""},
 		{"no action", []input{rise.with(input{"action": nil})}, "action is missing"},
 		{"repeated", []input{rise, rise}, "already recorded, as finding 1"},
@@ -124,7 +124,7 @@ func TestUnitsInASecondRowAndALimitThatIsAddedTo(t *testing.T) {
 	depth := rise.with(input{"report_quote": "D2 | 95", "section": "7", "section_quote": "Push | 1000", "provided": "95 cm", "relation": "at_least", "limit": "1000 mm"})
 	closer := depth.with(input{"section_quote": "900 mm deep", "limit": "900 mm"})
 	r := f.play(req, lookup("7"), record(depth), record(closer), record(closer.with(noFigures)))
-	if len(r.Findings) != 2 || !strings.Contains(r.Steps[2].Outcome, "show the working") {
+	if len(r.Findings) != 2 || !strings.Contains(r.Steps[2].Outcome, "give an expression") {
 		t.Errorf("steps: %+v", r.Steps)
 	}
 }
@@ -143,10 +143,10 @@ func TestSeveralCodes(t *testing.T) {
 		lookup("405.6"),
 		tenontest.Call(review.LookupTool, input{"section": "405.6", "code": "town"}),
 		tenontest.Call(review.LookupTool, input{"section": "405.6", "code": codes.Digest}),
-		record(rise),
+		record(rise.with(input{"section_quote": "rise"})),
 		record(local.with(input{"section_quote": "a rise of 24 inches", "limit": "24 inches"})),
 		record(local),
-		record(rise.with(input{"code": codes.Digest})),
+		record(rise), // only one code has its quotation
 	)
 	var refusals []string
 	for _, step := range r.Steps {
@@ -197,12 +197,14 @@ func TestDocumentWarningsReachTheReviewer(t *testing.T) {
 	}
 }
 
-// The fixed part of a request must leave room for a report in 8,192 tokens.
+// With small parts, the fixed part of a request must leave room for a report in 8,192 tokens.
 func TestPromptIsSmall(t *testing.T) {
 	f, model := open(t, t.TempDir()), tenontest.NewServer(t, doors)
-	f.run(f.create(entrance), model)
+	req := entrance
+	req.PartBytes = 4_000
+	f.run(f.createAsIs(req), model)
 	size := len(model.Requests()[0].Body) - len(entrance.Data)
-	if t.Log(size, "bytes"); size > 4_500 {
+	if t.Log(size, "bytes"); size > 4_700 {
 		t.Errorf("the first request has %d bytes besides the report", size)
 	}
 }

@@ -35,7 +35,7 @@ func TestLongReportInParts(t *testing.T) {
 		t.Skip("checks 70 findings, one after another")
 	}
 	f := open(t, t.TempDir())
-	id := f.create(review.Request{Name: "doors.md", Data: reviewtest.Schedule(70)})
+	id := f.create(review.Request{Name: "doors.md", Data: reviewtest.Schedule(70), Limits: review.Limits{Parallel: 1}})
 	var parts []int
 	check(t, f.Run(t.Context(), id, review.RunOptions{Client: tenontest.NewServer(t, doors).Client(), OnEvent: func(e review.Event) {
 		if e.Kind == review.EventPartEnd {
@@ -91,13 +91,13 @@ func TestFailedPartIsNotDropped(t *testing.T) {
 	}
 }
 
-func TestQuotationFromAnotherPartIsRefused(t *testing.T) {
+func TestQuotationMayComeFromAnotherPart(t *testing.T) {
 	f := open(t, t.TempDir())
 	other := input{
 		"report_quote": "Door 2 opens", "section": "404.2.3", "section_quote": "32 inches", "verdict": "complies", "explanation": "Wide.",
 	}
 	r := f.run(f.schedule(2), tenontest.NewServer(t, tenontest.Reply(lookup("404.2.3"), record(other)), tenontest.Say("Done."), doors))
-	if !strings.Contains(r.Steps[1].Outcome, "in another part") || len(r.Findings) != 1 {
+	if len(r.Findings) != 2 || r.Findings[0].Part != 1 || r.Findings[0].Evidence.Place != "line 9" {
 		t.Errorf("steps: %+v", r.Steps)
 	}
 }

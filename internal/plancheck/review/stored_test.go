@@ -62,7 +62,7 @@ func TestFiguresAndDoubtfulRowsAreSaidToBeSo(t *testing.T) {
 	model := tenontest.NewServer(t, doors)
 	r := open(t, f.dir).run(id, model)
 	sent := string(model.Requests()[0].Body)
-	if !strings.Contains(sent, "[1] (a figure, which you cannot see") || strings.Count(sent, "under the wrong headers") != 1 || !strings.Contains(sent, "[4]? 3 | 34") {
+	if !strings.Contains(sent, "[1] (a figure, with these labels)") || strings.Count(sent, "under the wrong headers") != 1 || !strings.Contains(sent, "[4]? 3 | 34") {
 		t.Errorf("the model got %s", sent)
 	}
 	// A finding on a label does not check the drawing.
