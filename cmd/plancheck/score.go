@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -16,58 +15,31 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/score"
 )
 
-type scoreLine struct {
-	Name string `json:"name"`
-	score.Tally
-	Precision  *float64 `json:"precision"`
-	Recall     *float64 `json:"recall"`
-	Tokens     int64    `json:"tokens"`
-	Dollars    *float64 `json:"dollars"` // nil if the model has no known price
-	Incomplete bool     `json:"incomplete"`
-	Mistakes   []string `json:"mistakes,omitempty"`
-}
-
-type scorecard struct {
-	Model   string      `json:"model"`
-	Labels  string      `json:"labels"`
-	Reports []scoreLine `json:"reports"`
-	Total   scoreLine   `json:"total"`
-}
-
-func (s *scorecard) add(line scoreLine) {
-	line.Precision, line.Recall = line.Tally.Precision(), line.Tally.Recall()
-	s.Reports = append(s.Reports, line)
-	t := &s.Total
-	t.Add(line.Tally)
-	t.Precision, t.Recall = t.Tally.Precision(), t.Tally.Recall()
-	t.Tokens, t.Incomplete = t.Tokens+line.Tokens, t.Incomplete || line.Incomplete
-	if t.Dollars == nil || line.Dollars == nil {
-		t.Dollars = nil
-	} else {
-		*t.Dollars += *line.Dollars
-	}
-}
-
 func scoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "score [CASE...]", Short: "Measure a model's precision, recall and cost on planted defects", Args: takes(0, math.MaxInt),
-		Long: "Score has a model review invented reports with planted defects and traps, against the built-in\n" +
-			"digest, and compares its findings with model-labelled answers. It touches none of your data.",
-		Example: "  plancheck score --model claude-haiku-5-5\n  plancheck score clinic-ramp --export reviews",
+		Long: "Score has a model review invented reports with planted defects and traps, and compares its\n" +
+			"findings with model-labelled answers. It touches none of your data. Six short reports are for\n" +
+			"the built-in digest. The longer submissions are for published codes, and need --code-files.",
+		Example: "  plancheck score --model claude-haiku-5-5\n  plancheck score civic-centre --code-files downloads --export reviews",
 	}
 	model := addModelFlags(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	exportDir := cmd.Flags().String("export", "", "also write each review to this `folder`")
+	codeFiles := cmd.Flags().String("code-files", "", "the `folder` that holds the files of the published codes")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		cases, err := chooseCases(args)
+		cases, err := chooseCases(args, *codeFiles != "")
 		if err != nil {
 			return err
 		}
 		if err := model.checkLive(); err != nil {
 			return err
 		}
-		card := scorecard{Model: model.model, Labels: "model-labelled", Total: scoreLine{Name: "total", Dollars: new(0.0)}}
+		card := newScorecard(model.model)
 		failed := withScratch(cmd, func(svc *review.Service) error {
+			if err := score.AddCodes(cmd.Context(), svc.Library(), *codeFiles, cases); err != nil {
+				return err
+			}
 			return card.fill(cmd, svc, model, cases, *exportDir)
 		})
 		if errors.Is(failed, context.Canceled) {
@@ -93,18 +65,26 @@ func scoreCommand() *cobra.Command {
 	return cmd
 }
 
-func chooseCases(names []string) ([]score.Case, error) {
+// chooseCases returns the cases that are named or, if none is, all that can be reviewed.
+func chooseCases(names []string, hasCodeFiles bool) ([]score.Case, error) {
 	cases, err := score.Cases()
-	if err != nil || len(names) == 0 {
-		return cases, err
+	if err != nil {
+		return nil, err
+	}
+	lacksCodes := func(c score.Case) bool { return c.Codes != nil && !hasCodeFiles }
+	if len(names) == 0 {
+		return slices.DeleteFunc(cases, lacksCodes), nil
 	}
 	var known []string
 	for _, c := range cases {
 		known = append(known, c.Name)
 	}
 	for _, name := range names {
-		if !slices.Contains(known, name) {
+		switch i := slices.Index(known, name); {
+		case i < 0:
 			return nil, fmt.Errorf("there is no case %q: choose from %s", name, strings.Join(known, ", "))
+		case lacksCodes(cases[i]):
+			return nil, fmt.Errorf("the case %s is for published codes: give the folder that holds them with --code-files", name)
 		}
 	}
 	return slices.DeleteFunc(cases, func(c score.Case) bool { return !slices.Contains(names, c.Name) }), nil
@@ -113,15 +93,17 @@ func chooseCases(names []string) ([]score.Case, error) {
 func (s *scorecard) fill(cmd *cobra.Command, svc *review.Service, model *modelFlags, cases []score.Case, exportDir string) error {
 	log := newPage(cmd.ErrOrStderr())
 	for _, c := range cases {
-		rev, err := runReview(cmd.Context(), svc, log, model.request(c.Name+".md", c.Report, nil), model.options())
+		req := model.request(c.Name, nil, c.Codes)
+		req.Files = c.Files
+		rev, err := runReview(cmd.Context(), svc, log, req, model.options())
 		if err != nil && !errors.Is(err, review.ErrCost) || rev == nil {
 			return err
 		}
-		line := scoreLine{Name: c.Name, Tokens: rev.Usage.Tokens(), Incomplete: rev.Status != review.Complete}
+		line := scoreLine{Name: c.Name, Replies: rev.Usage.Turns, Tokens: rev.Usage.Tokens(), Incomplete: rev.Status != review.Complete}
 		if !rev.Usage.Unpriced {
 			line.Dollars = new(rev.Usage.Dollars)
 		}
-		if line.Tally, line.Mistakes, err = c.Grade(rev); err != nil {
+		if line.Grade, err = c.Grade(rev); err != nil {
 			return err
 		}
 		s.add(line)
@@ -130,37 +112,4 @@ func (s *scorecard) fill(cmd *cobra.Command, svc *review.Service, model *modelFl
 		}
 	}
 	return nil
-}
-
-func (p *page) scorecard(s scorecard) error {
-	for _, line := range s.Reports {
-		if len(line.Mistakes) > 0 {
-			p.blank()
-			p.text(cli.Bold, line.Name)
-		}
-		for _, mistake := range line.Mistakes {
-			p.hang(plain, "  - ", plain, mistake)
-		}
-	}
-	p.heading("Score of " + s.Model + " against model-labelled answers")
-	percent := func(share *float64, n, of int) string {
-		if share == nil {
-			return "-"
-		}
-		return fmt.Sprintf("%.0f%% (%d/%d)", 100**share, n, of)
-	}
-	w := tabwriter.NewWriter(p.w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "REPORT\tPRECISION\tRECALL\tTRAPS PASSED\tTOKENS\tCOST")
-	for _, l := range append(s.Reports, s.Total) {
-		cost := "unknown"
-		if l.Dollars != nil {
-			cost = fmt.Sprintf("$%.4f", *l.Dollars)
-		}
-		if l.Incomplete {
-			l.Name += " (incomplete)"
-		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%d/%d\t%d\t%s\n", l.Name,
-			percent(l.Precision, l.Found, l.Reported), percent(l.Recall, l.Found, l.Planted), l.TrapsPassed, l.Traps, l.Tokens, cost)
-	}
-	return w.Flush()
 }

@@ -30,7 +30,7 @@ func perfect(t *testing.T, svc *review.Service, c score.Case) *review.Review {
 		calls = append(calls, tenontest.Call(review.LookupTool, map[string]string{"section": a.Section}), tenontest.Call(review.RecordTool, in))
 	}
 	model := tenontest.NewServer(t, tenontest.Reply(calls...), tenontest.Say("Done."))
-	sum, err := svc.Create(t.Context(), review.Request{Name: c.Name + ".md", Data: c.Report})
+	sum, err := svc.Create(t.Context(), review.Request{Files: c.Files, Passes: []review.Pass{review.Checks}})
 	if err == nil {
 		err = svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client()})
 	}
@@ -59,7 +59,12 @@ func setUp(t *testing.T) (*review.Service, []score.Case) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return svc, cases
+	return svc, slices.DeleteFunc(cases, func(c score.Case) bool { return c.Codes != nil })
+}
+
+// verdicts returns the counts of defects and traps alone.
+func verdicts(t score.Tally) score.Tally {
+	return score.Tally{Planted: t.Planted, Reported: t.Reported, Found: t.Found, Traps: t.Traps, TrapsPassed: t.TrapsPassed}
 }
 
 func TestAnswersPassEveryCheck(t *testing.T) {
@@ -69,13 +74,13 @@ func TestAnswersPassEveryCheck(t *testing.T) {
 	svc, cases := setUp(t)
 	var total score.Tally
 	for _, c := range cases {
-		tally, mistakes, err := c.Grade(perfect(t, svc, c))
-		if err != nil || len(mistakes) > 0 {
-			t.Errorf("%s: %v %q", c.Name, err, mistakes)
+		grade, err := c.Grade(perfect(t, svc, c))
+		if err != nil || len(grade.Mistakes) > 0 {
+			t.Errorf("%s: %v %q", c.Name, err, grade.Mistakes)
 		}
-		total.Add(tally)
+		total.Add(grade.Tally)
 	}
-	if want := (score.Tally{Planted: 21, Reported: 21, Found: 21, Traps: 24, TrapsPassed: 24}); len(cases) != 6 || total != want {
+	if want := (score.Tally{Planted: 21, Reported: 21, Found: 21, Traps: 24, TrapsPassed: 24}); len(cases) != 6 || verdicts(total) != want || total.Computed != total.OnFigures {
 		t.Errorf("%d cases gave %+v, want %+v", len(cases), total, want)
 	}
 }
@@ -109,8 +114,8 @@ func TestGrade(t *testing.T) {
 		{"a sibling", func(f findings) findings { f[5].Citation = parent("405.7", "in both directions"); return f }, 4, 3, 4},
 	} {
 		r.Findings = test.change(slices.Clone(all))
-		got, _, err := c.Grade(r)
-		if want := (score.Tally{Planted: 4, Reported: test.reported, Found: test.found, Traps: 4, TrapsPassed: test.traps}); err != nil || got != want {
+		got, err := c.Grade(r)
+		if want := (score.Tally{Planted: 4, Reported: test.reported, Found: test.found, Traps: 4, TrapsPassed: test.traps}); err != nil || verdicts(got.Tally) != want {
 			t.Errorf("%s: got %+v, %v; want %+v", test.name, got, err, want)
 		}
 	}
