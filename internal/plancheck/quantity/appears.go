@@ -31,12 +31,8 @@ type Source struct {
 	Notes []string
 }
 
-// AppearsIn returns nil if the source states q: the whole figure, with its sign
-// and unit. Otherwise the error lists what the source does state.
-//
-// The spelling may differ (2.5 in is in "2 1/2 inches"), but nothing is rounded
-// (813 mm is not in "32 inches"). In "34 to 38 inches" both figures are inches.
-func (q Quantity) AppearsIn(source Source) error {
+// appearsIn is [Quantity.Find] without the source's notes.
+func (q Quantity) appearsIn(source Source) error {
 	if q.number == nil {
 		return errors.New("the quantity is missing")
 	}

@@ -18,8 +18,6 @@ type Calculation struct {
 	// Working is one line with no words to translate:
 	// "rise / run = 18 in / 200 in = 0.09".
 	Working string
-	// Constants are the plain numbers in the expression, each once, as written.
-	Constants []string
 }
 
 // Evaluate works out an expression such as "5*w*L^4 / (384*E*I)", converting units
@@ -35,7 +33,7 @@ func Evaluate(expression string, operands map[string]Quantity) (Calculation, err
 		return Calculation{}, err
 	}
 	var used []Quantity
-	for _, name := range e.distinct(nameToken) {
+	for _, name := range e.names() {
 		if operands[name].number == nil {
 			return Calculation{}, fmt.Errorf("the expression uses %s, which is not among the operands: give it, or correct the name", name)
 		}
@@ -52,7 +50,7 @@ func Evaluate(expression string, operands map[string]Quantity) (Calculation, err
 		working += equalSign(slices.ContainsFunc(used, Quantity.isRounded)) + e.write(operands, result.comma)
 	}
 	working += equalSign(result.isRounded()) + result.text
-	return Calculation{Result: result, Working: working, Constants: e.distinct(numberToken)}, nil
+	return Calculation{Result: result, Working: working}, nil
 }
 
 func (e expression) evaluate(node ast.Node, operands map[string]Quantity) (amount, error) {
@@ -61,7 +59,8 @@ func (e expression) evaluate(node ast.Node, operands map[string]Quantity) (amoun
 	switch n := node.(type) {
 	case *ast.IdentifierNode:
 		t, _ := e.token(n)
-		return leaf(t, operands), nil
+		a := leaf(t, operands)
+		return a, a.checkSize()
 	case *ast.UnaryNode:
 		a, err := e.evaluate(n.Node, operands)
 		if err == nil && n.Operator == "-" {

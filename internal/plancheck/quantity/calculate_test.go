@@ -40,15 +40,15 @@ func TestCalculationsAgainstLimits(t *testing.T) {
 		{sag, "w=1.2 klf;L=20 ft;E=29,000 ksi;I=199 in.^4", "20 mm", "0.749 in", "0.749 in ≈ 19.0 mm < 20 mm"},
 		{sag, "w=10 kN/m;L=6 m;E=210000 N/mm²;I=8356 cm4", "10 mm", "9.62 mm", "≈9.62 mm < 10 mm"},
 		{"w*L²/8", "w=10 kN/m;L=6 m", "45 kN·m", "45 kN·m", "45 kN·m = 45 kN·m"},
-		{"M / Fb", "M=1,080 lb-ft;Fb=1,000 psi", "13.14 in^3", "12.96 in³", "12.96 in³ < 13.14 in^3"},
+		{"M / Fb", "M=1,080 lb-ft;Fb=1,000 psi", "13.14 in^3", "12.96 in³", "12.96 in³ < 13.14 in³"},
 		{"load * spacing", "load=45 psf;spacing=16 in", "60 plf", "60 plf", "60 plf = 60 plf"},
 		{"use / n", "use=520 litres per day;n=4 persons", "125 litres/person/day", "130 L/day", "130 L/day > 125 litres/person/day"},
-		{"aire / habitants", "aire=52 m²;habitants=cinq", "14 m² par habitant", "10.4 m²", "10.4 m² < 14 m^2 par habitant"},
-		{"n * each", "n=4;each=33 m3/personne", "132 m³", "132 m³", "132 m³ = 132 m^3"},
+		{"aire / habitants", "aire=52 m²;habitants=cinq", "14 m² par habitant", "10.4 m²", "10.4 m² < 14 m² par habitant"},
+		{"n * each", "n=4;each=33 m3/personne", "132 m³", "132 m³", "132 m³ = 132 m³"},
 		{"2*rise + going", "rise=175 mm;going=0.25 m", "600 mm", "600 mm", "600 mm = 600 mm"},
 		{"sqrt(a^2 + b**2)", "a=3 ft;b=48 in", "5 ft", "5 ft", "5 ft = 5 ft"},
 		{"len * sin(é)", "len=10 m;é=30°", "5 m", "5 m", "5 m = 5 m"},
-		{"pi * d^2 / 4", "d=2 m", "3.14 m²", "3.14 m²", "≈3.142 m² > 3.14 m^2"},
+		{"pi * d^2 / 4", "d=2 m", "3.14 m²", "3.14 m²", "≈3.142 m² > 3.14 m²"},
 		{"max(0, in - not)", "in=3 in;not=5 in", "1 in", "0 in", "0 in < 1 in"},
 		{"-2^2 + 2^3^2 + 2^-1 + 0.1 + 0.2", "", "508.8", "508.8", "508.8 = 508.8"},
 		{"floor(-1.5) + round(2.5) + abs(-1) + ceil(sqrt(2)^2) + 8^(1/3)", "", "6", "6", "6 = 6"},
@@ -67,7 +67,9 @@ func TestCalculationsAgainstLimits(t *testing.T) {
 
 func TestWorking(t *testing.T) {
 	for _, tt := range [][3]string{
-		{"w*L^2/8", "w=2 kN/m;L=3 m", "w × L^2 / 8 = (2 kN/m) × (3 m)^2 / 8 = 2.25 kN·m"},
+		{"w*L^2/8", "w=2 kN/m;L=3 m", "w × L² / 8 = (2 kN/m) × (3 m)² / 8 = 2.25 kN·m"},
+		{"E*I", "E=1.6 × 10⁶ psi;I=47.6 in^4", "E × I = (1.6 × 10⁶ psi) × 47.6 in⁴ = 76160000 lbf·in²"},
+		{"a^0.5 * 2^3^0", "a=4 m²", "a^0.5 × 2^3^0 = (4 m²)^0.5 × 2^3^0 = 4 m"},
 		{"ceil(n/per)", "n=13 spaces;per=six", "ceil(n / per) = ceil(13 spaces / 6) = 3"},
 		{"-a - b/3", "a=-2 m;b=1 m", "-a - b / 3 = -(-2 m) - 1 m / 3 ≈ 1.67 m"},
 	} {
@@ -76,7 +78,7 @@ func TestWorking(t *testing.T) {
 		}
 	}
 	c, err := quantity.Evaluate("min(1.5*h, h)", map[string]quantity.Quantity{"h": parse(t, "1,25 m", quantity.DecimalComma)})
-	if want := "min(1,5 × h; h) = min(1,5 × 1,25 m; 1,25 m) = 1,25 m"; c.Working != want || !slices.Equal(c.Constants, []string{"1.5"}) {
+	if want := "min(1,5 × h; h) = min(1,5 × 1,25 m; 1,25 m) = 1,25 m"; c.Working != want {
 		t.Errorf("got %+v, %v; want %q", c, err, want)
 	}
 }

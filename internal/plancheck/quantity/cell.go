@@ -67,7 +67,7 @@ func (s Source) readCell(text, unitName string) (Quantity, Basis, error) {
 	case fromHeader && !q.unit.same(wanted):
 		return Quantity{}, Basis{}, fmt.Errorf("the table gives its unit as %s, not %s", q.unit.symbol, wanted.symbol)
 	case q.unit.dimension != wanted.dimension:
-		return Quantity{}, Basis{}, fmt.Errorf("%s (%s) cannot be in %s", q, q.Dimension(), wanted.symbol)
+		return Quantity{}, Basis{}, fmt.Errorf("%s (%s) cannot be in %s", q, q.unit.dimension, wanted.symbol)
 	}
 	return q, Basis{}, nil
 }

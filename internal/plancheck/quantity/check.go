@@ -182,7 +182,7 @@ func checkTerms(provided Quantity, relation Relation, limits []Quantity) error {
 		case provided.unit.counted && limit.unit.counted && !alike(provided.unit.dimension, limit.unit.dimension):
 			return fmt.Errorf("cannot compare %s with %s: if they count the same thing, give the plain numbers", provided, limit)
 		case !alike(provided.unit.dimension, limit.unit.dimension):
-			return fmt.Errorf("cannot compare %s (%s) with %s (%s)", provided, provided.Dimension(), limit, limit.Dimension())
+			return fmt.Errorf("cannot compare %s (%s) with %s (%s)", provided, provided.unit.dimension, limit, limit.unit.dimension)
 		}
 	}
 	if provided.unit.dimension == deflection && (relation == AtLeast || relation == MoreThan) {

@@ -124,7 +124,7 @@ func (w wording) statement(q Quantity) statement {
 
 func (w wording) doubt() string {
 	const longest = 120
-	words := []rune(w.unread)
+	words := []rune(withSuperscripts(w.unread))
 	if len(words) > longest {
 		words = slices.Concat(words[:longest/2], []rune(" … "), words[len(words)-longest/2:])
 	}

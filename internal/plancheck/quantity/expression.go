@@ -59,13 +59,13 @@ func Names(expression string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.distinct(nameToken), nil
+	return e.names(), nil
 }
 
-func (e expression) distinct(kind tokenKind) []string {
+func (e expression) names() []string {
 	var texts []string
 	for _, t := range e.tokens {
-		if t.kind == kind && !slices.Contains(texts, t.text) {
+		if t.kind == nameToken && !slices.Contains(texts, t.text) {
 			texts = append(texts, t.text)
 		}
 	}
@@ -151,6 +151,9 @@ func (e expression) write(operands map[string]Quantity, comma bool) string {
 		q, given := operands[t.text]
 		followsValue := i > 0 && (e.tokens[i-1].kind != signToken || e.tokens[i-1].text == ")")
 		switch {
+		case e.isWholePower(i + 1): // the caret
+		case e.isWholePower(i):
+			b.WriteString(raiseDigits.Replace(t.text))
 		case t.kind == nameToken && given:
 			raised := i+1 < len(e.tokens) && e.tokens[i+1].text == "^"
 			b.WriteString(q.asOperand(raised))
@@ -171,6 +174,16 @@ func (e expression) write(operands map[string]Quantity, comma bool) string {
 		}
 	}
 	return b.String()
+}
+
+// isWholePower reports whether the token at i is an exponent that can be written
+// as a superscript: one digit, in no tower of powers.
+func (e expression) isWholePower(i int) bool {
+	isCaret := func(i int) bool { return 0 <= i && i < len(e.tokens) && e.tokens[i].text == "^" }
+	if !isCaret(i-1) || isCaret(i+1) || isCaret(i-3) {
+		return false
+	}
+	return e.tokens[i].kind == numberToken && len(e.tokens[i].text) == 1
 }
 
 // asOperand writes q for a formula, in brackets where it could be misread.

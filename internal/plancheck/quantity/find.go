@@ -7,9 +7,15 @@ import (
 	"strings"
 )
 
-// Find is [Quantity.AppearsIn], except that a figure to which neither the text nor a
-// table gives a unit may take q's. The basis tells whether a note declares that
-// unit. It is an error if the nearest note about such units declares only others.
+// Find succeeds if the source states q: the whole figure, with its sign and unit.
+// Otherwise the error lists what the source does state.
+//
+// The spelling may differ (2.5 in is in "2 1/2 inches"), but nothing is rounded
+// (813 mm is not in "32 inches"). In "34 to 38 inches" both figures are inches.
+//
+// A figure to which neither the text nor a table gives a unit may take q's. The basis
+// tells whether a note declares that unit. It is an error if the nearest note about
+// such a figure declares another.
 func (q Quantity) Find(s Source) (Basis, error) {
 	if s.Column != 0 {
 		cell, err := s.cellText()
@@ -18,7 +24,7 @@ func (q Quantity) Find(s Source) (Basis, error) {
 		}
 		s.Quotation, s.Before, s.After = withoutMarks(cell), "", ""
 	}
-	missing := q.AppearsIn(s)
+	missing := q.appearsIn(s)
 	if missing == nil || q.number == nil || !q.lendsUnit() {
 		return Basis{}, missing
 	}

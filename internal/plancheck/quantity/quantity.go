@@ -28,9 +28,9 @@ const (
 
 func (c Convention) comma() bool { return c == DecimalComma || c == PointGroups }
 
-// ConventionFor returns the convention of a language tag such as "en" or
+// conventionFor returns the convention of a language tag such as "en" or
 // "fr-CA". It is Unknown where usage is divided or the tag is not recognised.
-func ConventionFor(tag string) Convention {
+func conventionFor(tag string) Convention {
 	t, err := language.Parse(tag)
 	if err != nil {
 		return Unknown
@@ -53,10 +53,10 @@ func ConventionFor(tag string) Convention {
 // plainDecimal matches a measure whose decimal mark cannot be taken for anything else.
 var plainDecimal = regexp.MustCompile(`(?:^|[^\pL\d.,])(?:0([.,])\d+|\d+([.,])\d\d?)\p{Zs}?(?:%|(?:[cm]?m|kN|[kM]Pa|inch(?:es)?|ft|feet|psf|kips?)\b)`)
 
-// ConventionOf returns the convention of a text in a language, by [ConventionFor]
-// and by its own figures: "0,90 m" shows a decimal comma. It is Unknown if they disagree.
+// ConventionOf returns the convention of a text, by its language's tag and by its own
+// figures: "0,90 m" shows a decimal comma. It is Unknown if they disagree, or neither tells.
 func ConventionOf(text, tag string) Convention {
-	c := ConventionFor(tag)
+	c := conventionFor(tag)
 	for _, m := range plainDecimal.FindAllStringSubmatch(text[:min(len(text), 1<<20)], -1) {
 		shown := DecimalPoint
 		if m[1]+m[2] == "," {
@@ -83,12 +83,9 @@ type Quantity struct {
 	hundredfold bool // calculated by multiplying by 100
 }
 
-// String returns the quantity as it was written, without the words around it.
-// A calculated one is rounded.
+// String returns the quantity as it was written, with its powers raised and without
+// the words around it. A calculated one is rounded.
 func (q Quantity) String() string { return q.text }
-
-// Dimension names what the quantity measures, such as "length" or "pressure".
-func (q Quantity) Dimension() string { return q.unit.String() }
 
 func (q Quantity) value() *big.Rat { return new(big.Rat).Mul(q.number, q.unit.size) }
 

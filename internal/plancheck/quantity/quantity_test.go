@@ -69,13 +69,13 @@ func TestConventionSettlesAmbiguousFigures(t *testing.T) {
 		{"0.125 m", "fr", "125 mm"}, {"0,125 m", "en", "125 mm"},
 	} {
 		want := parse(t, tt.want, quantity.Unknown)
-		if r, err := quantity.Check(parse(t, tt.text, quantity.ConventionFor(tt.language)), quantity.Between, want, want); !r.Complies {
+		if r, err := quantity.Check(parse(t, tt.text, quantity.ConventionOf("", tt.language)), quantity.Between, want, want); !r.Complies {
 			t.Errorf("%s in %s: %s %v", tt.text, tt.language, r.Account, err)
 		}
 	}
 	for _, tag := range []string{"", "und", "es", "fr-CH", "not a tag"} {
-		if c := quantity.ConventionFor(tag); c != quantity.Unknown {
-			t.Errorf("ConventionFor(%q) = %v", tag, c)
+		if c := quantity.ConventionOf("", tag); c != quantity.Unknown {
+			t.Errorf("the convention of %q is %v", tag, c)
 		}
 	}
 }
@@ -165,7 +165,16 @@ func TestCheckRefuses(t *testing.T) {
 	}
 }
 
-func TestAppearsIn(t *testing.T) {
+// stated returns nil if the source states q and gives its unit.
+func stated(q quantity.Quantity, source quantity.Source) error {
+	basis, err := q.Find(source)
+	if basis.Assumed {
+		return fmt.Errorf("the unit of %s is assumed", q)
+	}
+	return err
+}
+
+func TestFind(t *testing.T) {
 	const header, row = "Door | Width (mm) | Force, lbf | Leaves", "D4 | 815 | 5 | 2"
 	for _, tt := range []struct {
 		source  quantity.Source
@@ -179,7 +188,7 @@ func TestAppearsIn(t *testing.T) {
 		{quantity.Source{Quotation: "two exits, 12 in the lobby, 900 milli-\nmetres or 44\ninches² wide"}, "2;2 exits;12;900 mm;44 in", "12 in;2 doors"},
 		{quantity.Source{Quotation: "une largeur de 1,400 m", Convention: quantity.DecimalComma}, "1.4 m", "1400 m;1"},
 		{quantity.Source{Quotation: "1,400 m"}, "", "1.4 m;1400 m;400 m"},
-		{quantity.Source{Quotation: "une largeur de 1.200 m", Convention: quantity.ConventionFor("fr")}, "", "1.2 m;1200 m"},
+		{quantity.Source{Quotation: "une largeur de 1.200 m", Convention: quantity.ConventionOf("", "fr")}, "", "1.2 m;1200 m"},
 		{quantity.Source{Quotation: "Door 2 815 mm clear"}, "", "2815 mm;815 mm"},
 		{quantity.Source{Quotation: "2 815 mm", Before: "Porte n° "}, "", "2815 mm;815 mm"},
 		{quantity.Source{Quotation: "Door 2\u202f815 mm, porte 2 040 mm, a width of 1 200 mm, indoor 3 100 mm"}, "2815 mm;2040 mm;1200 mm;3100 mm", "815 mm"},
@@ -204,12 +213,12 @@ func TestAppearsIn(t *testing.T) {
 		{quantity.Source{Quotation: "up to 30 in | 4"}, "30 in;4", "4 in"},
 	} {
 		for text := range strings.FieldsFuncSeq(tt.yes, func(r rune) bool { return r == ';' }) {
-			if err := parse(t, text, quantity.DecimalPoint).AppearsIn(tt.source); err != nil {
+			if err := stated(parse(t, text, quantity.DecimalPoint), tt.source); err != nil {
 				t.Errorf("in %q: %v", tt.source.Quotation, err)
 			}
 		}
 		for text := range strings.SplitSeq(tt.no, ";") {
-			if parse(t, text, quantity.DecimalPoint).AppearsIn(tt.source) == nil {
+			if stated(parse(t, text, quantity.DecimalPoint), tt.source) == nil {
 				t.Errorf("%s appears in %q", text, tt.source.Quotation)
 			}
 		}
@@ -231,16 +240,17 @@ func FuzzParse(f *testing.F) {
 		if r, err := quantity.Check(q, quantity.AtMost, q); !r.Complies {
 			t.Fatalf("%q is over itself: %v", text, err)
 		}
-		if err := q.AppearsIn(quantity.Source{Quotation: text, Convention: c}); err != nil && !strings.ContainsAny(text, "|\n") {
+		if err := stated(q, quantity.Source{Quotation: text, Convention: c}); err != nil && !strings.ContainsAny(text, "|\n") {
 			t.Fatal(err)
 		}
 		if r, err := quantity.Check(parse(t, q.String(), c), quantity.Between, q, q); !r.Complies {
 			t.Fatalf("%q is printed as %q: %s %v", text, q, r.Account, err)
 		}
 		source := quantity.Source{Quotation: other, Before: text, Header: text, Convention: c}
-		_ = q.AppearsIn(source)
-		source.Wordings(q, q)
-		_ = source.CheckSettles(q, quantity.AtMost, q)
+		_, _ = quantity.Claim{Value: q, Report: &source, Relation: quantity.AtMost, Limits: []quantity.Quantity{q}, Code: &source}.Judge()
+		source.Rows, source.Column, source.Notes = other, int(convention%3), []string{other, text}
+		_, _ = q.Find(source)
+		_, _, _ = source.Cell("")
 		if limit, err := quantity.Parse(other, c); err == nil {
 			least, err1 := quantity.Check(q, quantity.AtLeast, limit)
 			less, err2 := quantity.Check(q, quantity.LessThan, limit)
@@ -262,7 +272,7 @@ func TestAnyTextIsReadOrRefused(t *testing.T) {
 		if r, err := quantity.Check(q, quantity.AtMost, q); !r.Complies {
 			t.Fatalf("%q is over itself: %v", text, err)
 		}
-		if err := q.AppearsIn(quantity.Source{Quotation: text, Convention: quantity.DecimalPoint}); err != nil && !strings.ContainsAny(text, "|\n") {
+		if err := stated(q, quantity.Source{Quotation: text, Convention: quantity.DecimalPoint}); err != nil && !strings.ContainsAny(text, "|\n") {
 			t.Fatal(err)
 		}
 	})

@@ -58,6 +58,13 @@ func tidy(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
+var caretPower = regexp.MustCompile(`\^-?\d+`)
+
+// withSuperscripts raises the powers that tidy writes with a caret, for people to read.
+func withSuperscripts(text string) string {
+	return caretPower.ReplaceAllStringFunc(text, func(power string) string { return raiseDigits.Replace(power[1:]) })
+}
+
 // lower is strings.ToLower, except that it keeps every offset.
 func lower(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -94,14 +101,14 @@ func scan(original string, c Convention) []reading {
 			s.at += len(token.FindString(s.text[s.at:]))
 			continue
 		}
-		r.text = text[r.start:r.end]
+		r.text = withSuperscripts(text[r.start:r.end])
 		r.comma = c.comma()
 		if r.err == nil {
 			r.err = cmp.Or(checkLabel(s.text[:r.start], r.text, grouping), r.unit.checkCase(r.text))
 		}
 		if last := len(found) - 1; last >= 0 && found[last].err == nil && isSplit(s.text[found[last].start:r.end], c) {
 			r.start, found = found[last].start, found[:last]
-			r.text = text[r.start:r.end]
+			r.text = withSuperscripts(text[r.start:r.end])
 			r.err = fmt.Errorf("%s is ambiguous, since it may be one figure or two", r.text)
 		}
 		found, s.at = append(found, r), r.end
@@ -110,7 +117,7 @@ func scan(original string, c Convention) []reading {
 	for i := len(found) - 2; i >= 0; i-- {
 		r, next := &found[i], found[i+1]
 		if r.unit.dimension == number && next.err == nil && next.unit.symbol != "" && next.unit.dimension != deflection && connective.MatchString(s.text[r.end:next.start]) {
-			r.unit, r.text = next.unit, r.text+" "+next.unit.symbol
+			r.unit, r.text = next.unit, r.text+" "+withSuperscripts(next.unit.symbol)
 		}
 	}
 	return found

@@ -185,7 +185,7 @@ func labelUnit(written string) (unit, bool) {
 			continue
 		}
 		if m := scaledBy.FindStringSubmatch(label[:i]); m != nil {
-			return unit{"× 10^" + m[1] + " " + u.symbol, new(big.Rat).Mul(u.size, rat("1e"+m[1])), u.dimension}, u.checkCase(written) == nil
+			return unit{"× 10" + raiseDigits.Replace(m[1]) + " " + u.symbol, new(big.Rat).Mul(u.size, rat("1e"+m[1])), u.dimension}, u.checkCase(written) == nil
 		}
 		numbered := i > 1 && '0' <= label[i-2] && label[i-2] <= '9' && label[i-1] == ' ' // "up to 30 in" is a quantity
 		if !numbered {

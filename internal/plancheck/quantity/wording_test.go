@@ -28,7 +28,7 @@ func TestAQuotationCannotLeaveOutAUnit(t *testing.T) {
 		{"it has ‹16› risers", "16", true},
 		{"‹it seats 12›\n\nM. is the next item", "12", true},
 	} {
-		if err := parse(t, tt.figure, quantity.Unknown).AppearsIn(quoting(tt.text)); (err == nil) != tt.whole {
+		if err := stated(parse(t, tt.figure, quantity.Unknown), quoting(tt.text)); (err == nil) != tt.whole {
 			t.Errorf("%s in %q: %v", tt.figure, tt.text, err)
 		}
 	}
