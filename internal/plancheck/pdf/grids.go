@@ -51,6 +51,12 @@ const (
 	divided                  // cells with lines between them
 )
 
+// A band is the area between two lines of a stack.
+type band struct {
+	box
+	kind bandKind
+}
+
 // gridAreas returns the parts of a stack that may be grids.
 func (l *layout) gridAreas(stack []box) []box {
 	// A table that goes on over the page may lack its first or last line.
@@ -63,14 +69,15 @@ func (l *layout) gridAreas(stack []box) []box {
 			stack = append(stack, box{extent.left, rule.bottom, extent.right, rule.bottom})
 		}
 	}
-	type band struct {
-		box
-		kind bandKind
-	}
 	var bands []band
 	for i := range stack[1:] {
 		area := bounds(stack[i : i+2])
 		bands = append(bands, band{area, l.bandKind(area)})
+	}
+	for i := 1; i+1 < len(bands); i++ {
+		if l.partsTables(bands[i-1], bands[i], bands[i+1]) {
+			bands[i].kind = foreign
+		}
 	}
 	var areas []box
 	for _, rows := range chunks(bands, func(sofar []band, b band) bool { return sofar[0].kind != foreign && b.kind != foreign }) {
@@ -86,6 +93,26 @@ func (l *layout) gridAreas(stack []box) []box {
 		areas = append(areas, bounds(rows))
 	}
 	return areas
+}
+
+// partsTables reports whether a band lies between two tables of one width, as the second's
+// title may. Then the frame stops at it, or the columns on either side are not the same.
+func (l *layout) partsTables(above, b, below band) bool {
+	if b.kind == divided || above.kind != divided || below.kind != divided || b.height() < 2*snap || l.isFramed(b.box) {
+		return false
+	}
+	upper, lower := l.dividers(above.grown(-2*snap)), l.dividers(below.grown(-2*snap))
+	hasOwn := func(these, those []box) bool {
+		return !all(these, func(r box) bool {
+			return slices.ContainsFunc(those, func(other box) bool { return abs(r.left-other.left) < snap })
+		})
+	}
+	return l.isFramed(above.box) && l.isFramed(below.box) || hasOwn(upper, lower) && hasOwn(lower, upper)
+}
+
+// isFramed reports whether a line runs down the left side of a band.
+func (l *layout) isFramed(band box) bool {
+	return slices.ContainsFunc(l.down, func(r box) bool { return abs(r.left-band.left) < 2*snap && r.level(band) > band.height()-2*snap })
 }
 
 // dividers returns the lines that run down within the width of an area, its sides apart.
@@ -108,7 +135,6 @@ func (l *layout) bandKind(band box) bandKind {
 	if slices.ContainsFunc(l.dividers(band), divides) {
 		return divided
 	}
-	enclosed := slices.ContainsFunc(l.down, func(r box) bool { return abs(r.left-band.left) < 2*snap && r.level(band) > band.height()-2*snap })
 	switch {
 	case slices.ContainsFunc(lines, func(row line) bool { return row.label() != "" }):
 		return foreign
@@ -122,7 +148,7 @@ func (l *layout) bandKind(band box) bandKind {
 		return spaced
 	}
 	isOneLine := len(lines) == 1 && band.height() < 2.6*lines[0][0].size
-	if isOneLine || len(lines) <= 3 && enclosed {
+	if isOneLine || len(lines) <= 3 && l.isFramed(band) {
 		return spanning
 	}
 	return foreign
