@@ -120,7 +120,7 @@ func (a amount) multiply(operator string, b amount) (amount, error) {
 	}
 	switch {
 	case a.name == "" && b.name == "":
-		product.dimension = a.dimension.times(b.dimension, power)
+		product.dimension = a.dimension.times(b.dimension, power).withForce()
 	case b.dimension == ratio:
 		product.dimension = a.dimension
 	case a.dimension == ratio && power == 1:
@@ -144,7 +144,7 @@ func (a amount) raise(exponent amount) (amount, error) {
 	case a.value.Sign() < 0 && !exponent.value.IsInt():
 		return amount{}, fmt.Errorf("%s is negative, and has no root", a.label)
 	}
-	d, ok := a.dimension.raised(exponent.value)
+	d, ok := a.raised(exponent.value)
 	if !ok {
 		return amount{}, fmt.Errorf("%s to the power %s has no unit: divide it first by an operand that measures the same thing", a, exponent.value.RatString())
 	}

@@ -78,7 +78,7 @@ func (s statement) bounded(result Result, relation Relation, limits []Quantity) 
 	}
 	someComply, someFail := s.try(relation, limits)
 	switch {
-	case s.bound == About && !(someComply && someFail):
+	case s.bound == About && (!someComply || !someFail):
 		if s.isNear(relation, limits, result) {
 			outcome.Doubt = "The report gives " + s.value.text + " as approximate, and it is within a tenth of the limit: that it lies on this side is the model's judgement."
 		}

@@ -37,6 +37,9 @@ func Evaluate(expression string, operands map[string]Quantity) (Calculation, err
 		if operands[name].number == nil {
 			return Calculation{}, fmt.Errorf("the expression uses %s, which is not among the operands: give it, or correct the name", name)
 		}
+		if operands[name].unit.isUnknown() {
+			return Calculation{}, fmt.Errorf("the unit of %s (%s) is not one that is calculated with: if it is a count, give the plain number", name, operands[name])
+		}
 		used = append(used, operands[name])
 	}
 	a, err := e.evaluate(e.root, operands)

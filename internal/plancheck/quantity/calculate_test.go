@@ -141,6 +141,48 @@ func TestAnyExpressionIsWorkedOutOrRefused(t *testing.T) {
 	})
 }
 
+// The time that a calculation takes is bounded by counting its allocations, which do not
+// vary from one machine to another.
+func TestAnExpressionIsBoundedInSizeAndWork(t *testing.T) {
+	const mostAllocations, longestText = 1_000_000, 10_000
+	digits := strings.Repeat("7", 36)
+	operands := map[string]quantity.Quantity{
+		"a": parse(t, "1."+digits+" ft", quantity.DecimalPoint),
+		"b": parse(t, digits+"e60", quantity.DecimalPoint),
+		"c": parse(t, "1."+digits, quantity.DecimalPoint),
+	}
+	shapes := strings.Split("(X)^12;(X)^-12;(X)^(47/4);sqrt(X);X*c;X/c^12;X+1/c^7;X*b;X*a;-X;(X);atan(X);ceil(X);"+
+		"X+sqrt(c^12);X+(c^12)^0.25;c^(X);max(X, c);X*1e-99;X*1."+strings.Repeat("3", 200), ";")
+	worked := 0
+	rapid.Check(t, func(rt *rapid.T) {
+		expression := rapid.SampledFrom([]string{"a", "b", "c", "pi", "9"}).Draw(rt, "start")
+		size := rapid.SampledFrom([]int{50, 200, 350, 500, 5000}).Draw(rt, "size")
+		for range rapid.IntRange(1, 4).Draw(rt, "runs") {
+			shape := rapid.SampledFrom(shapes).Draw(rt, "shape")
+			for range rapid.IntRange(1, 60).Draw(rt, "times") {
+				if longer := strings.Replace(shape, "X", expression, 1); len(longer) <= size {
+					expression = longer
+				}
+			}
+		}
+		var c quantity.Calculation
+		var err error
+		allocations := testing.AllocsPerRun(1, func() { c, err = quantity.Evaluate(expression, operands) })
+		if shown := fmt.Sprint(c.Working, err); allocations > mostAllocations || len(shown) > longestText {
+			rt.Fatalf("%s took %v allocations, and gave %d bytes", expression, allocations, len(shown))
+		}
+		if err == nil && len(expression) > 500 {
+			rt.Fatalf("an expression of %d bytes was worked out", len(expression))
+		}
+		if err == nil {
+			worked++
+		}
+	})
+	if worked == 0 {
+		t.Error("every expression was refused")
+	}
+}
+
 func ExampleEvaluate() {
 	rise, _ := quantity.Parse("18 in", quantity.DecimalPoint)
 	run, _ := quantity.Parse("200 in", quantity.DecimalPoint)

@@ -3,6 +3,7 @@ package quantity
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,8 +11,8 @@ import (
 
 // Cell reads the one quantity in the cell at s.Column. Its unit is the cell's own,
 // or else the table's, or else the one named here, which is checked as in
-// [Quantity.Find]. If none is named, a note that declares just one unit gives it,
-// except to a column of counts.
+// [Quantity.Find]. If none is named, a note about the column gives it, if
+// it declares just one.
 //
 // Of a figure in two systems, such as "36 (915)", Cell returns the one in the
 // system of the unit named, or else the first. It ignores footnote marks.
@@ -43,6 +44,11 @@ func (s Source) readCell(text, unitName string) (Quantity, Basis, error) {
 		}
 		figures = figures[:1]
 	}
+	if figures[0].unit.dimension == number {
+		if err := s.checkScale(figures[0]); err != nil {
+			return Quantity{}, Basis{}, err
+		}
+	}
 	if unitName == "" {
 		q, basis := s.withNoteUnit(figures)
 		return q, basis, nil
@@ -59,10 +65,8 @@ func (s Source) readCell(text, unitName string) (Quantity, Basis, error) {
 	case wanted.counted && (q.unit.counted || q.unit.dimension == number):
 		return q, Basis{}, nil
 	case q.unit.dimension == number:
-		basis, err := s.basisFor(wanted)
-		if err != nil && i == 1 { // the note is about the figure before the bracket
-			basis, err = Basis{Assumed: true}, nil
-		}
+		converted := len(figures) == 2 && converts(q.withUnit(wanted), figures[1-i])
+		basis, err := s.basisFor(q.withUnit(wanted), converted)
 		return q.withUnit(wanted), basis, err
 	case fromHeader && !q.unit.same(wanted):
 		return Quantity{}, Basis{}, fmt.Errorf("the table gives its unit as %s, not %s", q.unit.symbol, wanted.symbol)
@@ -101,18 +105,19 @@ func (s Source) cellText() (string, error) {
 
 var (
 	// trailingMark matches what may follow a cell's figure without changing it.
-	trailingMark = regexp.MustCompile(`(?i)(?:[*†‡§,\s]|[ᵃᵇᶜᵈᵉᶠᵍʰ]|\^[a-h]|<sup>[a-h]</sup>|[(\[][a-h][)\]]|\[\^\w+\]|` +
+	trailingMark = regexp.MustCompile(`(?i)(?:[*†‡§,\s]|[ᵃᵇᶜᵈᵉᶠᵍʰ]|\^[a-h]|<sup>[a-h]</sup>|[(\[][a-h][)\]]|\[\^\w+\]|⁽[^⁾]{1,3}⁾|` +
 		`[(\[]?\b(?:see |voir )?note \w{1,2}[)\]]?|\(?\b(?:typ|typical|clear|clr|wide|high|long|deep|thick|o\.?c|libres?)\.?\)?)+$`)
-	raisedMark = regexp.MustCompile(`^(.*?[\d)"”″%½¼¾]) ?(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹, ]*|\^\d[\d,]*|<sup>[\d, ]+</sup>|[a-f])$`)
-	timesTen   = regexp.MustCompile(`[x×·*] ?10$`)
-	noteNumber = regexp.MustCompile(`^[1-9]$`)
+	raisedMark  = regexp.MustCompile(`^(.*?[\d)"”″%½¼¾]) ?(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹, ]*|\^\d[\d,]*|<sup>[\d, ]+</sup>|[a-f])$`)
+	leadingMark = regexp.MustCompile(`^(?:[⁰¹²³⁴-⁹]+,? +|\^\d+,? +)+([^/⁄])`)
+	timesTen    = regexp.MustCompile(`[x×·*] ?10$`)
+	noteNumber  = regexp.MustCompile(`^[1-9]$`)
 	// aroundFigures matches a cell's text once each figure is replaced by #.
-	aroundFigures = regexp.MustCompile(`^(?:[ø+] ?)?#\.?(?:\^[\d,]+)?(?: ?[(\[] ?#\.? ?[)\]])?\.?$`)
+	aroundFigures = regexp.MustCompile(`^(?:[ø+±] ?)?#\.?(?:\^[\d,]+)?(?: ?[(\[] ?#\.? ?[)\]])?\.?$`)
 )
 
 // withoutMarks returns a cell's text without footnote marks, or words such as "clear".
 func withoutMarks(cell string) string {
-	cell = trailingMark.ReplaceAllString(cell, "")
+	cell = leadingMark.ReplaceAllString(trailingMark.ReplaceAllString(cell, ""), "$1")
 	if m := raisedMark.FindStringSubmatch(cell); m != nil && !timesTen.MatchString(m[1]) {
 		return m[1]
 	}
@@ -131,6 +136,9 @@ func (s Source) cellFigures(text string) ([]Quantity, error) {
 		if r.err != nil {
 			return nil, r.err
 		}
+		if isPair(r.text) {
+			return nil, fmt.Errorf("%s may be two figures, or a fraction: give no figures, and explain", r.text)
+		}
 		figures = append(figures, r.Quantity)
 		shape, end = shape+words[end:r.start]+"#", r.end
 	}
@@ -143,6 +151,21 @@ func (s Source) cellFigures(text string) ([]Quantity, error) {
 		return nil, errors.New("it holds several figures: quote the one that is meant")
 	}
 	return nil, errors.New("it holds words or signs beside its figure: quote the figure, and weigh the rest")
+}
+
+var stroked = regexp.MustCompile(`^(\d+)/(\d+)`)
+
+// isPair reports whether a stroke more likely separates two figures, as in "30/36" or
+// "6/4 litres", than makes a fraction, as in 3/4, 1/20 or the pitch 6/12.
+func isPair(text string) bool {
+	m := stroked.FindStringSubmatch(text)
+	if m == nil || m[1] == "1" || m[2] == "12" {
+		return false
+	}
+	share := new(big.Rat).Quo(rat(m[1]), rat(m[2])) // the scanner has refused a zero
+	inLowestTerms := share.Denom().String() == m[2]
+	usual := len(m[2]) == 1 || slices.Contains([]string{"10", "16", "32", "64"}, m[2])
+	return !inLowestTerms || !usual || share.Cmp(rat("1")) >= 0
 }
 
 // withTableUnits gives a cell's bare figures the units of their header or label.
@@ -181,28 +204,18 @@ func inSystemOf(u unit, q, twin Quantity) bool {
 }
 
 // withNoteUnit returns the first figure. If that is bare, it takes the unit of the
-// nearest note that declares any, provided that only one of them fits.
+// nearest note about it, provided that only one of the note's units fits.
 func (s Source) withNoteUnit(figures []Quantity) (Quantity, Basis) {
-	q, declared := figures[0], s.declarations()
-	if q.unit.dimension != number || len(declared) == 0 {
+	q := figures[0]
+	if q.unit.dimension != number {
 		return q, Basis{}
 	}
-	units := declared[0].units
-	if len(figures) == 2 && len(units) > 1 {
-		units = slices.DeleteFunc(units, func(u unit) bool { return !converts(q.withUnit(u), figures[1]) })
+	declared := s.declarations(q, func(d declaration) bool { return !d.second })
+	if len(figures) == 2 && len(declared) > 1 {
+		declared = slices.DeleteFunc(declared, func(d declaration) bool { return !converts(q.withUnit(d.unit), figures[1]) })
 	}
-	if len(units) != 1 {
+	if len(declared) != 1 {
 		return q, Basis{}
 	}
-	return q.withUnit(units[0]), Basis{Note: declared[0].note}
-}
-
-// countHeading matches a heading such as "No. of risers", "Qty" or "Exits required".
-var countHeading = regexp.MustCompile(`#|\bn°|\b(?:no|nos|nr|nbr?|nbre|number|nombre|numéro|count|qty|qté|quantity|quantité|effectif|occupant load)(?:$|\PL)|` +
-	`^(?:total |accessible |van |parking )*(?:risers|treads|steps|exits|leaves|spaces|stalls|seats|occupants|persons|people|storeys|stories|floors|rooms|beds|units|` +
-	`marches|sorties|vantaux|places|personnes|étages|niveaux|logements)(?: (?:provided|required|per .*|par .*))?$`)
-
-// headsCounts reports whether the heading of s.Column shows that it holds counts.
-func (s Source) headsCounts() bool {
-	return s.Column > 0 && countHeading.MatchString(lower(tidy(heading(s.header(), cells(s.Rows), s.Column-1))))
+	return q.withUnit(declared[0].unit), Basis{Note: declared[0].note}
 }

@@ -33,11 +33,11 @@ func (q Quantity) Find(s Source) (Basis, error) {
 	if !quoted || !whole {
 		return Basis{}, missing
 	}
-	basis, err := s.basisFor(q.unit)
-	switch {
-	case err != nil && converted: // the note is about the figure before the bracket
-		return Basis{Assumed: true}, nil
-	case err != nil:
+	if err := s.checkScale(q); err != nil {
+		return Basis{}, err
+	}
+	basis, err := s.basisFor(q, converted)
+	if err != nil {
 		return Basis{}, fmt.Errorf("the source does not state %s: %w", q, err)
 	}
 	return basis, nil

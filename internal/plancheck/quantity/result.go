@@ -81,10 +81,10 @@ func (a amount) unitAmong(operands []Quantity) unit {
 	if a.dimension == angle {
 		return degree
 	}
-	usual, chosen := usualMetric, a.dimension.inUnitsOf(newton, metre)
+	usual, chosen := usualMetric, a.inUnitsOf(newton, metre)
 	first := slices.IndexFunc(operands, func(q Quantity) bool { return q.unit.force != 0 || q.unit.length != 0 })
 	if first >= 0 && operands[first].unit.inInchesOrPounds() {
-		usual, chosen = usualCustomary, a.dimension.inUnitsOf(pound, inch)
+		usual, chosen = usualCustomary, a.inUnitsOf(pound, inch)
 	}
 	for _, step := range usual {
 		if step.unit.dimension == a.dimension && size.Cmp(step.value()) >= 0 {

@@ -2,6 +2,8 @@ package quantity
 
 import (
 	"cmp"
+	"fmt"
+	"iter"
 	"math/big"
 	"regexp"
 	"slices"
@@ -188,16 +190,47 @@ func labelUnit(written string) (unit, bool) {
 			return unit{"× 10" + raiseDigits.Replace(m[1]) + " " + u.symbol, new(big.Rat).Mul(u.size, rat("1e"+m[1])), u.dimension}, u.checkCase(written) == nil
 		}
 		numbered := i > 1 && '0' <= label[i-2] && label[i-2] <= '9' && label[i-1] == ' ' // "up to 30 in" is a quantity
-		if !numbered {
+		if !numbered && !namesScale.MatchString(label) {
 			return u, u.checkCase(written) == nil
 		}
 	}
 	return unit{}, false
 }
 
+// checkScale refuses a bare figure under a heading such as "Area (thousand sq ft)".
+func (s Source) checkScale(q Quantity) error {
+	header := s.header()
+	for row, i := range s.cellsWith(q) {
+		for _, label := range []string{heading(header, row, i), row[0]} {
+			if label != row[i] && namesScale.MatchString(lower(tidy(label))) {
+				return fmt.Errorf("%q multiplies its figures in a way that is not read: give no figures, and explain", excerpt(label))
+			}
+		}
+	}
+	return nil
+}
+
+// cellsWith yields the row and the index of each cell that has q's figure with no unit.
+func (s Source) cellsWith(q Quantity) iter.Seq2[[]string, int] {
+	isFigure := func(r reading) bool { return r.isBare() && r.number.Cmp(q.number) == 0 }
+	return func(yield func([]string, int) bool) {
+		for line := range strings.Lines(s.Rows) {
+			row := cells(line)
+			for i, cell := range row {
+				holds := s.Column == i+1 || s.Column == 0 && slices.ContainsFunc(scan(cell, s.Convention), isFigure)
+				if holds && !yield(row, i) {
+					return
+				}
+			}
+		}
+	}
+}
+
 var (
-	scaledBy  = regexp.MustCompile(`(?:^|[(\[,] ?|[x×] ?)10\^(\d\d?) $`) // I (10⁶ mm⁴)
-	setsApart = regexp.MustCompile(`(?:[(\[]|(?:,|\bin|\ben) )$`)
+	// namesScale matches a multiplier in a label: "thousands of", "× 1000", "('000)", "× 10⁶".
+	namesScale = regexp.MustCompile(`\b(?:thousand|million|millier)s?\b|\b10\^-?\d|(?:\bx|×|[(\[]) ?1[, ]?000\b|[('\[]000`)
+	scaledBy   = regexp.MustCompile(`(?:^|[(\[,] ?|[x×] ?)10\^(\d\d?) $`) // I (10⁶ mm⁴)
+	setsApart  = regexp.MustCompile(`(?:[(\[]|(?:,|\bin|\ben) )$`)
 )
 
 // isVariable reports whether a letter in a label names the quantity and not its unit,

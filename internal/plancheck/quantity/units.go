@@ -52,6 +52,14 @@ func (d dimension) times(e dimension, power int) dimension {
 	return dimension{force: d.force + power*e.force, length: d.length + power*e.length, time: d.time + power*e.time, mass: d.mass + power*e.mass}
 }
 
+// withForce returns d with each mass times an acceleration as a force.
+func (d dimension) withForce() dimension {
+	for d.mass > 0 && d.time < -1 {
+		d = d.times(dimension{force: 1, mass: -1, length: -1, time: 2}, 1)
+	}
+	return d
+}
+
 // raised returns d to a power, if each of its own powers stays whole.
 func (d dimension) raised(exponent *big.Rat) (dimension, bool) {
 	for _, power := range []*int{&d.force, &d.length, &d.time, &d.mass} {
@@ -210,7 +218,7 @@ var (
 	// shortDivisor matches the units of time that are plain only after a stroke.
 	shortDivisor = regexp.MustCompile(`^(?:min|d|j)(?:$|\PL)`)
 	preposition  = regexp.MustCompile(`^in (?:the|an?|each|every|all|any|total|this|that|which|accordance|number|order)\b`)
-	unknownUnit  = regexp.MustCompile(`^\pL+(?:\^?\d\b)?(?:/\pL+(?:\^?\d\b)?)*`)
+	unknownUnit  = regexp.MustCompile(`^\pL+(?:\^?\d\b)?(?:/\pL+(?:\^\d\pL+|\^?\d\b)?)*`)
 	compoundTail = regexp.MustCompile(`^(?:/\pL|\^?[2-6]\b)`)
 )
 
@@ -336,6 +344,12 @@ func powerMark(power int) string {
 	}
 	return raiseDigits.Replace(strconv.Itoa(power))
 }
+
+// unknownSymbol matches a word with a part that has a digit or no vowel, such as kW or W/m²K.
+var unknownSymbol = regexp.MustCompile(`\d|(?:^|/)[b-df-hj-np-tv-xz]+(?:$|/)`)
+
+// isUnknown reports whether u is more likely a unit that is not known than a thing that is counted.
+func (u unit) isUnknown() bool { return u.counted && unknownSymbol.MatchString(u.symbol) }
 
 // countOf returns the unit for things that are counted, or measured in a unit
 // that is not known.

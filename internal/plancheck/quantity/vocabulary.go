@@ -79,8 +79,7 @@ var english = vocabulary{
 		"offer/s,leave/s,leaving,equal/s,rises,runs,slopes,sloped,spans,extend/s,project/s,stand/s,open/s,carry,carries,resist/s,use/s/d,range/s,vary,varies," +
 		"sits,bear/s,support/s,contain/s,include/s,consist/s,take/s,reach/es,show/s/ed/n,found,recorded,maintain/s/ed," +
 		"set,mounted,installed,located,placed,spaced,designed,rated,built,adjusted,widened,raised,lowered",
-	{class: noun}: "width/s,height/s,depth/s,length/s,thickness,diameter,radius,area,size,distance,clearance,headroom,opening/s,space,spacing,gap," +
-		"slope,pitch,grade,gradient,rise,run,span,load/s,force,pressure,speed,strength,capacity,stress,moment,deflection,rating,total," +
+	{class: noun}: englishMeasures.all() + ",size,opening/s,space,capacity,total," +
 		"wide,high,tall,deep,long,thick,square,door/s,ramp/s,landing/s,stair/s,riser/s,tread/s,handrail/s,guard/s,corridor/s,aisle/s,threshold/s," +
 		"assembly,floor,site,center,plan",
 	{class: limiter}: "only,just",
@@ -120,12 +119,55 @@ var french = vocabulary{
 		"comporte/nt,compte/nt,dispose/nt,varie/nt,égal/e/es,compris/e/es,mesuré/e/s/es,situé/e/s/es,placé/e/s/es,posé/e/s/es,fixé/e/s/es," +
 		"possède/nt,assure/nt,supporte/nt,atteint,atteignent,avons,relevé/e/s/es," +
 		"prévu/e/s/es,espacé/e/s/es,dimensionné/e/s/es,installé/e/s/es,aménagé/e/s/es,élargi/e/s/es,abaissé/e/s/es",
-	{class: noun}: "largeur,hauteur,profondeur,longueur,épaisseur,diamètre,rayon,surface,distance,passage,espace/ment,pente,dévers,ressaut,giron," +
-		"portée,charge/s,effort,pression,vitesse,résistance,flèche,large/s,haut/e/s/es,long/s/ue/ues,porte/s,rampe/s,palier/s,escalier/s,marche/s,garde-corps,couloir/s,cheminement,seuil," +
+	{class: noun}: frenchMeasures.all() + ",passage,espace," +
+		"large/s,haut/e/s/es,long/s/ue/ues,porte/s,rampe/s,palier/s,escalier/s,marche/s,garde-corps,couloir/s,cheminement,seuil," +
 		"sol,site,place",
 	{class: limiter}: "seul/e/s/es/ement,uniquement",
 	{class: filler}:  "exactement,aussi,libre/s,utile/s,total/e",
 }
+
+// A measure is a kind of figure that a noun can name.
+type measure int
+
+const (
+	noMeasure measure = iota
+	lengths
+	areas
+	slopes
+	otherMeasures
+)
+
+// measures are those nouns of a vocabulary that tell what unit a figure can have.
+type measures [otherMeasures + 1]string
+
+func (m measures) all() string { return strings.Join(m[lengths:], ",") }
+
+var (
+	englishMeasures = measures{
+		lengths:       "width/s,height/s,depth/s,length/s,thickness,diameter,radius,distance,clearance,headroom,spacing,gap,rise,run,span,deflection",
+		areas:         "area",
+		slopes:        "slope,pitch,grade,gradient",
+		otherMeasures: "load/s,force,pressure,speed,strength,stress,moment,rating",
+	}
+	frenchMeasures = measures{
+		lengths:       "largeur,hauteur,profondeur,longueur,épaisseur,diamètre,rayon,distance,espacement,ressaut,giron,portée,flèche",
+		areas:         "surface",
+		slopes:        "pente,dévers",
+		otherMeasures: "charge/s,effort,pression,vitesse,résistance",
+	}
+)
+
+// measureOf gives the measure that a noun names, in either language, singular or plural.
+var measureOf = func() map[string]measure {
+	all := map[string]measure{}
+	for m := lengths; m <= otherMeasures; m++ {
+		for phrase := range strings.SplitSeq(englishMeasures[m]+","+frenchMeasures[m], ",") {
+			singular := forms(phrase)[0]
+			all[singular], all[singular+"s"] = m, m
+		}
+	}
+	return all
+}()
 
 // signs are read in every language.
 var signs = vocabulary{

@@ -1,0 +1,57 @@
+package quantity_test
+
+import (
+	"testing"
+
+	"github.com/tenon/tenon/internal/plancheck/quantity"
+)
+
+func TestFindTakesAUnitFromANote(t *testing.T) {
+	const doors, inches = "No. | Room | Clear width", "All dimensions in inches."
+	for _, tt := range []struct{ header, text, notes, figure, want string }{
+		{doors, "12 | Office | 30.5", inches, "30.5 in", "30.5 in (note)"},
+		{doors, "12 | Office | 30.5", inches, "30.5", "30.5"},
+		{doors, "12 | Office | 30.5", inches, "30.5 mm", "refused"},
+		{doors, "12 | Office | 30.5", inches, "30 in", "refused"},
+		{doors, "12 | Office | 30.5", inches, "774.7 mm", "refused"},
+		{doors, "36 | Office | 30.5", inches, "36 in", "refused or 36 in (assumed)"},
+		{doors, "12 | Room 101 | 30.5", inches, "101 in", "refused or 101 in (assumed)"},
+		{"Door | Width (mm)", "D4 | 815", inches, "815 in", "refused"},
+		{"", "The landing is 60 by 60.", inches, "60 in", "60 in (note)"},
+		{"", "The stair has 14 risers.", inches, "14 in", "refused"},
+		{"", "Door 36 is a sliding door.", inches, "36 in", "refused or 36 in (assumed)"},
+		{"", "Handrail height: 900", "Dimensions are in millimetres.", "900 mm", "900 mm (note)"},
+		{"", "Handrail height: 900", "", "900 mm", "900 mm (assumed)"},
+		{"", "The ramp rises 30 in.", "Dimensions are in feet.", "30 ft", "refused"},
+	} {
+		q := parse(t, tt.figure, quantity.DecimalPoint)
+		source := quantity.Source{Quotation: tt.text, Header: tt.header, Notes: notes(tt.notes), Convention: quantity.DecimalPoint}
+		if tt.header != "" {
+			source.Rows = tt.text
+		}
+		if basis, err := q.Find(source); !isReading(t, q, basis, err, tt.want) {
+			t.Errorf("%q\n\tgot %+v, %v", tt, basis, err)
+		}
+	}
+}
+
+func TestDeclaresUnit(t *testing.T) {
+	for text, want := range map[string]bool{
+		"All dimensions are in millimetres unless noted otherwise.": true,
+		"Loads are given in psf.":                                   true,
+		"Units: kN, m":                                              true,
+		"Les cotes sont en centimètres.":                            true,
+		"Schedule of areas (m²)":                                    true,
+		"The door is 36 inches wide.":                               false,
+		"The gas meter is in the yard.":                             false,
+		"Parking is in yards behind the shops.":                     false,
+		"The ramp was built in second phase.":                       false,
+		"See clause 4(m) of the lease.":                             false,
+		"The stair is a few feet from the door.":                    false,
+		"Le local est en pied d'immeuble.":                          false,
+	} {
+		if quantity.DeclaresUnit(text) != want {
+			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
