@@ -28,6 +28,9 @@ func TestBrowser(t *testing.T) {
 	t.Run("Narrow", func(t *testing.T) { testNarrow(t, chromium) })
 	t.Run("Printed", func(t *testing.T) { testPrinted(t, chromium) })
 	t.Run("Figures", func(t *testing.T) { testFigures(t, chromium) })
+	t.Run("Submission", func(t *testing.T) { testSubmission(t, chromium) })
+	t.Run("Facts", func(t *testing.T) { testFacts(t, chromium) })
+	t.Run("Amended", func(t *testing.T) { testAmended(t, chromium) })
 }
 
 // The model stalls after each of the first two rooms: once for a cancel, once for a restart.

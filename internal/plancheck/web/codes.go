@@ -8,7 +8,7 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/codes"
 )
 
-// A section is a code's section, laid out with a finding's quotation marked.
+// A section is a code's section, laid out with a finding's quotations marked.
 type section struct {
 	codes.Section
 	Body    []paragraph
@@ -26,23 +26,23 @@ type paragraph struct {
 	Rows  [][][]span
 }
 
-func newSection(sec codes.Section, quote string) section {
-	s := section{Section: sec, Body: paragraphs(sec.Text, quote)}
-	if strings.Contains(sec.Text, quote) {
-		quote = ""
-	}
+func newSection(sec codes.Section, quotes ...string) section {
+	s := section{Section: sec, Body: paragraphs(sec.Text, quotes)}
+	quotes = where(quotes, func(quote string) bool { return !strings.Contains(sec.Text, quote) })
 	for _, ref := range sec.Parents {
 		if ref.Text != "" {
-			s.Context = append(s.Context, parent{ref, paragraphs(ref.Text, quote)})
+			s.Context = append(s.Context, parent{ref, paragraphs(ref.Text, quotes)})
 		}
 	}
 	return s
 }
 
-func paragraphs(text, quote string) []paragraph {
+func paragraphs(text string, quotes []string) []paragraph {
 	var marks []mark
-	if i := strings.Index(text, quote); i >= 0 && quote != "" {
-		marks = []mark{{start: i, end: i + len(quote), class: "quoted"}}
+	for _, quote := range quotes {
+		if i := strings.Index(text, quote); i >= 0 {
+			marks = append(marks, mark{start: i, end: i + len(quote), class: "quoted"})
+		}
 	}
 	var list []paragraph
 	offset, inTable := 0, false

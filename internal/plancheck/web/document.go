@@ -3,7 +3,6 @@ package web
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tenon/tenon/internal/plancheck/report"
@@ -12,77 +11,52 @@ import (
 
 const cellSeparator = " | "
 
-// A mark is a range of text that a finding quotes, or a sentence that none covers.
-type mark struct {
-	start, end int
-	number     int
-	class      string
+// A file is one file of the submission, as a PDF's pages or as text.
+type file struct {
+	report.File
+	Number int // from 1
+	Sheets []sheet
+	Blocks []block
 }
 
-const uncheckedClass = "unchecked"
-
-func markOf(f review.Finding) mark {
-	m := mark{f.Evidence.Start, f.Evidence.End, f.Number, string(f.Verdict)}
-	if f.Decision.State == review.Dismissed {
-		m.class = "dismissed"
-	}
-	return m
+// A layout lays out the wanted passages of a review's files, with their marks.
+type layout struct {
+	*review.Review
+	want      func(passage int) bool
+	marks     map[int][]mark           // by passage
+	unchecked map[int][]review.Passage // by passage
 }
 
-// gravity orders classes, for text that several findings quote.
-var gravity = []string{"", "quoted", "dismissed", string(review.Complies), string(review.InformationMissing), string(review.DoesNotComply)}
-
-// A span is text that is marked alike throughout.
-type span struct {
-	Text     string
-	Class    string // empty if it is not marked
-	Findings string // the numbers of those that quote it, with spaces between
-	Label    string // the numbers of those whose quotation it ends
-
-	Unchecked bool
-}
-
-// spans cuts text, which stands at offset in the marked text, where marks start and end.
-func spans(text string, offset int, marks []mark) []span {
-	cuts := []int{0, len(text)}
+func newLayout(rev *review.Review, marks []mark, want func(passage int) bool) layout {
+	l := layout{rev, want, map[int][]mark{}, map[int][]review.Passage{}}
 	for _, m := range marks {
-		cuts = append(cuts, min(max(m.start-offset, 0), len(text)), min(max(m.end-offset, 0), len(text)))
-	}
-	slices.Sort(cuts)
-	cuts = slices.Compact(cuts)
-	var list []span
-	for i, to := range cuts[1:] {
-		s := span{Text: text[cuts[i]:to]}
-		var quoting, ending []string
-		for _, m := range marks {
-			if m.start > offset+cuts[i] || m.end < offset+to {
-				continue
-			}
-			if m.class == uncheckedClass {
-				s.Unchecked = true
-				continue
-			}
-			if quoting = append(quoting, strconv.Itoa(m.number)); m.end == offset+to {
-				ending = append(ending, strconv.Itoa(m.number))
-			}
-			if slices.Index(gravity, m.class) > slices.Index(gravity, s.Class) {
-				s.Class = m.class
-			}
+		for _, i := range m.passages {
+			l.marks[i] = append(l.marks[i], m)
 		}
-		s.Findings, s.Label = strings.Join(quoting, " "), strings.Join(ending, ", ")
-		list = append(list, s)
+	}
+	for _, p := range rev.Unchecked {
+		l.unchecked[p.Index] = append(l.unchecked[p.Index], p)
+	}
+	return l
+}
+
+func (l layout) files(asText bool) []file {
+	var list []file
+	for i, source := range l.Document.Files() {
+		f := file{File: source, Number: i + 1}
+		if len(f.Pages) > 0 && !asText {
+			f.Sheets = l.sheets(f)
+		} else {
+			f.Blocks = l.blocks(f)
+		}
+		list = append(list, f)
 	}
 	return list
 }
 
-// cells is like spans, for each cell of a table's row.
-func cells(row, separator string, offset int, marks []mark) [][]span {
-	var list [][]span
-	for cell := range strings.SplitSeq(row, separator) {
-		list = append(list, spans(cell, offset, marks))
-		offset += len(cell) + len(separator)
-	}
-	return list
+// passagesOf returns a file's passages, with the indexes and offsets that findings use.
+func (l layout) passagesOf(f file) []report.Passage {
+	return l.Document.Passages[f.First : f.First+len(f.Passages)]
 }
 
 // A block is one passage of a report, or the rows of one table.
@@ -91,8 +65,10 @@ type block []passage
 type passage struct {
 	report.Passage
 	Cells     [][]span // only one, unless it is a row
+	Caption   []span   // of a figure or a scan, marked by what was read in its image
 	Unchecked bool
 	NewPage   bool
+	Sheet     string  // the id of its page
 	Image     picture // of a figure
 }
 
@@ -101,61 +77,23 @@ func (b block) Unsure() bool {
 	return slices.ContainsFunc(b, func(p passage) bool { return p.Unsure })
 }
 
-// A picture is where an image is served, and its size in pixels if that is known.
-type picture struct {
-	URL           string
-	Width, Height int
-}
-
-// pictureOf shows a PDF's figure at about the size that it has on its page.
-func pictureOf(rev *review.Review, p report.Passage) picture {
-	const pixelsPerPoint = 1.3
-	image := picture{URL: fmt.Sprintf("/reviews/%s/figures/%d", rev.ID, p.Index)}
-	if p.Page > 0 {
-		page := rev.Document.Pages[p.Page-1]
-		image.Width, image.Height = int(pixelsPerPoint*p.Area.W*page.Width), int(pixelsPerPoint*p.Area.H*page.Height)
-	}
-	return image
-}
-
-// blocks returns those that hold a wanted passage.
-func blocks(rev *review.Review, want func(passage int) bool) []block {
-	marks, unchecked := map[int][]mark{}, map[int]bool{}
-	for _, f := range rev.Findings {
-		for _, i := range f.Evidence.Passages {
-			marks[i] = append(marks[i], markOf(f))
-		}
-	}
-	for _, p := range rev.Unchecked {
-		if unchecked[p.Index] = p.Text == rev.Document.Passages[p.Index].Text; !unchecked[p.Index] {
-			marks[p.Index] = append(marks[p.Index], mark{start: p.Start, end: p.End, class: uncheckedClass})
-		}
-	}
-
+// blocks returns those of a file that hold a wanted passage.
+func (l layout) blocks(f file) []block {
 	var list []block
-	all := rev.Document.Passages
+	all := l.passagesOf(f)
 	for start, end := 0, 1; start < len(all); start, end = end, end+1 {
 		for all[start].Kind == report.Row && end < len(all) && continuesTable(all[end-1], all[end]) {
 			end++
 		}
-		if !slices.ContainsFunc(all[start:end], func(p report.Passage) bool { return want(p.Index) }) {
+		if !slices.ContainsFunc(all[start:end], func(p report.Passage) bool { return l.want(p.Index) }) {
 			continue
 		}
 		var b block
 		for _, p := range all[start:end] {
-			shown := passage{Passage: p, Unchecked: unchecked[p.Index], NewPage: p.Page > 0 && (p.Index == 0 || all[p.Index-1].Page != p.Page)}
-			if p.Kind == report.Row {
-				if strings.HasSuffix(p.Text, " |") {
-					p.Text += " " // the last cell is empty
-				}
-				shown.Cells = cells(p.Text, cellSeparator, p.Start, marks[p.Index])
-			} else {
-				shown.Cells = [][]span{spans(p.Text, p.Start, marks[p.Index])}
-			}
-			if p.Kind == report.Figure {
-				shown.Image = pictureOf(rev, p)
-			}
-			b = append(b, shown)
+			b = append(b, l.passage(p))
+		}
+		if page := all[start].Page; page > 0 {
+			b[0].NewPage, b[0].Sheet = start == 0 || all[start-1].Page != page, f.sheetID(page)
 		}
 		list = append(list, b)
 	}
@@ -164,4 +102,45 @@ func blocks(rev *review.Review, want func(passage int) bool) []block {
 
 func continuesTable(before, p report.Passage) bool {
 	return p.Kind == report.Row && p.Page == before.Page && p.Table == before.Table
+}
+
+func (l layout) passage(p report.Passage) passage {
+	shown := passage{Passage: p}
+	marks := slices.Clip(l.marks[p.Index])
+	for _, gap := range l.unchecked[p.Index] {
+		if shown.Unchecked = gap.Text == p.Text; !shown.Unchecked {
+			marks = append(marks, mark{start: gap.Start, end: gap.End, class: uncheckedClass})
+		}
+	}
+	shown.Cells = [][]span{spans(p.Text, p.Start, marks)}
+	inImage := where(marks, func(m mark) bool { return m.start == m.end })
+	switch p.Kind {
+	case report.Row:
+		if strings.HasSuffix(p.Text, " |") {
+			p.Text += " " // the last cell is empty
+		}
+		shown.Cells = cells(p.Text, cellSeparator, p.Start, marks)
+	case report.Figure:
+		shown.Image, shown.Caption = pictureOf(l.Review, p), []span{newSpan("A figure.", p.Start, inImage)}
+	case report.Scan:
+		shown.Caption = []span{newSpan("This page is a scan, and has no text.", p.Start, inImage)}
+	}
+	return shown
+}
+
+// A picture is where an image is served, and its size in pixels if that is known.
+type picture struct {
+	URL           string
+	Width, Height int
+}
+
+// pictureOf shows a PDF's figure or scan at about the size that it has on its page.
+func pictureOf(rev *review.Review, p report.Passage) picture {
+	const pixelsPerPoint = 1.3
+	image := picture{URL: fmt.Sprintf("/reviews/%s/figures/%d", rev.ID, p.Index)}
+	if p.Page > 0 {
+		page, area := rev.Document.FileOf(p.Index).Pages[p.Page-1], imageArea(p)
+		image.Width, image.Height = int(pixelsPerPoint*area.W*page.Width), int(pixelsPerPoint*area.H*page.Height)
+	}
+	return image
 }

@@ -107,11 +107,15 @@ func (s *site) do(method, path, body string, headers ...string) *httptest.Respon
 }
 
 func (s *site) upload(name string, data []byte, fields ...string) *httptest.ResponseRecorder {
+	return s.uploadAll([]review.File{{Name: name, Data: data}}, fields...)
+}
+
+func (s *site) uploadAll(files []review.File, fields ...string) *httptest.ResponseRecorder {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	if name != "" {
-		file, _ := form.CreateFormFile("report", name)
-		_, _ = file.Write(data)
+	for _, f := range files {
+		file, _ := form.CreateFormFile("report", f.Name)
+		_, _ = file.Write(f.Data)
 	}
 	for _, field := range fields {
 		name, value, _ := strings.Cut(field, "=")

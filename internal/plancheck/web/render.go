@@ -24,15 +24,13 @@ var (
 	templateFiles embed.FS
 )
 
-var verbs = map[string]string{review.SearchTool: "Search", review.LookupTool: "Look up", review.RecordTool: "Record"}
-
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"capital":        capital,
 	"cost":           cost,
 	"section":        newSection,
 	"printed":        printedOf,
 	"percent":        func(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*fraction) },
-	"verb":           func(tool string) string { return verbs[tool] },
+	"taskName":       taskName,
 	"usage":          cli.Usage,
 	"disclaimer":     func() string { return review.Disclaimer },
 	"advisoryNotice": func() string { return codes.AdvisoryNotice },

@@ -2,44 +2,34 @@ package web
 
 import (
 	"bytes"
-	"errors"
 	"mime"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/export"
-	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
 // A reviewPage is a review as the page shows it: all of it, or what has changed.
 type reviewPage struct {
 	*review.Review
-	Stamp   string // set while this server runs it
-	Failure error
-	Earlier bool // an upload found this review, and started none
-	AsText  bool // a PDF's text is shown in place of its pages
+	progress
+	Earlier bool   // an upload found this review, and started none
+	From    string // the review whose facts were corrected to start this one
+	AsText  bool   // a PDF's text is shown in place of its pages
 
-	Cards  []card
-	Blocks []block
-	Sheets []sheet
+	Cards     []card
+	Documents []file
+
+	revisions []string // of each finding
 }
 
-type card struct {
-	*review.Finding
-	ReviewID, Language string
-	Printed            bool // the library still has the PDF that the section was cited from
-}
-
-// page loads the review, with cards for the findings that show picks and with the
-// parts of the report that those mark. If show is nil, it has everything.
-func (s *Server) page(r *http.Request, show func(number int) bool) (*reviewPage, error) {
+// page loads the review, with no cards and none of the report.
+func (s *Server) page(r *http.Request) (*reviewPage, error) {
 	id := r.PathValue("id")
-	p := &reviewPage{Earlier: r.FormValue("earlier") != "", AsText: r.FormValue("view") == "text"}
-	p.Stamp, p.Failure = s.progress(id) // first, so that the review is no older than its stamp
+	p := &reviewPage{Earlier: r.FormValue("earlier") != "", From: r.FormValue("from"), AsText: r.FormValue("view") == "text"}
+	p.progress = s.progress(id) // first, so that the review is no older than its stamp
 	var err error
 	if p.Review, err = s.svc.Load(r.Context(), id); err != nil {
 		return nil, err
@@ -47,45 +37,61 @@ func (s *Server) page(r *http.Request, show func(number int) bool) (*reviewPage,
 	if p.Stamp != "" {
 		p.Status = review.Running
 	}
-	library, err := s.svc.Library().List(r.Context())
-	if err != nil {
-		return nil, err
-	}
-	touched := map[int]bool{}
-	for i, f := range p.Findings {
-		if show == nil || show(f.Number) {
-			printed := slices.ContainsFunc(library, func(c codes.Code) bool { return c.PDF == f.Citation.PDF })
-			p.Cards = append(p.Cards, card{&p.Findings[i], id, p.Language, printed})
-			for _, passage := range f.Evidence.Passages {
-				touched[passage] = true
-			}
-		}
-	}
-	want := func(passage int) bool { return show == nil || touched[passage] }
-	if p.ShowsPages() {
-		p.Sheets = sheets(p.Review, want)
-	} else {
-		p.Blocks = blocks(p.Review, want)
+	for _, f := range p.Findings {
+		p.revisions = append(p.revisions, revision(f))
 	}
 	return p, nil
 }
 
-func (p *reviewPage) ShowsPages() bool { return len(p.Document.Pages) > 0 && !p.AsText }
+// show renders the page with cards for the findings that pick picks, and with the parts of the
+// report that those, the facts and the notes mark. If pick is nil, it has everything.
+func (s *Server) show(w http.ResponseWriter, r *http.Request, name string, p *reviewPage, pick func(number int) bool) error {
+	library, err := s.svc.Library().List(r.Context())
+	if err != nil {
+		return err
+	}
+	for i, f := range p.Findings {
+		if pick == nil || pick(f.Number) {
+			p.Cards = append(p.Cards, card{&p.Findings[i], p.revisions[i], p.Review, library})
+		}
+	}
+	marks, touched := marksOf(p.Review), map[int]bool{}
+	for _, m := range marks {
+		for _, i := range m.passages {
+			touched[i] = touched[i] || pick == nil || m.number == 0 || pick(m.number)
+		}
+	}
+	want := func(passage int) bool { return pick == nil || touched[passage] }
+	p.Documents = newLayout(p.Review, marks, want).files(p.AsText)
+	return render(w, http.StatusOK, name, p)
+}
 
-// Alerts returns the review's cautions, without those for parts that a run has yet to reach.
+func (p *reviewPage) HasPages() bool {
+	return slices.ContainsFunc(p.Documents, func(f file) bool { return len(f.Pages) > 0 })
+}
+
+// Alerts returns the review's cautions, without those for parts and passes that a run has yet to reach.
 func (p *reviewPage) Alerts() []string {
 	rev := *p.Review
-	rev.Parts = slices.Clone(rev.Parts)
-	for i, part := range rev.Parts {
-		if rev.Status == review.Running && part.Status == review.Pending {
-			rev.Parts[i].Status = review.Complete
-		}
+	if rev.Status == review.Running {
+		rev.Parts, rev.Others = withoutPending(rev.Parts), withoutPending(rev.Others)
 	}
 	alerts := rev.Cautions()
 	if p.Failure != nil && !strings.Contains(strings.Join(alerts, "\n"), p.Failure.Error()) {
 		alerts = append(alerts, capital(p.Failure))
 	}
 	return alerts
+}
+
+// withoutPending returns parts as if those that are pending were complete.
+func withoutPending(parts []review.Part) []review.Part {
+	parts = slices.Clone(parts)
+	for i := range parts {
+		if parts[i].Status == review.Pending {
+			parts[i].Status = review.Complete
+		}
+	}
+	return parts
 }
 
 func (p *reviewPage) Undecided() (n int) {
@@ -97,116 +103,18 @@ func (p *reviewPage) Undecided() (n int) {
 	return n
 }
 
-func (p *reviewPage) LatestSteps() []review.Step { return p.Steps[max(0, len(p.Steps)-3):] }
+// NoteKey returns the key of the mark of a note that has a place.
+func (p *reviewPage) NoteKey(n review.Note) string { return noteMark(p.Document, n).key() }
+
+// PlaceOf returns a fact's place, to show.
+func (p *reviewPage) PlaceOf(e review.Evidence) place { return newPlace(p.Review, e) }
 
 func (s *Server) review(w http.ResponseWriter, r *http.Request) error {
-	p, err := s.page(r, nil)
+	p, err := s.page(r)
 	if err != nil {
 		return err
 	}
-	return render(w, http.StatusOK, "review", p)
-}
-
-// changes answers a page that has the findings up to the number "after".
-func (s *Server) changes(w http.ResponseWriter, r *http.Request) error {
-	if stamp, _ := s.progress(r.PathValue("id")); stamp != "" && stamp == r.FormValue("stamp") {
-		w.WriteHeader(http.StatusNoContent)
-		return nil
-	}
-	return s.sendChanges(w, r, 0)
-}
-
-func (s *Server) sendChanges(w http.ResponseWriter, r *http.Request, decided int) error {
-	after, _ := strconv.Atoi(r.FormValue("after"))
-	p, err := s.page(r, func(number int) bool { return number > after || number == decided })
-	if err != nil {
-		return err
-	}
-	return render(w, http.StatusOK, "changes", p)
-}
-
-// changed answers a form that has changed the review, and perhaps decided a finding.
-func (s *Server) changed(w http.ResponseWriter, r *http.Request, decided int) error {
-	if wantsFragment(r) {
-		return s.sendChanges(w, r, decided)
-	}
-	return redirect(w, r, "/reviews/"+r.PathValue("id"))
-}
-
-func (s *Server) decide(w http.ResponseWriter, r *http.Request) error {
-	if err := r.ParseForm(); err != nil {
-		return statusError{http.StatusBadRequest, err}
-	}
-	rev, err := s.svc.Load(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	number, _ := strconv.Atoi(r.PathValue("number"))
-	i := slices.IndexFunc(rev.Findings, func(f review.Finding) bool { return f.Number == number })
-	if i < 0 {
-		return notFound(w, r)
-	}
-	field := func(name string) string {
-		return strings.TrimSpace(strings.ReplaceAll(r.PostFormValue(name), "\r\n", "\n"))
-	}
-	d := rev.Findings[i].Decision // so that dismissing a finding keeps its edit
-	switch field("decision") {
-	case "accept":
-		d.State = review.Accepted
-	case "dismiss":
-		d.State = review.Dismissed
-	case "edit":
-		d = review.Decision{State: review.Edited, Note: field("note"), Edit: &review.Assessment{
-			Verdict: review.Verdict(field("verdict")), Explanation: field("explanation"), Action: field("action"),
-		}}
-		if d.Edit.Verdict != review.Complies {
-			d.Edit.Severity = review.Severity(field("severity"))
-		}
-	case "undo":
-		if d.State == review.Edited || d.Edit == nil {
-			d = review.Decision{}
-		} else {
-			d.State = review.Edited
-		}
-	default:
-		return statusError{http.StatusBadRequest, errors.New("the decision must be accept, edit, dismiss or undo")}
-	}
-	if err := s.svc.Decide(r.Context(), rev.ID, number, d); err != nil {
-		return err
-	}
-	return s.changed(w, r, number)
-}
-
-func (s *Server) pageImage(w http.ResponseWriter, r *http.Request) error {
-	doc, err := s.svc.Document(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	page, _ := strconv.Atoi(r.PathValue("page"))
-	if page < 1 || page > len(doc.Pages) {
-		return notFound(w, r)
-	}
-	image, err := doc.PageImage(r.Context(), page)
-	if err != nil {
-		return err
-	}
-	return sendImage(w, image)
-}
-
-func (s *Server) figureImage(w http.ResponseWriter, r *http.Request) error {
-	doc, err := s.svc.Document(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	i, err := strconv.Atoi(r.PathValue("passage"))
-	if err != nil || i < 0 || i >= len(doc.Passages) || doc.Passages[i].Kind != report.Figure {
-		return notFound(w, r)
-	}
-	image, err := doc.Image(r.Context(), i)
-	if err != nil {
-		return statusError{http.StatusUnprocessableEntity, err}
-	}
-	return sendImage(w, image)
+	return s.show(w, r, "review", p, nil)
 }
 
 func (s *Server) export(w http.ResponseWriter, r *http.Request) error {

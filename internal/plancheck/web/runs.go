@@ -14,8 +14,8 @@ import (
 
 // A run is a review that this server is running.
 type run struct {
-	stamp string // changes with each event, so that a page that is up to date costs nothing
-	done  chan struct{}
+	progress progress // whose stamp lets a page that is up to date cost nothing
+	done     chan struct{}
 }
 
 // start runs a review in the background, unless it is running already.
@@ -38,11 +38,11 @@ func (s *Server) start(sum review.Summary) error {
 		return statusError{http.StatusServiceUnavailable, s.cfg.NoModel}
 	}
 
-	r := &run{stamp: rand.Text(), done: make(chan struct{})}
-	opts.OnEvent = func(review.Event) {
+	r := &run{progress: progress{Stamp: rand.Text()}, done: make(chan struct{})}
+	opts.OnEvent = func(e review.Event) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		r.stamp = rand.Text()
+		r.progress = r.progress.after(e)
 	}
 	s.runs[sum.ID] = r
 	delete(s.failures, sum.ID)
@@ -74,14 +74,13 @@ func (s *Server) resumeAll() {
 	}
 }
 
-// progress returns the stamp of a review that this server is running, or else why it last stopped.
-func (s *Server) progress(id string) (stamp string, failure error) {
+func (s *Server) progress(id string) progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r := s.runs[id]; r != nil {
-		return r.stamp, nil
+		return r.progress
 	}
-	return "", s.failures[id]
+	return progress{Failure: s.failures[id]}
 }
 
 func (s *Server) cancel(w http.ResponseWriter, r *http.Request) error {

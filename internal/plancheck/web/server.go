@@ -25,9 +25,11 @@ import (
 
 // A Config says how reviews are run and who may see them. Every field can be zero.
 type Config struct {
-	Model     string // for new reviews, as in [review.Request]
-	PartBytes int
-	Run       review.RunOptions // without OnEvent
+	Model      string // for new reviews, as in [review.Request]
+	PartBytes  int
+	WholeBytes int
+	Passes     []review.Pass
+	Run        review.RunOptions // without OnEvent
 
 	// NoModel says why no model can be reached. If it is set, only the sample
 	// report can be reviewed.
@@ -78,6 +80,7 @@ func New(svc *review.Service, cfg Config) *Server {
 		"GET /reviews/{id}/pages/{page}":       s.pageImage,
 		"GET /reviews/{id}/export/{format}":    s.export,
 		"POST /reviews/{id}/findings/{number}": s.decide,
+		"POST /reviews/{id}/facts":             s.correct,
 		"POST /reviews/{id}/cancel":            s.cancel,
 		"POST /reviews/{id}/resume":            s.resume,
 		"POST /reviews/{id}/delete":            s.delete,

@@ -15,7 +15,7 @@ import (
 func TestRefusedUploads(t *testing.T) {
 	cfg, _ := withModel(t)
 	s, report := newSite(t, cfg), reviewtest.Schedule(1)
-	want(t, s.upload("", nil, "code=digest"), http.StatusBadRequest, "choose one report")
+	want(t, s.uploadAll(nil, "code=digest"), http.StatusBadRequest, "choose one report")
 	want(t, s.upload("a.md", report), http.StatusBadRequest, "at least one code")
 	want(t, s.upload("a.md", report, "code=absent"), http.StatusUnprocessableEntity, "no such code")
 	want(t, s.upload("a.md", nil, "code=digest"), http.StatusUnprocessableEntity, "is empty")

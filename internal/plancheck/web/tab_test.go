@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/internal/testenv"
 )
 
@@ -115,13 +116,22 @@ func (b *tab) press(keys string) {
 
 func (b *tab) upload(name string, data []byte) {
 	b.t.Helper()
-	path := filepath.Join(b.t.TempDir(), name)
-	if err := os.WriteFile(path, data, 0o600); err != nil {
-		b.t.Fatal(err)
-	}
-	b.do(chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{path}))
-	b.sees(".drop", name)
+	b.choose(review.File{Name: name, Data: data})
 	b.click("#upload button")
+}
+
+func (b *tab) choose(files ...review.File) {
+	b.t.Helper()
+	var paths []string
+	for _, file := range files {
+		path := filepath.Join(b.t.TempDir(), file.Name)
+		if err := os.WriteFile(path, file.Data, 0o600); err != nil {
+			b.t.Fatal(err)
+		}
+		paths = append(paths, path)
+	}
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("#file"), paths))
+	b.sees(".drop", files[len(files)-1].Name)
 }
 
 func (b *tab) shoot(name string) {

@@ -25,18 +25,28 @@ function showTab(name) {
   if (tab?.checkVisibility()) tab.click(); // a wide screen always shows the report
 }
 
-/** Marks the open finding's passage, and returns it. @returns {Element | null} */
-function highlight() {
-  const { number, passage } = current()?.dataset ?? {};
-  for (const mark of document.querySelectorAll("#report .current")) mark.classList.remove("current");
-  const marks = document.querySelectorAll(`#report [data-findings~="${number}"]`);
-  for (const mark of marks) mark.classList.add("current");
-  return marks[0]?.querySelector("circle") ?? marks[0] ?? find(`#passage-${passage}`);
+/** Gives a class to the report's elements that match a selector, and to no others. @type {(name: string, selector: string) => Element | undefined} */
+function markOnly(name, selector) {
+  for (const mark of document.querySelectorAll(`#report .${name}`)) mark.classList.remove(name);
+  const marks = document.querySelectorAll(`#report ${selector}`);
+  for (const mark of marks) mark.classList.add(name);
+  return marks[0];
 }
 
-/** Scrolls the report to the open finding's passage, unless it is well in view. */
-function reveal() {
-  const mark = highlight();
+/** The key of the place that was last shown. */
+let shownPlace = "";
+
+/** Marks the open finding's places, and returns the place that was last shown. */
+function highlight() {
+  markOnly("current", `[data-findings~="${current()?.dataset.number}"]`);
+  return markOnly("here", `[data-places~="${shownPlace}"]`);
+}
+
+/** Scrolls the report to the place that a button names, unless it is well in view. @param {HTMLElement | null} button */
+function reveal(button) {
+  shownPlace = button?.dataset.show ?? "";
+  const found = highlight() ?? find(`#passage-${button?.dataset.passage}`);
+  const mark = found?.querySelector("circle") ?? found?.closest(".paper figure") ?? found;
   const pane = find("#report")?.getBoundingClientRect();
   if (!mark || !pane) return;
   const { top, bottom } = mark.getBoundingClientRect();
@@ -44,14 +54,17 @@ function reveal() {
   if (top < pane.top + margin || bottom > pane.bottom - margin) mark.scrollIntoView({ block: "center" });
 }
 
+/** @type {(finding: Element) => HTMLElement[]} */
+const placesOf = (finding) => [...finding.querySelectorAll("[data-show]")].filter((button) => button instanceof HTMLElement);
+
 /** Builds the inside of a finding's card, which the server sends in a noscript element. @param {Element} card */
 function unpack(card) {
   const packed = find(":scope > noscript", card);
   if (packed) packed.outerHTML = packed.textContent ?? "";
 }
 
-/** @type {(finding: HTMLDetailsElement | undefined) => void} */
-function select(finding) {
+/** Opens a finding at the one of its places that has one of some keys, or else at its first. @type {(finding: HTMLDetailsElement | undefined, keys?: string[]) => void} */
+function select(finding, keys = []) {
   if (!finding) return;
   unpack(finding);
   showTab("findings");
@@ -59,32 +72,61 @@ function select(finding) {
   finding.open = true;
   find("summary", finding)?.focus({ preventScroll: true });
   finding.scrollIntoView({ block: "nearest" });
-  reveal();
+  const places = placesOf(finding);
+  reveal(places.find((button) => keys.includes(button.dataset.show ?? "")) ?? places[0] ?? null);
 
-  const section = find(".section", finding);
-  const quote = find(".section mark", finding);
-  if (section && quote) {
-    section.scrollTop += quote.getBoundingClientRect().top - section.getBoundingClientRect().top - section.clientHeight / 2;
+  for (const section of finding.querySelectorAll(".section")) {
+    const quote = find("mark", section);
+    if (quote) section.scrollTop += quote.getBoundingClientRect().top - section.getBoundingClientRect().top - section.clientHeight / 2;
   }
   history.replaceState(null, "", `#${finding.id}`);
 }
 
-/** Puts each element in place of the one with its id. @param {string} html */
-function apply(html) {
+/** Puts an element in place of another, as open and as focused. @type {(old: Element, fresh: Element) => void} */
+function replace(old, fresh) {
+  fresh.toggleAttribute("open", old.hasAttribute("open"));
+  if (old.isEqualNode(fresh)) return;
+  const focused = old.contains(document.activeElement);
+  old.replaceWith(fresh);
+  if (focused) find("summary, button", fresh)?.focus({ preventScroll: true });
+}
+
+/** Adds or renews a finding's card. Unless it has just been decided, an edit that is being typed stays. @type {(fresh: HTMLElement, decided: boolean) => void} */
+function putCard(fresh, decided) {
+  const old = document.getElementById(fresh.id);
+  const number = Number(fresh.dataset.number);
+  if (!old) {
+    find("#findings")?.insertBefore(fresh, findings().find((card) => Number(card.dataset.number) > number) ?? null);
+    return;
+  }
+  if (!decided && old.dataset.revision === fresh.dataset.revision) return;
+  const edit = decided ? null : find(".edit[open]", old);
+  const typing = edit && find(":focus", edit);
+  if (edit || old === current()) unpack(fresh);
+  if (!decided && old === current()) say("toast", `The model has amended finding ${number}.`);
+  replace(old, fresh);
+  if (edit) find(".edit", fresh)?.replaceWith(edit);
+  typing?.focus({ preventScroll: true });
+}
+
+function removeWithdrawn() {
+  const standing = new Set(find("#progress")?.dataset.standing?.split(" "));
+  for (const card of findings().filter((finding) => !standing.has(finding.dataset.number ?? ""))) {
+    if (card.open) say("toast", `The model has withdrawn finding ${card.dataset.number}.`);
+    card.remove();
+  }
+}
+
+/** Puts each element in place of the one with its id. @type {(html: string, decided: string | undefined) => void} */
+function apply(html, decided) {
   const holder = document.createElement("div");
   holder.innerHTML = html;
   for (const fresh of Array.from(holder.children)) {
     const old = document.getElementById(fresh.id);
-    if (old?.hasAttribute("open")) unpack(fresh);
-    if (!old) {
-      find("#findings")?.append(fresh);
-    } else if (!old.isEqualNode(fresh)) {
-      const focused = old.contains(document.activeElement);
-      fresh.toggleAttribute("open", old.hasAttribute("open"));
-      old.replaceWith(fresh);
-      if (focused) find("summary, button", fresh)?.focus({ preventScroll: true });
-    }
+    if (fresh instanceof HTMLElement && fresh.matches(".finding")) putCard(fresh, fresh.dataset.number === decided);
+    else if (old) replace(old, fresh);
   }
+  removeWithdrawn();
   highlight();
   say("announcement", find("#progress")?.dataset.announce ?? "");
 }
@@ -102,14 +144,15 @@ function request(path, body) {
   queue = queue.then(async () => {
     const url = new URL(path, location.href);
     url.searchParams.set("view", new URLSearchParams(location.search).get("view") ?? "");
-    url.searchParams.set("after", findings().at(-1)?.dataset.number ?? "0");
+    url.searchParams.set("held", find("#progress")?.dataset.held ?? "");
     url.searchParams.set("stamp", find("#progress")?.dataset.stamp ?? "");
     const headers = { "Plancheck-Fragment": "1" };
     try {
       const response = await fetch(url, body ? { method: "POST", headers, body } : { headers });
       const text = await response.text();
       if (!response.ok) say("toast", text);
-      else if (text) apply(text);
+      else if (response.redirected) location.assign(response.url);
+      else if (text) apply(text, /\/findings\/(\d+)$/.exec(path)?.[1]);
       return response.ok;
     } catch {
       say("toast", body ? "The server cannot be reached, so that was not saved." : "The server cannot be reached.");
@@ -153,22 +196,37 @@ document.addEventListener("reset", ({ target }) => {
   edit?.querySelector("summary")?.focus();
 });
 
+/** Selects a fact's value among the reviewer's, and first adds its line if there is none. @param {DOMStringMap} data */
+function correctFact({ fact = "", value = "" }) {
+  const given = find("#given");
+  if (!(given instanceof HTMLTextAreaElement)) return;
+  const start = `${fact} = `;
+  const lines = given.value.split("\n").filter((line) => line.trim());
+  const line = lines.find((other) => other.startsWith(start)) ?? start + value;
+  given.value = [...lines.filter((other) => other !== line), line].join("\n");
+  given.focus();
+  given.setSelectionRange(given.value.length - line.length + start.length, given.value.length);
+}
+
 document.addEventListener("click", (event) => {
   const { target } = event;
   if (!(target instanceof Element)) return;
   const card = target.closest(".finding > summary")?.parentElement;
-  const numbers = target.closest("[data-findings]")?.getAttribute("data-findings")?.split(" ");
+  const mark = target.closest("[data-findings]");
+  const numbers = mark?.getAttribute("data-findings")?.split(" ");
   if (card instanceof HTMLDetailsElement) {
     event.preventDefault();
     card.open = !card.open;
     if (card.open) select(card);
-    else highlight();
+    else reveal(null);
   } else if (numbers) { // of findings that quote the same words, take each in turn
     const next = numbers[(numbers.indexOf(current()?.dataset.number ?? "") + 1) % numbers.length];
-    select(findings().find((finding) => finding.dataset.number === next));
-  } else if (target.closest("[data-show]")) {
+    select(findings().find((finding) => finding.dataset.number === next), mark?.getAttribute("data-places")?.split(" "));
+  } else if (target instanceof HTMLElement && target.dataset.show) {
     showTab("report");
-    reveal();
+    reveal(target);
+  } else if (target instanceof HTMLElement && target.dataset.fact) {
+    correctFact(target.dataset);
   } else if (target.matches(".edit > summary")) {
     event.preventDefault();
     const edit = target.parentElement ?? target;
@@ -191,6 +249,12 @@ function move(step) {
   select(all.slice(all.findIndex((finding) => finding.open) + 1).find((finding) => finding.checkVisibility()));
 }
 
+/** Shows the next of a finding's places. @param {Element} finding */
+function nextPlace(finding) {
+  const places = placesOf(finding);
+  places[(places.findLastIndex((button) => button.dataset.show === shownPlace) + 1) % places.length]?.click();
+}
+
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (!(target instanceof Element) || event.isComposing) return;
@@ -204,6 +268,8 @@ document.addEventListener("keydown", (event) => {
   const button = finding && /^[a-z]$/.test(key) ? find(`[aria-keyshortcuts=${key}]`, finding) : null;
   if (key === "j" || key === "k") {
     move(key === "j" ? 1 : -1);
+  } else if (key === "n" && finding) {
+    nextPlace(finding);
   } else if (key === "/" && find("#query")) {
     showTab("search");
     find("#query")?.focus();
@@ -217,13 +283,20 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+/** @type {(files: File[], limits: DOMStringMap) => string} */
+function whyRefused(files, { max, most }) {
+  if (files.length > Number(most)) return `A submission has at most ${most} files.`;
+  const size = files.reduce((sum, file) => sum + file.size, 0);
+  return size > Number(max) ? `This report is too large: the limit is ${Number(max) >> 20} MB in all.` : "";
+}
+
 /** Lets a report be dropped anywhere on the page. @param {HTMLInputElement} input */
 function acceptDrops(input) {
   const chosen = () => {
-    const file = input.files?.[0];
-    say("file-name", file?.name ?? "Drop a report here, or choose one");
-    const max = Number(input.dataset.max);
-    input.setCustomValidity(file && file.size > max ? `This report is too large: the limit is ${max >> 20} MB.` : "");
+    const files = [...(input.files ?? [])];
+    say("file-name", files.map((file) => file.name).join("\n") || "Drop a report here, or choose one");
+    say("start", files.length > 1 ? `Review these ${files.length} files as one submission` : "Start the review");
+    input.setCustomValidity(whyRefused(files, input.dataset));
   };
   input.addEventListener("change", chosen);
   addEventListener("pageshow", () => { // also on coming back to a form that was sent
@@ -240,8 +313,7 @@ function acceptDrops(input) {
     event.preventDefault();
     document.body.classList.remove("dragging");
     const files = event.dataTransfer?.files;
-    say("toast", files?.length === 1 ? "" : "Drop one report at a time.");
-    if (files?.length === 1) input.files = files;
+    if (files?.length) input.files = files;
     chosen();
   });
 }
