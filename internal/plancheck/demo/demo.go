@@ -40,8 +40,8 @@ func Start(pace time.Duration) *tenontest.Server {
 		case <-time.After(pace):
 		}
 	})
-	replies := script()
 	server := tenontest.Start(tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
+		replies := scriptFor(r)
 		if r.Turn() >= len(replies) {
 			return tenontest.Fail(http.StatusBadRequest, "the demo's script has ended")
 		}

@@ -2,96 +2,123 @@ package demo
 
 import (
 	"maps"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/tenontest"
 )
 
-// A finding is the input of a call to record_finding.
-type finding map[string]any
+// A script is the model's replies in one conversation, in order.
+type script [][]tenontest.Block
 
-var (
-	roofLoad = finding{
-		"report_quote": "Roof live load | 20", "section": "3280.305(c)(3)(i)",
-		"section_quote": "at least 40 psf in the North Zone, 30 psf in the Middle Zone",
-		"provided":      "20 psf", "relation": "at_least", "limit": "30 psf",
-		"verdict": review.DoesNotComply, "severity": review.Major,
-		"explanation": "The roof is designed for the South Zone's load, but all of Colorado is in the Middle Zone.",
-		"action":      "Redesign the trusses and the ridge beam for a live load of at least 30 psf.",
+// scriptFor returns the script of the pass that a request belongs to.
+func scriptFor(r *tenontest.Request) script {
+	task := gjson.GetBytes(r.Body, "messages.0.content").String()
+	isPass := func(pass review.Pass) bool { return strings.Contains(task, "This is the "+string(pass)+" pass.") }
+	switch {
+	case isPass(review.Facts):
+		return factsScript()
+	case isPass(review.Checks):
+		return checksScript(listing(gjson.GetBytes(r.Body, "system.0.text").String()))
+	case isPass(review.Omissions):
+		return omissionsScript()
+	case isPass(review.Conflicts):
+		return script{{record(deadLoad)}, {tenontest.Text("One load has two values.")}}
 	}
-	floorLoad = finding{
-		"report_quote": "Floor live load | 40", "section": "3280.305(g)(1)",
-		"section_quote": "A floor must carry a uniform live load of at least 40 psf",
-		"provided":      "40 psf", "relation": "at_least", "limit": "40 psf",
-		"verdict": review.Complies, "explanation": "The floor live load is exactly the minimum.",
-	}
-	uplift = finding{
-		"report_quote": "The net roof uplift will be confirmed by the truss supplier.", "section": "3280.305(c)(1)(i)",
-		"section_quote": "a net roof uplift of at least 9 psf",
-		"verdict":       review.InformationMissing, "severity": review.Major,
-		"explanation": "The report gives no design uplift for the roof.",
-		"action":      "State the net roof uplift, and show the connections that resist it.",
-	}
-	joists = finding{
-		"report_quote": "the joists deflect 0.72 in, or L/191", "section": "3280.305(d)(1)",
-		"section_quote": "deflection may be at most L/240 for floors",
-		"provided":      "L/191", "relation": "at_most", "limit": "L/240",
-		"verdict": review.DoesNotComply, "severity": review.Major,
-		"explanation": "The report checks its floor joists against L/180, which is the limit for roofs.",
-		"action":      "Deepen the joists or shorten their span, and recalculate against L/240.",
-	}
-	slope = finding{
-		"report_quote": "a running slope of 1:12", "section": "405.2",
-		"section_quote": "The running slope of a ramp may be at most 1:12.",
-		"provided":      "1:12", "relation": "at_most", "limit": "1:12",
-		"verdict": review.Complies, "explanation": "The ramp is at the steepest slope allowed, with no tolerance for construction.",
-	}
-	handrail = finding{
-		"report_quote": "the top rail 915 mm above the ramp", "section": "505.4",
-		"section_quote": "from 34 inches (865 mm) to 38 inches (965 mm) above the nosings, ramp or floor",
-		"provided":      "915 mm", "relation": "between", "limit": "865 mm", "upper_limit": "965 mm",
-		"verdict": review.Complies, "explanation": "The handrail's height is within the range.",
-	}
-	door = finding{
-		"report_quote": `a clear opening of 2'-6"`, "section": "404.2.3",
-		"section_quote": "A door opening must be at least 32 inches (815 mm) wide in the clear",
-		"provided":      `2'-6"`, "relation": "at_least", "limit": "32 inches",
-		"exception": "Neither applies: the work is new, and no closer or stop is in question.",
-		"verdict":   review.DoesNotComply, "severity": review.Major,
-		"explanation": "The leaf is 32 in wide, but the rule is about the clear opening.",
-		"action":      `Specify a 3'-0" door, or another that opens at least 32 in clear.`,
-	}
-)
+	return basicScript()
+}
 
-// script returns the model's replies, in order.
-func script() [][]tenontest.Block {
-	search := func(query string) tenontest.Block {
-		return tenontest.Call(review.SearchTool, map[string]string{"query": query})
+func factsScript() script {
+	fact := func(name, value, quote string) tenontest.Block {
+		return tenontest.Call(review.FactTool, input{"name": name, "value": value, "quote": quote})
 	}
-	lookup := func(f finding) tenontest.Block {
-		return tenontest.Call(review.LookupTool, map[string]any{"section": f["section"]})
-	}
-	record := func(f finding) tenontest.Block { return tenontest.Call(review.RecordTool, f) }
-	mistaken := func(f, mistakes finding) tenontest.Block {
-		f = maps.Clone(f)
-		maps.Copy(f, mistakes)
-		return record(f)
-	}
-	say := tenontest.Text
-	return [][]tenontest.Block{
-		{search("roof live load"), search("wind uplift zone I"), search("floor live load and deflection")},
-		{lookup(roofLoad), lookup(floorLoad), lookup(uplift), lookup(joists)},
+	return script{
 		{
-			record(roofLoad), record(floorLoad), record(uplift),
-			mistaken(joists, finding{"verdict": review.Complies, "explanation": "The report finds the deflection acceptable."}),
+			fact("use", "sales office, open to the public", "a model home and sales office, open to the public"),
+			fact("location", "Colorado, Wind Zone I", "Larimer County, Colorado, in Wind Zone I"),
+			fact("work", "new construction", "All construction is new"),
 		},
-		{say("I took the report's word for it. L/191 is more deflection than L/240."), record(joists)},
-		{search("ramp slope"), search("handrail height")},
-		{lookup(slope), lookup(handrail)},
-		{mistaken(slope, finding{"section_quote": "The running slope of a ramp may be at most 1:10.", "limit": "1:10"})},
-		{say("I misquoted the section. Its limit is 1:12."), record(slope), record(handrail), record(door)},
-		{say("I cited the door rule from memory. I will read it first."), lookup(door)},
-		{record(door)},
-		{say("The review is complete.")},
+		{tenontest.Text("The rules for manufactured homes and for public access both apply.")},
 	}
+}
+
+func checksScript(report listing) script {
+	rows := strconv.Itoa(report.passage("D1")) + "-" + strconv.Itoa(report.passage("D4"))
+	ridgeBeam := input{
+		"passage": report.passage("The ridge beam"),
+		"reason":  "The ridge beam's strength depends on its maker's tables, which are not among the codes.",
+	}
+	return script{
+		{search("roof live load"), search("floor live load and deflection"), search("ramp slope")},
+		{lookup(roofLoad), lookup(floorLoad), lookup(uplift), lookup(joists), lookup(slope), lookup(handrail)},
+		{record(roofLoad), record(floorLoad), record(uplift), record(joists.with(deflection).with(takenOnTrust))},
+		{
+			tenontest.Text("I took the report's word for it. The joists deflect more than a floor may."),
+			amend("R1", joists, takenOnTrust), record(slope.with(misquoted)),
+		},
+		{
+			tenontest.Text("I misquoted the section. Its limit is 1:12."),
+			amend("R2", slope, misquoted), record(handrail), tenontest.Call(review.ColumnTool, doors.with(input{"rows": rows})),
+		},
+		{
+			tenontest.Text("I cited the door rule from memory. The refusal printed it, and it reads as I said."),
+			amend("R3", doors, nil), tenontest.Call(review.NoteTool, ridgeBeam),
+		},
+		{tenontest.Text("The checks are done.")},
+	}
+}
+
+func omissionsScript() script {
+	return script{
+		{lookup(landings)},
+		{record(landings)},
+		{tenontest.Text("The ramp's landings are never addressed.")},
+	}
+}
+
+// A listing is the report as the model is given it, with a number before each passage.
+type listing string
+
+// passage returns the number of the passage that starts with some words, or 0. It
+// differs between the sample and a PDF of it.
+func (l listing) passage(start string) int {
+	match := regexp.MustCompile(`\[(\d+)\] ` + regexp.QuoteMeta(start)).FindStringSubmatch(string(l))
+	if match == nil {
+		return 0
+	}
+	number, _ := strconv.Atoi(match[1])
+	return number
+}
+
+// An input is that of a call to a tool.
+type input map[string]any
+
+// with returns a copy of the input in which some fields are replaced.
+func (in input) with(fields input) input {
+	in = maps.Clone(in)
+	maps.Copy(in, fields)
+	return in
+}
+
+func search(query string) tenontest.Block {
+	return tenontest.Call(review.SearchTool, input{"query": query})
+}
+
+func lookup(finding input) tenontest.Block {
+	return tenontest.Call(review.LookupTool, input{"section": finding["section"]})
+}
+
+func record(finding input) tenontest.Block { return tenontest.Call(review.RecordTool, finding) }
+
+// amend mends a refused call, by sending only the fields of a finding that it had wrong.
+func amend(id string, finding, mistakes input) tenontest.Block {
+	set := input{}
+	for field := range mistakes {
+		set[field] = finding[field]
+	}
+	return tenontest.Call(review.AmendTool, input{"id": id, "set": set})
 }
