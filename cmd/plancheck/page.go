@@ -39,6 +39,7 @@ func (p *page) paint(style cli.Style, text string) string {
 
 // hang prints text after a label, wrapped so that its lines start in one column.
 func (p *page) hang(labelStyle cli.Style, label string, style cli.Style, text string) {
+	label = cli.Safe(label)
 	indent := utf8.RuneCountInString(label)
 	for _, line := range wrap(cli.Safe(text), p.width-indent) {
 		fmt.Fprintln(p.w, p.paint(labelStyle, label)+p.paint(style, line))

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/plancheck/codes"
+	"github.com/tenon/tenon/internal/plancheck/export"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -15,65 +16,11 @@ var verdictStyles = map[review.Verdict]cli.Style{
 	review.Complies: cli.Green, review.DoesNotComply: cli.Red, review.InformationMissing: cli.Yellow,
 }
 
-var verbs = map[string]string{review.SearchTool: "search", review.LookupTool: "look up", review.RecordTool: "record"}
-
-func (p *page) opening(sum review.Summary) {
-	p.heading("Reviewing " + sum.Report)
-	for _, code := range sum.Codes {
-		p.hang(cli.Dim, "  against  ", plain, code.Title)
-		p.hang(plain, "           ", cli.Yellow, code.BriefCaution())
-	}
-	switch {
-	case sum.Status == review.Complete:
-		p.note("This report was reviewed on " + sum.Created.Local().Format("2 January 2006") + ". To review it again, pass --fresh.")
-	case sum.Status != review.Running && sum.Usage.Turns > 0:
-		p.note("Carrying on review " + sum.ID + " from where it stopped.")
-	}
-}
-
-func (p *page) event(e review.Event) {
-	switch e.Kind {
-	case review.EventPart:
-		if p.blank(); e.Summary.PartsTotal > 1 {
-			p.text(cli.Bold, fmt.Sprintf("Part %d of %d, %s", e.Part.Number, e.Summary.PartsTotal, e.Part.Place))
-		}
-	case review.EventReply:
-		p.hang(cli.Dim, "  model    ", plain, cli.Line(e.Text, 400))
-	case review.EventRetry:
-		p.hang(cli.Yellow, "  retry    ", plain, e.Text)
-	case review.EventStep:
-		p.step(*e.Step)
-	case review.EventPartEnd:
-		p.hang(cli.Red, "  stopped  ", plain, e.Part.Problem)
-	}
-}
-
-func (p *page) step(s review.Step) {
-	const column = 32
-	subject := cli.Line(cmp.Or(s.Subject, s.Tool), p.width/2)
-	outcome, style := s.Outcome, cli.Dim
-	switch {
-	case s.Refused && s.Claim != "":
-		outcome, style = fmt.Sprintf("REFUSED a finding of “%s”", s.Claim.Label()), cli.Red
-	case s.Refused:
-		outcome, style = "REFUSED", cli.Red
-	case s.Claim != "":
-		style = verdictStyles[s.Claim]
-	}
-	subject = fmt.Sprintf("%-*s ", column-1, subject)
-	fmt.Fprintf(p.w, "  %s%s%s\n", p.paint(cli.Dim, fmt.Sprintf("%-9s", cmp.Or(verbs[s.Tool], "call"))), subject,
-		p.paint(style, cli.Line(outcome, max(p.width-11-len([]rune(subject)), 12))))
-	if s.Refused {
-		for _, line := range wrap(fmt.Sprintf("%.800s", s.Outcome), p.width-13) {
-			p.hang(cli.Red, "           │ ", plain, line)
-		}
-	}
-}
-
 // maxGaps is how many unchecked stretches a terminal shows. The exports have them all.
 const maxGaps = 12
 
 func (p *page) review(r *review.Review) {
+	p.facts(r.Facts)
 	if len(r.Findings) > 0 {
 		p.heading("Findings in " + r.Report)
 	}
@@ -84,22 +31,10 @@ func (p *page) review(r *review.Review) {
 		p.finding(f)
 	}
 
-	if gaps := r.Gaps(); len(gaps) > 0 {
-		p.heading("Not checked: no finding covers " + count(len(r.Unchecked), "passage", "passages"))
-		shown, width := gaps[:min(len(gaps), maxGaps)], 0
-		for _, gap := range shown {
-			width = max(width, len(gap.Place))
-		}
-		for _, gap := range shown {
-			label := fmt.Sprintf("  %-*s  ", width, gap.Place)
-			p.hang(cli.Dim, label, plain, cli.Line(gap.Excerpt(), max(p.width-len(label), 12)))
-		}
-		if len(gaps) > maxGaps {
-			p.note(fmt.Sprintf("The comment letter lists the other %d places.", len(gaps)-maxGaps))
-		}
-	}
+	p.notes(r.Notes)
+	p.gaps(r)
 
-	title := count(len(r.Findings), "finding", "findings") + ": " + r.Counts.String()
+	title := count(len(r.Findings), "finding", "findings") + ": " + tally(r)
 	if len(r.Findings) == 0 {
 		title = "No findings"
 	}
@@ -110,6 +45,7 @@ func (p *page) review(r *review.Review) {
 	for _, caution := range r.Cautions() {
 		p.text(cli.Yellow, caution)
 	}
+	p.text(cli.Yellow, skippedPasses(r))
 	if slices.ContainsFunc(r.Codes, func(c codes.Code) bool { return c.Summary }) {
 		p.text(plain, "The digest is a summary, not the legal text: check the published code before relying on it.")
 	}
@@ -119,37 +55,96 @@ func (p *page) review(r *review.Review) {
 	}
 }
 
-func (p *page) finding(f review.Finding) {
-	verdict := strings.ToUpper(f.Verdict.Label())
-	if f.Severity != "" {
-		verdict += " (" + string(f.Severity) + ")"
+// facts prints what the review took to be true of the project, and whence.
+func (p *page) facts(facts []review.Fact) {
+	if len(facts) > 0 {
+		p.heading("Facts")
 	}
-	if f.Decision.State != review.Undecided {
-		verdict += ", " + string(f.Decision.State)
+	const widest = 24
+	width := 0
+	for _, f := range facts {
+		width = max(width, utf8.RuneCountInString(cli.Line(f.Name, widest)))
 	}
-	p.hang(verdictStyles[f.Verdict], fmt.Sprintf("%2d  %s  ", f.Number, verdict), cli.Bold, f.Citation.Ref().Cited())
-	p.hang(plain, "    ", plain, f.Explanation)
+	for _, f := range facts {
+		source := "from the reviewer"
+		if f.Evidence != nil {
+			source = export.Where(*f.Evidence)
+		}
+		label, text := cli.Line(f.Name, widest), fmt.Sprintf("%s (%s)", f.Value, source)
+		if label != f.Name { // which --fact needs whole
+			label, text = "", f.Name+": "+text
+		}
+		p.hang(cli.Dim, fmt.Sprintf("  %-*s  ", width, label), plain, text)
+	}
+}
 
-	field := func(label, text string) {
-		p.hang(cli.Dim, fmt.Sprintf("    %-11s", label), plain, strings.Join(strings.Fields(text), " "))
+func (p *page) notes(notes []review.Note) {
+	if len(notes) > 0 {
+		p.heading("Notes for the reviewer, which the comment letter leaves out")
 	}
-	field("report", fmt.Sprintf("“%s” (%s)", f.Evidence.Quote, f.Evidence.Place))
-	if cited := fmt.Sprintf("“%s” (%s)", f.Citation.Quote, f.Citation.Source()); f.Citation.Summary {
-		field("summary", cited)
-	} else {
-		field("code", cited)
+	for _, note := range notes {
+		p.hang(cli.Dim, "  - ", plain, note.String())
 	}
-	if f.Comparison != nil {
-		field("check", f.Comparison.String())
+}
+
+func (p *page) gaps(r *review.Review) {
+	gaps := r.Gaps()
+	if len(gaps) == 0 {
+		return
 	}
-	field("exception", f.Exception)
-	field("action", f.Action)
-	field("note", f.Decision.Note)
-	for _, notice := range f.Notices() {
-		if notice != codes.SummaryNotice { // the label above and the last lines say so
-			p.hang(plain, "    ", cli.Yellow, notice)
+	p.heading("Not checked: no finding covers " + count(len(r.Unchecked), "passage", "passages"))
+	shown, width := gaps[:min(len(gaps), maxGaps)], 0
+	for _, gap := range shown {
+		width = max(width, utf8.RuneCountInString(gap.Place))
+	}
+	for _, gap := range shown {
+		if width > p.width/2 { // the places name files
+			p.hang(plain, "  ", cli.Dim, gap.Place)
+			p.hang(plain, "    ", plain, cli.Line(gap.Excerpt(), p.width-4))
+			continue
+		}
+		label := fmt.Sprintf("  %-*s  ", width, gap.Place)
+		p.hang(cli.Dim, label, plain, cli.Line(gap.Excerpt(), p.width-width-4))
+	}
+	if len(gaps) > maxGaps {
+		p.note(fmt.Sprintf("The comment letter lists the other %d places.", len(gaps)-maxGaps))
+	}
+}
+
+// skippedPasses says which passes a review did not include, or returns "".
+func skippedPasses(r *review.Review) string {
+	if len(r.Passes) == 0 {
+		return "This review ran the checks only: it did not look for omissions or conflicts."
+	}
+	var skipped []string
+	for _, pass := range []review.Pass{review.Facts, review.Omissions, review.Conflicts} {
+		if !slices.Contains(r.Passes, pass) {
+			skipped = append(skipped, string(pass))
 		}
 	}
+	if skipped == nil {
+		return ""
+	}
+	return "This review did not run the " + strings.Join(skipped, " or the ") + " pass."
+}
+
+// tally spells a review's counts, and how much the model could not check.
+func tally(r *review.Review) string {
+	if n := couldNotCheck(r); n > 0 {
+		return fmt.Sprintf("%s; %d could not be checked", r.Counts, n)
+	}
+	return r.Counts.String()
+}
+
+// couldNotCheck counts the review's notes, other than withdrawals.
+func couldNotCheck(r *review.Review) int {
+	n := 0
+	for _, note := range r.Notes {
+		if !note.Withdrawn {
+			n++
+		}
+	}
+	return n
 }
 
 func (p *page) outcomes(outcomes []outcome) {
@@ -159,13 +154,13 @@ func (p *page) outcomes(outcomes []outcome) {
 		switch {
 		case o.Error != "":
 		case o.Status != review.Complete:
-			result = "INCOMPLETE: " + o.Counts.String()
+			result = "INCOMPLETE: " + tally(o.Review)
 		case len(o.Findings) == 0:
 			result = "NOTHING CHECKED"
 		case o.Uncorrected > 0:
-			result = fmt.Sprintf("%s; %d REFUSED and not corrected", o.Counts, o.Uncorrected)
+			result = fmt.Sprintf("%s; %d REFUSED and not corrected", tally(o.Review), o.Uncorrected)
 		default:
-			result = o.Counts.String()
+			result = tally(o.Review)
 		}
 		p.text(cli.Bold, o.Path)
 		p.hang(plain, "    ", plain, result)

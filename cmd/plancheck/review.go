@@ -39,7 +39,8 @@ Run it again to carry on a review that was interrupted: no recorded reply is pai
 Each file is a review of its own, unless --together makes one submission of them all.
 
 Exit status: 0 every finding complies, 1 something does not comply,
-2 the review failed, is incomplete or lost a finding, 3 information is missing, 130 interrupted.`,
+2 the review failed, is incomplete or lost a finding,
+3 information is missing or the model could not check something, 130 interrupted.`,
 		Example: "  plancheck review calcs.pdf --code ada --max-cost 2 --export letters\n" +
 			"  plancheck review --together submission/ --fact use=office --fact work=alteration",
 		Args: takes(1, math.MaxInt),
@@ -91,9 +92,9 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, subs []submissio
 		}
 	}
 
-	progress := log
+	calls := log
 	if r.quiet {
-		progress = newPage(io.Discard)
+		calls = newPage(io.Discard)
 	}
 	carryOn := "run the same command to carry on"
 	if r.fresh {
@@ -103,7 +104,7 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, subs []submissio
 	for _, sub := range subs {
 		o, err := outcome{Path: sub.path}, ctx.Err()
 		if err == nil {
-			o.Review, err = r.one(ctx, svc, progress, sub)
+			o.Review, err = r.one(ctx, svc, calls, sub)
 		}
 		if o.Review != nil && (err == nil || o.Usage.Turns > 0) { // or there is only the error to show
 			if !r.asJSON {
@@ -159,8 +160,12 @@ func parseFacts(args []string) ([]review.Fact, error) {
 	var facts []review.Fact
 	for _, arg := range args {
 		name, value, _ := strings.Cut(arg, "=")
-		if strings.TrimSpace(name) == "" || strings.TrimSpace(value) == "" {
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if name == "" || value == "" {
 			return nil, fmt.Errorf("--fact %.60q needs a name and a value, as in --fact use=office", arg)
+		}
+		if slices.ContainsFunc(facts, func(f review.Fact) bool { return strings.EqualFold(f.Name, name) }) {
+			return nil, fmt.Errorf("--fact %.60q is given twice", name)
 		}
 		facts = append(facts, review.Fact{Name: name, Value: value})
 	}
@@ -190,7 +195,7 @@ func exitStatus(outcomes []outcome) int {
 		return exitFailed
 	case some(func(o outcome) bool { return o.Counts.DoesNotComply > 0 }):
 		return exitDoesNotComply
-	case some(func(o outcome) bool { return o.Counts.InformationMissing > 0 }):
+	case some(func(o outcome) bool { return o.Counts.InformationMissing > 0 || couldNotCheck(o.Review) > 0 }):
 		return exitInformationMissing
 	}
 	return 0

@@ -18,7 +18,7 @@ import (
 )
 
 // samplePace makes the sample's review last about 13 seconds: long enough to watch.
-const samplePace = 500 * time.Millisecond
+const samplePace = 350 * time.Millisecond
 
 type serveFlags struct {
 	*modelFlags

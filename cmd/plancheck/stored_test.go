@@ -35,7 +35,7 @@ func TestStoredReviewStaysTextInATerminal(t *testing.T) {
 		}
 		return string(out)
 	}
-	run(exitInformationMissing, "review", path)
+	run(exitInformationMissing, "review", path, "--passes", "checks")
 	var list struct{ Reviews []review.Summary }
 	if err := json.Unmarshal([]byte(run(0, "list", "--json")), &list); err != nil || len(list.Reviews) != 1 {
 		t.Fatal(err, list)

@@ -68,16 +68,19 @@ var (
 	}
 )
 
-// deflection works out the joists' deflection from the report's own inputs.
-var deflection = input{
-	"provided": "5 * load * spacing * span^4 / (384 * E * I)", "limit": "span / 240",
-	"operands": []input{
-		{"name": "load", "value": "40 psf", "quote": "Floor live load | 40"},
-		{"name": "spacing", "value": "16 in", "quote": "16 in on center"},
-		{"name": "E", "value": "1,400,000 psi", "quote": "E = 1,400,000 psi"},
-		{"name": "I", "value": "20.8 in^4", "quote": "I = 20.8 in"},
-		{"name": "span", "value": `11'-6"`, "quote": `clear span is 11'-6"`},
-	},
+// deflection has the program work out the joists' deflection from the report's own inputs.
+func deflection(report listing) input {
+	framing := report.passage("Floor joists")
+	return input{
+		"provided": "5 * load * spacing * span^4 / (384 * E * I)", "limit": "span / 240",
+		"operands": []input{
+			{"name": "load", "passage": report.passage("Floor live load"), "column": "Design value"},
+			{"name": "spacing", "passage": framing, "value": "16 in"},
+			{"name": "span", "passage": framing, "value": `11'-6"`},
+			{"name": "E", "passage": framing, "value": "1,400,000 psi"},
+			{"name": "I", "passage": framing, "value": "20.8 in^4"},
+		},
+	}
 }
 
 // The mistakes that the scripted model makes on purpose.

@@ -53,9 +53,9 @@ func checksScript(report listing) script {
 		"reason":  "The ridge beam's strength depends on its maker's tables, which are not among the codes.",
 	}
 	return script{
-		{search("roof live load"), search("floor live load and deflection"), search("ramp slope")},
+		{search("roof live load"), search("floor deflection"), search("ramp slope")},
 		{lookup(roofLoad), lookup(floorLoad), lookup(uplift), lookup(joists), lookup(slope), lookup(handrail)},
-		{record(roofLoad), record(floorLoad), record(uplift), record(joists.with(deflection).with(takenOnTrust))},
+		{record(roofLoad), record(floorLoad), record(uplift), record(joists.with(deflection(report)).with(takenOnTrust))},
 		{
 			tenontest.Text("I took the report's word for it. The joists deflect more than a floor may."),
 			amend("R1", joists, takenOnTrust), record(slope.with(misquoted)),

@@ -3,16 +3,13 @@
 package export
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"path"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/tenon/tenon/internal/cli"
-	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -21,8 +18,8 @@ type Format string
 
 // The formats.
 const (
-	HTML Format = "html" // a comment letter in one file, without dismissed findings
-	CSV  Format = "csv"  // a row for each finding, then one for each caution
+	HTML Format = "html" // a comment letter in one file, without dismissed findings or the notes for the reviewer
+	CSV  Format = "csv"  // a row for each finding, then one for each note and each caution
 	JSON Format = "json" // everything, with the full text of each section cited
 )
 
@@ -57,48 +54,4 @@ func (f Format) FileName(r *review.Review) string {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c)
 	})
 	return strings.TrimPrefix(fmt.Sprintf("%.50s-review-%s.%s", strings.Join(words, "-"), r.ID, f), "-")
-}
-
-var columns = []string{
-	"number", "verdict", "severity", "place", "report_quote", "code", "section", "section_quote",
-	"comparison", "explanation", "exception", "action", "decision", "reviewer_note", "notice",
-}
-
-func writeCSV(w io.Writer, r *review.Review) error {
-	rows := [][]string{columns}
-	for _, f := range r.Findings {
-		comparison := ""
-		if f.Comparison != nil {
-			comparison = f.Comparison.String()
-		}
-		rows = append(rows, []string{
-			strconv.Itoa(f.Number), string(f.Verdict), string(f.Severity), f.Evidence.Place, f.Evidence.Quote,
-			// Without its sign, a spreadsheet would turn section 505.10 into 505.1.
-			f.Citation.Source(), codes.Ref{Number: f.Citation.Number}.Cited(), f.Citation.Quote,
-			comparison, f.Explanation, f.Exception, f.Action,
-			string(f.Decision.State), f.Decision.Note, strings.Join(f.Notices(), " "),
-		})
-	}
-	for _, caution := range append(r.Cautions(), r.Notice) {
-		rows = append(rows, append(make([]string, len(columns)-1), caution))
-	}
-	for _, row := range rows[1:] {
-		for i, cell := range row {
-			row[i] = asText(cell)
-		}
-	}
-	if _, err := io.WriteString(w, "\ufeff"); err != nil { // or Excel does not read UTF-8
-		return err
-	}
-	out := csv.NewWriter(w)
-	out.UseCRLF = true
-	return out.WriteAll(rows)
-}
-
-// asText keeps a spreadsheet from taking a cell for a formula, and a terminal from acting on it.
-func asText(cell string) string {
-	if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") == 0 {
-		cell = "'" + cell
-	}
-	return cli.Safe(cell)
 }

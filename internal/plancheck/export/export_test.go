@@ -18,7 +18,7 @@ func sample(text string) *review.Review {
 	finding := review.Finding{
 		Number:     1,
 		Assessment: review.Assessment{Verdict: review.DoesNotComply, Severity: review.Major, Explanation: text, Action: text},
-		Evidence:   review.Evidence{Quote: text, Place: "page 2", Heading: text},
+		Evidence:   review.Evidence{Quote: text, Place: "page 2", Heading: text, Passages: []int{0}},
 		Citation:   review.Citation{Section: codes.Section{Title: text, Number: "505.10", Heading: text, Text: text, Summary: true}, Quote: text},
 		Comparison: &review.Comparison{Relation: "at_least", Limits: []string{"32 in"}, Account: "30 in < 32 in"},
 		Exception:  text,

@@ -14,7 +14,9 @@ import (
 //go:embed letter.html
 var letterHTML string
 
-var letterTemplate = template.Must(template.New("letter").Parse(letterHTML))
+var letterTemplate = template.Must(template.New("letter").Funcs(template.FuncMap{
+	"title": Title, "where": Where, "whence": Whence, "operands": Operands,
+}).Parse(letterHTML))
 
 type letter struct {
 	*review.Review
