@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,18 @@ func (r recorder) amend(ctx context.Context, in amendInput) (tenon.Output, error
 		return tenon.Output{}, fmt.Errorf("set must hold fields of %s: %w", d.Tool, err)
 	}
 	return v.submit(ctx, d)
+}
+
+// beginAmendment prepares to check a finding in place of old, which another conversation
+// may have recorded. Only a new verdict needs its sections to be read again.
+func (v *verifier) beginAmendment(old Finding, verdict Verdict) {
+	v.amended = &old
+	if verdict != old.Verdict {
+		return
+	}
+	for _, cited := range old.Citations() {
+		v.sections = slices.Insert(v.sections, 0, readSection{&cited.Section, cited.Number})
+	}
 }
 
 // mended returns the draft's input with some fields replaced, held to the schema of its tool.
@@ -91,11 +104,15 @@ func (r recorder) withdraw(ctx context.Context, in withdrawInput) (tenon.Output,
 	e, _ := v.ledger.standing(d.Amends)
 	f := e.Finding
 	e, _ = v.ledger.enter(entry{Finding: Finding{Number: f.Number}, Withdrawn: true})
-	data := recorded{Entries: []entry{e}}
-	if f.Verdict != Complies {
-		data.Note = withdrawal(fmt.Sprint("finding ", f.Number), f.Explanation, reason, f.Citation.Number, f.Evidence)
+	return output("Withdrawn.", recorded{Entries: []entry{e}, Note: f.withdrawal(reason)}), nil
+}
+
+// withdrawal returns what the reviewer is told when a finding goes, if it is a comment.
+func (f *Finding) withdrawal(reason string) *Note {
+	if f.Verdict == Complies {
+		return nil
 	}
-	return output("Withdrawn.", data), nil
+	return withdrawal(fmt.Sprint("finding ", f.Number), f.Explanation, reason, f.Citation.Number, f.Evidence)
 }
 
 func withdrawal(what, explanation, reason, section string, e Evidence) *Note {
@@ -123,14 +140,16 @@ func (v *verifier) target(id string) (draft, error) {
 	return d, err
 }
 
+// openDraft returns the refused call with an id, unless it has been mended or dropped.
+// That a later call resembles it does not close it.
 func (v *verifier) openDraft(id string) (attempt, bool) {
-	var open drafts
-	for _, call := range v.finished {
-		open.follow(call, dataOf(call))
-	}
-	for _, a := range open {
-		if id != "" && a.Draft.ID == id {
-			return a, true
+	for _, call := range slices.Backward(v.finished) {
+		switch data := dataOf(call); {
+		case id == "":
+		case data.Refusal != nil && data.Refusal.Draft.ID == id:
+			return claimOf(call, data), true
+		case data.Closes == id:
+			return attempt{}, false
 		}
 	}
 	return attempt{}, false

@@ -123,11 +123,11 @@ func (v *verifier) quoteIn(section *codes.Section, field, words, diagram string)
 		return clause{}, fmt.Errorf("%s must be copied from section %s: %w", field, section.Number, miss)
 	}
 	for _, seen := range slices.Backward(v.views) {
-		if seen.Code == section.Code && sameNumber(seen.Name, diagram) {
+		if seen.Code == section.Code && seen.isNamed(diagram) {
 			return clause{Citation: Citation{Section: *section, Quote: words, Seen: seen.Regions}}, nil
 		}
 	}
-	return clause{}, fmt.Errorf("you have not seen %.80q of code %s: look at it with %s", diagram, section.Code, ViewCodeTool)
+	return clause{}, fmt.Errorf("you have not seen %.80q of code %s: look at it with %s, and wait for the image", diagram, section.Code, ViewCodeTool)
 }
 
 // cellIn finds a cell in one of a section's tables, by words of its row and the name of its column.

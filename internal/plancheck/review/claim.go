@@ -50,7 +50,7 @@ func (c *claim) place() (err error) {
 	var at spot
 	switch {
 	case in.Column != "":
-		at, err = c.submission.locateCell(in.Passage, in.Column)
+		at, err = c.placeCell()
 	case strings.TrimSpace(in.ReportQuote) == "" && c.mayQuoteNothing():
 		at.Evidence = Evidence{Verified: true, Passages: []int{}}
 	default:
@@ -68,6 +68,24 @@ func (c *claim) place() (err error) {
 		}
 	}
 	return err
+}
+
+// placeCell finds the claim's cell. Its row is given by number or by quotation, and a
+// number that is one out must not blame the next row.
+func (c *claim) placeCell() (spot, error) {
+	in, s := c.in, c.submission
+	e, err := c.locate("report_quote", placeInput{in.Passage, in.ReportQuote})
+	if err != nil || slices.Contains(e.Passages, in.Passage-1) {
+		return s.locateCell(in.Passage, in.Column)
+	}
+	numbered, _ := s.passage(in.Passage)
+	switch quoted := s.doc.Passages[e.Passages[0]]; {
+	case in.Passage == 0:
+		return s.locateCell(quoted.Index+1, in.Column)
+	case inOneTable(quoted, numbered) && quoted.Header == numbered.Header:
+		return spot{Evidence: e}, fmt.Errorf("report_quote is from passage %d, not %d: give the row that you mean", quoted.Index+1, in.Passage)
+	}
+	return s.locateCell(in.Passage, in.Column)
 }
 
 // mayQuoteNothing reports whether the claim is an omission, or has other places that may stand first.
@@ -106,7 +124,7 @@ func (c *claim) checkReasoning() error {
 	switch {
 	case c.Kind != "" && c.Verdict == Complies:
 		return fmt.Errorf("what is omitted or in conflict cannot comply: leave kind out, or give the verdict %s", InformationMissing)
-	case c.Kind == Conflict && len(c.Places()) < 2:
+	case c.Kind == Conflict && !c.hasTwoPlaces():
 		return errors.New("a conflict needs two places: quote the other in also")
 	case c.Kind == Conflict && c.Citation.Number == "" && c.Verdict == DoesNotComply:
 		return fmt.Errorf("name the section that is not met, or give the verdict %s", InformationMissing)
@@ -114,10 +132,15 @@ func (c *claim) checkReasoning() error {
 		return errors.New("report_quote is empty")
 	case c.Comparison != nil:
 		return cmp.Or(c.checkVerdict(), c.cited.checkException(c.Finding))
-	case refuted(c.finished, c.Finding):
-		return fmt.Errorf("%w of your earlier call, and leaving the figures out does not change that: give provided, relation and limit", errArithmetic)
+	case c.isRefuted():
+		return fmt.Errorf("%w of an earlier call, and leaving the figures out does not change that: give provided, relation and limit", errArithmetic)
 	}
 	return c.cited.checkException(c.Finding)
+}
+
+// hasTwoPlaces reports whether the claim quotes more than one place, and not just more of one.
+func (c *claim) hasTwoPlaces() bool {
+	return slices.ContainsFunc(c.Also, func(e Evidence) bool { return !c.Evidence.isWithin(e) })
 }
 
 // checkWords returns what the claim's own words lack.

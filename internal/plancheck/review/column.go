@@ -88,22 +88,28 @@ func (v *verifier) enterRows(data *recorded, failing, passing []*claim) string {
 		return e.Finding.Number
 	}
 	for _, c := range failing {
-		input, _ := json.Marshal(c.in) // it is only strings and numbers
-		number := enter(entry{Finding: c.finding(), Input: input})
-		fmt.Fprintf(&b, "[%d] fails, as finding %d: %s\n", c.in.Passage, number, c.Comparison.worked())
+		fmt.Fprintf(&b, "[%d] fails, as finding %d: %s\n", c.in.Passage, enter(c.rowEntry()), c.Comparison.worked())
 	}
 	if len(passing) > 0 {
-		fmt.Fprintf(&b, "The rows that comply are finding %d.\n", enter(entry{Finding: group(passing)}))
+		fmt.Fprintf(&b, "The rows that comply are finding %d.\n", enter(group(passing)))
 	}
 	return b.String()
 }
 
+// rowEntry returns the finding on one row, with the input by which it can be amended.
+func (c *claim) rowEntry() entry {
+	in := c.in
+	in.Verdict = c.Verdict
+	input, _ := json.Marshal(in) // it is only strings and numbers
+	return entry{Finding: c.finding(), Input: input}
+}
+
 // group returns one finding for rows that comply.
-func group(rows []*claim) Finding {
-	f := rows[0].finding()
+func group(rows []*claim) entry {
 	if len(rows) == 1 {
-		return f
+		return rows[0].rowEntry()
 	}
+	f := rows[0].finding()
 	all := Comparison{
 		Provided: cmp.Or(f.Evidence.Column, rows[0].in.Provided), Relation: f.Comparison.Relation, Limits: f.Comparison.Limits,
 		Passes: true, Account: fmt.Sprintf("all %d rows", len(rows)),
@@ -124,7 +130,7 @@ func group(rows []*claim) Finding {
 			all.Doubts = appendNew(all.Doubts, doubt)
 		}
 	}
-	return f
+	return entry{Finding: f}
 }
 
 // rows returns the rows of tables among the passages of a list such as "40-52, 55".

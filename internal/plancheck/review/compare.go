@@ -27,11 +27,11 @@ func (c *claim) compare(ctx context.Context) error {
 	if err := c.readOperands(ctx); err != nil {
 		return err
 	}
-	judged, err := c.terms()
+	value, limits, err := c.terms()
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, c.ifUnread())
 	}
-	outcome, err := judged.Judge()
+	outcome, err := c.judge(value, limits)
 	if err != nil {
 		return err
 	}
@@ -69,31 +69,54 @@ func (c *claim) readOperands(ctx context.Context) (failed error) {
 }
 
 // terms reads or works out the value and the limits.
-func (c *claim) terms() (quantity.Claim, error) {
-	judged := quantity.Claim{Bound: quantity.Bound(c.in.Bound), Relation: c.Comparison.Relation}
-	value, failed := c.term("provided", c.in.Provided, "report_quote", func() (figure, error) { return c.inPlaces(c.in.Provided, c.in.Unit) })
-	judged.Value, c.Comparison.Provided = value.Quantity, value.String()
-	if value.clause == nil {
-		judged.Report = value.source
-	}
-	var sources []*quantity.Source
+func (c *claim) terms() (value figure, limits []figure, failed error) {
+	value, failed = c.term("provided", c.in.Provided, "report_quote", func() (figure, error) { return c.inPlaces(c.in.Provided, c.in.Unit) })
 	for _, field := range [][2]string{{"limit", c.in.Limit}, {"upper_limit", c.in.UpperLimit}} {
 		name, text := field[0], field[1]
 		if text == "" {
 			continue
 		}
 		limit, err := c.term(name, text, "section_quote", func() (figure, error) { return readIn(c.cited, text, "") })
-		failed = errors.Join(failed, err)
-		judged.Limits = append(judged.Limits, limit.Quantity)
-		c.Comparison.Limits = append(c.Comparison.Limits, limit.String())
-		if limit.clause != nil && limit.source != nil {
-			sources = append(sources, limit.source)
+		limits, failed = append(limits, limit), errors.Join(failed, err)
+	}
+	if failed != nil {
+		return value, limits, failed
+	}
+	if !value.isProjects() && !slices.ContainsFunc(limits, figure.isProjects) {
+		return value, limits, errors.New("none of these figures is the report's: provided must be what the report states")
+	}
+	// A bare number in a row may owe its unit to a header or a note.
+	if _, err := quantity.Check(value.Quantity, quantity.AtLeast, limits[0].Quantity); err != nil {
+		if cell, ok := c.submission.asCell(value); ok {
+			value = cell
+			c.rest(value)
 		}
 	}
-	if len(sources) == len(judged.Limits) {
+	return value, limits, nil
+}
+
+// judge compares a value with its limits, by the words around them too.
+func (c *claim) judge(value figure, limits []figure) (quantity.Outcome, error) {
+	judged := quantity.Claim{Value: value.Quantity, Bound: quantity.Bound(c.in.Bound), Relation: c.Comparison.Relation}
+	c.Comparison.Provided = value.String()
+	if value.clause == nil {
+		judged.Report = value.source
+	}
+	var sources []*quantity.Source
+	for _, limit := range limits {
+		judged.Limits = append(judged.Limits, limit.Quantity)
+		c.Comparison.Limits = append(c.Comparison.Limits, limit.String())
+		switch {
+		case limit.clause != nil && limit.source != nil:
+			sources = append(sources, limit.source)
+		case limit.clause == nil && limit.operands == nil && c.cited.Number != "":
+			c.doubt("The limit is not from the code, so that it is the right one is the model's judgement.")
+		}
+	}
+	if len(sources) == len(limits) {
 		judged.Code = sources[0]
 	}
-	return judged, failed
+	return judged.Judge()
 }
 
 // term returns the figure that a field's text stands for: an operand, an expression over
@@ -108,10 +131,10 @@ func (c *claim) term(field, text, quotation string, quoted func() (figure, error
 		return f, nil
 	}
 	if c.namesOperand(text) {
-		if f.Quantity, err = c.evaluate(text); err != nil {
+		if f, err = c.evaluate(text); err != nil {
 			return figure{}, fmt.Errorf("%s: %w", field, err)
 		}
-		return figure{Quantity: f.Quantity}, nil
+		return f, nil
 	}
 	if text == "" {
 		return figure{}, fmt.Errorf("column: %w", err)
@@ -136,24 +159,27 @@ func (c *claim) isOperand(name string) bool {
 	return ok
 }
 
-func (c *claim) evaluate(expression string) (quantity.Quantity, error) {
+func (c *claim) evaluate(expression string) (figure, error) {
 	values := map[string]quantity.Quantity{}
 	for name, f := range c.operands {
 		values[name] = f.Quantity
 	}
 	calculation, err := quantity.Evaluate(expression, values)
 	if err != nil {
-		return quantity.Quantity{}, err
+		return figure{}, err
 	}
 	c.Comparison.Working = append(c.Comparison.Working, calculation.Working)
 	c.doubt(FormulaNotice)
 	names, _ := quantity.Names(expression) // it has just been evaluated
+	result := figure{Quantity: calculation.Result, operands: []figure{}}
 	for _, name := range names {
-		if f := c.operands[name]; f.spot != nil && f.source != nil {
+		f := c.operands[name]
+		result.operands = append(result.operands, f)
+		if f.spot != nil && f.source != nil {
 			c.doubt(f.source.Doubt(f.Quantity))
 		}
 	}
-	return calculation.Result, nil
+	return result, nil
 }
 
 // convention returns that of the file in which the finding stands, or else of the first.

@@ -99,9 +99,11 @@ func (r *run) conversation(ctx context.Context, part Part, known knowledge) (*te
 	if limits.Dollars > 0 && left <= 0 {
 		return nil, ErrCost
 	}
+	var conv *tenon.Conversation
+	history := func() []tenon.Record { return conv.History() }
 	cfg := tenon.Config{
 		Client: r.opts.Client, Model: r.m.Model, Store: r.store,
-		System: r.system, Tools: r.tools(part),
+		System: r.system, Tools: r.tools(part, history),
 		Params: anthropic.BetaMessageNewParams{MaxTokens: int64(limits.MaxTokens)},
 		// Turns and silence bound a part. The clock would only punish a slow model, and a
 		// count of tokens a long submission, which each request reads again from the cache.
@@ -112,7 +114,7 @@ func (r *run) conversation(ctx context.Context, part Part, known knowledge) (*te
 		return nil, err
 	}
 	id := conversationID(r.m.ID, part)
-	conv, err := agent.Load(ctx, id)
+	conv, err = agent.Load(ctx, id)
 	if errors.Is(err, tenon.ErrNotFound) {
 		conv, err = agent.Start(ctx, &tenon.StartOptions{ID: id})
 	}
@@ -127,7 +129,8 @@ func (r *run) conversation(ctx context.Context, part Part, known knowledge) (*te
 	if agent, err = tenon.New(cfg); err != nil {
 		return nil, err
 	}
-	return agent.Load(ctx, id)
+	conv, err = agent.Load(ctx, id)
+	return conv, err
 }
 
 // prompt adds the message that a conversation needs to begin or to go on, if it needs one.

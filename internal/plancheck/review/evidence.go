@@ -67,12 +67,16 @@ func (v *verifier) inImage(field string, p report.Passage, words string) (Eviden
 	case v.basic:
 		return e, fmt.Errorf("%s is not in the text of passage %d, and you have not seen its image", field, p.Index+1)
 	}
-	return e, fmt.Errorf("%s is not in the text of passage %d: to quote its image, first look at it with %s", field, p.Index+1, ViewTool)
+	return e, fmt.Errorf("%s is not in the text of passage %d: to quote its image, first look at it with %s, and wait for the image", field, p.Index+1, ViewTool)
 }
 
 func (v *verifier) hasSeen(p report.Passage) bool {
 	attached := p.Kind == report.Scan && v.own.From <= p.Index && p.Index < v.own.To
-	return attached || slices.ContainsFunc(v.views, func(seen view) bool { return seen.Passage == p.Index+1 })
+	return attached || slices.ContainsFunc(v.views, func(seen view) bool {
+		viewed, _ := v.submission.passage(seen.Passage) // a view of a code has none
+		showsPage := viewed.Page > 0 && !isImage(viewed)
+		return seen.Passage == p.Index+1 || showsPage && viewed.Page == p.Page && viewed.File == p.File
+	})
 }
 
 // quoted returns a range of the report's text as evidence.

@@ -77,7 +77,7 @@ func (f *Finding) repeatedBy(g *Finding) bool {
 	}
 	samePlace := f.Evidence.Quote == g.Evidence.Quote && slices.Equal(f.Evidence.Passages, g.Evidence.Passages)
 	sameSection := f.Citation.Code == g.Citation.Code && f.Citation.Number == g.Citation.Number
-	sameClaim := f.Verdict == g.Verdict && figures(f) == figures(g) && slices.Equal(f.Rows, g.Rows)
+	sameClaim := f.Kind == g.Kind && f.Verdict == g.Verdict && figures(f) == figures(g) && slices.Equal(f.Rows, g.Rows)
 	return samePlace && sameSection && sameClaim && f.Evidence.Column == g.Evidence.Column
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 func TestLint(t *testing.T) {
-	lint.Test(t, (&run{Service: &Service{}, m: &manifest{}}).tools(Part{Pass: Facts}))
+	lint.Test(t, (&run{Service: &Service{}, m: &manifest{}}).tools(Part{Pass: Facts}, nil))
 }
 
 func TestGeneratedFileIsCurrent(t *testing.T) { gentest.Current(t, ".") }

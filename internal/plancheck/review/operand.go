@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/quantity"
@@ -21,6 +22,14 @@ type figure struct {
 	source *quantity.Source // nil unless it stands in text
 	spot   *spot
 	clause *clause
+
+	operands []figure // from which it was calculated
+	against  string   // a note elsewhere in the file, which gives another unit than the one assumed
+}
+
+// isProjects reports whether the figure, or one that went into it, is the report's or the reviewer's.
+func (f figure) isProjects() bool {
+	return f.operands == nil && f.clause == nil || slices.ContainsFunc(f.operands, figure.isProjects)
 }
 
 // read returns the figure that a source states: the one that is written as value or, with
@@ -34,12 +43,18 @@ func read(source quantity.Source, value, unit string) (figure, error) {
 	case value == "":
 		err = errors.New("give its value, or its column")
 	default:
+		if unit != "" && !strings.ContainsFunc(value, isUnitSign) {
+			value += " " + unit
+		}
 		if f.Quantity, err = quantity.Parse(value, source.Convention); err == nil {
 			f.basis, err = f.Find(source)
 		}
 	}
 	return f, err
 }
+
+// isUnitSign reports whether a character is no part of a bare number.
+func isUnitSign(r rune) bool { return !unicode.IsNumber(r) && !strings.ContainsRune("+-.,/ ", r) }
 
 // readAt is read for a place in the report. If nothing near it gives a unit, a note
 // elsewhere in its file may.
@@ -49,7 +64,10 @@ func (s *submission) readAt(at spot, value, unit string) (figure, error) {
 	if err == nil && f.basis.Assumed {
 		for _, note := range s.files[at.File].unitNotes() {
 			source.Notes = []string{note}
-			if again, err := read(source, value, unit); err == nil && !again.basis.Assumed {
+			again, err := read(source, value, unit)
+			if err != nil {
+				f.against = cmp.Or(f.against, note)
+			} else if !again.basis.Assumed {
 				f = again
 				break
 			}
@@ -60,6 +78,29 @@ func (s *submission) readAt(at spot, value, unit string) (figure, error) {
 		f.source = nil // the words around it are the model's own
 	}
 	return f, err
+}
+
+// asCell reads a figure again as the one cell of its row that it fills, with any unit that
+// the table or a note gives that cell.
+func (s *submission) asCell(f figure) (figure, bool) {
+	if f.spot == nil {
+		return f, false
+	}
+	row := f.spot.Passages[0]
+	cells := splitRow(s.doc.Passages[row].Text)
+	column := slices.Index(cells, f.String())
+	if f.spot.cell != nil {
+		column = f.spot.cell.column
+	} else if column < 0 || slices.Contains(cells[column+1:], f.String()) {
+		return f, false
+	}
+	at, err := s.locateCell(row+1, fmt.Sprint("#", column+1))
+	if err != nil {
+		return f, false
+	}
+	cell, err := s.readAt(at, "", "")
+	cell.spot = f.spot
+	return cell, err == nil && strings.HasPrefix(cell.String(), f.String())
 }
 
 // readIn is read for a clause of a code.
@@ -211,6 +252,9 @@ func (c *claim) rest(f figure) {
 	}
 	if f.basis.Assumed {
 		c.doubt("No header or note gives a unit here, so that is the model's judgement.")
+	}
+	if f.against != "" {
+		c.doubt(fmt.Sprintf("A note elsewhere in the file gives another unit: “%.300s”", f.against))
 	}
 	if f.spot != nil && c.submission.doc.Passages[f.spot.Passages[0]].Unsure {
 		c.doubt("The cells of this table may stand under the wrong headers: check the page.")

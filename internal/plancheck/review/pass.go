@@ -35,7 +35,7 @@ func (m *manifest) choosePasses() ([]Pass, error) {
 	case given == nil && m.PartBytes < smallPartBytes:
 		return nil, nil
 	case given == nil:
-		return otherPasses, nil
+		return slices.Clone(otherPasses), nil
 	}
 	for _, pass := range given {
 		if pass != Checks && !slices.Contains(otherPasses, pass) {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/plancheck/codes"
@@ -17,6 +19,7 @@ type recorder struct {
 	ledger     *ledger
 	given      []Fact                         // by the reviewer
 	decided    func(number int) (bool, error) // whether the reviewer has decided on a finding
+	history    func() []tenon.Record          // of the conversation
 	part       int                            // 0 in another pass than the checks
 	own        extent                         // the passages of that part
 	basic      bool                           // see [manifest.isBasic]
@@ -29,10 +32,12 @@ type verifier struct {
 	sections []readSection
 	views    []view
 	unread   *codes.Section // that was cited and not read, for the refusal to print
+	amended  *Finding       // that the call would replace
 }
 
 func (r recorder) verifier(ctx context.Context) *verifier {
 	v := &verifier{recorder: r, finished: tenon.ScopeFrom(ctx).Finished}
+	latest := sync.OnceValue(r.latestCalls)
 	for _, call := range v.finished {
 		mayShow := call.Name == LookupTool || call.Name == ViewTool || call.Name == ViewCodeTool
 		if !mayShow && !call.Result.IsError {
@@ -44,11 +49,22 @@ func (r recorder) verifier(ctx context.Context) *verifier {
 		} else if data.Section != nil {
 			v.sections = append(v.sections, readSection{data.Section, data.Section.Number})
 		}
-		if data.View != nil {
+		// Words that the model wrote before an image reached it were not read there.
+		if data.View != nil && !slices.ContainsFunc(latest(), func(c tenon.Call) bool { return c.ID == call.ID }) {
 			v.views = append(v.views, *data.View)
 		}
 	}
 	return v
+}
+
+// latestCalls returns those of the reply that is being answered.
+func (r recorder) latestCalls() []tenon.Call {
+	for _, record := range slices.Backward(r.history()) {
+		if record.Kind == tenon.KindReply && !record.Unsent {
+			return record.Calls
+		}
+	}
+	return nil
 }
 
 // A draft is a call to record_finding or check_column. One that is refused is kept, to be mended.
@@ -79,6 +95,9 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 	if err := json.Unmarshal(d.Input, &in); err != nil {
 		return tenon.Output{}, err
 	}
+	if old, ok := v.ledger.standing(d.Amends); ok {
+		v.beginAmendment(old.Finding, in.Verdict)
+	}
 	c := v.newClaim(in)
 	err := c.measure(ctx)
 	if err == nil {
@@ -89,8 +108,12 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 	}
 
 	f := c.finding()
-	if old, ok := v.ledger.standing(d.Amends); ok {
-		f.Number, f.Part = old.Finding.Number, old.Finding.Part
+	data := recorded{Closes: d.ID}
+	if old := v.amended; old != nil {
+		f.Number, f.Part = old.Number, old.Part
+		if f.Verdict == Complies {
+			data.Note = old.withdrawal(oneLine(f.Explanation))
+		}
 	}
 	e, isNew := v.ledger.enter(entry{Finding: f, Input: d.Input})
 	if !isNew {
@@ -101,7 +124,8 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 	if f.Comparison != nil {
 		text += " " + f.Comparison.worked()
 	}
-	return output(text, recorded{Entries: []entry{e}, Closes: d.ID}), nil
+	data.Entries = []entry{e}
+	return output(text, data), nil
 }
 
 // refuse sends a draft back, and keeps it under an id by which it can be mended.

@@ -44,7 +44,13 @@ func claimOf(call tenon.Call, data recorded) (a attempt) {
 		Rows string
 	}
 	_ = json.Unmarshal(input, &in)
-	return attempt{findingInput: in.findingInput, Rows: in.Rows}
+	a = attempt{findingInput: in.findingInput, Rows: in.Rows}
+	if data.Refusal != nil {
+		a.refusal = *data.Refusal
+	} else if len(data.Entries) > 0 {
+		a.Evidence = data.Entries[0].Finding.Evidence
+	}
+	return a
 }
 
 // drafts are the findings that were refused and not yet corrected. Such a finding may have
@@ -61,11 +67,6 @@ func (d *drafts) follow(call tenon.Call, data recorded) {
 		return
 	}
 	a := claimOf(call, data)
-	if data.Refusal != nil {
-		a.refusal = *data.Refusal
-	} else if len(data.Entries) > 0 {
-		a.Evidence = data.Entries[0].Finding.Evidence
-	}
 	// A model may also send the finding again, and not name its draft.
 	if !isAmendment {
 		*d = slices.DeleteFunc(*d, a.corrects)
@@ -79,13 +80,13 @@ func (d *drafts) follow(call tenon.Call, data recorded) {
 // since a report may have many doors, and nor is the same paragraph. In doubt it says
 // no, which costs only a warning.
 func (a attempt) corrects(old attempt) bool {
-	if old.Section == "" && old.ReportQuote == "" {
+	if old.Section == "" && old.ReportQuote == "" && old.Rows == "" && old.passages() == nil {
 		return true // its input says nothing that could be lost
 	}
 	if a.Rows != "" || old.Rows != "" {
 		return a.Rows == old.Rows && a.Column == old.Column && sameNumber(a.Section, old.Section)
 	}
-	if old.ReportQuote == "" && old.Passage != a.Passage {
+	if old.ReportQuote == "" && old.Passage != a.Passage || !a.mayMeanColumnOf(old) {
 		return false
 	}
 	section := old.Section == "" || sameNumber(a.Section, old.Section)
@@ -93,6 +94,10 @@ func (a attempt) corrects(old attempt) bool {
 	bothHaveFigures := a.Provided != "" && old.Provided != ""
 	figure := bothHaveFigures && sameFigure(a.Provided, old.Provided)
 	switch {
+	case a.ReportQuote == "" && old.ReportQuote == "" && old.passages() == nil: // an omission
+		return section && verdict && (a.SectionQuote == old.SectionQuote || a.Explanation == old.Explanation)
+	case a.ReportQuote == "" && old.ReportQuote == "":
+		return section && slices.Equal(a.passages(), old.passages()) && (figure || !bothHaveFigures)
 	case a.Verdict == Complies && old.mayFail():
 		// A pass takes the place of a failure only if it is plainly about the same thing.
 		if bothHaveFigures {
@@ -108,6 +113,32 @@ func (a attempt) corrects(old attempt) bool {
 	nearby := len(old.Evidence.Passages) == 0 || a.Evidence.sharesPassage(old.Evidence)
 	paraphrase := !old.Evidence.Verified && old.Provided == "" && verdict
 	return section && nearby && (figure || paraphrase)
+}
+
+// passages returns the numbers of those that a's input names.
+func (a attempt) passages() []int {
+	var numbers []int
+	if a.Passage != 0 {
+		numbers = append(numbers, a.Passage)
+	}
+	for _, place := range a.Also {
+		numbers = append(numbers, place.Passage)
+	}
+	for _, operand := range a.Operands {
+		numbers = append(numbers, operand.Passage)
+	}
+	return numbers
+}
+
+// mayMeanColumnOf reports whether a may be about the same column as old, if that names one.
+func (a attempt) mayMeanColumnOf(old attempt) bool {
+	switch {
+	case old.Column == "" || a.Column == old.Column:
+		return true
+	case old.Evidence.Column == "": // it was not found
+		return a.Verdict == old.Verdict
+	}
+	return a.Evidence.Column == old.Evidence.Column
 }
 
 // mayFail reports whether the model, or else the arithmetic, held that something does not comply.
@@ -168,28 +199,28 @@ func refusals(calls []tenon.Call) iter.Seq[attempt] {
 				continue
 			}
 			data := dataOf(call)
-			if data.Refusal == nil {
-				continue
-			}
-			a := claimOf(call, data)
-			a.refusal = *data.Refusal
-			if !yield(a) {
+			if data.Refusal != nil && !yield(claimOf(call, data)) {
 				return
 			}
 		}
 	}
 }
 
-// refuted reports whether the arithmetic refuted f's verdict on the same words.
-func refuted(calls []tenon.Call, f Finding) bool {
-	for old := range refusals(calls) {
-		sameRule := strings.Contains(old.Quote, f.Citation.Quote) || strings.Contains(f.Citation.Quote, old.Quote)
-		sameWords := sameRule && old.Evidence.overlaps(f.Evidence)
-		if old.Arithmetic && old.Verdict == f.Verdict && sameWords {
+// isRefuted reports whether the arithmetic refuted the claim's verdict on the same words: in
+// a call that was refused, or in the failure that it would amend into a pass.
+func (c *claim) isRefuted() bool {
+	sameWords := func(rule string, e Evidence) bool {
+		sameRule := strings.Contains(rule, c.Citation.Quote) || strings.Contains(c.Citation.Quote, rule)
+		return sameRule && e.overlaps(c.Evidence)
+	}
+	for old := range refusals(c.finished) {
+		if old.Arithmetic && old.Verdict == c.Verdict && sameWords(old.Quote, old.Evidence) {
 			return true
 		}
 	}
-	return false
+	old := c.amended
+	failed := old != nil && old.Comparison != nil && !old.Comparison.Passes
+	return failed && c.Verdict == Complies && sameWords(old.Citation.Quote, old.Evidence)
 }
 
 // overlaps reports whether two quotations share words or, if the words of one were

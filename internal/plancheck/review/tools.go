@@ -26,11 +26,11 @@ const (
 
 // tools returns a conversation's tools. Their definitions are the same in every
 // conversation of a review, so that all share one cached prefix.
-func (r *run) tools(part Part) []*tenon.Tool {
+func (r *run) tools(part Part, history func() []tenon.Record) []*tenon.Tool {
 	shelf, submission := r.shelf(), r.submission
 	recorder := recorder{
 		shelf: shelf, submission: submission, ledger: r.ledger, given: r.m.GivenFacts,
-		part: part.Number, basic: r.m.isBasic(), decided: r.isDecided,
+		part: part.Number, basic: r.m.isBasic(), decided: r.isDecided, history: history,
 	}
 	if passages := r.passagesOf(part); len(passages) > 0 {
 		recorder.own = extent{passages[0].Index, passages[0].Index + len(passages)}

@@ -17,10 +17,19 @@ import (
 // A view is what the journal keeps of the images that the model was shown. Only what it
 // has seen may be quoted from an image.
 type view struct {
-	Passage int            `json:"passage,omitzero"` // the number of a figure or a scan
+	Passage int            `json:"passage,omitzero"` // the number of a figure, a scan, or text whose page was shown
 	Code    string         `json:"code,omitzero"`
 	Name    string         `json:"name,omitzero"` // of a section or a diagram, as the model gave it
 	Regions []codes.Region `json:"regions,omitempty"`
+}
+
+// isNamed reports whether a view of a code was asked for by a name, or showed a diagram that has it.
+func (v view) isNamed(name string) bool {
+	return sameNumber(v.Name, name) || slices.ContainsFunc(v.Regions, func(r codes.Region) bool { return hasLabel(r, name) })
+}
+
+func hasLabel(r codes.Region, name string) bool {
+	return r.Label != "" && strings.EqualFold(r.Label, oneLine(name))
 }
 
 func isImage(p report.Passage) bool { return p.Kind == report.Figure || p.Kind == report.Scan }
@@ -116,7 +125,7 @@ func (s shelf) view(ctx context.Context, in viewCodeInput) (tenon.Output, error)
 func regionsToShow(all []codes.Region, in viewCodeInput) []codes.Region {
 	var named, floats, pages []codes.Region
 	for _, r := range all {
-		if r.Label != "" && strings.EqualFold(r.Label, oneLine(in.Section)) {
+		if hasLabel(r, in.Section) {
 			named = append(named, r)
 		}
 		if r.Kind != codes.TextRegion {
