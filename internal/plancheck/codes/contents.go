@@ -3,6 +3,8 @@ package codes
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"fmt"
 )
 
 // An Entry is a line of a code's contents.
@@ -36,4 +38,22 @@ func (l *Library) Contents(ctx context.Context, code string) ([]Entry, error) {
 		entries[i] = r.Entry
 	}
 	return entries, err
+}
+
+// At returns the section of the [Entry] with an ID. Unlike [Library.Lookup], it also returns
+// a chapter that has no number.
+func (l *Library) At(ctx context.Context, code string, id int) (Section, error) {
+	var s Section
+	err := l.withCode(ctx, code, reading, func(tx *sql.Tx, c storedCode) error {
+		r := reader{tx, c}
+		e, err := r.at(ctx, id)
+		if errors.Is(err, sql.ErrNoRows) {
+			return &NotFoundError{Code: c.Name, Section: fmt.Sprint("#", id)}
+		} else if err != nil {
+			return err
+		}
+		s, err = r.section(ctx, e)
+		return err
+	})
+	return s, err
 }

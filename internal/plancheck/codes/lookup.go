@@ -166,6 +166,8 @@ func (r reader) section(ctx context.Context, e entry) (Section, error) {
 	}
 	if r.code.Summary {
 		s.Summary, s.Notice = true, SummaryNotice
+	}
+	if r.code.Summary && len(s.Parents) > 0 {
 		// The digest's top divisions are the codes that it summarises.
 		s.Title, s.Edition, s.Parents = s.Parents[0].Heading, s.Parents[0].Text, s.Parents[1:]
 	}

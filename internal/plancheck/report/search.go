@@ -12,13 +12,23 @@ import (
 
 const maxSearchWords = 12
 
-// Search returns the passages that have a query's words, best first, and how many there
-// are in all. A rare word counts for more, and a word also matches those that start with it.
-func (d *Document) Search(query string, limit int) (found []Passage, total int) {
+// A Found is what [Document.Search] finds.
+type Found struct {
+	Passages []Passage // the best first
+	Total    int       // of the passages that have any of the words
+	Absent   []string  // the words that no passage has
+}
+
+// Search returns up to limit passages that have a query's words. A rare word counts for
+// more, and a word also matches those that start with it.
+func (d *Document) Search(query string, limit int) (found Found) {
 	words := strings.Fields(query)
 	scores := map[int]float64{}
 	for _, word := range words[:min(len(words), maxSearchWords)] {
 		holders := d.holders(word)
+		if holders == nil {
+			found.Absent = append(found.Absent, word)
+		}
 		for _, i := range holders {
 			scores[i] += math.Log(1 + float64(len(d.Passages))/float64(len(holders)))
 		}
@@ -27,9 +37,10 @@ func (d *Document) Search(query string, limit int) (found []Passage, total int) 
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b)
 	})
 	for _, i := range best[:min(len(best), limit)] {
-		found = append(found, d.Passages[i])
+		found.Passages = append(found.Passages, d.Passages[i])
 	}
-	return found, len(best)
+	found.Total = len(best)
+	return found
 }
 
 // holders returns the indexes of the passages in which a word, or its singular, starts a word.

@@ -3,11 +3,14 @@ package review
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/quantity"
+	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
 const maxHeaderRows = 4
@@ -123,4 +126,65 @@ func (c *cell) source(row quantity.Source) quantity.Source {
 	row.Quotation, row.Before, row.After = c.text, "", ""
 	row.Header, row.Column = c.header, c.column+1
 	return row
+}
+
+// cellIn finds a cell in one of a section's tables, by words of its row and the name of its column.
+func cellIn(section *codes.Section, row, column string) (clause, error) {
+	var starting, holding []clause // rows that start with the words, and those that only have them
+	var above, labels []string
+	var err error
+	offset := 0
+	for line := range strings.Lines(section.Text) {
+		c := newClause(*section, section.Text, offset, offset+len(strings.TrimRight(line, "\n")))
+		offset += len(line)
+		if !strings.HasPrefix(line, "|") {
+			above = nil
+			continue
+		}
+		labels = appendNew(labels, fmt.Sprintf("%.60q", splitRow(c.Quote)[0]))
+		isFirst, found := hasWords(c.Quote, row)
+		if found {
+			c.cell, err = findCell(above, c.Quote, column)
+		}
+		if len(above) < maxHeaderRows {
+			above = append(above, c.Quote)
+		}
+		if c.cell == nil {
+			continue
+		}
+		c.Column = c.cell.name
+		if isFirst {
+			starting = append(starting, c)
+		} else {
+			holding = append(holding, c)
+		}
+	}
+	if starting == nil {
+		starting = holding
+	}
+	switch {
+	case len(starting) == 1:
+		return starting[0], nil
+	case len(starting) > 1:
+		return clause{}, fmt.Errorf("%d rows have the words %.80q: give more of the row's cells, such as %.200q", len(starting), row, starting[0].Quote)
+	case err != nil:
+		return clause{}, err
+	}
+	return clause{}, fmt.Errorf("no table in section %s has a row with the words %.80q. Its rows start: %.1000s", section.Number, row, strings.Join(labels, ", "))
+}
+
+// footnoteMark matches a raised number or letter at the end of a cell.
+var footnoteMark = regexp.MustCompile(`(?:\^[\w,]+|[⁰¹²³⁴-⁹*†]+) *\|`)
+
+// hasWords reports whether a row has some words, with or without their footnote marks, and
+// whether they are the whole of its first cells.
+func hasWords(row, words string) (isFirst, found bool) {
+	for _, text := range []string{row, footnoteMark.ReplaceAllString(row, " |")} {
+		if start, end, err := report.Locate(text, words); err == nil {
+			restOfCell, _, _ := strings.Cut(text[end:], "|")
+			found = true
+			isFirst = isFirst || !strings.ContainsFunc(text[:start]+restOfCell, inWord)
+		}
+	}
+	return isFirst, found
 }

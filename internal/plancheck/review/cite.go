@@ -47,6 +47,9 @@ func (v *verifier) sectionsRead(ctx context.Context, code, number string) ([]*co
 	if err != nil {
 		return nil, err
 	}
+	if _, ok := unmark(number); ok {
+		return nil, fmt.Errorf("%s marks a chapter, which cannot be cited: give the number of a section in it", number)
+	}
 	var found []*codes.Section
 	for _, name := range names {
 		section, err := v.sectionRead(ctx, name, number)
@@ -72,7 +75,7 @@ func (v *verifier) sectionsRead(ctx context.Context, code, number string) ([]*co
 // section above it printed all of its text. Otherwise it returns nil.
 func (v *verifier) sectionRead(ctx context.Context, code, number string) (*codes.Section, error) {
 	for _, s := range slices.Backward(v.sections) {
-		if s.Code == code && (s.Ref().Is(number) || sameNumber(s.asked, number)) {
+		if s.Code == code && s.Number != "" && (s.Ref().Is(number) || sameNumber(s.asked, number)) {
 			return s.Section, nil
 		}
 	}
@@ -128,47 +131,4 @@ func (v *verifier) quoteIn(section *codes.Section, field, words, diagram string)
 		}
 	}
 	return clause{}, fmt.Errorf("you have not seen %.80q of code %s: look at it with %s, and wait for the image", diagram, section.Code, ViewCodeTool)
-}
-
-// cellIn finds a cell in one of a section's tables, by words of its row and the name of its column.
-func cellIn(section *codes.Section, row, column string) (clause, error) {
-	var starting, holding []clause // rows that start with the words, and those that only have them
-	var above []string
-	err := fmt.Errorf("no table in section %s has a row with the words %.80q", section.Number, row)
-	offset := 0
-	for line := range strings.Lines(section.Text) {
-		c := newClause(*section, section.Text, offset, offset+len(strings.TrimRight(line, "\n")))
-		offset += len(line)
-		if !strings.HasPrefix(line, "|") {
-			above = nil
-			continue
-		}
-		start, end, miss := report.Locate(c.Quote, row)
-		if miss == nil {
-			c.cell, err = findCell(above, c.Quote, column)
-		}
-		if len(above) < maxHeaderRows {
-			above = append(above, c.Quote)
-		}
-		if c.cell == nil {
-			continue
-		}
-		c.Column = c.cell.name
-		restOfCell, _, _ := strings.Cut(c.Quote[end:], "|")
-		if strings.ContainsFunc(c.Quote[:start]+restOfCell, inWord) {
-			holding = append(holding, c)
-		} else {
-			starting = append(starting, c)
-		}
-	}
-	if starting == nil {
-		starting = holding
-	}
-	switch len(starting) {
-	case 0:
-		return clause{}, err
-	case 1:
-		return starting[0], nil
-	}
-	return clause{}, fmt.Errorf("%d rows have the words %.80q: give more of the row's cells, such as %.200q", len(starting), row, starting[0].Quote)
 }

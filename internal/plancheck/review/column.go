@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,11 +26,14 @@ func (v *verifier) submitColumn(ctx context.Context, d draft) (tenon.Output, err
 		return tenon.Output{}, err
 	}
 	rows, err := v.submission.rows(in.Rows)
+	if err == nil {
+		rows, err = v.submission.rowsWhere(rows, in.Where)
+	}
 	if in.Limit == "" || in.Column == "" && in.Provided == "" {
 		err = errors.Join(err, errors.New("give column or provided, with relation and limit"))
 	}
 	if err != nil {
-		return v.refuse(d, v.newClaim(findingInput{}), err)
+		return v.refuse(ctx, d, v.newClaim(findingInput{}), err)
 	}
 
 	var failing, passing, unsettled []*claim
@@ -47,15 +51,16 @@ func (v *verifier) submitColumn(ctx context.Context, d draft) (tenon.Output, err
 			c.Verdict = Complies
 			passing = append(passing, c)
 		default:
+			c.Explanation = rowName(row) + c.Explanation
 			failing = append(failing, c)
 		}
 	}
 	if len(unsettled) == len(rows) {
-		return v.refuse(d, unsettled[0], reasons[0])
+		return v.refuse(ctx, d, unsettled[0], reasons[0])
 	}
 	for _, c := range slices.Concat(failing, passing) {
 		if err := cmp.Or(c.cited.checkException(c.Finding), c.checkWords()); err != nil {
-			return v.refuse(d, c, err)
+			return v.refuse(ctx, d, c, err)
 		}
 	}
 	data := recorded{Closes: d.ID}
@@ -75,6 +80,14 @@ func (in columnInput) forRow(row report.Passage) findingInput {
 		Operands: in.Operands, Provided: in.Provided, limitInput: in.limitInput,
 		verdictInput: verdictInput{in.Explanation, DoesNotComply, in.Severity, in.Action},
 	}
+}
+
+// rowName returns a row's first cell, to stand before an explanation that is true of any row.
+func rowName(row report.Passage) string {
+	if name := splitRow(row.Text)[0]; name != "" {
+		return fmt.Sprintf("%.60s: ", name)
+	}
+	return ""
 }
 
 // enterRows records the findings of a column in data, and returns a line for each.
@@ -158,6 +171,26 @@ func (s *submission) rows(list string) ([]report.Passage, error) {
 	}
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("none of the passages %.80s is a table's row: use %s", list, RecordTool)
+	}
+	return rows, nil
+}
+
+// rowsWhere returns the rows in which each of some columns has the same words as a text.
+func (s *submission) rowsWhere(rows []report.Passage, texts map[string]string) ([]report.Passage, error) {
+	for _, column := range slices.Sorted(maps.Keys(texts)) {
+		var kept []report.Passage
+		for _, row := range rows {
+			at, err := s.locateCell(row.Index+1, column)
+			if err != nil {
+				return nil, fmt.Errorf("where: %w", err)
+			}
+			if maps.Equal(wordSet(at.cell.text), wordSet(texts[column])) {
+				kept = append(kept, row)
+			}
+		}
+		if rows = kept; rows == nil {
+			return nil, fmt.Errorf("where: no row is left whose cell under %.60q is just %.60q", column, texts[column])
+		}
 	}
 	return rows, nil
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,17 +33,48 @@ func (s shelf) contents(ctx context.Context, in contentsInput) (string, error) {
 		return "", err
 	}
 	if in.Under != "" {
-		i := slices.IndexFunc(entries, func(e codes.Entry) bool { return mark(e) == in.Under || e.Number != "" && e.Is(in.Under) })
-		if i < 0 {
+		if entries = under(entries, in.Under); entries == nil {
 			return "", fmt.Errorf("code %s has no entry %.80q: give a number or a mark from its contents", names[0], in.Under)
 		}
-		entries = entries[i : i+1+entries[i].Below]
 	}
-	return fmt.Sprintf("Contents of %s\n%s", names[0], outline(entries, s.maxBytes)), checkEditions(ctx, s.library, s.editions)
+	return fmt.Sprintf("Contents of %s\n%s", names[0], outline(entries, s.maxBytes/2)), checkEditions(ctx, s.library, s.editions)
+}
+
+// under returns the entry with a number or a mark, and all that it contains.
+func under(entries []codes.Entry, name string) []codes.Entry {
+	i := slices.IndexFunc(entries, func(e codes.Entry) bool { return isNamed(e, name) })
+	if i < 0 {
+		return nil
+	}
+	return entries[i : i+1+entries[i].Below]
+}
+
+func isNamed(e codes.Entry, name string) bool {
+	if id, ok := unmark(name); ok {
+		return e.ID == id
+	}
+	return e.Number != "" && e.Is(name)
+}
+
+// subsections lists what a section contains, each entry with the number or the mark by
+// which it can be looked up.
+func (s shelf) subsections(ctx context.Context, section *codes.Section, asked string) string {
+	entries, _ := s.library.Contents(ctx, section.Code) // the lookup has just read the code
+	entries = under(entries, cmp.Or(section.Number, strings.TrimSpace(asked)))
+	if entries == nil {
+		return ""
+	}
+	return outline(entries[1:], max(s.maxBytes/4, 2_500))
 }
 
 // mark names an entry that has no number.
 func mark(e codes.Entry) string { return "#" + strconv.Itoa(e.ID) }
+
+func unmark(text string) (id int, ok bool) {
+	digits, isMark := strings.CutPrefix(strings.TrimSpace(text), "#")
+	id, err := strconv.Atoi(digits)
+	return id, isMark && err == nil
+}
 
 // outline spells entries to the greatest depth that fits in a number of bytes.
 func outline(entries []codes.Entry, room int) string {

@@ -16,7 +16,7 @@ type basicInput struct {
 }
 
 type findingInput struct {
-	Kind        Kind         `json:"kind,omitempty" desc:"omission: the report never addresses the requirement, and need not be quoted. conflict: one thing has two values, in report_quote and also; section is optional" jsonschema:"enum=omission,enum=conflict"`
+	Kind        Kind         `json:"kind,omitempty" desc:"omission: the report never addresses the requirement, and need not be quoted. conflict: one thing has two values, in report_quote and also. If neither fails a section, give none, and the verdict information_missing" jsonschema:"enum=omission,enum=conflict"`
 	Passage     int          `json:"passage,omitempty" desc:"The number of the passage in which the statement stands"`
 	ReportQuote string       `json:"report_quote,omitempty" desc:"Its exact words, with the value; a few are enough. Not needed for a table's row. For a figure that you have viewed, what you read there"`
 	Column      string       `json:"column,omitempty" desc:"If the passage is a table's row: the header of the value's column, or #3 for the third. The program reads the cell, so leave provided out"`
@@ -31,14 +31,15 @@ type findingInput struct {
 }
 
 type columnInput struct {
-	Rows   string `json:"rows" desc:"The rows' passage numbers, such as: 40-52, 55, 58-60"`
-	Column string `json:"column,omitempty" desc:"The header of the values' column, or #3 for the third"`
-	Unit   string `json:"unit,omitempty" desc:"The cells' unit, if only a note gives it"`
+	Rows   string            `json:"rows" desc:"The rows' passage numbers, such as: 40-52, 55, 58-60"`
+	Where  map[string]string `json:"where,omitempty" desc:"To check only some of them: the whole cell that they have under each header, such as {\"Closer\": \"Yes\"}"`
+	Column string            `json:"column,omitempty" desc:"The header of the values' column, or #3 for the third"`
+	Unit   string            `json:"unit,omitempty" desc:"The cells' unit, if only a note gives it"`
 	citeInput
 	Operands []operandInput `json:"operands,omitempty" desc:"As in record_finding. One with a column and no passage or row is read from each row in turn" jsonschema:"maxItems=60"`
 	Provided string         `json:"provided,omitempty" desc:"In place of column: an expression over each row's cells, such as rise / run"`
 	limitInput
-	Explanation string   `json:"explanation" desc:"One sentence on what is required, true of a row whether it passes or fails"`
+	Explanation string   `json:"explanation" desc:"One sentence on what is required. The program adds each row's name and figures"`
 	Severity    Severity `json:"severity,omitempty" desc:"Of a row that fails" jsonschema:"enum=major,enum=minor"`
 	Action      string   `json:"action" desc:"What the author must do about a row that fails"`
 }
@@ -59,7 +60,7 @@ type limitInput struct {
 	Relation   string `json:"relation,omitempty" desc:"What the code requires of the value. 1:10 is more than 1:12" jsonschema:"enum=at_least,enum=at_most,enum=more_than,enum=less_than,enum=between"`
 	Limit      string `json:"limit,omitempty" desc:"The limit in section_quote, with its unit. If it is given in two units, take the report's"`
 	UpperLimit string `json:"upper_limit,omitempty" desc:"The second limit, for between"`
-	Exception  string `json:"exception,omitempty" desc:"Why the section's exception does or does not apply. Required to fail under a section that has one"`
+	Exception  string `json:"exception,omitempty" desc:"Why the section's exception does or does not apply. Required to fail under a section that has one, or to pass by quoting one"`
 }
 
 type verdictInput struct {

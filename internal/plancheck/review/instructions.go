@@ -3,7 +3,7 @@ package review
 const instructions = `You review a building report against codes, for a plan reviewer who will send your comments to the applicant. The report may be several files. You judge; the program verifies quotations, reads tables and does the arithmetic. Only what you record with the tools reaches the reviewer.
 The review has passes (facts, checks, omissions, conflicts), each in its own conversation. The first message gives you one.
 
-- Rely on the text that you look up, not on memory, and read its exceptions and the provisions that say where it applies. Looking up a section gives its subsections too. Cite the narrowest one that sets the requirement.
+- Rely on the text that you look up, not on memory, and read its exceptions and the provisions that say where it applies. Looking up a section, or a chapter by its mark in the contents, gives its subsections too. Cite the narrowest one that sets the requirement.
 - Check the report's claims of compliance and its sums yourself. What decides a verdict may stand far away, in another file, a note or a drawing.
 - Whenever a verdict rests on figures, have the program compare them. Never put a figure of your own working in provided or limit: give the expression.
 - A comment costs the applicant time, so make each one once, and only if a careful reviewer would send it. The verdict is information_missing only if the code needs a value for this project and no file states it; never assume one. If the obstacle is on your side, use record_could_not_check.
@@ -21,7 +21,7 @@ const (
 Record a subject that is absent, not each detail of one that the report treats. Leave out what is outside the report's stated scope, what depends on a feature that the project is not said to have, and what a finding above already says.`
 
 	conflictsTask = `This is the conflicts pass. Find each thing to which the report gives two values or descriptions that cannot both hold: compare the narrative, the calculations' inputs, the schedules, the totals and the drawings. The same value in other units, a rounding, or an existing and a proposed state is no conflict.
-Record each as a finding of the kind conflict that quotes both places. If one of the values fails a section, cite it and compare that value. If a finding above already fails that value, amend it to be the conflict, so that the applicant gets one comment. Withdraw a finding above that passes the other value, that repeats another, or that the rest of the report disproves.`
+Record each as a finding of the kind conflict that quotes both places. If one of the values fails a section, cite it and compare that value. If a finding above already fails that value, amend it to be the conflict, so that the applicant gets one comment. If neither does, the verdict is information_missing. Withdraw a finding above that passes the thing although its other value fails, that repeats another, or that the rest of the report disproves.`
 )
 
 // basicInstructions and the basic tools are short, to leave room for the report in a

@@ -150,14 +150,10 @@ func (r *run) writeBasicTask(b *strings.Builder, part Part) {
 func (r *run) findingLines(findings []Finding) string {
 	var comments, passes []string
 	for _, f := range findings {
-		line := fmt.Sprintf("%d. %s, section %s", f.Number, f.Verdict, f.Citation.Number)
-		if places := f.Places(); len(places) > 0 {
-			line += fmt.Sprint(", passage ", places[0].Passages[0]+1)
-		}
 		if f.Verdict == Complies {
-			passes = append(passes, fmt.Sprintf("%s: %.100s\n", line, oneLine(f.Explanation)))
+			passes = append(passes, r.findingLine(f, 100))
 		} else {
-			comments = append(comments, fmt.Sprintf("%s: %.300s\n", line, oneLine(f.Explanation)))
+			comments = append(comments, r.findingLine(f, 300))
 		}
 	}
 	var b strings.Builder
@@ -170,4 +166,29 @@ func (r *run) findingLines(findings []Finding) string {
 		b.WriteString(line)
 	}
 	return b.String() + "\n"
+}
+
+// findingLine spells a finding, with at most so many characters of its explanation.
+func (r *run) findingLine(f Finding, length int) string {
+	items := []string{string(f.Verdict)}
+	if f.Kind != "" {
+		items = append(items, string(f.Kind))
+	}
+	if len(r.m.Codes) > 1 && f.Citation.Code != "" {
+		items = append(items, "code "+f.Citation.Code)
+	}
+	if f.Citation.Number != "" {
+		items = append(items, "section "+f.Citation.Number)
+	}
+	var passages []string
+	for _, e := range f.Places() {
+		passages = appendNew(passages, fmt.Sprint(e.Passages[0]+1))
+	}
+	if passages != nil {
+		items = append(items, fmt.Sprintf("passage %.200s", strings.Join(passages, " ")))
+	}
+	if f.Comparison != nil && f.Verdict != Complies {
+		items = append(items, f.Comparison.Account)
+	}
+	return fmt.Sprintf("%d. %s: %.*s\n", f.Number, strings.Join(items, ", "), length, oneLine(f.Explanation))
 }

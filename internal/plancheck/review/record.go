@@ -104,7 +104,7 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 		err = c.checkReasoning()
 	}
 	if err := errors.Join(err, c.checkWords()); err != nil {
-		return v.refuse(d, c, err)
+		return v.refuse(ctx, d, c, err)
 	}
 
 	f := c.finding()
@@ -129,7 +129,7 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 }
 
 // refuse sends a draft back, and keeps it under an id by which it can be mended.
-func (v *verifier) refuse(d draft, c *claim, reason error) (tenon.Output, error) {
+func (v *verifier) refuse(ctx context.Context, d draft, c *claim, reason error) (tenon.Output, error) {
 	data := recorded{Closes: d.ID, Section: v.unread}
 	if d.ID == "" {
 		d.ID = v.nextDraftID()
@@ -142,7 +142,7 @@ func (v *verifier) refuse(d draft, c *claim, reason error) (tenon.Output, error)
 		reason = fmt.Errorf("%w\nThis call is kept as %s: mend it with %s, or drop it with %s", reason, d.ID, AmendTool, WithdrawTool)
 	}
 	if v.unread != nil {
-		reason = fmt.Errorf("%w\n\n%s", reason, v.shelf.sectionText(v.unread))
+		reason = fmt.Errorf("%w\n\n%s", reason, v.shelf.sectionText(ctx, v.unread, ""))
 	}
 	return output("", data), reason
 }

@@ -22,13 +22,18 @@ type shelf struct {
 }
 
 func (r *run) shelf() shelf {
-	s := shelf{library: r.library, editions: r.m.Codes, canView: !r.m.isBasic()}
+	s := shelf{library: r.library, editions: r.m.Codes, canView: !r.m.isBasic() && slices.ContainsFunc(r.m.Codes, isPrinted)}
 	s.maxBytes = max(r.m.PartBytes/2, 2_500) // small parts mean a small context
+	if r.m.isRoomy() {
+		s.maxBytes = r.m.PartBytes
+	}
 	for _, code := range r.m.Codes {
 		s.names = append(s.names, code.Name)
 	}
 	return s
 }
+
+func isPrinted(code codes.Code) bool { return code.PDF != "" }
 
 // named returns the code with a name or, if none is given, all of them.
 func (s shelf) named(code string) ([]string, error) {
@@ -89,7 +94,7 @@ func (s shelf) cautions(ctx context.Context, names []string) string {
 }
 
 type lookupInput struct {
-	Section string `json:"section" jsonschema:"minLength=1"` // The section's number or name, such as 404.2.3
+	Section string `json:"section" jsonschema:"minLength=1"` // Its number, name or mark, such as 404.2.3 or #41
 	Code    string `json:"code,omitempty"`                   // The code's name, if several have this section
 }
 
@@ -104,7 +109,7 @@ func (s shelf) lookup(ctx context.Context, in lookupInput) (tenon.Output, error)
 		return tenon.Output{}, err
 	}
 	// The journal keeps the section, so that a finding can be checked against it.
-	text := s.sectionText(section)
+	text := s.sectionText(ctx, section, in.Section)
 	return output(text, recorded{Section: section}), nil
 }
 
@@ -117,7 +122,7 @@ func (s shelf) section(ctx context.Context, code, number string) (*codes.Section
 	var found []codes.Section
 	var missing error
 	for _, name := range names {
-		section, err := s.library.Lookup(ctx, name, number)
+		section, err := s.find(ctx, name, number)
 		if _, ok := errors.AsType[*codes.NotFoundError](err); ok {
 			missing = errors.Join(missing, err)
 		} else if err != nil {
@@ -138,13 +143,21 @@ func (s shelf) section(ctx context.Context, code, number string) (*codes.Section
 	return nil, errSeveralCodes(found[0].Code, found[1].Code, number)
 }
 
+// find returns a section by its number, or by its mark in the contents.
+func (s shelf) find(ctx context.Context, code, number string) (codes.Section, error) {
+	if id, ok := unmark(number); ok {
+		return s.library.At(ctx, code, id)
+	}
+	return s.library.Lookup(ctx, code, number)
+}
+
 func errSeveralCodes(first, second, number string) error {
 	return fmt.Errorf("both %s and %s have a section %s: set code to the one that you mean", first, second, number)
 }
 
-// sectionText spells a section for the model. It trims a long one to its own
-// text, since the model may cite only what it has read.
-func (s shelf) sectionText(section *codes.Section) string {
+// sectionText spells a section for the model, which asked for it by a number or a mark. It trims a long one
+// to its own text, since the model may cite only what it has read.
+func (s shelf) sectionText(ctx context.Context, section *codes.Section, asked string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Code %s, section %s\n", section.Code, section.Ref())
 	if section.Summary {
@@ -158,10 +171,7 @@ func (s shelf) sectionText(section *codes.Section) string {
 	if len(section.Text) > s.maxBytes && len(section.Children) > 0 {
 		section.Text, section.Regions, section.Advisories = section.OwnText, section.OwnRegions, nil
 		fmt.Fprintf(&b, "\n%s\nIt is too long to return whole. Look up the subsections that you need:\n", section.Text)
-		for _, child := range section.Children {
-			fmt.Fprintln(&b, child)
-		}
-		return b.String()
+		return b.String() + s.subsections(ctx, section, asked)
 	}
 	fmt.Fprintf(&b, "\n%s\n", section.Text)
 	if s.canView && slices.ContainsFunc(section.Regions, isDiagram) {

@@ -51,12 +51,16 @@ type findInput struct {
 //tenon:tool name=search_report read_only
 func (s *submission) find(_ context.Context, in findInput) (string, error) {
 	const mostPassages, mostBytes = 20, 3_000
-	found, total := s.doc.Search(in.Query, mostPassages)
-	if total == 0 {
+	found := s.doc.Search(in.Query, mostPassages)
+	if found.Total == 0 {
 		return "No passage has any of these words.", nil
 	}
-	shown := fitting(found, mostBytes)
-	return fmt.Sprintf("The best %d of %d passages:\n%s", len(shown), total, listing(shown)), nil
+	absent := ""
+	if found.Absent != nil {
+		absent = fmt.Sprintf("No passage has %.200q.\n", strings.Join(found.Absent, " "))
+	}
+	shown := fitting(found.Passages, mostBytes)
+	return fmt.Sprintf("%sThe best %d of %d passages:\n%s", absent, len(shown), found.Total, listing(shown)), nil
 }
 
 type readInput struct {

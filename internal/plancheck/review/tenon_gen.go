@@ -59,7 +59,7 @@ func (s shelf) lookupTool() *tenon.Tool {
 		s.lookup,
 		tenon.ReadOnly(),
 		tenon.Fields[lookupInput](map[string]string{
-			"Section": "The section's number or name, such as 404.2.3",
+			"Section": "Its number, name or mark, such as 404.2.3 or #41",
 			"Code":    "The code's name, if several have this section",
 		}),
 	)

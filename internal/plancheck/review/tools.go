@@ -47,8 +47,11 @@ func (r *run) tools(part Part, history func() []tenon.Record) []*tenon.Tool {
 			tenon.Func(RecordTool, records, submitAs[basicInput](recorder, RecordTool), inOrder),
 		}
 	}
-	return []*tenon.Tool{
-		shelf.searchTool(), shelf.lookupTool(), shelf.contentsTool(), shelf.viewTool(),
+	tools := []*tenon.Tool{shelf.searchTool(), shelf.lookupTool(), shelf.contentsTool()}
+	if shelf.canView {
+		tools = append(tools, shelf.viewTool())
+	}
+	return append(tools,
 		submission.findTool(), submission.readTool(), submission.viewTool(), submission.calculateTool(),
 		tenon.Func(RecordTool,
 			records+" Use it also for an omission or a conflict. "+expressionGuide,
@@ -74,7 +77,7 @@ func (r *run) tools(part Part, history func() []tenon.Record) []*tenon.Tool {
 			"Tell the reviewer that you could not check something, and why. Use it when the obstacle is yours or the program's, "+
 				"such as an image that you cannot read or a standard that is not among the codes. The applicant never sees it. Returns a confirmation.",
 			recorder.note, inOrder),
-	}
+	)
 }
 
 const expressionGuide = `To have a figure worked out, write provided or a limit as an expression over operands, ` +
