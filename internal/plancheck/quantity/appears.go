@@ -25,6 +25,8 @@ type Source struct {
 	// Column, counted from 1, confines the source to one cell. Rows is then one
 	// row, and Quotation the cell's text.
 	Column int
+	// Figure, counted from 1, chooses one of several in that cell, as in "36 x 84".
+	Figure int
 
 	// Notes is the text near the table or figure, nearest first: captions, headings,
 	// footnotes and general notes. One may declare the unit of a bare figure.

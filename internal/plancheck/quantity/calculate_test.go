@@ -49,6 +49,7 @@ func TestCalculationsAgainstLimits(t *testing.T) {
 		{"sqrt(a^2 + b**2)", "a=3 ft;b=48 in", "5 ft", "5 ft", "5 ft = 5 ft"},
 		{"len * sin(é)", "len=10 m;é=30°", "5 m", "5 m", "5 m = 5 m"},
 		{"pi * d^2 / 4", "d=2 m", "3.14 m²", "3.14 m²", "≈3.142 m² > 3.14 m²"},
+		{"min(n,4) + max(n-4,0)", "n=5", "5", "5", "5 = 5"},
 		{"max(0, in - not)", "in=3 in;not=5 in", "1 in", "0 in", "0 in < 1 in"},
 		{"-2^2 + 2^3^2 + 2^-1 + 0.1 + 0.2", "", "508.8", "508.8", "508.8 = 508.8"},
 		{"floor(-1.5) + round(2.5) + abs(-1) + ceil(sqrt(2)^2) + 8^(1/3)", "", "6", "6", "6 = 6"},

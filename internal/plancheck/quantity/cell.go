@@ -21,26 +21,31 @@ func (s Source) Cell(unit string) (Quantity, Basis, error) {
 	if err != nil {
 		return Quantity{}, Basis{}, err
 	}
-	q, basis, err := s.readCell(withoutMarks(cell), unit)
+	written, isAll, err := s.cellFigures(withoutMarks(cell))
 	if err != nil {
 		return Quantity{}, Basis{}, fmt.Errorf("the cell %q: %w", excerpt(cell), err)
+	}
+	q, basis, err := s.readCell(written, unit)
+	if err != nil {
+		return Quantity{}, Basis{}, fmt.Errorf("the cell %q: %w", excerpt(cell), err)
+	}
+	if !isAll {
+		basis.Cell = cell
 	}
 	return q, basis, nil
 }
 
-func (s Source) readCell(text, unitName string) (Quantity, Basis, error) {
+var errSeveralFigures = errors.New("it holds several figures: set figure to the place of the one that is meant")
+
+func (s Source) readCell(written []Quantity, unitName string) (Quantity, Basis, error) {
 	wanted, err := parseUnit(unitName)
-	if err != nil {
-		return Quantity{}, Basis{}, err
-	}
-	written, err := s.cellFigures(text)
 	if err != nil {
 		return Quantity{}, Basis{}, err
 	}
 	figures := s.withTableUnits(written)
 	if len(figures) == 2 && !areTwins(figures[0], figures[1]) {
 		if !noteNumber.MatchString(written[1].text) {
-			return Quantity{}, Basis{}, errors.New("it holds several figures: quote the one that is meant")
+			return Quantity{}, Basis{}, errSeveralFigures
 		}
 		figures = figures[:1]
 	}
@@ -124,33 +129,44 @@ func withoutMarks(cell string) string {
 	return cell
 }
 
-// cellFigures returns the figure in a cell, and any that follows it in brackets.
-func (s Source) cellFigures(text string) ([]Quantity, error) {
+// cellFigures returns the figure in a cell, and any that follows it in brackets. It reports
+// whether they are all that the cell holds.
+func (s Source) cellFigures(text string) (figures []Quantity, isAll bool, err error) {
 	const longest = 200
 	if len(text) > longest {
-		return nil, errors.New("it is too long to be one figure: quote the figure that is meant")
+		return nil, false, errors.New("it is too long to be one figure: quote the figure that is meant")
 	}
-	var figures []Quantity
 	words, shape, end := lower(tidy(text)), "", 0
 	for _, r := range scan(text, s.Convention) {
 		if r.err != nil {
-			return nil, r.err
+			return nil, false, r.err
 		}
 		if isPair(r.text) {
-			return nil, fmt.Errorf("%s may be two figures, or a fraction: give no figures, and explain", r.text)
+			return nil, false, fmt.Errorf("%s may be two figures, or a fraction: give no figures, and explain", r.text)
 		}
 		figures = append(figures, r.Quantity)
 		shape, end = shape+words[end:r.start]+"#", r.end
 	}
 	switch {
 	case len(figures) == 0:
-		return nil, errors.New("it holds no figure")
-	case aroundFigures.MatchString(shape + words[end:]):
-		return figures, nil
+		return nil, false, errors.New("it holds no figure")
+	case s.Figure < 0 || s.Figure > len(figures):
+		return nil, false, fmt.Errorf("it has no figure %d, but %d in all", s.Figure, len(figures))
+	case aroundFigures.MatchString(shape+words[end:]) && (s.Figure == 0 || len(figures) == 1):
+		return figures, true, nil
+	case s.Figure > 0:
+		return figures[s.Figure-1 : s.Figure], false, nil
 	case len(figures) > 1:
-		return nil, errors.New("it holds several figures: quote the one that is meant")
+		return nil, false, errSeveralFigures
+	case !strings.HasPrefix(shape, "#") && !onlyBounds(words[:strings.IndexByte(shape, '#')]):
+		return nil, false, errors.New("words stand before its figure, which may only number something: if it is a value, set figure to 1")
 	}
-	return nil, errors.New("it holds words or signs beside its figure: quote the figure, and weigh the rest")
+	return figures, false, nil
+}
+
+// onlyBounds reports whether the words before a figure are such as "min." or "up to".
+func onlyBounds(lead string) bool {
+	return !slices.ContainsFunc(wordsOf(lead), func(w word) bool { return !w.is(comparison, extreme, position, negation, filler, pause, stop) })
 }
 
 var stroked = regexp.MustCompile(`^(\d+)/(\d+)`)

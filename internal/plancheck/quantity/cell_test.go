@@ -139,7 +139,7 @@ func TestCellsOfCodes(t *testing.T) {
 		{spaces, "76 to 100 | ‹4›", "", "", "4"},
 		{spaces, "76 to 100 | ‹4›", "", "spaces", "4"},
 		{spaces, "‹76 to 100› | 4", "", "", "refused"},
-		{spaces, "501 to 1000 | ‹2 percent of all›", "", "", "refused"},
+		{spaces, "501 to 1000 | ‹2 percent of all›", "", "", "2 percent"},
 		{spaces, "Over 1000 | ‹20, and 1 more for each 100 above 1000›", "", "", "refused"},
 		{spaces, "1 | ‹Not applicable›", "", "", "refused"},
 		{"Seats | Receivers", "Over 200 | ‹1 per 4 receivers›", "", "", "refused or 1:4"},
@@ -160,7 +160,7 @@ func TestCellsOfCodes(t *testing.T) {
 		{"Going of a flight | Steepest gradient | Greatest rise", "5m | ‹1:15› | 333mm", "", "", "1:15"},
 		{"Going of a flight | Steepest gradient | Greatest rise", "5m | 1:15 | ‹333mm›", "", "", "333 mm"},
 		{"Fitting | Greatest use", "WC | ‹6/4 litres dual flush›", "", "", "refused"},
-		{"Fitting | Greatest use", "Dishwasher | ‹1.25 l/place setting›", "", "", "refused"},
+		{"Fitting | Greatest use", "Dishwasher | ‹1.25 l/place setting›", "", "", "1.25 l/place"},
 		{"Element | Load", "Roof | ‹1.00kN/m² for spans up to 12m›", "", "", "refused"},
 		{"Approach | New buildings (mm)", "Straight on | ‹800⁽¹⁾›", "", "", "800 mm"},
 	})
@@ -243,7 +243,7 @@ func TestCellsUnderMixedNotes(t *testing.T) {
 		{stairs, "S1 | 250 | 2000 | ‹38›", "Dimensions in millimetres, pitch in degrees.", "", "38° (note)"},
 		{stairs, "S1 | 250 | ‹2000› | 38", "Dimensions in millimetres, pitch in degrees.", "", "2000 mm (note)"},
 		{stairs, "S1 | ‹250› | 2000 | 38", "Measurements were taken on site in millimetres.", "mm", "250 mm (note)"},
-		{stairs, "S1 | ‹250 min› | 2000 | 38", "All dimensions in mm.", "mm", "refused"},
+		{stairs, "S1 | ‹250 min› | 2000 | 38", "All dimensions in mm.", "mm", "250 mm (note)"},
 		{stairs, "S1 | ‹250-280› | 2000 | 38", "All dimensions in mm.", "mm", "refused"},
 		{joists, "J1 | ‹14› | 16 | 10", "Spans in feet, spacing in inches, loads in psf.", "", "14 ft (note)"},
 		{joists, "J1 | 14 | ‹16› | 10", "Spans in feet, spacing in inches, loads in psf.", "ft", "refused"},
@@ -262,4 +262,22 @@ func TestCellsUnderMixedNotes(t *testing.T) {
 		{rampes, "R1 | ‹6› | 30 | 5", "Sauf mention contraire, les dimensions sont données en mètres.", "", "6 m (note)"},
 		{rampes, "R1 | ‹6› | 30 | 5", "Les cotes de niveau sont en mètres NGF.", "m", "6 m (assumed)"},
 	})
+}
+
+func TestOneFigureOfACell(t *testing.T) {
+	for _, tt := range []struct {
+		cell   string
+		figure int
+		want   string
+	}{
+		{"36 x 84 in", 0, "refused"}, {"36 x 84 in", 1, "36 in"}, {"36 x 84 in", 2, "84 in"}, {"36 x 84 in", 3, "refused"},
+		{"0.036 in steel strap", 0, "0.036 in"}, {"min. 36 in", 0, "36 in"}, {"As detail 4", 0, "refused"}, {"bars at 4 in", 1, "4 in"},
+	} {
+		source := cellCase{header: "Item | Size", row: "A | ‹" + tt.cell + "›"}.source(quantity.DecimalPoint)
+		source.Figure = tt.figure
+		q, basis, err := source.Cell("")
+		if !isReading(t, q, basis, err, tt.want) || err == nil && basis.Cell != tt.cell {
+			t.Errorf("%+v: got %s, %+v, %v", tt, q, basis, err)
+		}
+	}
 }

@@ -155,6 +155,9 @@ type requirement struct {
 	limits   []Quantity
 }
 
+// reachesTo has the phrases that may as well give a least figure in a code: "a guard up to 1 m".
+var reachesTo = []string{"up to", "jusqu' à"}
+
 // requirements returns what each mention of a limit requires, in the system of the value
 // provided. "More than" and "less than" say nothing: in a code they mostly tell when a rule applies.
 func (s Source) requirements(limit, provided Quantity) []requirement {
@@ -171,6 +174,7 @@ func (s Source) requirements(limit, provided Quantity) []requirement {
 		switch {
 		case w.ends != nil:
 			r = requirement{Between, []Quantity{w.ends[0].figureFor(provided), w.ends[1].figureFor(provided)}}
+		case slices.Contains(reachesTo, p.at(i-1).text):
 		case w.bound == From:
 			r.relation = AtLeast
 		case w.bound == UpTo:

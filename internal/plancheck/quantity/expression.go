@@ -45,6 +45,7 @@ var (
 		"[", "(", "]", ")", "⁰", "^0", "¹", "^1", "²", "^2", "³", "^3", "⁴", "^4")
 	raisedRun      = regexp.MustCompile(`[⁰¹²³⁴]{2}`)
 	formulaPiece   = regexp.MustCompile(`([\pL_][\pL\pM\d_'′₀-₉]*)|((?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)|([-+*/^(),])|[^\s\p{Z}]`)
+	onlyComma      = regexp.MustCompile(`(\b(?:min|max)\([^(),]*),([^(),]*\))`) // which must part two arguments
 	commaInNumber  = regexp.MustCompile(`(?:^|[^\pL\d_])\d+,\d`)
 	functionByName = map[string]bool{ // whether it takes several arguments
 		"ceil": false, "floor": false, "round": false, "abs": false, "min": true, "max": true,
@@ -94,9 +95,11 @@ func parseExpression(text string) (expression, error) {
 }
 
 func tokenize(text string) ([]formulaToken, error) {
-	switch {
-	case len(text) > longestExpression:
+	if len(text) > longestExpression {
 		return nil, fmt.Errorf("an expression is at most %d bytes long: use shorter names, or split the calculation", longestExpression)
+	}
+	text = onlyComma.ReplaceAllString(text, "$1, $2")
+	switch {
 	case commaInNumber.MatchString(text):
 		return nil, errors.New("a number in an expression has no comma: write 0.9 or 1200, and put a space after a comma between arguments")
 	case raisedRun.MatchString(text):

@@ -30,7 +30,8 @@ func (q Quantity) Find(s Source) (Basis, error) {
 	}
 	quoted, _ := s.statesBare(s.Quotation, q)
 	whole, converted := s.statesBare(s.surroundings(), q)
-	if !quoted || !whole {
+	isBare := quoted && whole
+	if !isBare && !s.statesOnly(q) {
 		return Basis{}, missing
 	}
 	if err := s.checkScale(q); err != nil {
@@ -40,7 +41,18 @@ func (q Quantity) Find(s Source) (Basis, error) {
 	if err != nil {
 		return Basis{}, fmt.Errorf("the source does not state %s: %w", q, err)
 	}
+	if !isBare {
+		return Basis{Assumed: true}, nil
+	}
 	return basis, nil
+}
+
+// statesOnly reports whether the source ends in q's figure, bare, and has no other. In a
+// drawing's "Landing 1300", that may be a size as well as the landing's number.
+func (s Source) statesOnly(q Quantity) bool {
+	text := s.surroundings()
+	all := s.readings(text)
+	return len(all) == 1 && all[0].isBare() && all[0].number.Cmp(q.number) == 0 && all[0].end == len(tidy(text))
 }
 
 // lendsUnit reports whether q is one figure followed by a known unit.

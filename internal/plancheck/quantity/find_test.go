@@ -22,6 +22,13 @@ func TestFindTakesAUnitFromANote(t *testing.T) {
 		{"", "Door 36 is a sliding door.", inches, "36 in", "refused or 36 in (assumed)"},
 		{"", "Handrail height: 900", "Dimensions are in millimetres.", "900 mm", "900 mm (note)"},
 		{"", "Handrail height: 900", "", "900 mm", "900 mm (assumed)"},
+		{"", "The desk top is 850 above the floor.", "Dimensions are in millimetres.", "850 mm", "850 mm (note)"},
+		{"", "There are gaps of 120 between the bars.", "", "120 mm", "120 mm (assumed)"},
+		{"", "The stair has 2300 headroom.", "Dimensions are in millimetres.", "2300 mm", "2300 mm (note)"},
+		{"", "The ramp has 3 runs.", "Dimensions are in metres.", "3 m", "refused"},
+		{"", "The heater gives 2 kW.", "Dimensions are in metres.", "2 m", "refused"},
+		{"", "Landing 1300", "Dimensions are in millimetres.", "1300 mm", "1300 mm (assumed)"},
+		{"", "Landing 2 is level.", "Dimensions are in metres.", "2 m", "refused"},
 		{"", "The ramp rises 30 in.", "Dimensions are in feet.", "30 ft", "refused"},
 	} {
 		q := parse(t, tt.figure, quantity.DecimalPoint)
@@ -52,6 +59,22 @@ func TestDeclaresUnit(t *testing.T) {
 	} {
 		if quantity.DeclaresUnit(text) != want {
 			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
+
+func TestTheWordsAroundABareFigureAreRead(t *testing.T) {
+	for text, want := range map[string]quantity.Outcome{
+		"The rail is 900 above the floor.":         {Result: quantity.Result{Complies: true}},
+		"The rail is over 900 above the floor.":    {Open: true},
+		"The rail is 900 to 1100 above the floor.": {Open: true},
+	} {
+		got, err := quantity.Claim{
+			Value: parse(t, "900 mm", quantity.DecimalPoint), Report: &quantity.Source{Quotation: text},
+			Relation: quantity.AtMost, Limits: []quantity.Quantity{parse(t, "1 m", quantity.DecimalPoint)},
+		}.Judge()
+		if err != nil || got.Complies != want.Complies || got.Open != want.Open || got.Doubt != "" {
+			t.Errorf("%s: got %+v, %v", text, got, err)
 		}
 	}
 }

@@ -7,11 +7,12 @@ import (
 	"strings"
 )
 
-// A Basis says where a bare figure got its unit. It is zero if the figure needs no
-// unit, or has one of its own or from a table's header or label.
+// A Basis says what the reading of a figure rests on. It is zero if the figure stands alone
+// and needs no unit, or has one of its own or from a table's header or label.
 type Basis struct {
 	Note    string // the note that declares the unit
 	Assumed bool   // nothing in the source gives the unit
+	Cell    string // the whole cell, if it holds more than the figure
 }
 
 // A declaration is a unit that a note names on its own, with no figure.

@@ -108,22 +108,3 @@ func rat(decimal string) *big.Rat {
 	}
 	return r
 }
-
-// numberWords are the small numbers that codes spell out.
-var numberWords = func() map[string]int {
-	words := map[string]int{}
-	for _, series := range []string{
-		"zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen",
-		"zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize",
-	} {
-		for n, word := range strings.Fields(series) {
-			words[word] = n
-		}
-	}
-	words["une"] = 1
-	return words
-}()
-
-// largerNumber matches a word that makes the number word beside it part of a
-// larger number or of a fraction. Those are not read.
-var largerNumber = regexp.MustCompile(`^(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|half|(?:third|quarter|fourth|eighth|tenth|vingt|cent|demi|quart|tier)s?|(?:tre|quara|cinqua|soixa)nte|mille)$`)

@@ -4,6 +4,7 @@ package quantity
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -89,6 +90,9 @@ func (q Quantity) String() string { return q.text }
 
 func (q Quantity) value() *big.Rat { return new(big.Rat).Mul(q.number, q.unit.size) }
 
+// ErrNoQuantity means that [Parse] can read no figure in a text.
+var ErrNoQuantity = errors.New("no quantity")
+
 // Parse reads one quantity, such as
 //
 //	32 in    5'-6 1/2"    0,90 m    1½ inches    2.4 kN/m²    5 lbf
@@ -104,7 +108,7 @@ func Parse(text string, c Convention) (Quantity, error) {
 	found := scan(text, c)
 	switch {
 	case len(found) == 0:
-		return Quantity{}, fmt.Errorf("%q holds no quantity: give a figure and its unit, such as 32 in, 1:12 or L/240", text)
+		return Quantity{}, fmt.Errorf("%q holds %w: give a figure and its unit, such as 32 in, 1:12 or L/240", text, ErrNoQuantity)
 	case len(found) > 1:
 		return Quantity{}, fmt.Errorf("%q holds more than one quantity (%s): give one", text, list(found))
 	case found[0].err != nil:

@@ -82,7 +82,7 @@ func TestConventionSettlesAmbiguousFigures(t *testing.T) {
 
 func TestParseNamesTheFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "no quantity", "wide enough": "no quantity", "twenty-five feet": "no quantity", "one-half inch": "no quantity",
+		"": "no quantity", "wide enough": "no quantity", "two thousand feet": "no quantity", "one and one-half inches": "no quantity",
 		"1,200 mm": "ambiguous", "1.200 mm": "ambiguous", "12:1": "ambiguous", "1:20 (H:V)": "ambiguous", "900 mN": "not read",
 		"32 inches (815 mm)": "more than one", "34 to 38 in": "more than one",
 		"404.2.3": "not a number", "1/0 in": "zero", "1:0": "zero", "L/0": "zero", "10^3 mm": "exponent",

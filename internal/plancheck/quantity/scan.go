@@ -3,7 +3,6 @@ package quantity
 import (
 	"cmp"
 	"fmt"
-	"math/big"
 	"regexp"
 	"strings"
 	"unicode"
@@ -86,7 +85,7 @@ var (
 	plainFigure  = regexp.MustCompile(`^(` + figure + `)(?:` + exponent + `)?`)
 	beforeUnit   = regexp.MustCompile(`^\)?[ -]?`)
 	connective   = regexp.MustCompile(`^ ?(?:-|±|x|×|to|and|or|by|à|et|ou) ?$`)
-	notANoun     = regexp.MustCompile(`^(?:x|to|and|or|by|of|in|at|is|are|for|per|min|max|minimum|maximum|no|clear|wide|high|long|deep|thick|à|et|ou|au|de)$`)
+	sizeWord     = regexp.MustCompile(`^(?:x|à|wide|high|tall|long|deep|thick)$`)
 )
 
 // scan finds every quantity in a text.
@@ -248,28 +247,6 @@ func (s *scanner) measure(text string) (reading, int) {
 	return reading{Quantity: Quantity{number: value, unit: u}, err: err}, len(m[0]) + n
 }
 
-// spelledOut reads a small number in words, as in "two exits".
-func (s *scanner) spelledOut(text string) (reading, int) {
-	word := token.FindString(text)
-	value, ok := numberWords[word]
-	if !ok {
-		return reading{}, 0
-	}
-	notLetter := func(r rune) bool { return !unicode.IsLetter(r) }
-	before := strings.FieldsFunc(s.text[max(0, s.at-20):s.at], notLetter)
-	after := strings.FieldsFunc(text[len(word):min(len(text), len(word)+20)], notLetter)
-	for _, neighbour := range append(before[max(0, len(before)-1):], after[:min(len(after), 1)]...) {
-		if _, ok := numberWords[neighbour]; ok || largerNumber.MatchString(neighbour) {
-			return reading{}, 0
-		}
-	}
-	u, n := s.unitOrNoun(text[len(word):])
-	if (word == "un" || word == "une" || word == "neuf") && (u.counted || n == 0) {
-		return reading{}, 0 // an article, or "new"
-	}
-	return reading{Quantity: Quantity{number: big.NewRat(int64(value), 1), unit: u}}, len(word) + n
-}
-
 // unitAt reads a known unit that follows a figure.
 func (s *scanner) unitAt(text string) (unit, int) {
 	gap := len(beforeUnit.FindString(text))
@@ -284,8 +261,25 @@ func (s *scanner) unitOrNoun(text string) (unit, int) {
 		return u, n
 	}
 	rest := strings.TrimPrefix(text, " ")
-	if word := unknownUnit.FindString(rest); word != "" && !notANoun.MatchString(strings.TrimRight(word, "0123456789")) {
+	if word := unknownUnit.FindString(rest); canBeCounted(word) {
 		return countOf(word), len(text) - len(rest) + len(word)
 	}
 	return none, 0
+}
+
+// canBeCounted reports whether the word after a number may name a thing or an unknown
+// unit, unlike those of "850 above the floor" and "2300 headroom".
+func canBeCounted(word string) bool {
+	word = strings.TrimRight(word, "0123456789")
+	meaning, isKnown := lexicons[0][word]
+	isPlural := strings.HasSuffix(word, "s")
+	switch {
+	case word == "" || sizeWord.MatchString(word):
+		return false
+	case !isKnown || len(word) == 1:
+		return true
+	case meaning.class == noun:
+		return isPlural || measureOf[word] == noMeasure
+	}
+	return meaning.class == verb && isPlural && word != "is" && word != "has" && word != "was" // "3 runs"
 }

@@ -32,6 +32,8 @@ var (
 	number     = dimension{name: "plain number"}
 	angle      = dimension{name: "angle"}
 	deflection = dimension{name: "deflection"}
+
+	illuminance = dimension{name: "illuminance"}
 )
 
 var dimensionNames = map[dimension]string{
@@ -194,6 +196,8 @@ var spellings = func() (all []spelling) {
 	add(degree, "deg,degrees?,degrés?")
 	add(unit{"°C", rat("1"), dimension{name: "temperature in °C"}}, "° c,degrees? c,degrees? celsius,degrés? celsius")
 	add(unit{"°F", rat("1"), dimension{name: "temperature in °F"}}, "° f,degrees? f,degrees? fahrenheit")
+	add(unit{"lux", rat("1"), illuminance}, "lx")
+	add(unit{"fc", rat("1562500/145161"), illuminance}, "foot candles?,foot-candles?,footcandles?")
 	add(kilogram, "kilograms?,kilogrammes?")
 	add(unit{"tonnes", rat("1000"), kilogram.dimension}, "tonne")
 	add(oneDay, "days,jours?")

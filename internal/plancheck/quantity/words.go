@@ -49,7 +49,7 @@ func (s Source) passage(sought Quantity) passage {
 	p := passage{text: tidy(text)}
 	folded := lower(p.text)
 	known, end := lexiconFor(folded), 0
-	for _, r := range s.readings(text) {
+	for _, r := range withUnitOf(sought, s.readings(text), folded) {
 		last := len(p.words) - 1
 		if r.err != nil {
 			continue
@@ -79,6 +79,20 @@ func (s Source) passage(sought Quantity) passage {
 	}
 	p.addWords(known, folded, end, len(folded))
 	return p
+}
+
+// withUnitOf gives q's unit to every bare figure that numbers nothing, if q itself is bare
+// there. A note, or the model, has then supplied the unit.
+func withUnitOf(q Quantity, stated []reading, folded string) []reading {
+	if !q.lendsUnit() || q.among(stated) {
+		return stated
+	}
+	for i, r := range stated {
+		if r.isBare() && !endsInLabel(folded[:r.start]) {
+			stated[i].Quantity = r.withUnit(q.unit)
+		}
+	}
+	return stated
 }
 
 // context returns as much of the quotation's paragraph as a sentence is likely to need.

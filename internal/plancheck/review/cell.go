@@ -21,6 +21,7 @@ type cell struct {
 	name   string // of its column
 	column int    // from 0
 	text   string
+	figure int // from 1, if one of several in it is meant
 }
 
 // findCell returns a row's cell in the column that a name gives: its header, words that only
@@ -124,12 +125,13 @@ func isOneCell(row string) bool {
 // source narrows the source of the cell's row to the cell.
 func (c *cell) source(row quantity.Source) quantity.Source {
 	row.Quotation, row.Before, row.After = c.text, "", ""
-	row.Header, row.Column = c.header, c.column+1
+	row.Header, row.Column, row.Figure = c.header, c.column+1, c.figure
 	return row
 }
 
 // cellIn finds a cell in one of a section's tables, by words of its row and the name of its column.
-func cellIn(section *codes.Section, row, column string) (clause, error) {
+func cellIn(section *codes.Section, in operandInput) (clause, error) {
+	row, column := in.Row, in.Column
 	var starting, holding []clause // rows that start with the words, and those that only have them
 	var above, labels []string
 	var err error
@@ -152,7 +154,7 @@ func cellIn(section *codes.Section, row, column string) (clause, error) {
 		if c.cell == nil {
 			continue
 		}
-		c.Column = c.cell.name
+		c.Column, c.cell.figure = c.cell.name, in.Figure
 		if isFirst {
 			starting = append(starting, c)
 		} else {

@@ -20,7 +20,8 @@ type claim struct {
 	spots    []spot // the places that it quotes itself, its Evidence first
 	cited    clause
 	operands map[string]figure
-	open     bool // its value is a bound that does not settle the comparison
+	unread   string // a figure in words that the program cannot read, and so does not compare
+	open     bool   // its value is a bound that does not settle the comparison
 }
 
 func (v *verifier) newClaim(in findingInput) *claim {
@@ -76,16 +77,16 @@ func (c *claim) placeCell() (spot, error) {
 	in, s := c.in, c.submission
 	e, err := c.locate("report_quote", placeInput{in.Passage, in.ReportQuote})
 	if err != nil || slices.Contains(e.Passages, in.Passage-1) {
-		return s.locateCell(in.Passage, in.Column)
+		return s.locateCell(in.Passage, in.Column, in.Figure)
 	}
 	numbered, _ := s.passage(in.Passage)
 	switch quoted := s.doc.Passages[e.Passages[0]]; {
 	case in.Passage == 0:
-		return s.locateCell(quoted.Index+1, in.Column)
+		return s.locateCell(quoted.Index+1, in.Column, c.in.Figure)
 	case inOneTable(quoted, numbered) && quoted.Header == numbered.Header:
 		return spot{Evidence: e}, fmt.Errorf("report_quote is from passage %d, not %d: give the row that you mean", quoted.Index+1, in.Passage)
 	}
-	return s.locateCell(in.Passage, in.Column)
+	return s.locateCell(in.Passage, in.Column, in.Figure)
 }
 
 // mayQuoteNothing reports whether the claim is an omission, or has other places that may stand first.
@@ -111,7 +112,7 @@ func (c *claim) citeSection(ctx context.Context) (err error) {
 	}
 	c.cited, err = c.cite(ctx, in.Code, in.Section, func(section *codes.Section) (clause, error) {
 		if i := slices.IndexFunc(in.Operands, isOwnCell); i >= 0 && in.SectionQuote == "" {
-			return cellIn(section, in.Operands[i].Row, in.Operands[i].Column)
+			return cellIn(section, in.Operands[i])
 		}
 		return c.quoteIn(section, "section_quote", in.SectionQuote, in.Diagram)
 	})

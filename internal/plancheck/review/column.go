@@ -41,6 +41,9 @@ func (v *verifier) submitColumn(ctx context.Context, d draft) (tenon.Output, err
 	for _, row := range rows {
 		c := v.newClaim(in.forRow(row))
 		err := c.measure(ctx)
+		if err == nil && c.unread != "" {
+			err = fmt.Errorf("the program cannot read %.80q as a figure: judge the rows with %s", c.unread, RecordTool)
+		}
 		if err == nil && c.open {
 			err = fmt.Errorf("its value is only a bound or a range (%s)", c.Comparison.Account)
 		}
@@ -76,7 +79,7 @@ func (v *verifier) submitColumn(ctx context.Context, d draft) (tenon.Output, err
 // forRow returns the finding that a row would have if it failed.
 func (in columnInput) forRow(row report.Passage) findingInput {
 	return findingInput{
-		Passage: row.Index + 1, Column: in.Column, Unit: in.Unit, citeInput: in.citeInput,
+		Passage: row.Index + 1, Column: in.Column, Figure: in.Figure, Unit: in.Unit, citeInput: in.citeInput,
 		Operands: in.Operands, Provided: in.Provided, limitInput: in.limitInput,
 		verdictInput: verdictInput{in.Explanation, DoesNotComply, in.Severity, in.Action},
 	}
@@ -180,7 +183,7 @@ func (s *submission) rowsWhere(rows []report.Passage, texts map[string]string) (
 	for _, column := range slices.Sorted(maps.Keys(texts)) {
 		var kept []report.Passage
 		for _, row := range rows {
-			at, err := s.locateCell(row.Index+1, column)
+			at, err := s.locateCell(row.Index+1, column, 0)
 			if err != nil {
 				return nil, fmt.Errorf("where: %w", err)
 			}

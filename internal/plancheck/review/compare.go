@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/internal/plancheck/quantity"
+	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
 var errArithmetic = errors.New("the verdict contradicts the arithmetic")
@@ -30,6 +31,10 @@ func (c *claim) compare(ctx context.Context) error {
 	value, limits, err := c.terms()
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, c.ifUnread())
+	}
+	if c.unread != "" {
+		c.Comparison = nil
+		return nil
 	}
 	outcome, err := c.judge(value, limits)
 	if err != nil {
@@ -79,7 +84,7 @@ func (c *claim) terms() (value figure, limits []figure, failed error) {
 		limit, err := c.term(name, text, "section_quote", func() (figure, error) { return readIn(c.cited, text, "") })
 		limits, failed = append(limits, limit), errors.Join(failed, err)
 	}
-	if failed != nil {
+	if failed != nil || c.unread != "" {
 		return value, limits, failed
 	}
 	if !value.isProjects() && !slices.ContainsFunc(limits, figure.isProjects) {
@@ -139,7 +144,18 @@ func (c *claim) term(field, text, quotation string, quoted func() (figure, error
 	if text == "" {
 		return figure{}, fmt.Errorf("column: %w", err)
 	}
+	if errors.Is(err, quantity.ErrNoQuantity) && c.quotes(text) {
+		c.unread = text
+		return figure{}, nil
+	}
 	return figure{}, fmt.Errorf("%s must be a figure in %s, as written there: %w", field, quotation, err)
+}
+
+// quotes reports whether some words stand in one of the claim's quotations.
+func (c *claim) quotes(words string) bool {
+	_, _, notInReport := report.Locate(c.Evidence.Quote, words)
+	_, _, notInCode := report.Locate(c.cited.Quote, words)
+	return notInReport == nil || notInCode == nil
 }
 
 // isExpression reports whether text is an expression over operands, though it may read as a

@@ -90,8 +90,9 @@ func quoted(doc *report.Document, start, end int) Evidence {
 	return e
 }
 
-// locateCell finds a cell of a table by its row's number and its column's name.
-func (s *submission) locateCell(row int, column string) (spot, error) {
+// locateCell finds a cell of a table by its row's number and its column's name. Figure
+// chooses one of several in the cell, unless it is 0.
+func (s *submission) locateCell(row int, column string, figure int) (spot, error) {
 	p, err := s.passage(row)
 	if err != nil {
 		return spot{}, fmt.Errorf("a column needs the passage number of its row: %w", err)
@@ -104,7 +105,7 @@ func (s *submission) locateCell(row int, column string) (spot, error) {
 	if at.cell, err = findCell(s.headerOf(p), p.Text, column); err != nil {
 		return at, fmt.Errorf("passage %d: %w", row, err)
 	}
-	at.Column = at.cell.name
+	at.Column, at.cell.figure = at.cell.name, figure
 	return at, nil
 }
 

@@ -20,11 +20,12 @@ type findingInput struct {
 	Passage     int          `json:"passage,omitempty" desc:"The number of the passage in which the statement stands"`
 	ReportQuote string       `json:"report_quote,omitempty" desc:"Its exact words, with the value; a few are enough. Not needed for a table's row. For a figure that you have viewed, what you read there"`
 	Column      string       `json:"column,omitempty" desc:"If the passage is a table's row: the header of the value's column, or #3 for the third. The program reads the cell, so leave provided out"`
-	Unit        string       `json:"unit,omitempty" desc:"The cell's unit, if only a note gives it"`
+	Figure      int          `json:"figure,omitempty" desc:"If the cell holds several figures, such as 36 x 84: 1 for the first"`
+	Unit        string       `json:"unit,omitempty" desc:"The value's unit, if only a note gives it"`
 	Also        []placeInput `json:"also,omitempty" desc:"Other places on which the finding rests, in any file, besides those of its operands" jsonschema:"maxItems=30"`
 	citeInput
 	Operands []operandInput `json:"operands,omitempty" desc:"The figures that an expression names" jsonschema:"maxItems=60"`
-	Provided string         `json:"provided,omitempty" desc:"The value as quoted, with its unit (30 in, 1:10, L/200), or an expression"`
+	Provided string         `json:"provided,omitempty" desc:"The value as quoted, with its unit even if only a note gives that (30 in, 1:10, L/200), or an expression"`
 	Bound    string         `json:"bound,omitempty" desc:"Set it if the report's words make provided only a bound or an estimate of the true value" jsonschema:"enum=exactly,enum=under,enum=over,enum=at_most,enum=at_least,enum=about"`
 	limitInput
 	verdictInput
@@ -34,6 +35,7 @@ type columnInput struct {
 	Rows   string            `json:"rows" desc:"The rows' passage numbers, such as: 40-52, 55, 58-60"`
 	Where  map[string]string `json:"where,omitempty" desc:"To check only some of them: the whole cell that they have under each header, such as {\"Closer\": \"Yes\"}"`
 	Column string            `json:"column,omitempty" desc:"The header of the values' column, or #3 for the third"`
+	Figure int               `json:"figure,omitempty" desc:"If the cell holds several figures, such as 36 x 84: 1 for the first"`
 	Unit   string            `json:"unit,omitempty" desc:"The cells' unit, if only a note gives it"`
 	citeInput
 	Operands []operandInput `json:"operands,omitempty" desc:"As in record_finding. One with a column and no passage or row is read from each row in turn" jsonschema:"maxItems=60"`
@@ -80,5 +82,6 @@ type operandInput struct {
 	Diagram string `json:"diagram,omitempty" desc:"As in the finding"`
 	Row     string `json:"row,omitempty" desc:"For a cell of a code's table: its row's first cell, or first few"`
 	Column  string `json:"column,omitempty" desc:"For a cell of any table: its column's header, or #3"`
-	Unit    string `json:"unit,omitempty" desc:"The cell's unit, if only a note gives it"`
+	Figure  int    `json:"figure,omitempty" desc:"If the cell holds several figures, such as 36 x 84: 1 for the first"`
+	Unit    string `json:"unit,omitempty" desc:"The value's unit, if only a note gives it"`
 }

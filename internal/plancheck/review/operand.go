@@ -94,7 +94,7 @@ func (s *submission) asCell(f figure) (figure, bool) {
 	} else if column < 0 || slices.Contains(cells[column+1:], f.String()) {
 		return f, false
 	}
-	at, err := s.locateCell(row+1, fmt.Sprint("#", column+1))
+	at, err := s.locateCell(row+1, fmt.Sprint("#", column+1), 0)
 	if err != nil {
 		return f, false
 	}
@@ -141,7 +141,7 @@ func (c *claim) operand(ctx context.Context, in operandInput) (figure, error) {
 	case inCode:
 		return c.codeOperand(ctx, in)
 	case in.Column != "":
-		at, err := c.submission.locateCell(cmp.Or(in.Passage, c.in.Passage), in.Column)
+		at, err := c.submission.locateCell(cmp.Or(in.Passage, c.in.Passage), in.Column, in.Figure)
 		if err != nil {
 			return figure{}, err
 		}
@@ -213,7 +213,7 @@ func (c *claim) codeOperand(ctx context.Context, in operandInput) (figure, error
 	found, err := c.cite(ctx, code, cmp.Or(in.Section, c.in.Section), func(section *codes.Section) (clause, error) {
 		switch {
 		case in.Row != "" && in.Column != "":
-			return cellIn(section, in.Row, in.Column)
+			return cellIn(section, in)
 		case in.Quote != "" || in.Row != "" || in.Diagram != "":
 			return c.quoteIn(section, "quote", cmp.Or(in.Quote, in.Row, in.Value), in.Diagram)
 		}
@@ -249,6 +249,9 @@ func (c *claim) rest(f figure) {
 	}
 	if f.basis.Note != "" {
 		c.Comparison.Units = appendNew(c.Comparison.Units, fmt.Sprintf("%.300s", f.basis.Note))
+	}
+	if f.basis.Cell != "" {
+		c.doubt(fmt.Sprintf("The cell “%.120s” holds more than %s: that the rest changes nothing is the model's judgement.", f.basis.Cell, f))
 	}
 	if f.basis.Assumed {
 		c.doubt("No header or note gives a unit here, so that is the model's judgement.")

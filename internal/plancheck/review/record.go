@@ -124,6 +124,9 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 	if f.Comparison != nil {
 		text += " " + f.Comparison.worked()
 	}
+	if c.unread != "" {
+		text += fmt.Sprintf(" The program cannot read %.80q as a figure, so this is labelled as your judgement.", c.unread)
+	}
 	data.Entries = []entry{e}
 	return output(text, data), nil
 }

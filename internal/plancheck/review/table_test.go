@@ -169,3 +169,14 @@ func TestAmendAColumnsFindings(t *testing.T) {
 	}
 	wantAccepted(t, f.play(doorSchedule, lookup("1.1"), column(widths.with(input{"rows": "5"})), amend("1", reworded)))
 }
+
+func TestRowsAreChosenByACellAndFiguresByTheirPlace(t *testing.T) {
+	leaves := reviewOf("| No. | Use | Leaf (in) |\n|---|---|---|\n| D1 | Public | 30 x 80 |\n| D2 | Not public | 24 x 80 |\n| D3 | public | 36 x 80 |\n")
+	in := widths.with(input{"rows": "2-4", "column": "Leaf", "where": input{"Use": "Public"}})
+	r := openTown(t).play(leaves, lookup("1.1"), column(in), amend("R1", input{"figure": 1}), column(in.with(input{"where": input{"Use": "Staff"}})))
+	wantRefused(t, r.Steps[1], "set figure")
+	wantRefused(t, r.Steps[3], "no row is left")
+	wantFindings(t, r, 2)
+	wantText(t, r.Findings[0].Explanation+r.Findings[0].Comparison.Account+noticesOf(r.Findings[0]), "D1: A door needs", "30 in < 32", "“30 x 80” holds more")
+	wantText(t, r.Findings[1].Evidence.Quote, "D3")
+}
