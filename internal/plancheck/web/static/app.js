@@ -2,6 +2,7 @@
 // findings to their passages, and adds keys.
 
 const pollMilliseconds = 500;
+const mentionMilliseconds = 10_000;
 const reviewPath = document.body.dataset.review;
 
 /** @type {(selector: string, root?: ParentNode) => HTMLElement | null} */
@@ -17,6 +18,12 @@ const current = () => findings().find((finding) => finding.open);
 function say(id, text) {
   const region = document.getElementById(id);
   if (region && region.textContent !== text) region.textContent = text;
+}
+
+/** Shows news for a while, where an error would stay. @param {string} text */
+function mention(text) {
+  say("toast", text);
+  setTimeout(() => find("#toast")?.textContent === text && say("toast", ""), mentionMilliseconds);
 }
 
 /** @type {(name: string) => void} */
@@ -103,7 +110,7 @@ function putCard(fresh, decided) {
   const edit = decided ? null : find(".edit[open]", old);
   const typing = edit && find(":focus", edit);
   if (edit || old === current()) unpack(fresh);
-  if (!decided && old === current()) say("toast", `The model has amended finding ${number}.`);
+  if (!decided && old === current()) mention(`The model has amended finding ${number}.`);
   replace(old, fresh);
   if (edit) find(".edit", fresh)?.replaceWith(edit);
   typing?.focus({ preventScroll: true });
@@ -112,7 +119,7 @@ function putCard(fresh, decided) {
 function removeWithdrawn() {
   const standing = new Set(find("#progress")?.dataset.standing?.split(" "));
   for (const card of findings().filter((finding) => !standing.has(finding.dataset.number ?? ""))) {
-    if (card.open) say("toast", `The model has withdrawn finding ${card.dataset.number}.`);
+    if (card.open) mention(`The model has withdrawn finding ${card.dataset.number}.`);
     card.remove();
   }
 }
@@ -204,6 +211,7 @@ function correctFact({ fact = "", value = "" }) {
   const lines = given.value.split("\n").filter((line) => line.trim());
   const line = lines.find((other) => other.startsWith(start)) ?? start + value;
   given.value = [...lines.filter((other) => other !== line), line].join("\n");
+  say("toast", "");
   given.focus();
   given.setSelectionRange(given.value.length - line.length + start.length, given.value.length);
 }
