@@ -96,7 +96,7 @@ func testDecisions(t *testing.T, chromium context.Context) {
 	b.until(`!document.querySelector(".finding form")`) // or a long review would stall the browser
 
 	b.click("#finding-7 > summary")
-	b.sees("mark.current", `a clear opening of 2'-6"`)
+	b.sees("mark.current", "Restroom")
 	b.onScreen("mark.current")
 	b.sees("#finding-7 .section mark", "at least 32 inches")
 	b.shoot("open")
@@ -104,7 +104,7 @@ func testDecisions(t *testing.T, chromium context.Context) {
 	b.sees("#finding-7 .decision", "Accepted")
 
 	b.click(`mark[data-findings="4"]`)
-	b.sees(".finding[open]", "L/191")
+	b.sees(".finding[open] .working", "384")
 	b.press("e")
 	b.until(`(document.activeElement.select(), document.activeElement.name === "explanation")`)
 	b.press("=Too springy.")
@@ -115,9 +115,9 @@ func testDecisions(t *testing.T, chromium context.Context) {
 	b.press("kd")
 	b.sees("mark.dismissed", "roof uplift")
 	b.press("u")
-	b.sees("#count-missing", "1")
+	b.sees("#count-missing", "3")
 	b.press("d")
-	b.sees("#count-undecided", "4")
+	b.sees("#count-undecided", "7")
 
 	b.click("[name=filter][value=does_not_comply]")
 	b.counts(".finding", 3)
@@ -211,13 +211,14 @@ func testSample(t *testing.T, chromium context.Context) {
 	b.do(chromedp.EmulateViewport(1440, 940))
 	b.click("#sample [value=pdf]")
 	b.sees("#progress", "Complete")
-	b.counts(".sheet [data-findings]", 7)
+	b.counts(".finding", 10)
+	b.counts(`.sheet [data-findings="8"]`, 3)
 	b.press("ja")
 	b.sees("#finding-1 .decision", "Accepted")
+	b.shoot("list")
 	b.click(`.sheet [data-findings="4"] rect`)
-	b.sees(".finding[open]", "L/191")
+	b.sees(".finding[open] .working", "384")
 	b.until(`shown(".sheet img")[0].naturalHeight`)
-	b.until(`(shown("#panel-findings")[0].scrollTop = 0, true)`)
 	b.shoot("pdf")
 }
 
