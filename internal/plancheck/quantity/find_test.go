@@ -78,3 +78,11 @@ func TestTheWordsAroundABareFigureAreRead(t *testing.T) {
 		}
 	}
 }
+
+func TestALoadOfEitherSignIsNoEstimate(t *testing.T) {
+	load := parse(t, "39 psf", quantity.DecimalPoint)
+	got, err := quantity.Claim{Value: load, Report: &quantity.Source{Quotation: "±39 psf"}, Relation: quantity.AtLeast, Limits: []quantity.Quantity{load}}.Judge()
+	if err != nil || !got.Complies || got.Doubt == "" {
+		t.Errorf("got %+v, %v; want a pass that is labelled as judgement", got, err)
+	}
+}

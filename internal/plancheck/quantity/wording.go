@@ -83,6 +83,8 @@ func (p passage) wording(i int) wording {
 	figure := p.at(i).figures[0]
 	// "L/360 minimum" is a maximum, and "less than -27 psf" may be meant by size.
 	twoWays := w.bound == From && figure.unit.dimension == deflection || w.bound != "" && figure.number.Sign() < 0
+	// A length of "±30 in" is an estimate, but a load of "±39 psf" may act either way.
+	twoWays = twoWays || p.at(first-1).text == "±" && figure.unit.dimension != length
 	switch {
 	case w.ends != nil && w.bound != About:
 		w.bound = "" // "at least 34 in and at most 38 in"
