@@ -219,6 +219,7 @@ func testSample(t *testing.T, chromium context.Context) {
 	b.click(`.sheet [data-findings="4"] rect`)
 	b.sees(".finding[open] .working", "384")
 	b.until(`shown(".sheet img")[0].naturalHeight`)
+	b.until(`(shown(".finding[open]")[0].scrollIntoView(), true)`)
 	b.shoot("pdf")
 }
 

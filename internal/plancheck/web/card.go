@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
-	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -24,15 +23,6 @@ func (c card) Title() string {
 		return "The report disagrees with itself"
 	}
 	return c.Citation.Ref().Cited()
-}
-
-// Row returns the table's row that the finding is about, if it is about one. The rows of a
-// schedule that fail all have the same explanation.
-func (c card) Row() string {
-	if at := c.Evidence.Passages; len(at) == 1 && c.Rows == nil && c.Review.Document.Passages[at[0]].Kind == report.Row {
-		return c.Evidence.Quote
-	}
-	return ""
 }
 
 // Unverified reports whether any quotation was read from an image alone.

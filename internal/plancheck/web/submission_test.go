@@ -36,7 +36,6 @@ func testSubmission(t *testing.T, chromium context.Context) {
 	b.sees("#progress", "Complete")
 	b.until(`shown(".file > h2").map(e => e.firstChild.data.trim()).join() === "narrative.md,site.pdf,schedule.md,sketch.pdf"`)
 	b.counts(".finding", 6)
-	b.sees("#finding-2 .excerpt", "D2 | Office | 30.5")
 	b.sees("#notes", "Could not check, section 407: The supplier's sheet")
 	b.click("#notes [data-show]")
 	b.sees("#file-1 .here", "The lift is described")
