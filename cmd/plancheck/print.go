@@ -60,21 +60,13 @@ func (p *page) facts(facts []review.Fact) {
 	if len(facts) > 0 {
 		p.heading("Facts")
 	}
-	const widest = 24
-	width := 0
-	for _, f := range facts {
-		width = max(width, utf8.RuneCountInString(cli.Line(f.Name, widest)))
-	}
 	for _, f := range facts {
 		source := "from the reviewer"
-		if f.Evidence != nil {
-			source = export.Where(*f.Evidence)
+		if e := f.Evidence; e != nil {
+			source = fmt.Sprintf("“%s” (%s)", cli.Line(e.Quote, 160), export.Where(*e))
 		}
-		label, text := cli.Line(f.Name, widest), fmt.Sprintf("%s (%s)", f.Value, source)
-		if label != f.Name { // which --fact needs whole
-			label, text = "", f.Name+": "+text
-		}
-		p.hang(cli.Dim, fmt.Sprintf("  %-*s  ", width, label), plain, text)
+		p.hang(plain, "  ", plain, f.Name+": "+f.Value)
+		p.hang(plain, "    ", cli.Dim, source)
 	}
 }
 

@@ -84,7 +84,8 @@ func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
 
 	return withFolder(cmd, dir, func(svc *review.Service) error {
 		cfg := web.Config{
-			Model: s.model, PartBytes: s.partBytes, Run: s.options(), NoModel: cli.CheckModel(),
+			Model: s.model, Passes: s.passes(), WholeBytes: s.wholeBytes, PartBytes: s.partBytes,
+			Run: s.options(), NoModel: cli.CheckModel(),
 			Token: token, Pace: samplePace, Log: log.New(cmd.ErrOrStderr(), "", 0),
 		}
 		server := web.New(svc, cfg)

@@ -2,8 +2,11 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"io"
+	"mime/multipart"
 	"net/http"
 	"os"
 	"os/exec"
@@ -100,6 +103,26 @@ func TestServerKeepsToAnInterruptedReviewsLimit(t *testing.T) {
 	awaitPage(t, startServing(t, child(t, dir, model, "serve", "--max-cost", "5")), "status incomplete")
 	if n := len(model.Requests()); n > 2 {
 		t.Errorf("%d requests, though one reply spends the limit", n)
+	}
+}
+
+func TestServerRunsThePassesThatItIsGiven(t *testing.T) {
+	model := tenontest.NewServer(t, tenontest.Func(reviewtest.Doors).Forever())
+	url := startServing(t, child(t, t.TempDir(), model, "serve", "--passes", "checks,conflicts", "--whole-bytes", "2000"))
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	file, err := form.CreateFormFile("report", "doors.md")
+	must(t, err)
+	_, err = file.Write(reviewtest.Schedule(3))
+	must(t, errors.Join(err, form.WriteField("code", "digest"), form.Close()))
+	resp, err := http.Post(url+"reviews", form.FormDataContentType(), &body)
+	must(t, err)
+	resp.Body.Close()
+
+	awaitPage(t, resp.Request.URL.String(), `data-status="complete"`)
+	requests := model.Requests()
+	if len(requests) != 4 || !bytes.Contains(requests[0].Body, []byte("too many to give whole")) {
+		t.Errorf("%d requests, want three for the checks and one for conflicts, without the whole report", len(requests))
 	}
 }
 
