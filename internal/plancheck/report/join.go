@@ -1,7 +1,6 @@
 package report
 
 import (
-	"errors"
 	"slices"
 	"sort"
 	"strings"
@@ -70,22 +69,17 @@ func (d *Document) fileIndex(passage int) int {
 // findInFiles is Find for a joined document. No quotation runs from one file into the next.
 func (d *Document) findInFiles(quotation string, from int) (Match, error) {
 	i := d.fileIndex(from)
-	var missed *MissError
 	for n, f := range slices.Concat(d.files[i:], d.files[:i]) {
 		if n > 0 {
 			from = f.First
 		}
-		m, err := f.Find(quotation, from-f.First)
-		miss, ok := errors.AsType[*MissError](err)
-		if !ok {
+		if m, err := f.Find(quotation, from-f.First); err == nil {
 			return d.Range(f.Start+m.Start, f.Start+m.End), nil
 		}
-		if miss.Passage >= 0 {
-			miss.Passage += f.First
-		}
-		if missed == nil || missed.Nearest == "" {
-			missed = miss
-		}
 	}
-	return Match{}, missed
+	near := d.Range(d.body().nearest(quotation))
+	if len(near.Passages) == 0 {
+		return Match{}, &MissError{Passage: -1}
+	}
+	return Match{}, &MissError{Nearest: near.Text, Passage: near.Passages[0].Index}
 }

@@ -20,17 +20,17 @@ type Found struct {
 }
 
 // Search returns up to limit passages that have a query's words. A rare word counts for
-// more, and a word also matches those that start with it.
+// more. A word also matches those that start with it, for less, so that D1 comes before D12.
 func (d *Document) Search(query string, limit int) (found Found) {
 	words := strings.Fields(query)
 	scores := map[int]float64{}
 	for _, word := range words[:min(len(words), maxSearchWords)] {
 		holders := d.holders(word)
-		if holders == nil {
+		if len(holders) == 0 {
 			found.Absent = append(found.Absent, word)
 		}
-		for _, i := range holders {
-			scores[i] += math.Log(1 + float64(len(d.Passages))/float64(len(holders)))
+		for i, fit := range holders {
+			scores[i] += fit * math.Log(1+float64(len(d.Passages))/float64(len(holders)))
 		}
 	}
 	best := slices.SortedFunc(maps.Keys(scores), func(a, b int) int {
@@ -43,23 +43,38 @@ func (d *Document) Search(query string, limit int) (found Found) {
 	return found
 }
 
-// holders returns the indexes of the passages in which a word, or its singular, starts a word.
-func (d *Document) holders(word string) []int {
-	x, want := d.body(), newIndex(strings.Trim(word, `"'.,;:?!()`)).folded
-	if len(want) > 3 {
-		want = bytes.TrimSuffix(want, []byte("s"))
+// holders returns, by index, how well each passage fits a word: 1 if it has the word or
+// its singular, and less if one of its words only starts so.
+func (d *Document) holders(word string) map[int]float64 {
+	const prefixFit = 0.5
+	x, whole := d.body(), newIndex(strings.Trim(word, `"'.,;:?!()`)).folded
+	stem := whole
+	if len(whole) > 3 {
+		stem = bytes.TrimSuffix(whole, []byte("s"))
 	}
-	var indexes []int
-	for at := 0; len(want) > 0; at++ {
-		skip := bytes.Index(x.folded[at:], want)
+	standsAt := func(at int, word []byte) bool {
+		if !bytes.HasPrefix(x.folded[at:], word) {
+			return false
+		}
+		_, _, isWhole := x.span(at, at+len(word))
+		return isWhole
+	}
+	fits := map[int]float64{}
+	for at := 0; len(stem) > 0; at++ {
+		skip := bytes.Index(x.folded[at:], stem)
 		if skip < 0 {
 			break
 		}
 		at += skip
 		offset := int(x.offsets[at])
-		if !x.cuts(offset) {
-			indexes = append(indexes, sort.Search(len(d.Passages), func(i int) bool { return d.Passages[i].End() > offset }))
+		i := sort.Search(len(d.Passages), func(i int) bool { return d.Passages[i].End() > offset })
+		switch {
+		case fits[i] == 1 || x.cuts(offset):
+		case standsAt(at, stem) || standsAt(at, whole):
+			fits[i] = 1
+		default:
+			fits[i] = prefixFit
 		}
 	}
-	return slices.Compact(indexes)
+	return fits
 }

@@ -50,7 +50,7 @@ func TestUnitComesFromANote(t *testing.T) {
 			r := f.play(doorSchedule, lookup("1.1"), record(in))
 			wantFindings(t, r, 1)
 			c := r.Findings[0].Comparison
-			if c.Passes || !strings.HasPrefix(c.Account, "30.5 in") || !slices.Equal(c.Units, []string{"All dimensions in inches"}) {
+			if c.Passes || !strings.HasPrefix(c.Account, "30.5 in") || !slices.Equal(c.Units, []string{"All dimensions in inches"}) || c.Doubts != nil {
 				t.Errorf("comparison: %#v", c)
 			}
 		})

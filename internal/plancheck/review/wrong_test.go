@@ -47,6 +47,8 @@ func TestWrongFindingsAreRefused(t *testing.T) {
 		{"a value's unit against the note", doorSchedule, door12, passed(input{"provided": "30.5 ft"}), "inches"},
 		{"a value from another column", doorSchedule, door12, passed(input{"provided": "80 in"}), "provided must be"},
 		{"one row's words and another's number", doorSchedule, door12, passed(input{"passage": 5, "report_quote": "12 | Office"}), "passage 4"},
+		{"a bound under a note", reviewOf("All dimensions in inches\n\n| No. | Width |\n|-|-|\n| 1 | 30 |\n| 2 | under 32 |\n"),
+			doorRule.with(input{"passage": 3, "column": "Width"}), passed(input{"passage": 4, "provided": "32 in"}), "x < 32 in"},
 		{"a cell with no figure", doorSchedule, door12, input{"passage": 7}, "column"},
 		{"a range that may fail", doorSchedule, door12, passed(input{"passage": 9}), "several figures"},
 		{"a column of a paragraph", doorSchedule, door12, input{"passage": 2}, "not a table's row"},
