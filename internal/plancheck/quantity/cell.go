@@ -158,7 +158,7 @@ func (s Source) cellFigures(text string) (figures []Quantity, isAll bool, err er
 		return figures[s.Figure-1 : s.Figure], false, nil
 	case len(figures) > 1:
 		return nil, false, errSeveralFigures
-	case !strings.HasPrefix(shape, "#") && !onlyBounds(words[:strings.IndexByte(shape, '#')]):
+	case figures[0].unit.dimension == number && !onlyBounds(words[:strings.IndexByte(shape, '#')]):
 		return nil, false, errors.New("words stand before its figure, which may only number something: if it is a value, set figure to 1")
 	}
 	return figures, false, nil

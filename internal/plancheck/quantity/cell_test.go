@@ -271,13 +271,29 @@ func TestOneFigureOfACell(t *testing.T) {
 		want   string
 	}{
 		{"36 x 84 in", 0, "refused"}, {"36 x 84 in", 1, "36 in"}, {"36 x 84 in", 2, "84 in"}, {"36 x 84 in", 3, "refused"},
-		{"0.036 in steel strap", 0, "0.036 in"}, {"min. 36 in", 0, "36 in"}, {"As detail 4", 0, "refused"}, {"bars at 4 in", 1, "4 in"},
+		{"0.036 in steel strap", 0, "0.036 in"}, {"min. 36 in", 0, "36 in"}, {"As detail 4", 0, "refused"}, {"bars at 4 in", 0, "4 in"},
+		{"500 / 2000 mm", 1, "500 mm"},
 	} {
 		source := cellCase{header: "Item | Size", row: "A | ‹" + tt.cell + "›"}.source(quantity.DecimalPoint)
 		source.Figure = tt.figure
 		q, basis, err := source.Cell("")
 		if !isReading(t, q, basis, err, tt.want) || err == nil && basis.Cell != tt.cell {
 			t.Errorf("%+v: got %s, %+v, %v", tt, q, basis, err)
+		}
+	}
+}
+
+func TestAHeaderGivesOnlyTheUnitOfItsCells(t *testing.T) {
+	for header, want := range map[string]string{
+		"Load (kN/linear metre) 50 Width (mm)": "600 mm",
+		"Span (m) 4.5":                         "600",
+		"Cost (pence per running metre)":       "600",
+		"Depth (mm) for the span (m)":          "600",
+		"Width (mm) Clear width (mm)":          "600 mm",
+	} {
+		q, basis, err := cellCase{header: "Ground | " + header, row: "Clay | ‹600›"}.source(quantity.DecimalPoint).Cell("")
+		if !isReading(t, q, basis, err, want) {
+			t.Errorf("under %s: got %s, %v", header, q, err)
 		}
 	}
 }

@@ -154,7 +154,7 @@ func account(provided, limit Quantity, order int) string {
 	case order != 0:
 	case provided.inexact || limit.inexact, provided.rounded && limit.rounded:
 		return provided.text + " ≈ " + limit.text
-	case provided.rounded:
+	case provided.rounded, provided.text == limit.text:
 		return limit.text + " = " + limit.text
 	case limit.rounded:
 		return provided.text + " = " + provided.text

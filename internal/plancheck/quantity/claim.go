@@ -3,6 +3,7 @@ package quantity
 import (
 	"cmp"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -49,6 +50,10 @@ func (c Claim) Judge() (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	if c.coversZone() {
+		outcome.Doubt = "The report's range is taken to cover the code's, not to lie within it. That is the model's judgement."
+		return outcome, nil
+	}
 	if c.Report != nil {
 		claimed, outcome, err = c.byReport(claimed, outcome)
 		if err != nil {
@@ -60,7 +65,33 @@ func (c Claim) Judge() (Outcome, error) {
 			return Outcome{}, err
 		}
 	}
+	if c.Value.isFarFrom(c.Limits[0]) {
+		outcome.Doubt = strings.TrimSpace(outcome.Doubt + " The figures are over a hundred times apart: check their units.")
+	}
 	return outcome, nil
+}
+
+// coversZone reports whether the claim holds one end of the report's range beyond the same end of
+// the code's, as for a pane "from 400 to 1600" that must give a view "between 500 and 1500".
+func (c Claim) coversZone() bool {
+	end, isOutward := map[Relation]int{AtMost: 0, AtLeast: 1}[c.Relation]
+	if !isOutward || c.Report == nil || c.Code == nil {
+		return false
+	}
+	isEnd := func(s *Source, q Quantity) bool {
+		ends := s.wording(q).statement(q).ends
+		return len(ends) == 2 && q.equals(ends[end])
+	}
+	return isEnd(c.Report, c.Value) && isEnd(c.Code, c.Limits[0])
+}
+
+// isFarFrom reports whether two figures in different units are so far apart that one unit may be wrong.
+func (q Quantity) isFarFrom(other Quantity) bool {
+	if q.unit.dimension != other.unit.dimension || q.unit.same(other.unit) || q.number.Sign()*other.number.Sign() == 0 {
+		return false
+	}
+	times, _ := new(big.Rat).Quo(q.size().value(), other.size().value()).Float64()
+	return times > 100 || times < 0.01
 }
 
 // byReport returns the statement that the report's words make, and its outcome,
@@ -158,6 +189,21 @@ type requirement struct {
 // reachesTo has the phrases that may as well give a least figure in a code: "a guard up to 1 m".
 var reachesTo = []string{"up to", "jusqu' à"}
 
+var opensCondition = []string{"if", "where", "when", "si", "s' il", "s' ils", "lorsque"}
+
+// isCondition reports whether the numeral at i is in a clause that says when a rule applies.
+func (p passage) isCondition(i int) bool {
+	for j := i - 1; !p.at(j).is(stop, pause, colon); j-- {
+		if slices.Contains(opensCondition, p.at(j).text) {
+			return true
+		}
+		if p.at(j).text == "shall" || p.at(j).text == "must" {
+			break
+		}
+	}
+	return false
+}
+
 // requirements returns what each mention of a limit requires, in the system of the value
 // provided. "More than" and "less than" say nothing: in a code they mostly tell when a rule applies.
 func (s Source) requirements(limit, provided Quantity) []requirement {
@@ -174,7 +220,7 @@ func (s Source) requirements(limit, provided Quantity) []requirement {
 		switch {
 		case w.ends != nil:
 			r = requirement{Between, []Quantity{w.ends[0].figureFor(provided), w.ends[1].figureFor(provided)}}
-		case slices.Contains(reachesTo, p.at(i-1).text):
+		case slices.Contains(reachesTo, p.at(i-1).text), p.isCondition(i):
 		case w.bound == From:
 			r.relation = AtLeast
 		case w.bound == UpTo:

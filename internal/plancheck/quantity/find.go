@@ -31,7 +31,7 @@ func (q Quantity) Find(s Source) (Basis, error) {
 	quoted, _ := s.statesBare(s.Quotation, q)
 	whole, converted := s.statesBare(s.surroundings(), q)
 	isBare := quoted && whole
-	if !isBare && !s.statesOnly(q) {
+	if !isBare && !s.statesAfterLabel(q) {
 		return Basis{}, missing
 	}
 	if err := s.checkScale(q); err != nil {
@@ -47,12 +47,17 @@ func (q Quantity) Find(s Source) (Basis, error) {
 	return basis, nil
 }
 
-// statesOnly reports whether the source ends in q's figure, bare, and has no other. In a
-// drawing's "Landing 1300", that may be a size as well as the landing's number.
-func (s Source) statesOnly(q Quantity) bool {
+// statesAfterLabel reports whether q's figure ends a phrase of the source, bare, and no figure there has
+// a unit like q's. In a drawing's "Landing 1300", that may be a size as well as the landing's number.
+func (s Source) statesAfterLabel(q Quantity) bool {
 	text := s.surroundings()
-	all := s.readings(text)
-	return len(all) == 1 && all[0].isBare() && all[0].number.Cmp(q.number) == 0 && all[0].end == len(tidy(text))
+	all, words := s.readings(text), tidy(text)
+	endsPhrase := func(r reading) bool {
+		rest := strings.TrimSpace(words[r.end:])
+		return r.isBare() && r.number.Cmp(q.number) == 0 && endsInLabel(lower(words[:r.start])) && (rest == "" || strings.Contains(".,;(", rest[:1]))
+	}
+	hasUnit := func(r reading) bool { return r.unit.dimension == q.unit.dimension }
+	return slices.ContainsFunc(all, endsPhrase) && !slices.ContainsFunc(all, hasUnit)
 }
 
 // lendsUnit reports whether q is one figure followed by a known unit.

@@ -86,3 +86,32 @@ func TestALoadOfEitherSignIsNoEstimate(t *testing.T) {
 		t.Errorf("got %+v, %v; want a pass that is labelled as judgement", got, err)
 	}
 }
+
+func TestWhatACodeMayMeanOtherwise(t *testing.T) {
+	for _, tt := range []struct {
+		report, value string
+		relation      quantity.Relation
+		code, limit   string
+		want          string // passes, fails or refused, and whether in doubt
+	}{
+		{"The rail is 1.02 m high.", "1.02 m", quantity.AtLeast, "A guard shall extend up to 1 m.", "1 m", "passes"},
+		{"The stair is 1020 mm wide.", "1020 mm", quantity.LessThan, "If a stair is 1000 mm or wider, it needs two rails.", "1000 mm", "fails"},
+		{"The stair is 1020 mm wide.", "1020 mm", quantity.LessThan, "Where provided, a stair shall be 1000 mm or wider.", "1000 mm", "refused"},
+		{"The pane runs from 400 to 1600 mm.", "400 mm", quantity.AtMost, "Give a view between 500 mm and 1500 mm.", "500 mm", "passes in doubt"},
+		{"The rail is at 400 mm.", "400 mm", quantity.AtMost, "Fix it between 500 mm and 1500 mm.", "500 mm", "refused"},
+		{"The strip is 650 mm wide.", "650 mm", quantity.AtLeast, "at least 600 m", "600 m", "fails in doubt"},
+		{"The map is 58 mm high.", "58 mm", quantity.AtLeast, "at least 21/4 in. high", "2 1/4 in", "passes"},
+	} {
+		got, err := quantity.Claim{
+			Value: parse(t, tt.value, quantity.DecimalPoint), Report: &quantity.Source{Quotation: tt.report, Convention: quantity.DecimalPoint}, Relation: tt.relation,
+			Limits: []quantity.Quantity{parse(t, tt.limit, quantity.DecimalPoint)}, Code: &quantity.Source{Quotation: tt.code},
+		}.Judge()
+		outcome := map[bool]string{true: "passes", false: "fails"}[got.Complies] + map[bool]string{true: " in doubt"}[got.Doubt != ""]
+		if err != nil {
+			outcome = "refused"
+		}
+		if outcome != tt.want {
+			t.Errorf("%+v: got %+v, %v", tt, got, err)
+		}
+	}
+}

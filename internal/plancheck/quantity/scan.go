@@ -29,8 +29,9 @@ var (
 	vulgarFraction = regexp.MustCompile(`-?[¼-¾⅐-⅞]`)
 	raisedDigits   = regexp.MustCompile(`⁻?[⁰¹²³⁴-⁹]+`) // or 36¹ would read as 361
 	loweredDigits  = regexp.MustCompile(`[₀-₉]+`)
-	builtFraction  = regexp.MustCompile(`(?:\^|\b)(\d\d?) ?/ ?_(\d+)`)          // 1¹/₂
-	fallenSquare   = regexp.MustCompile(`(/(?:ft|m)) 2($| \pL|[.,;)](?:\D|$))`) // lb/ft 2
+	builtFraction  = regexp.MustCompile(`(?:\^|\b)(\d\d?) ?/ ?_(\d+)`)                                               // 1¹/₂
+	fallenSquare   = regexp.MustCompile(`(/(?:ft|m)) 2($| \pL|[.,;)](?:\D|$))`)                                      // lb/ft 2
+	flattened      = regexp.MustCompile(`(^|[^\d/.,-])([1-9]\d?)(1/2|[13]/4|[1357]/8)( ?(?:"|in\b|inch|ft\b|feet))`) // 31/2 in, for 3½
 	timesSign      = regexp.MustCompile(`([\d'"])[xX](\d)`)
 	powerOfTen     = regexp.MustCompile(`(\d) ?[*xX×·] ?10(?:\^|\*\*)(?:[({]([-+]?\d+)[)}]|([-+]?\d+))`) // 1.6*10**6
 	underscores    = regexp.MustCompile(`(^|\s)_+|_+(\s|$)`)
@@ -54,6 +55,7 @@ func tidy(text string) string {
 	})
 	text = strings.ReplaceAll(norm.NFKC.String(text), "⁄", "/")
 	text = builtFraction.ReplaceAllString(text, " $1/$2")
+	text = flattened.ReplaceAllString(text, "$1$2 $3$4")
 	return strings.Join(strings.Fields(text), " ")
 }
 
@@ -84,7 +86,7 @@ var (
 	metresCents  = regexp.MustCompile(`^(\d+)(m| ?m )(\d\d)\b([.,/:]\d)?`)
 	plainFigure  = regexp.MustCompile(`^(` + figure + `)(?:` + exponent + `)?`)
 	beforeUnit   = regexp.MustCompile(`^\)?[ -]?`)
-	connective   = regexp.MustCompile(`^ ?(?:-|±|x|×|to|and|or|by|à|et|ou) ?$`)
+	connective   = regexp.MustCompile(`^ ?(?:-|±|x|×|/|to|and|or|by|à|et|ou) ?$`)
 	sizeWord     = regexp.MustCompile(`^(?:x|à|wide|high|tall|long|deep|thick)$`)
 )
 

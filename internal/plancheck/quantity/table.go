@@ -169,32 +169,49 @@ func cellUnit(header, row []string, i int) unit {
 	return none
 }
 
-// labelUnit reads the unit in "Width (mm)", "Load, psf", "Depth_in" or "Largeur en m".
-func labelUnit(written string) (unit, bool) {
+var (
+	endsInDivisor = regexp.MustCompile(`(?:/|\bper |\bpar )[\pL ]*$`)
+	givesKey      = regexp.MustCompile(`^[)\]] \d+(?:[.,]\d+| |\d|$)`)
+)
+
+// labelUnit reads the unit in "Width (mm)", "Load, psf", "Depth_in" or "Largeur en m". A label
+// that names two, such as "Depth (mm) for span (m)", gives neither.
+func labelUnit(written string) (found unit, ok bool) {
 	written = tidy(strings.ReplaceAll(written, "_", " "))
-	label := lower(written)
+	label, end := lower(written), 0
 	for i := range label {
 		// One letter alone is more likely a variable, such as N or h.
-		if i > 0 && !strings.Contains(" ([", label[i-1:i]) || len(label) == 1 && label != "%" {
+		if i < end || i > 0 && !strings.Contains(" ([", label[i-1:i]) || len(label) == 1 && label != "%" {
 			continue
 		}
 		u, n := readUnit(label[i:])
 		if n == 0 || isVariable(label[:i], written[i:i+n]) {
 			continue
 		}
-		rest := strings.TrimLeft(label[i+n:], ".")
-		if rest != "" && !strings.Contains(")],", rest[:1]) {
+		before, rest := label[:i], strings.TrimLeft(label[i+n:], ".")
+		// In "Load (kN) 50" the unit is that of the 50, which names the column.
+		if rest != "" && !strings.Contains(")],", rest[:1]) || givesKey.MatchString(rest) || endsInDivisor.MatchString(before) {
 			continue
 		}
-		if m := scaledBy.FindStringSubmatch(label[:i]); m != nil {
-			return unit{"× 10" + raiseDigits.Replace(m[1]) + " " + u.symbol, new(big.Rat).Mul(u.size, rat("1e"+m[1])), u.dimension}, u.checkCase(written) == nil
-		}
 		numbered := i > 1 && '0' <= label[i-2] && label[i-2] <= '9' && label[i-1] == ' ' // "up to 30 in" is a quantity
-		if !numbered && !namesScale.MatchString(label) {
-			return u, u.checkCase(written) == nil
+		switch m := scaledBy.FindStringSubmatch(before); {
+		case u.checkCase(written) != nil:
+			return unit{}, false
+		case m != nil:
+			u = unit{"× 10" + raiseDigits.Replace(m[1]) + " " + u.symbol, new(big.Rat).Mul(u.size, rat("1e"+m[1])), u.dimension}
+		case numbered || namesScale.MatchString(label):
+			continue
 		}
+		isConversion := ok && u.dimension == found.dimension && u.inInchesOrPounds() != found.inInchesOrPounds()
+		switch {
+		case !ok:
+			found, ok = u, true
+		case !u.same(found) && !isConversion:
+			return unit{}, false
+		}
+		end = i + n
 	}
-	return unit{}, false
+	return found, ok
 }
 
 // checkScale refuses a bare figure under a heading such as "Area (thousand sq ft)".

@@ -155,7 +155,7 @@ var spellings = func() (all []spelling) {
 	add(unit{"yd", rat("0.9144"), length}, "yards?")
 	add(unit{"mm", rat("0.001"), length}, "millimeters?,millimètres?,m.m")
 	add(unit{"cm", rat("0.01"), length}, "centimeters?,centimètres?")
-	add(metre, "meters?,mètres?,mètres? linéaires?")
+	add(metre, "meters?,mètres?,mètres? linéaires?,linear metres?,linear meters?")
 	add(unit{"km", rat("1000"), length}, "kilometers?,kilomètres?")
 	add(unit{"mi", rat("1609.344"), length}, "miles?")
 	add(one.times(foot, 2, "ft²"), "sf,sqft,s.f")

@@ -51,6 +51,11 @@ func findCell(above []string, row, name string) (*cell, error) {
 			continue
 		}
 		c := &cell{header: strings.Join(headers, " | "), name: headers[matches[0]], column: matches[0], text: cells[matches[0]]}
+		// A lower row of the header, which repeats the first cell, may give the column's unit.
+		for ; depth+1 < len(above) && startAlike(above[0], above[depth+1]); depth++ {
+			stack(headers, splitRow(above[depth+1]))
+			c.header = strings.Join(headers, " | ")
+		}
 		if depth+1 < len(above) {
 			c.header += "\n" + strings.Join(splitRow(above[depth+1]), " | ")
 		}
@@ -66,6 +71,11 @@ func findCell(above []string, row, name string) (*cell, error) {
 		listed[i] = fmt.Sprintf("#%d %.60s", i+1, header)
 	}
 	return nil, fmt.Errorf("no single column is named %.80q: give one of %s", name, strings.Join(listed, "; "))
+}
+
+func startAlike(row, other string) bool {
+	first := splitRow(row)[0]
+	return first != "" && first == splitRow(other)[0]
 }
 
 // stack adds a row's cells to the headers above them.

@@ -55,7 +55,7 @@ type citeInput struct {
 	Section      string `json:"section,omitempty" desc:"The section that sets the requirement. You must have read it, by itself or under its parent"`
 	Code         string `json:"code,omitempty" desc:"The code's name, if several have this section"`
 	SectionQuote string `json:"section_quote,omitempty" desc:"The section's exact words, with the limit; or the exception that applies. Not needed if an operand cites a cell of its table"`
-	Diagram      string `json:"diagram,omitempty" desc:"If you read section_quote in an image: the section that you gave view_code"`
+	Diagram      string `json:"diagram,omitempty" desc:"If you read section_quote in an image of the code: the name by which you viewed it"`
 }
 
 type limitInput struct {
@@ -80,7 +80,7 @@ type operandInput struct {
 	Code    string `json:"code,omitempty" desc:"That section's code, if it is not the finding's"`
 	Quote   string `json:"quote,omitempty" desc:"The words around it, if the value stands there twice or you read it in an image"`
 	Diagram string `json:"diagram,omitempty" desc:"As in the finding"`
-	Row     string `json:"row,omitempty" desc:"For a cell of a code's table: its row's first cell, or first few"`
+	Row     string `json:"row,omitempty" desc:"For a cell of a code's table: its row's first cell, or its first few with | between"`
 	Column  string `json:"column,omitempty" desc:"For a cell of any table: its column's header, or #3"`
 	Figure  int    `json:"figure,omitempty" desc:"If the cell holds several figures, such as 36 x 84: 1 for the first"`
 	Unit    string `json:"unit,omitempty" desc:"The value's unit, if only a note gives it"`

@@ -190,5 +190,9 @@ func (r *run) findingLine(f Finding, length int) string {
 	if f.Comparison != nil && f.Verdict != Complies {
 		items = append(items, f.Comparison.Account)
 	}
-	return fmt.Sprintf("%d. %s: %.*s\n", f.Number, strings.Join(items, ", "), length, oneLine(f.Explanation))
+	explanation := oneLine(f.Explanation)
+	if short := fmt.Sprintf("%.*s", length, explanation); short != explanation {
+		explanation = short + "…"
+	}
+	return fmt.Sprintf("%d. %s: %s\n", f.Number, strings.Join(items, ", "), explanation)
 }

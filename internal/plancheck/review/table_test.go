@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/tenontest"
 )
@@ -179,4 +180,17 @@ func TestRowsAreChosenByACellAndFiguresByTheirPlace(t *testing.T) {
 	wantFindings(t, r, 2)
 	wantText(t, r.Findings[0].Explanation+r.Findings[0].Comparison.Account+noticesOf(r.Findings[0]), "D1: A door needs", "30 in < 32", "“30 x 80” holds more")
 	wantText(t, r.Findings[1].Evidence.Quote, "D3")
+}
+
+func TestTheLowestRowOfAHeaderGivesTheUnit(t *testing.T) {
+	f := open(t, t.TempDir())
+	f.addCode("town", codes.Provision{Number: "1", Text: "| Ground | Load (kN/m) | Load (kN/m) |\n| Ground | 40 | 50 |\n| Ground | Width (mm) | Width (mm) |\n| Clay | 450 | 600 |"})
+	for _, name := range []string{"50", "#3"} {
+		r := f.play(reviewOf("The strip is 500 mm wide."), lookup("1"), record(doorRule.with(input{
+			"report_quote": "500 mm", "provided": "500 mm", "section": "1", "section_quote": nil,
+			"limit": "w", "operands": []input{{"name": "w", "row": "Clay", "column": name}},
+		})))
+		wantFindings(t, r, 1)
+		wantText(t, r.Findings[0].Comparison.Account, "500 mm < 600 mm")
+	}
 }

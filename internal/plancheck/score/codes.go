@@ -19,6 +19,7 @@ var codeFiles = map[string]string{
 	"hud":  "section-3280.305.md",
 	"cch":  "LEGITEXT000006074096.md",
 	"ad-a": "Approved_Document_A-Content.pdf",
+	"ad-g": "Approved_Document_G.pdf",
 	"ad-k": "Approved_Document_K.pdf",
 	"ad-m": "Approved_Document_M_vol_2.pdf",
 }
