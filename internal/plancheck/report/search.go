@@ -5,12 +5,16 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
 )
 
 const maxSearchWords = 12
+
+// littleWord matches words such as "of" and "de", which would find most passages.
+var littleWord = regexp.MustCompile(`^\p{Ll}{1,2}$`)
 
 // A Found is what [Document.Search] finds.
 type Found struct {
@@ -23,6 +27,9 @@ type Found struct {
 // more. A word also matches those that start with it, for less, so that D1 comes before D12.
 func (d *Document) Search(query string, limit int) (found Found) {
 	words := strings.Fields(query)
+	if telling := slices.DeleteFunc(slices.Clone(words), littleWord.MatchString); len(telling) > 0 {
+		words = telling
+	}
 	scores := map[int]float64{}
 	for _, word := range words[:min(len(words), maxSearchWords)] {
 		holders := d.holders(word)

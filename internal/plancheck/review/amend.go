@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/schema"
 )
 
 type targetInput struct {
@@ -33,7 +31,7 @@ func (r recorder) amend(ctx context.Context, in amendInput) (tenon.Output, error
 	if d.Input == nil {
 		return tenon.Output{}, fmt.Errorf("finding %d stands for several rows: withdraw it, and call %s again", d.Amends, ColumnTool)
 	}
-	if d.Input, err = d.mended(in.Set); err != nil {
+	if d.Input, err = d.mended(ctx, in.Set); err != nil {
 		return tenon.Output{}, fmt.Errorf("set must hold fields of %s: %w", d.Tool, err)
 	}
 	return v.submit(ctx, d)
@@ -52,7 +50,7 @@ func (v *verifier) beginAmendment(old Finding, verdict Verdict) {
 }
 
 // mended returns the draft's input with some fields replaced, held to the schema of its tool.
-func (d draft) mended(set map[string]any) (json.RawMessage, error) {
+func (d draft) mended(ctx context.Context, set map[string]any) (json.RawMessage, error) {
 	var fields map[string]any
 	if err := json.Unmarshal(d.Input, &fields); err != nil {
 		return nil, err
@@ -63,19 +61,26 @@ func (d draft) mended(set map[string]any) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	inputType := reflect.TypeFor[findingInput]()
 	if d.Tool == ColumnTool {
-		inputType = reflect.TypeFor[columnInput]()
+		return checked[columnInput](ctx, input)
 	}
-	source, err := schema.For(inputType, schema.Notes{})
+	return checked[findingInput](ctx, input)
+}
+
+// checked returns input as a tool that takes an In would get it, or else that tool's complaint.
+func checked[In any](ctx context.Context, input json.RawMessage) (valid json.RawMessage, err error) {
+	echo := tenon.Func("check", "Returns nothing.", func(_ context.Context, in In) (_ string, err error) {
+		valid, err = json.Marshal(in)
+		return "", err
+	}, tenon.ReadOnly())
+	call, err := echo.Call(ctx, tenon.CallRequest{Input: input})
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := schema.Compile(source, false)
-	if err != nil {
-		return nil, err
+	if call.Result.IsError {
+		return nil, errors.New(strings.TrimPrefix(call.Result.Text(), "Error: "))
 	}
-	return compiled.Check(input)
+	return valid, nil
 }
 
 type withdrawInput struct {

@@ -85,12 +85,17 @@ func (in columnInput) forRow(row report.Passage) findingInput {
 	}
 }
 
-// rowName returns a row's first cell, to stand before an explanation that is true of any row.
+// rowName returns a row's first cell under its header, such as "Door 12: ", to stand before an
+// explanation that is true of any row.
 func rowName(row report.Passage) string {
-	if name := splitRow(row.Text)[0]; name != "" {
-		return fmt.Sprintf("%.60s: ", name)
+	name := splitRow(row.Text)[0]
+	if name == "" {
+		return ""
 	}
-	return ""
+	if header := splitRow(row.Header)[0]; len(wordSet(name)) == 1 && header != "" {
+		name = header + " " + name
+	}
+	return fmt.Sprintf("%.80s: ", name)
 }
 
 // enterRows records the findings of a column in data, and returns a line for each.

@@ -178,7 +178,7 @@ func TestRowsAreChosenByACellAndFiguresByTheirPlace(t *testing.T) {
 	wantRefused(t, r.Steps[1], "set figure")
 	wantRefused(t, r.Steps[3], "no row is left")
 	wantFindings(t, r, 2)
-	wantText(t, r.Findings[0].Explanation+r.Findings[0].Comparison.Account+noticesOf(r.Findings[0]), "D1: A door needs", "30 in < 32", "“30 x 80” holds more")
+	wantText(t, r.Findings[0].Explanation+r.Findings[0].Comparison.Account+noticesOf(r.Findings[0]), "No. D1: A door needs", "30 in < 32", "“30 x 80” holds more")
 	wantText(t, r.Findings[1].Evidence.Quote, "D3")
 }
 
