@@ -89,6 +89,7 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	var id [4]byte
 	rand.Read(id[:])
 	m.ID = hex.EncodeToString(id[:])
+	m.Project, m.Round = cmp.Or(m.Project, m.ID), max(m.Round, 1)
 	if err := os.Mkdir(s.path(m.ID, ""), 0o700); err != nil {
 		return Summary{}, err
 	}

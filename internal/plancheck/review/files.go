@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -156,6 +157,7 @@ func (s *Service) manifest(id string) (*manifest, error) {
 	if m.ID != id || !hasParts || len(m.Text) != hex.EncodedLen(sha256.Size) {
 		return nil, fmt.Errorf("%s %w: it does not describe this review", s.path(id, manifestFile), errDamaged)
 	}
+	m.Project, m.Round = cmp.Or(m.Project, id), max(m.Round, 1)
 	if m.Version == 1 {
 		m.KeyText = m.Text
 	}

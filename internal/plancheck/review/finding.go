@@ -62,6 +62,8 @@ type Finding struct {
 	// the arithmetic for each of its Places.
 	Rows []string `json:"rows,omitempty"`
 
+	FollowUp *FollowUp `json:"follow_up,omitzero"`
+
 	Decision Decision    `json:"decision,omitzero"`
 	Original *Assessment `json:"original,omitzero"` // the model's, if the reviewer edited it
 }

@@ -59,6 +59,11 @@ type Summary struct {
 	Model    string       `json:"model"`
 	Scripted bool         `json:"scripted,omitzero"` // show ScriptedNotice
 
+	// A project is a first review and the rounds that follow it.
+	Project  string `json:"project"`           // the ID of its first round
+	Round    int    `json:"round"`             // from 1
+	Previous string `json:"previous,omitzero"` // the ID of the round before
+
 	Status     Status      `json:"status"`
 	PartsDone  int         `json:"parts_done"`
 	PartsTotal int         `json:"parts_total"`
