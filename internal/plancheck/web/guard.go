@@ -57,7 +57,10 @@ func guard(token string, next http.Handler) http.Handler {
 			return statusError{http.StatusForbidden, errors.New("this server answers only at localhost: to reach it by another name, start it with PLANCHECK_TOKEN set")}
 		case origins.Check(r) != nil:
 			return statusError{http.StatusForbidden, errors.New("another site sent this request, so it was refused")}
-		case token == "" || strings.HasPrefix(r.URL.Path, "/static/") || hasToken(r, token):
+		case token == "":
+			next.ServeHTTP(w, asLocal(r))
+			return nil
+		case strings.HasPrefix(r.URL.Path, "/static/") || hasToken(r, token):
 			next.ServeHTTP(w, r)
 			return nil
 		}
