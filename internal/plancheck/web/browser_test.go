@@ -226,7 +226,8 @@ func testSample(t *testing.T, chromium context.Context) {
 func testNarrow(t *testing.T, chromium context.Context) {
 	const fits = `shown("html, .panel, #report, .tabs").every(e => e.scrollWidth <= e.clientWidth)`
 	b := openTab(t, chromium, newSite(t, web.Config{Token: token}))
-	b.do(chromedp.EmulateViewport(375, 760), chromedp.SendKeys(chromedp.CSS("[name=token]"), token+kb.Enter))
+	b.do(chromedp.EmulateViewport(375, 760))
+	b.fill("[name=token]", token+kb.Enter)
 	b.sees("h2", "Past reviews")
 	b.until(fits)
 	b.shoot("home")

@@ -9,7 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tenon/tenon/internal/plancheck/review"
@@ -47,6 +52,13 @@ type tab struct {
 func openTab(t *testing.T, browser context.Context, s *site) *tab {
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
+	return openURL(t, browser, server.URL, "/")
+}
+
+// beside opens a second tab on the same site.
+func (b *tab) beside(path string) *tab { return openURL(b.t, b.ctx, b.url, path) }
+
+func openURL(t *testing.T, browser context.Context, url, path string) *tab {
 	ctx, cancel := chromedp.NewContext(browser)
 	messages, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
@@ -61,8 +73,8 @@ func openTab(t *testing.T, browser context.Context, s *site) *tab {
 		}
 	}()
 	t.Cleanup(func() { cancel(); <-done })
-	b := &tab{t, ctx, server.URL}
-	b.do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(b.url))
+	b := &tab{t, ctx, url}
+	b.do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(url+path))
 	return b
 }
 
@@ -75,16 +87,37 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-// until waits for a JavaScript expression to be true, across navigations.
+// evaluate returns the value of a JavaScript expression, in which shown lists the visible
+// elements that match a selector. It fails while the page is loading.
+func evaluate[T any](b *tab, expression string) (T, error) {
+	ctx, cancel := context.WithTimeout(b.ctx, patience/6) // a page that is being left may never answer
+	defer cancel()
+	return chromedp.Run(ctx, chromedp.Evaluate[T](`{
+		const shown = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility({visibilityProperty: true}));
+		if (document.readyState !== "complete") throw new Error("the page is loading");
+		`+expression+` }`))
+}
+
+// await returns the first value of an expression that is not zero, across navigations.
+func await[T comparable](b *tab, expression string) T {
+	b.t.Helper()
+	var zero T
+	for deadline := time.Now().Add(patience); ; time.Sleep(40 * time.Millisecond) {
+		value, err := evaluate[T](b, expression)
+		if value != zero {
+			return value
+		}
+		if time.Now().After(deadline) {
+			text, _ := evaluate[string](b, `location.href + "\n" + document.body.innerText`)
+			b.t.Fatalf("gave up waiting until %s\nlast error: %v\npage: %.2000s", expression, err, text)
+		}
+	}
+}
+
+// until waits for a JavaScript expression to be true.
 func (b *tab) until(format string, args ...any) {
 	b.t.Helper()
-	expression := fmt.Sprintf(format, args...)
-	eventually(b.t, expression, func() bool {
-		ok, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`{
-			const shown = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility({visibilityProperty: true}));
-			document.readyState === "complete" && Boolean(`+expression+`) }`))
-		return ok
-	})
+	await[bool](b, "Boolean("+fmt.Sprintf(format, args...)+")")
 }
 
 func (b *tab) sees(selector, text string) {
@@ -103,10 +136,40 @@ func (b *tab) onScreen(selector string) {
 	b.until(`shown(%q).some(e => { const r = e.getClientRects()[0]; return e.contains(document.elementFromPoint(r.x + r.width/2, r.y + r.height/2)) })`, selector)
 }
 
+// click presses the mouse on an element once it is still, and is what the pointer would touch.
+//
+// It asks the page where the element is. Actions that take a selector, such as
+// [chromedp.Click], wait for it in a copy of the document that is kept from events,
+// and wait for good if that copy has gone wrong.
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	b.sees(selector, "")
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.front()
+	type point struct{ X, Y float64 }
+	at := await[point](b, fmt.Sprintf(`
+		const e = shown(%q)[0];
+		const centre = () => { const r = e.getClientRects()[0]; return {X: r.x + r.width/2, Y: r.y + r.height/2} };
+		const touched = ({X, Y}) => { const top = document.elementFromPoint(X, Y); return e.contains(top) || e instanceof SVGElement && e.ownerSVGElement.contains(top) || top?.closest("label")?.control === e };
+		if (!touched(centre())) e.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
+		const before = e.lastCentre;
+		e.lastCentre = JSON.stringify(centre());
+		touched(centre()) && before === e.lastCentre ? (delete e.lastCentre, centre()) : {}`, selector))
+	b.do(chromedp.MouseClickXY(at.X, at.Y))
+}
+
+// front shows the tab, since a hidden one neither draws nor follows a review.
+func (b *tab) front() {
+	b.t.Helper()
+	b.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		_, err := cdp.Call(ctx, t, page.BringToFront, cdp.Empty{})
+		return err
+	}))
+}
+
+// fill types text in place of what a field holds.
+func (b *tab) fill(selector, text string) {
+	b.t.Helper()
+	b.until(`shown(%q).some(e => (e.focus(), e.select(), document.activeElement === e))`, selector)
+	b.press(text)
 }
 
 func (b *tab) press(keys string) {
@@ -122,6 +185,13 @@ func (b *tab) upload(name string, data []byte) {
 
 func (b *tab) choose(files ...review.File) {
 	b.t.Helper()
+	b.attach("#file", files...)
+	b.sees(".drop", files[len(files)-1].Name)
+}
+
+// attach gives files to an input.
+func (b *tab) attach(selector string, files ...review.File) {
+	b.t.Helper()
 	var paths []string
 	for _, file := range files {
 		path := filepath.Join(b.t.TempDir(), file.Name)
@@ -130,8 +200,14 @@ func (b *tab) choose(files ...review.File) {
 		}
 		paths = append(paths, path)
 	}
-	b.do(chromedp.SetUploadFiles(chromedp.CSS("#file"), paths))
-	b.sees(".drop", files[len(files)-1].Name)
+	b.until(`document.querySelector(%q)`, selector)
+	b.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		input, err := chromedp.Evaluate[*runtime.RemoteObject](fmt.Sprintf(`document.querySelector(%q)`, selector))(ctx, t)
+		if err == nil {
+			_, err = cdp.Call(ctx, t, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, ObjectID: input.ObjectID})
+		}
+		return err
+	}))
 }
 
 func (b *tab) shoot(name string) {
