@@ -100,3 +100,11 @@ func TestCSVAddsItsColumnsAtTheEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestLetterLacksTheModelsReply(t *testing.T) {
+	r := submission("")
+	r.Warnings = []string{`The model recorded no finding in part 2 (page 3), and replied: "I could not read the sheet."`}
+	if got := write(t, export.HTML, r); !strings.Contains(got, "no finding in part 2 (page 3).") || strings.Contains(got, "could not read") {
+		t.Errorf("letter: %s", got)
+	}
+}

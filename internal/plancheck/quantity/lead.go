@@ -67,7 +67,15 @@ func (p passage) attach(i int, l *lead, boundAt *int) (unread int) {
 		w, previous := p.at(j), p.at(j-1)
 		switch w.class {
 		case stop, colon:
+			// A label may end in a bound, as in "Width under: 32 in", and "!=" is no label.
+			if w.is(colon) && (previous.is(position) || previous.text == "!") {
+				return j - 1
+			}
 			return nowhere
+		case times:
+			if w.text == "by" && previous.is(verb) { // "widened by" gives a change, and not the value
+				return j - 1
+			}
 		case verb, infinitive:
 			l.stated = true
 			return p.governor(j)
@@ -83,6 +91,9 @@ func (p passage) attach(i int, l *lead, boundAt *int) (unread int) {
 				l.bound, l.named = w.bound, p.at(j+1).is(noun) || previous.is(noun) && p.at(j+1).is(genitive)
 			}
 		case comparison, position:
+			if w.is(position) && w.bound == Under && previous.measuresLike(p.at(i)) && p.at(j+1).is(numeral) {
+				return j - 1 // "2 in under 32 in" is a difference, where "18 in over 200 in" is a slope
+			}
 			if p.comparesFigures(j, i) {
 				*boundAt, l.stated = j, true
 				return nowhere

@@ -146,7 +146,7 @@ func heading(header, row []string, i int) string {
 	return ""
 }
 
-var unitsHeading = regexp.MustCompile(`(?i)^\s*(?:units?|unités?|)\s*$`)
+var unitsHeading = regexp.MustCompile(`(?i)^\s*(?:units?|unités?|uom|)\s*$`)
 
 // cellUnit returns the unit that a table gives to row[i], or none.
 func cellUnit(header, row []string, i int) unit {
@@ -154,9 +154,9 @@ func cellUnit(header, row []string, i int) unit {
 	if i+1 < len(row) {
 		next := tidy(row[i+1])
 		u, n := readUnit(lower(next))
-		// Under another heading, N is more likely "no", and L "left".
-		isLetter := n == 1 && unicode.IsUpper(rune(next[0]))
-		doubtful := isLetter && len(header) > 1 && !unitsHeading.MatchString(heading(header, row, i+1))
+		// Under another heading, N is more likely "no", L "left", and "in" the way that a door swings.
+		isWord := n == 1 && unicode.IsUpper(rune(next[0])) || n > 1 && alsoAWord.MatchString(lower(next))
+		doubtful := (isWord || namesUnit(above)) && len(header) > 1 && !unitsHeading.MatchString(heading(header, row, i+1))
 		if n > 0 && n == len(next) && !doubtful && u.checkCase(next) == nil {
 			return u // a column of units
 		}

@@ -38,7 +38,7 @@ func (s Source) wordings(q Quantity) []wording {
 }
 
 // heading returns what the header of a table says of the cell that holds q, as in
-// "Max. slope" or "Required width". Of several such cells, a plain one prevails.
+// "Max. slope" or "Required width". Unless the source names a column, a plain cell prevails.
 func (s Source) heading(q Quantity) wording {
 	first, _, _ := strings.Cut(s.Header, "\n")
 	header := cells(first)
@@ -50,7 +50,8 @@ func (s Source) heading(q Quantity) wording {
 		}
 		for i, cell := range row {
 			holds := func(r reading) bool { return r.err == nil && r.number.Cmp(q.number) == 0 }
-			if !slices.ContainsFunc(scan(cell, s.Convention), holds) {
+			isAnother := s.Column != 0 && s.Column != i+1
+			if isAnother || !slices.ContainsFunc(scan(cell, s.Convention), holds) {
 				continue
 			}
 			labelled := Source{Before: header[i] + ": ", Quotation: q.text, Convention: s.Convention}

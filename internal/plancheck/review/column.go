@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,6 +74,7 @@ func (v *verifier) submitColumn(ctx context.Context, d draft) (tenon.Output, err
 		reason, _, _ := strings.Cut(reasons[i].Error(), "\n")
 		text += fmt.Sprintf("[%d] is not recorded, so judge it yourself: %.300s\n", c.in.Passage, reason)
 	}
+	data.Skipped = v.skip(in, slices.Concat(failing, passing)[0].Citation, unsettled)
 	return output(text, data), nil
 }
 
@@ -183,7 +185,7 @@ func (s *submission) rows(list string) ([]report.Passage, error) {
 	return rows, nil
 }
 
-// rowsWhere returns the rows in which each of some columns has the same words as a text.
+// rowsWhere returns the rows in which each of some columns holds just a text.
 func (s *submission) rowsWhere(rows []report.Passage, texts map[string]string) ([]report.Passage, error) {
 	for _, column := range slices.Sorted(maps.Keys(texts)) {
 		var kept []report.Passage
@@ -192,7 +194,7 @@ func (s *submission) rowsWhere(rows []report.Passage, texts map[string]string) (
 			if err != nil {
 				return nil, fmt.Errorf("where: %w", err)
 			}
-			if maps.Equal(wordSet(at.cell.text), wordSet(texts[column])) {
+			if sameCell(at.cell.text, texts[column]) {
 				kept = append(kept, row)
 			}
 		}
@@ -202,3 +204,15 @@ func (s *submission) rowsWhere(rows []report.Passage, texts map[string]string) (
 	}
 	return rows, nil
 }
+
+// sameCell reports whether two cells differ only in case, spacing and punctuation. Symbols
+// count, since a cell may be a tick or a cross, or "< 50" beside "> 50".
+func sameCell(a, b string) bool {
+	pieces := func(text string) []string { return cellPiece.FindAllString(strings.ToLower(text), -1) }
+	if pieces(a) == nil && pieces(b) == nil {
+		return strings.TrimSpace(a) == strings.TrimSpace(b)
+	}
+	return slices.Equal(pieces(a), pieces(b))
+}
+
+var cellPiece = regexp.MustCompile(`[\pL\pN]+|\pS`)

@@ -125,7 +125,8 @@ func (s *submission) tableAround(row report.Passage) (from, to int) {
 }
 
 // headerOf returns the rows that may name the columns of a row: the header that the reader
-// found and the row below it, which may give units, or else the table's first rows.
+// found and the row below it, which may give units, or else the table's first rows. A header
+// that is written again further down, perhaps with other units, takes the place of the first.
 func (s *submission) headerOf(row report.Passage) []string {
 	var rows []string
 	most := maxHeaderRows
@@ -133,13 +134,26 @@ func (s *submission) headerOf(row report.Passage) []string {
 		rows, most = []string{row.Header}, 2
 	}
 	from, _ := s.tableAround(row)
+	hasData := false
 	for _, p := range s.doc.Passages[from:row.Index] {
-		isBelowHeader := p.Kind == report.Row && p.Header == row.Header && p.Text != row.Header
-		if isBelowHeader && len(rows) < most {
+		if p.Kind != report.Row || p.Header != row.Header || p.Text == row.Header {
+			continue
+		}
+		isHeader := startAlike(row.Header, p.Text) && !isOneCell(p.Text)
+		switch {
+		case isHeader && hasData && !hasFigureCell(p.Text):
+			rows = []string{p.Text}
+		case len(rows) < most:
 			rows = append(rows, p.Text)
 		}
+		hasData = !isHeader
 	}
 	return rows
+}
+
+// hasFigureCell reports whether one of a row's cells starts with a digit.
+func hasFigureCell(row string) bool {
+	return slices.ContainsFunc(splitRow(row), func(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' })
 }
 
 // source returns a place with the words and any table around it, which may give its units.
@@ -165,11 +179,15 @@ func (s *submission) source(at spot) quantity.Source {
 const nearNotes = 3
 
 // notesNear returns the text that may give a passage's figures their unit, nearest first:
-// its table's title and last row, what stands on either side, and its heading.
+// the title above it in its table, that table's title and last row, what stands on either
+// side, and its heading.
 func (s *submission) notesNear(p report.Passage) []string {
 	from, to := s.tableAround(p)
 	all := s.doc.Passages
 	var notes []string
+	if title := s.titleAbove(p); title != "" {
+		notes = append(notes, title)
+	}
 	for _, edge := range []report.Passage{all[from], all[to-1]} {
 		if edge.Kind == report.Row && isOneCell(edge.Text) {
 			notes = append(notes, edge.Text)
@@ -183,6 +201,17 @@ func (s *submission) notesNear(p report.Passage) []string {
 		notes = append(notes, all[i].Text)
 	}
 	return append(notes, p.Heading)
+}
+
+// titleAbove returns the nearest row above p that is a title within its table, if there is one.
+func (s *submission) titleAbove(p report.Passage) string {
+	from, _ := s.tableAround(p)
+	for _, above := range slices.Backward(s.doc.Passages[from:p.Index]) {
+		if above.Kind == report.Row && isOneCell(above.Text) {
+			return above.Text
+		}
+	}
+	return ""
 }
 
 // unitNotes returns the first sentences of a file that declare a unit, such as "All

@@ -25,6 +25,7 @@ type journal struct {
 	entries   []entry
 	facts     []Fact
 	notes     []Note
+	skipped   []skipped
 	abandoned []attempt // once the model has ended it
 }
 
@@ -38,6 +39,7 @@ type recorded struct {
 	Finding *Finding       `json:"finding,omitzero"` // in place of Entries, in format 1
 	Fact    *Fact          `json:"fact,omitzero"`
 	Note    *Note          `json:"note,omitzero"`
+	Skipped *skipped       `json:"skipped,omitzero"`
 	Refusal *refusal       `json:"refusal,omitzero"`
 	Closes  string         `json:"closes,omitzero"` // the draft that was mended or withdrawn
 }
@@ -123,6 +125,9 @@ func (j *journal) add(step Step, data recorded) {
 	}
 	if data.Note != nil {
 		j.notes = append(j.notes, *data.Note)
+	}
+	if data.Skipped != nil {
+		j.skipped = append(j.skipped, *data.Skipped)
 	}
 }
 

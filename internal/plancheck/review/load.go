@@ -45,6 +45,13 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 	for _, i := range slices.Concat(m.stages()...) {
 		r.addPart(tasks[i], journals[i], m.Problems[i+1])
 	}
+	for _, j := range journals {
+		for _, rows := range j.skipped {
+			if j.done {
+				r.noteSkipped(rows)
+			}
+		}
+	}
 	if r.Status == Complete && len(r.Findings) == 0 {
 		r.Warnings = append(r.Warnings, "The model recorded no findings, so nothing in this report has been checked.")
 	}
@@ -69,7 +76,7 @@ func (r *Review) addPart(part Part, j journal, problem string) {
 
 	isOneOfSeveral := part.Pass == "" && r.PartsTotal > 1
 	if isOneOfSeveral && j.done && len(j.entries) == 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("The model recorded no finding in part %d (%s), and replied: %.200q", part.Number, part.Place, j.answer))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The model recorded no finding in part %d (%s)%s%.200q", part.Number, part.Place, andReplied, j.answer))
 	}
 	for _, a := range j.abandoned {
 		r.Uncorrected++

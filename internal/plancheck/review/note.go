@@ -8,8 +8,8 @@ import (
 	"github.com/tenon/tenon"
 )
 
-// A Note is the model's word to the reviewer on something that it could not check, or on a
-// comment that it withdrew. It is no fault of the applicant's.
+// A Note is a word to the reviewer on something that could not be checked, or on a comment
+// that the model withdrew. It is no fault of the applicant's.
 type Note struct {
 	Text      string `json:"text"`
 	Section   string `json:"section,omitzero"` // as the model gave it

@@ -24,7 +24,7 @@ type figure struct {
 	clause *clause
 
 	operands []figure // from which it was calculated
-	against  string   // a note elsewhere in the file, which gives another unit than the one assumed
+	against  string   // a note in the file that gives another unit than the one taken
 }
 
 // isProjects reports whether the figure, or one that went into it, is the report's or the reviewer's.
@@ -60,7 +60,10 @@ func isUnitSign(r rune) bool { return !unicode.IsNumber(r) && !strings.ContainsR
 // elsewhere in its file may.
 func (s *submission) readAt(at spot, value, unit string) (figure, error) {
 	source := s.source(at)
-	f, err := read(source, value, unit)
+	f, err := readAmongNotes(source, value, unit)
+	if err == nil && f.basis.Note == "" && at.cell != nil {
+		f.against = s.titleAgainst(at, source, f)
+	}
 	if err == nil && f.basis.Assumed {
 		for _, note := range s.files[at.File].unitNotes() {
 			source.Notes = []string{note}
@@ -78,6 +81,52 @@ func (s *submission) readAt(at spot, value, unit string) (figure, error) {
 		f.source = nil // the words around it are the model's own
 	}
 	return f, err
+}
+
+// readAmongNotes is read for a source whose notes may disagree, as when one between two
+// tables is about the other. The figure then has the note that speaks against its unit.
+func readAmongNotes(source quantity.Source, value, unit string) (figure, error) {
+	f, err := read(source, value, unit)
+	if err == nil && f.basis.Note == "" {
+		return f, nil
+	}
+	var refusing string // the first note that gives another unit than the one asked for
+	for _, note := range source.Notes {
+		if !quantity.DeclaresUnit(note) {
+			continue
+		}
+		alone := source
+		alone.Notes = []string{note}
+		other, refused := read(alone, value, unit)
+		switch {
+		case err != nil && refused != nil:
+			refusing = cmp.Or(refusing, note)
+		case err != nil && other.basis.Note != "":
+			other.against = refusing
+			return other, nil
+		case err == nil && (refused != nil || other.basis.Note != "" && other.String() != f.String()):
+			f.against = cmp.Or(f.against, note)
+		}
+	}
+	return f, err
+}
+
+// titleAgainst returns the title above a cell in its table, if that gives the cell another
+// unit than its header does.
+func (s *submission) titleAgainst(at spot, source quantity.Source, f figure) string {
+	title := s.titleAbove(s.doc.Passages[at.Passages[0]])
+	if title == "" {
+		return ""
+	}
+	source.Header, source.Notes = "", []string{title}
+	other, err := read(source, "", "")
+	if err != nil || other.basis.Note == "" || other.String() == f.String() {
+		return ""
+	}
+	if _, err := quantity.Check(other.Quantity, quantity.AtLeast, f.Quantity); err != nil {
+		return "" // the title's unit is of something else
+	}
+	return title
 }
 
 // asCell reads a figure again as the one cell of its row that it fills, with any unit that

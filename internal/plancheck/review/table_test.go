@@ -194,3 +194,61 @@ func TestTheLowestRowOfAHeaderGivesTheUnit(t *testing.T) {
 		wantText(t, r.Findings[0].Comparison.Account, "500 mm < 600 mm")
 	}
 }
+
+func TestCellIsNotCertifiedInAnotherUnitOrBound(t *testing.T) {
+	const rule = "\n|---|---|---|\n"
+	const twoTables = "| No. | Room | Width |" + rule + "| 1 | Hall | 36 |\n\nDimensions in inches.\n\n| No. | Room | Width |" + rule + "| 2 | Store | 80 |\n\nDimensions in cm.\n"
+	f := openTown(t)
+	for name, test := range map[string]struct {
+		text    string
+		in      input
+		account string
+		notice  string
+	}{
+		"a door that swings in": {
+			"| No. | Width (mm) | Swing |" + rule + "| 1 | 760 | in |\n", input{"passage": 2}, "760 mm", "",
+		},
+		"a header that is written again": {
+			"| No. | Room | Width (in) |" + rule + "| 1 | Hall | 36 |\n| No. | Room | Width (cm) |\n| 2 | Store | 80 |\n", input{"passage": 4}, "80 cm", "",
+		},
+		"a title within the table": {
+			"| No. | Room | Width (in) |" + rule + "| Imported doors (cm) | | |\n| 2 | Store | 80 |\n",
+			input{"passage": 3, "verdict": "complies"}, "80 in", "Imported doors (cm)",
+		},
+		"the note of the table before": {twoTables, input{"passage": 5, "verdict": "complies"}, "80 in", "Dimensions in cm."},
+		"the note of its own table":    {twoTables, input{"passage": 5, "unit": "cm"}, "80 cm", "Dimensions in inches."},
+		"a bound beside the same figure": {
+			"| No. | Max. width (in) | Height (in) |" + rule + "| 1 | 32 | 32 |\n", input{"passage": 2, "verdict": "information_missing"}, "x ≤ 32 in", "judgement",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := f.play(reviewOf(test.text), lookup("1.1"), record(doorRule.with(input{"column": "Width"}).with(test.in)))
+			wantFindings(t, r, 1)
+			wantText(t, r.Findings[0].Comparison.Account, test.account)
+			if got := noticesOf(r.Findings[0]); !strings.Contains(got, test.notice) || test.notice == "" && got != "" {
+				t.Errorf("notices: %q", got)
+			}
+		})
+	}
+}
+
+func TestWhereTellsATickFromACross(t *testing.T) {
+	ticks := reviewOf("| No. | Public | Clear width (in) |\n|---|---|---|\n| 1 | ✓ | 36 |\n| 2 | ✗ | 28 |\n| 3 | | 27 |\n")
+	r := openTown(t).play(ticks, lookup("1.1"), column(widths.with(input{"rows": "2-4", "where": input{"Public": "✓"}})))
+	if wantFindings(t, r, 1); r.Findings[0].Verdict != review.Complies {
+		t.Errorf("finding: %+v", r.Findings[0])
+	}
+}
+
+func TestRowThatNobodyJudgesIsNoted(t *testing.T) {
+	f := openTown(t)
+	r := f.play(doorSchedule, lookup("1.1"), column(widths.with(input{"rows": "3-9"})))
+	if len(r.Notes) != 1 || !slices.Equal(r.Notes[0].Passages, []int{6, 8}) {
+		t.Fatalf("notes: %+v", r.Notes)
+	}
+	missing := doorRule.with(input{"passage": 7, "verdict": "information_missing", "relation": nil, "limit": nil})
+	r = f.play(doorSchedule, lookup("1.1"), column(widths), record(missing), record(missing.with(input{"passage": 9})))
+	if wantAccepted(t, r); len(r.Notes) != 0 {
+		t.Errorf("notes, once the rows are judged: %+v", r.Notes)
+	}
+}
