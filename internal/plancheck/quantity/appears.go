@@ -16,6 +16,9 @@ type Source struct {
 	// quotation leaves out a unit or a word such as "minimum". Both are optional.
 	Before, After string
 
+	// LeadIn is the sentence that opens the list of which the quotation is an item, if any.
+	LeadIn string
+
 	// A table often gives a unit once, in a column's header or a row's label.
 	// Rows is the whole row or rows quoted from, one a line, and Header the table's
 	// first row or two; "|" separates cells. Both are optional: the rows of

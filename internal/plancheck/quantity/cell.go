@@ -236,5 +236,5 @@ func (s Source) withNoteUnit(figures []Quantity) (Quantity, Basis) {
 	if len(declared) != 1 {
 		return q, Basis{}
 	}
-	return q.withUnit(declared[0].unit), Basis{Note: declared[0].note}
+	return q.withUnit(declared[0].unit), declared[0].basis()
 }

@@ -136,8 +136,14 @@ func (s Source) wording(q Quantity) wording {
 		above := s.heading(q)
 		w.bound, w.named, w.unread = above.bound, above.named, above.unread
 	}
+	if w.unread == "" && slices.ContainsFunc(wordsOf(s.LeadIn), word.mayDeny) {
+		w.unread = tidy(s.LeadIn)
+	}
 	return w
 }
+
+// mayDeny reports whether a word may take back or bound the figures of the list that it opens.
+func (w word) mayDeny() bool { return w.is(negation, particle, nothing, comparison) }
 
 func (w wording) statement(q Quantity) statement {
 	s := statement{value: q, bound: cmp.Or(w.bound, Exactly)}

@@ -11,6 +11,7 @@ import (
 // and needs no unit, or has one of its own or from a table's header or label.
 type Basis struct {
 	Note    string // the note that declares the unit
+	Partial bool   // that note leaves out something by its number, which may be this figure
 	Assumed bool   // nothing in the source gives the unit
 	Cell    string // the whole cell, if it holds more than the figure
 }
@@ -23,6 +24,13 @@ type declaration struct {
 	exceptions []subject
 	second     bool // it is the unit of conversions: "in inches, with millimetres in brackets"
 }
+
+func (d declaration) basis() Basis {
+	return Basis{Note: d.note, Partial: exceptsByNumber.MatchString(d.note)}
+}
+
+// exceptsByNumber matches "except door 2" and "sauf P3".
+var exceptsByNumber = regexp.MustCompile(`(?i)\b(?:except|sauf) [^.;]{0,60}\d`)
 
 // closeness is that of the declaration's best subject, or -1 if it is about none of the names.
 func (d declaration) closeness(names []name) int {
@@ -100,7 +108,7 @@ func (s Source) basisFor(q Quantity, converted bool) (Basis, error) {
 	case len(declared) > 0 && !agrees:
 		return Basis{}, fmt.Errorf("the note %q gives the unit as %s, not %s", excerpt(declared[0].note), declared[0].unit.symbol, q.unit.symbol)
 	case len(declared) == 1:
-		return Basis{Note: declared[0].note}, nil
+		return declared[0].basis(), nil
 	}
 	return Basis{Assumed: true}, nil
 }

@@ -101,7 +101,7 @@ func (r recorder) withdraw(ctx context.Context, in withdrawInput) (tenon.Output,
 	if d.ID != "" {
 		a, _ := v.openDraft(d.ID)
 		data := recorded{Closes: d.ID}
-		if d.Tool == RecordTool && a.mayFail() { // a column's rows are left among what is not checked
+		if a.Fails || d.Tool == RecordTool && a.mayFail() { // a column's other rows are left among what is not checked
 			data.Note = withdrawal("a refused finding", a.Explanation, reason, a.Section, a.Evidence)
 		}
 		return output("Dropped.", data), nil

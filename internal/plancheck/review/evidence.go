@@ -3,6 +3,7 @@ package review
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -161,6 +162,7 @@ func (s *submission) source(at spot) quantity.Source {
 	first, last := s.doc.Passages[at.Passages[0]], s.doc.Passages[at.Passages[len(at.Passages)-1]]
 	source := quantity.Source{Quotation: at.Quote, Convention: s.files[first.File].convention, Notes: s.notesNear(first)}
 	if at.Verified {
+		source.LeadIn = s.leadIn(first)
 		source.Before, source.After = s.doc.Text[min(first.Start, at.Start):at.Start], s.doc.Text[at.End:max(last.End(), at.End)]
 	}
 	for _, i := range at.Passages {
@@ -173,6 +175,27 @@ func (s *submission) source(at spot) quantity.Source {
 		return at.cell.source(source)
 	}
 	return source
+}
+
+var listMark = regexp.MustCompile(`^\s*(?:[-*+•–]|\(?\w{1,2}[.)])\s`)
+
+// leadIn returns the sentence that ends in a colon just above a paragraph, or above its list.
+func (s *submission) leadIn(p report.Passage) (sentence string) {
+	const mostItems = 50
+	for _, above := range slices.Backward(s.doc.Passages[max(p.Index-mostItems, 0):p.Index]) {
+		switch {
+		case p.Kind != report.Paragraph || above.Kind != report.Paragraph || above.File != p.File:
+			return ""
+		case strings.HasSuffix(above.Text, ":"):
+			for start, end := range sentences(above) {
+				sentence = s.doc.Text[start:end]
+			}
+			return sentence
+		case !listMark.MatchString(above.Text) || !listMark.MatchString(p.Text):
+			return ""
+		}
+	}
+	return ""
 }
 
 // nearNotes is how many paragraphs on either side of a table are read for its units.

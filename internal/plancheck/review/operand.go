@@ -302,6 +302,9 @@ func (c *claim) rest(f figure) {
 	if f.basis.Cell != "" {
 		c.doubt(fmt.Sprintf("The cell “%.120s” holds more than %s: that the rest changes nothing is the model's judgement.", f.basis.Cell, f))
 	}
+	if f.basis.Partial {
+		c.doubt("The note that gives the unit makes an exception: that it is not this figure is the model's judgement.")
+	}
 	if f.basis.Assumed {
 		c.doubt("No header or note gives a unit here, so that is the model's judgement.")
 	}

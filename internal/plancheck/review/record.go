@@ -140,6 +140,7 @@ func (v *verifier) refuse(ctx context.Context, d draft, c *claim, reason error) 
 	data.Refusal = &refusal{
 		Draft: d, Reason: reason.Error(), Evidence: c.Evidence,
 		SectionRead: c.cited.Number != "", Quote: c.cited.Quote, Arithmetic: errors.Is(reason, errArithmetic),
+		Fails: c.Comparison != nil && c.Comparison.Account != "" && !c.Comparison.Passes && !c.open,
 	}
 	if !v.basic {
 		reason = fmt.Errorf("%w\nThis call is kept as %s: mend it with %s, or drop it with %s", reason, d.ID, AmendTool, WithdrawTool)

@@ -19,6 +19,7 @@ type refusal struct {
 	SectionRead bool     `json:"section_read,omitzero"`
 	Quote       string   `json:"quote,omitzero"`      // of the section, if it was found there
 	Arithmetic  bool     `json:"arithmetic,omitzero"` // contradicts the verdict
+	Fails       bool     `json:"fails,omitzero"`      // its figures were compared, and fail
 	Repeated    bool     `json:"repeated,omitzero"`
 }
 

@@ -217,6 +217,10 @@ func TestCellIsNotCertifiedInAnotherUnitOrBound(t *testing.T) {
 		},
 		"the note of the table before": {twoTables, input{"passage": 5, "verdict": "complies"}, "80 in", "Dimensions in cm."},
 		"the note of its own table":    {twoTables, input{"passage": 5, "unit": "cm"}, "80 cm", "Dimensions in inches."},
+		"a note that leaves a door out": {
+			"All dimensions in inches, except door 2, which is in cm.\n\n| No. | Room | Width |" + rule + "| 2 | Store | 80 |\n",
+			input{"passage": 3, "verdict": "complies"}, "80 in", "makes an exception",
+		},
 		"a bound beside the same figure": {
 			"| No. | Max. width (in) | Height (in) |" + rule + "| 1 | 32 | 32 |\n", input{"passage": 2, "verdict": "information_missing"}, "x ≤ 32 in", "judgement",
 		},
@@ -250,5 +254,12 @@ func TestRowThatNobodyJudgesIsNoted(t *testing.T) {
 	r = f.play(doorSchedule, lookup("1.1"), column(widths), record(missing), record(missing.with(input{"passage": 9})))
 	if wantAccepted(t, r); len(r.Notes) != 0 {
 		t.Errorf("notes, once the rows are judged: %+v", r.Notes)
+	}
+}
+
+func TestDroppedColumnWithAFailureIsNoted(t *testing.T) {
+	r := openTown(t).play(doorSchedule, lookup("1.1"), column(widths.with(input{"action": " "})), withdraw("R1", "It is not needed."))
+	if len(r.Notes) != 1 || !r.Notes[0].Withdrawn || !slices.Equal(r.Notes[0].Passages, []int{3}) {
+		t.Errorf("notes: %+v; steps: %+v", r.Notes, r.Steps)
 	}
 }

@@ -90,3 +90,19 @@ func TestAmendmentCannotDropTheArithmetic(t *testing.T) {
 		t.Errorf("findings: %+v", r.Findings)
 	}
 }
+
+func TestWordsThatOpenAListBearOnItsItems(t *testing.T) {
+	f := openTown(t)
+	for leadIn, isDoubted := range map[string]bool{
+		"The following are not provided:":                   true,
+		"The doors are less than:":                          true,
+		"No ramp is needed. The sizes are as listed below:": false,
+	} {
+		list := reviewOf(leadIn + "\n\n- a height of 80 in\n- a clear width of 32 in\n")
+		r := f.play(list, lookup("1.1"), record(doorRule.with(input{"report_quote": "32 in", "provided": "32 in", "verdict": "complies"})))
+		wantFindings(t, r, 1)
+		if got := noticesOf(r.Findings[0]); (got != "") != isDoubted {
+			t.Errorf("under %q, the notices are %q", leadIn, got)
+		}
+	}
+}
