@@ -108,7 +108,9 @@ func (r recorder) withdraw(ctx context.Context, in withdrawInput) (tenon.Output,
 	}
 	e, _ := v.ledger.standing(d.Amends)
 	f := e.Finding
-	e, _ = v.ledger.enter(entry{Finding: Finding{Number: f.Number}, Withdrawn: true})
+	if e, _, err = v.ledger.enter(ctx, entry{Finding: Finding{Number: f.Number}, Withdrawn: true}); err != nil {
+		return tenon.Output{}, err
+	}
 	return output("Withdrawn.", recorded{Entries: []entry{e}, Note: f.withdrawal(reason)}), nil
 }
 

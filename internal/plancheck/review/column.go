@@ -69,7 +69,11 @@ func (v *verifier) submitColumn(ctx context.Context, d draft) (tenon.Output, err
 	}
 	data := recorded{Closes: d.ID}
 	text := fmt.Sprintf("Of %d rows, %d comply and %d fail.\n", len(rows), len(passing), len(failing))
-	text += v.enterRows(&data, failing, passing)
+	entered, err := v.enterRows(ctx, &data, failing, passing)
+	if err != nil {
+		return output("", data), err
+	}
+	text += entered
 	for i, c := range unsettled {
 		reason, _, _ := strings.Cut(reasons[i].Error(), "\n")
 		text += fmt.Sprintf("[%d] is not recorded, so judge it yourself: %.300s\n", c.in.Passage, reason)
@@ -101,10 +105,11 @@ func rowName(row report.Passage) string {
 }
 
 // enterRows records the findings of a column in data, and returns a line for each.
-func (v *verifier) enterRows(data *recorded, failing, passing []*claim) string {
+func (v *verifier) enterRows(ctx context.Context, data *recorded, failing, passing []*claim) (_ string, failed error) {
 	var b strings.Builder
 	enter := func(e entry) int {
-		e, isNew := v.ledger.enter(e)
+		e, isNew, err := v.ledger.enter(ctx, e)
+		failed = cmp.Or(failed, err)
 		if isNew {
 			data.Entries = append(data.Entries, e)
 		}
@@ -116,7 +121,7 @@ func (v *verifier) enterRows(data *recorded, failing, passing []*claim) string {
 	if len(passing) > 0 {
 		fmt.Fprintf(&b, "The rows that comply are finding %d.\n", enter(group(passing)))
 	}
-	return b.String()
+	return b.String(), failed
 }
 
 // rowEntry returns the finding on one row, with the input by which it can be amended.

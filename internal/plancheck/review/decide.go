@@ -2,73 +2,140 @@ package review
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
+// ErrStale means that a decision was made on a finding that has since changed.
+var ErrStale = errors.New("the finding has changed")
+
+const maxDecisionBytes = 20_000
+
+// A DecisionState is what a reviewer made of a finding.
+type DecisionState string
+
+// The states of a decision.
 const (
-	decisionsVersion = 1 // format 2 of a review left its decisions as they were
-	maxDecisionBytes = 20_000
+	Undecided DecisionState = ""
+	Accepted  DecisionState = "accepted"
+	Edited    DecisionState = "edited"
+	Dismissed DecisionState = "dismissed"
 )
 
-type decisions struct {
-	Version  int             `json:"version"`
-	Findings map[int]decided `json:"findings"` // by number
+// A Decision is a reviewer's word on a finding. See [Service.Decide].
+type Decision struct {
+	State DecisionState `json:"state"`
+	Edit  *Assessment   `json:"edit,omitzero"` // replaces the model's; required if State is Edited
+
+	// These are optional parts of an edit, and need Edit.
+	Cite    Reference `json:"cite,omitzero"`    // replaces the finding's Citation
+	Quote   string    `json:"quote,omitzero"`   // words of the report, which replace its Evidence
+	Hide    Hidden    `json:"hide,omitzero"`    // what it no longer shows
+	Outcome Outcome   `json:"outcome,omitzero"` // of its FollowUp; Resolved if and only if it complies
+
+	Note string    `json:"note,omitzero"`
+	By   string    `json:"by,omitzero"`   // the reviewer's name
+	Time time.Time `json:"time,omitzero"` // set by Decide
+
+	// Revision is the [Finding.Revision] that the reviewer read. If it is empty,
+	// the decision stands whatever has happened to the finding.
+	Revision string `json:"-"`
 }
 
-type decided struct {
-	Decision
-	Was Verdict `json:"was"` // the model's, so that counts can be corrected without the journal
+// Hidden names the parts of a finding that a reviewer has left out.
+type Hidden struct {
+	Comparison bool `json:"comparison,omitzero"` // and its working
+	Working    bool `json:"working,omitzero"`
+	Exception  bool `json:"exception,omitzero"`
 }
 
-func (s *Service) decisions(id string) (decisions, error) {
-	all := decisions{Version: decisionsVersion, Findings: map[int]decided{}}
-	if err := readJSON(s.path(id, decisionsFile), &all); !errors.Is(err, fs.ErrNotExist) {
-		return all, err
-	}
-	return all, nil
+// Revision sums up a finding and the decision on it. It changes when either does.
+func (f Finding) Revision() string {
+	data, _ := json.Marshal([]any{f.Unedited(), f.Decision}) // both were read from JSON
+	return shortDigest(string(data))
 }
+
+func shortDigest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
 // Decide stores a reviewer's decision on a finding, in place of any earlier one.
-// The zero Decision restores the model's finding. The review may be running.
+// An Undecided one restores the finding as it was first made. The review may be running.
 func (s *Service) Decide(ctx context.Context, id string, number int, d Decision) error {
 	if err := d.check(); err != nil {
 		return fmt.Errorf("%w: %w", ErrDecision, err)
 	}
-	m, err := s.manifest(id)
-	if err != nil {
-		return err
+	return s.changeDecisions(ctx, id, func(r *Review, all *decisions) error {
+		i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Number == number })
+		if i < 0 {
+			return fmt.Errorf("finding %d: %w", number, ErrNotFound)
+		}
+		f := r.Findings[i]
+		if d.Revision != "" && d.Revision != f.Revision() {
+			return fmt.Errorf("%w since you read it: read it again, and then decide", ErrStale)
+		}
+		if d.State == Undecided {
+			delete(all.Findings, number)
+			return nil
+		}
+		now := sign(d.By)
+		d.By, d.Time, d.Revision = now.By, now.Time, ""
+		next, err := s.resolve(ctx, r, f.Unedited(), d, all.Findings[number])
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrDecision, err)
+		}
+		all.Findings[number] = next
+		return nil
+	})
+}
+
+// resolve checks a decision on a finding against the codes and the report. What it
+// repeats of the last decision is not checked again, so that an old edit can be dismissed.
+func (s *Service) resolve(ctx context.Context, r *Review, f Finding, d Decision, last decided) (next decided, err error) {
+	next = decided{Decision: d, Was: f.Verdict}
+	if d.Outcome != "" && f.FollowUp == nil {
+		return next, errors.New("only a comment from an earlier round has an outcome")
 	}
-	journals, err := s.journals(ctx, m)
-	if err != nil {
-		return err
-	}
-	findings := allFindings(journals)
-	i := slices.IndexFunc(findings, func(f Finding) bool { return f.Number == number })
-	if i < 0 {
-		return fmt.Errorf("finding %d: %w", number, ErrNotFound)
+	if d.Edit != nil && (d.State == Edited && last.State == Edited || last.Edit == nil || *last.Edit != *d.Edit) {
+		if err := d.Edit.checkAction(); err != nil {
+			return next, err
+		}
+		next.Edit = new(d.Edit.consistent())
 	}
 
-	lock := flock.New(s.path(id, "decisions.lock"))
-	defer lock.Close()
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return err
+	switch d.Cite {
+	case Reference{}, f.Citation.Reference():
+		next.Cite = Reference{}
+	case last.Cite:
+		next.Citation = last.Citation
+	default:
+		cited, err := s.citation(ctx, r.Codes, d.Cite, f.Citation)
+		if err != nil {
+			return next, err
+		}
+		next.Cite, next.Citation = cited.Reference(), &cited
 	}
-	all, err := s.decisions(id)
-	if err != nil {
-		return err
+
+	switch d.Quote {
+	case "", f.Evidence.Quote:
+		next.Quote = ""
+	case last.Quote:
+		next.Evidence = last.Evidence
+	default:
+		near := 0
+		if len(f.Evidence.Passages) > 0 {
+			near = f.Evidence.Passages[0]
+		}
+		e, err := findWords(r.Document, d.Quote, near)
+		if err != nil {
+			return next, err
+		}
+		next.Quote, next.Evidence = e.Quote, &e
 	}
-	d.Time = time.Now().UTC()
-	if all.Findings[number] = (decided{d, findings[i].Verdict}); d.State == Undecided {
-		delete(all.Findings, number)
-	}
-	return writeJSON(s.path(id, decisionsFile), all)
+	return next, nil
 }
 
 func (d Decision) check() error {
@@ -76,25 +143,39 @@ func (d Decision) check() error {
 	if d.Edit != nil {
 		edit = *d.Edit
 	}
+	isPlain := d.Cite == Reference{} && d.Quote == "" && d.Hide == Hidden{} && d.Outcome == ""
 	switch {
 	case !slices.Contains([]DecisionState{Undecided, Accepted, Edited, Dismissed}, d.State):
 		return fmt.Errorf("%q is not accepted, edited or dismissed", d.State)
-	case len(d.Note)+len(edit.Explanation)+len(edit.Action) > maxDecisionBytes:
-		return fmt.Errorf("its text is longer than %d bytes", maxDecisionBytes)
-	case d.Edit == nil && d.State != Edited:
+	case len(d.Note)+len(d.By)+len(d.Quote)+d.Cite.size()+len(edit.Explanation)+len(edit.Action) > maxDecisionBytes:
+		return errTooLong
+	case d.Edit == nil && d.State != Edited && isPlain:
 		return nil
-	case !edit.Verdict.valid():
-		return errors.New("an edit needs a verdict")
-	case !slices.Contains([]Severity{"", Major, Minor}, edit.Severity):
-		return fmt.Errorf("the severity %q is not major or minor", edit.Severity)
-	case strings.TrimSpace(edit.Explanation) == "":
-		return errors.New("an edit needs an explanation")
+	case !slices.Contains([]Outcome{"", Resolved, StillOpen, WronglyFixed}, d.Outcome):
+		return fmt.Errorf("the outcome %q is not resolved, still_open or wrongly_fixed", d.Outcome)
+	case d.Outcome != "" && (d.Outcome == Resolved) != (edit.Verdict == Complies):
+		return errors.New("a comment is resolved if it complies, and only then: change the outcome or the verdict")
+	}
+	return edit.check()
+}
+
+var errTooLong = fmt.Errorf("its text is longer than %d bytes", maxDecisionBytes)
+
+func (a Assessment) check() error {
+	switch {
+	case !a.Verdict.valid():
+		return errors.New("it needs a verdict")
+	case !slices.Contains([]Severity{"", Major, Minor}, a.Severity):
+		return fmt.Errorf("the severity %q is not major or minor", a.Severity)
+	case strings.TrimSpace(a.Explanation) == "":
+		return errors.New("it needs an explanation")
 	}
 	return nil
 }
 
-func (f *Finding) apply(d Decision) {
-	if f.Decision = d; d.Edit != nil {
-		f.Original, f.Assessment = new(f.Assessment), *d.Edit
+func (a Assessment) checkAction() error {
+	if a.Verdict != Complies && strings.TrimSpace(a.Action) == "" {
+		return errors.New("it needs an action: say what the applicant must do")
 	}
+	return nil
 }

@@ -3,7 +3,6 @@ package review
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/quantity"
@@ -66,9 +65,12 @@ type Finding struct {
 
 	Decision Decision    `json:"decision,omitzero"`
 	Original *Assessment `json:"original,omitzero"` // the model's, if the reviewer edited it
+	Reviewer *Signature  `json:"reviewer,omitzero"` // who wrote it, if the model did not
+
+	unedited *Finding // if it has a decision
 }
 
-// Places returns the finding's Evidence and then the other places. An omission may have none.
+// Places returns the finding's Evidence and then the other places. An omission or a reviewer's own may have none.
 func (f Finding) Places() []Evidence {
 	if len(f.Evidence.Passages) == 0 {
 		return f.Also
@@ -95,7 +97,7 @@ func (f Finding) Notices() []string {
 	}
 	if f.Comparison != nil {
 		list = append(list, f.Comparison.Doubts...)
-	} else if f.Verdict != InformationMissing && f.Original == nil {
+	} else if f.Verdict != InformationMissing && f.Original == nil && f.Reviewer == nil {
 		list = append(list, JudgementNotice)
 	}
 	if f.Original != nil && f.Original.Verdict != f.Verdict {
@@ -185,22 +187,3 @@ func (c *Comparison) Requirement() string {
 
 // String spells the whole comparison, as in "must be at least 32 in: 30 in < 32 in".
 func (c *Comparison) String() string { return "must be " + c.Requirement() + ": " + c.Account }
-
-// A DecisionState is what a reviewer made of a finding.
-type DecisionState string
-
-// The states of a decision.
-const (
-	Undecided DecisionState = ""
-	Accepted  DecisionState = "accepted"
-	Edited    DecisionState = "edited"
-	Dismissed DecisionState = "dismissed"
-)
-
-// A Decision is a reviewer's word on a finding. See [Service.Decide].
-type Decision struct {
-	State DecisionState `json:"state"`
-	Edit  *Assessment   `json:"edit,omitzero"` // replaces the model's; required if State is Edited
-	Note  string        `json:"note,omitzero"`
-	Time  time.Time     `json:"time,omitzero"` // set by Decide
-}

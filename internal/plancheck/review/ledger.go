@@ -1,6 +1,7 @@
 package review
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -23,6 +24,8 @@ type ledger struct {
 	entries map[int]*entry // by number
 	highest int
 	counts  Counts
+
+	takeNumber func(ctx context.Context, highest int) (int, error) // in a run, where reviewers number findings too
 }
 
 func newLedger(journals []journal) *ledger {
@@ -50,22 +53,24 @@ func (l *ledger) put(e entry) {
 
 // enter gives a new finding its number or, if it has one, its revision. If another
 // finding already says the same, it returns that one, and false.
-func (l *ledger) enter(e entry) (entry, bool) {
+func (l *ledger) enter(ctx context.Context, e entry) (_ entry, isNew bool, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if old := l.entries[e.Finding.Number]; old != nil {
 		e.Revision = old.Revision + 1
 		l.put(e)
-		return e, true
+		return e, true, nil
 	}
 	for _, old := range l.entries {
 		if !old.Withdrawn && old.Finding.repeatedBy(&e.Finding) {
-			return *old, false
+			return *old, false, nil
 		}
 	}
-	e.Finding.Number = l.highest + 1
+	if e.Finding.Number, err = l.takeNumber(ctx, l.highest); err != nil {
+		return e, false, err
+	}
 	l.put(e)
-	return e, true
+	return e, true, nil
 }
 
 func (f *Finding) repeatedBy(g *Finding) bool {

@@ -21,9 +21,11 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 		return nil, err
 	}
 	m.tally(journals)
+	recorded := newLedger(journals)
 	r := &Review{
 		Version: Version, Summary: m.Summary, Notice: Disclaimer, Language: language(doc.Text),
-		Findings: allFindings(journals), Document: doc,
+		Findings: decided.applyTo(recorded.findings(), m.Round), Seen: decided.Seen, Document: doc,
+		highestRecorded: recorded.highest,
 	}
 	r.Warnings = append(r.Warnings, doc.Warnings...)
 
@@ -35,7 +37,6 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 		if slices.ContainsFunc(f.Places(), func(e Evidence) bool { return !e.isIn(doc) }) {
 			return nil, fmt.Errorf("review %s %w: finding %d quotes a passage that its text lacks", id, errDamaged, f.Number)
 		}
-		f.apply(decided.Findings[f.Number].Decision)
 		if slices.Contains(m.Unverified, f.Number) {
 			f.Evidence.Verified, f.Evidence.End = false, f.Evidence.Start
 		}

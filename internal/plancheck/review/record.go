@@ -115,7 +115,10 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 			data.Note = old.withdrawal(oneLine(f.Explanation))
 		}
 	}
-	e, isNew := v.ledger.enter(entry{Finding: f, Input: d.Input})
+	e, isNew, err := v.ledger.enter(ctx, entry{Finding: f, Input: d.Input})
+	if err != nil {
+		return tenon.Output{}, err
+	}
 	if !isNew {
 		repeat := recorded{Refusal: &refusal{Evidence: f.Evidence, Repeated: true}, Closes: d.ID}
 		return output("", repeat), fmt.Errorf("this is already recorded, as finding %d: go on to the next statement", e.Finding.Number)

@@ -134,8 +134,13 @@ type Review struct {
 	// Uncorrected counts the findings that were refused and never corrected. Each has a warning.
 	Uncorrected int `json:"uncorrected"`
 
+	// Seen has what reviewers have marked as seen, by key: see [Service.MarkSeen].
+	Seen map[string]Signature `json:"seen,omitempty"`
+
 	Steps    []Step           `json:"-"` // the model's calls, part by part
 	Document *report.Document `json:"-"`
+
+	highestRecorded int // of the numbers in the journals
 }
 
 // A Part is one conversation with the model: the checks on some of the report, or another pass.

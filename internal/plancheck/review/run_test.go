@@ -196,7 +196,7 @@ func TestDecide(t *testing.T) {
 	f := open(t, t.TempDir())
 	id := f.schedule(3)
 	unchecked := len(f.run(id, tenontest.NewServer(t, doors)).Unchecked)
-	edit := review.Assessment{Verdict: review.InformationMissing, Explanation: "Which leaf?"}
+	edit := review.Assessment{Verdict: review.InformationMissing, Explanation: "Which leaf?", Action: "Say."}
 	check(t, f.Decide(t.Context(), id, 1, review.Decision{State: review.Edited, Edit: &edit}))
 	check(t, f.Decide(t.Context(), id, 2, review.Decision{State: review.Accepted}))
 	check(t, f.Decide(t.Context(), id, 3, review.Decision{State: review.Dismissed}))

@@ -92,10 +92,7 @@ func (s *Service) manifests() ([]*manifest, error) {
 func (s *Service) summary(m *manifest) (Summary, error) {
 	decided, err := s.decisions(m.ID)
 	sum := m.Summary
-	for _, d := range decided.Findings {
-		sum.Counts.add(d.Was, Decision{}, -1)
-		sum.Counts.add(d.Was, d.Decision, +1)
-	}
+	decided.correct(&sum.Counts)
 	sum.Status = s.status(m)
 	return sum, err
 }

@@ -28,7 +28,9 @@ type run struct {
 
 func (s *Service) newRun(st state, opts RunOptions) *run {
 	st.manifest.tally(st.journals)
-	return &run{Service: s, opts: opts, m: st.manifest, journals: st.journals, submission: newSubmission(st.doc), ledger: newLedger(st.journals)}
+	l := newLedger(st.journals)
+	l.takeNumber = func(ctx context.Context, highest int) (int, error) { return s.takeNumber(ctx, st.manifest.ID, highest) }
+	return &run{Service: s, opts: opts, m: st.manifest, journals: st.journals, submission: newSubmission(st.doc), ledger: l}
 }
 
 func (r *run) save() error { return writeJSON(r.path(r.m.ID, manifestFile), r.m) }

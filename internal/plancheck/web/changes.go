@@ -12,11 +12,7 @@ import (
 
 // revision sums up a finding as the model last gave it, whatever the reviewer has decided.
 func revision(f review.Finding) string {
-	if f.Original != nil {
-		f.Assessment = *f.Original
-	}
-	f.Decision, f.Original = review.Decision{}, nil
-	return digest(f)
+	return digest(f.Unedited())
 }
 
 func digest(v any) string {
