@@ -107,14 +107,18 @@ func (u *unit) isTitle() bool {
 	return u.isProse() && len(u.text) <= short && !field.MatchString(u.text) && !strings.HasSuffix(u.text, ".")
 }
 
-// leads returns, for each unit, the key of the nearest unit before it in its section that is a lead.
-func (s *side) leads(isLead func(*unit) bool) []string {
-	leads := make([]string, len(s.units))
+// isLead reports whether a unit may say what the common ones after it are about.
+func (u *unit) isLead() bool { return !u.common || u.isTitle() }
+
+// leads returns, for each unit, the nearest before it in its section that is a lead, or nil.
+func (s *side) leads(isLead func(*unit) bool) []*unit {
+	leads := make([]*unit, len(s.units))
 	for i := 1; i < len(leads); i++ {
 		switch above := s.units[i-1]; {
-		case above.kind() == report.Heading || above.section != s.units[i].section:
+		case above.kind() == report.Heading || s.units[i].kind() == report.Heading:
+		case above.section != s.units[i].section:
 		case isLead(above):
-			leads[i] = above.key()
+			leads[i] = above
 		default:
 			leads[i] = leads[i-1]
 		}

@@ -7,7 +7,9 @@ import (
 )
 
 // digestImages names each figure and scan by its image. One that cannot be drawn,
-// or whose labels the other side lacks, gets a name of its own.
+// or whose labels the other side lacks, gets a name of its own. Images must be equal to
+// the pixel, since any tolerance could hide a decimal point. So a figure that moved
+// on its page, and is drawn a part of a pixel apart, counts as changed.
 func digestImages(ctx context.Context, was, now *side) error {
 	for n, sides := range [][2]*side{{was, now}, {now, was}} {
 		s, other := sides[0], sides[1]

@@ -11,8 +11,8 @@ import (
 var (
 	// A dash before a figure may be its sign, so it is no bullet.
 	bullet = regexp.MustCompile(`^(?:([•◦▪·*] )|(- )\D)`)
-	// A number without a stop or a bracket must be followed by a capital.
-	number = regexp.MustCompile(`^(?:(\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z])[.)] )|(\d{1,3}(?:\.\d{1,3})* )\p{Lu})`)
+	// A number without a stop or a bracket must be followed by a word with a capital, as "1.2 D + 1.6 L" is not.
+	number = regexp.MustCompile(`^(?:(\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z])[.)] )|(\d{1,3}(?:\.\d{1,3})* )(?:\p{Lu}[\pL']|[AÀ] \pL\pL))`)
 	// measure matches a unit of measure at the start of a text.
 	measure = regexp.MustCompile(`^(?:[%°'"]|(?i:[mck]?m|in|inch|inches|ft|foot|feet|met(?:er|re)s?|[kmg]?(?:n|pa|w|v|va)|` +
 		`ps[fi]|ksi|plf|lbs?|kips?|kg|sf|sq|cfm|gpm|h|hrs?|hours?|min|minutes?|percent|degrees?|amps?|hz|db|btu|lux)(?:[^\pL]|$))`)
@@ -39,7 +39,7 @@ func startsMeasure(text string) bool {
 // may be a figure, as in "(2) 2x10 headers" or "3 Exits are provided".
 func markNumbered(units []*unit) {
 	type series struct {
-		form    string // such as "(0)" or "0.0"
+		form    string // the label, with 0 for its number
 		heading bool
 		prefix  string // "3.1." of "3.1.4"
 	}
@@ -51,22 +51,25 @@ func markNumbered(units []*unit) {
 	seen := map[string]bool{}   // each number so far, written as a prefix
 	for _, u := range units {
 		digits := strings.Trim(u.label, "(). ")
-		if u.label == "" || bullet.MatchString(u.label+"x") {
+		if !u.hasNumber() {
 			continue
 		}
 		cut := strings.LastIndex(digits, ".") + 1
 		value, err := strconv.Atoi(digits[cut:])
 		if err != nil {
-			value = 1000 + int(digits[0])
+			value = 1000 + int(digits[0]) // a letter, kept apart from the numbers
 		}
 		s := series{strings.Replace(u.label, digits, "0", 1), u.kind() == report.Heading, digits[:cut]}
 		run := append(runs[entry{s, value}], u)
 		delete(runs, entry{s, value})
+		opens := value == 1 && (seen[s.prefix] || s.form == "0. ")
+		bare := s.form == "0 " && s.prefix == "" && !s.heading
+		bracketed := s.form == "(0) " && err == nil && value != len(run) // and not counted from 1
 		least := 2
 		switch {
-		case value == 1 && (seen[s.prefix] || s.form == "0. "):
+		case opens:
 			least = 1
-		case s.form == "0 " && s.prefix == "" && !s.heading, s.form == "(0) " && value != len(run) && err == nil:
+		case bare || bracketed: // Quantities are written so too.
 			least = 3
 		}
 		if len(run) >= least {
@@ -85,5 +88,8 @@ func sameLabel(a, b *unit) bool {
 
 // labelIsSilent reports whether a unit's label says nothing about the design.
 func (u *unit) labelIsSilent() bool {
-	return u.numbered || u.label == "" || bullet.MatchString(u.label+"x")
+	return u.numbered || !u.hasNumber()
 }
+
+// hasNumber reports whether a unit has a label that is no bullet.
+func (u *unit) hasNumber() bool { return strings.Trim(u.label, "•◦▪·*- ") != "" }

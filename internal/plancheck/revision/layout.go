@@ -54,19 +54,20 @@ func continues(before, p report.Passage) bool {
 
 // dropRepeatedHeaders removes the rows that only repeat a table's header on its next page.
 func (s *side) dropRepeatedHeaders() {
-	var kept, header []*unit
-	var above *unit
-	repeated := 0 // rows of the header so far on this page
-	for _, u := range s.units {
-		inTable := u.kind() == report.Row && above != nil && above.kind() == report.Row && above.first().File == u.first().File
-		if !inTable {
-			header = nil
+	var kept []*unit
+	var header []*unit  // the rows that name the current table's columns
+	var awaited []*unit // those that this page has yet to repeat
+	for i, u := range s.units {
+		above := s.at(i - 1)
+		inTable := above != nil && above.kind() == report.Row && above.first().File == u.first().File
+		switch {
+		case !inTable || u.kind() != report.Row:
+			header, awaited = nil, nil
+		case u.first().Page > above.first().Page && above.header != "":
+			awaited = header
 		}
-		atTop := inTable && (u.first().Page > above.first().Page || repeated > 0)
-		if atTop && repeated < len(header) && header[repeated].text == u.text {
-			s.repeats[u.first().Index] = header[repeated]
-			above = u
-			repeated++
+		if len(awaited) > 0 && awaited[0].text == u.text {
+			s.repeats[u.first().Index], awaited = awaited[0], awaited[1:]
 			continue
 		}
 		if u.kind() == report.Row && u.header == "" {
@@ -75,11 +76,7 @@ func (s *side) dropRepeatedHeaders() {
 			}
 			header = append(header, u)
 		}
-		// Rows are a header only if the table's other rows say so.
-		if atTop && above.header == "" {
-			header = nil
-		}
-		kept, above, repeated = append(kept, u), u, 0
+		kept, awaited = append(kept, u), nil
 	}
 	s.units = kept
 }

@@ -50,6 +50,7 @@ func Compare(ctx context.Context, before, after *report.Document) (*Diff, error)
 	if err := pairEdited(ctx, was, now); err != nil {
 		return nil, err
 	}
+	doubtLeads(was, now)
 	return &Diff{Changes: changes(was, now), before: was, after: now}, nil
 }
 

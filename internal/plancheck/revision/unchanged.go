@@ -1,7 +1,5 @@
 package revision
 
-import "github.com/tenon/tenon/internal/plancheck/report"
-
 // pairUnchanged pairs the units that say the same of the same thing. One that is
 // alone of its family may have moved anywhere. A common one must have kept its place.
 func pairUnchanged(was, now *side) {
@@ -25,9 +23,9 @@ func pairUnchanged(was, now *side) {
 		}
 	})
 	// Others must follow the same paragraph or row,
-	pairCommon(was, now, func(u *unit) bool { return !u.common || u.isTitle() }, keepAligned)
+	pairCommon(was, now, (*unit).isLead, keepAligned)
 	// or the same unchanged one, if what stood between was edited, added or removed.
-	pairCommon(was, now, func(u *unit) bool { return u.same && (!u.common || u.isTitle()) }, func(a, b []*unit) {
+	pairCommon(was, now, func(u *unit) bool { return u.same && u.isLead() }, func(a, b []*unit) {
 		if len(a) == len(b) {
 			keepAligned(a, b)
 		}
@@ -50,10 +48,10 @@ func pairCommon(was, now *side, isLead func(*unit) bool, pair func(a, b []*unit)
 		leads := s.leads(isLead)
 		open := filter(s.units, func(u *unit) bool { return u.common && u.pair == nil })
 		return groupBy(open, func(u *unit) [3]string {
-			if u.kind() == report.Heading {
-				return [3]string{u.family, u.section}
+			if lead := leads[u.index]; lead != nil {
+				return [3]string{u.family, u.section, lead.key()}
 			}
-			return [3]string{u.family, u.section, leads[u.index]}
+			return [3]string{u.family, u.section}
 		})
 	}
 	earlier := group(was)
@@ -78,54 +76,21 @@ func keepAligned(a, b []*unit) {
 	}
 }
 
-// displaced returns the later units that moved into the place of one much like them,
-// as when "The stair is steel" and "The stair is wood" change headings.
-func displaced(was, now *side) []*unit {
-	const tries = 64 // for each unit, so that the time stays near linear
-	left := filter(was.units, func(u *unit) bool { return u.pair == nil || u.pair.section != u.section })
-	leftSection := groupBy(left, func(u *unit) string { return u.section })
-	var found []*unit
+// doubtLeads marks as changed each common unit whose lead was replaced, rather than
+// edited. It can tell which only once the edits are paired.
+func doubtLeads(was, now *side) {
+	wasLeads, nowLeads := was.leads((*unit).isLead), now.leads((*unit).isLead)
+	var doubted []*unit
 	for _, u := range now.units {
-		if u.pair == nil || u.kind() == report.Heading {
+		if !u.same || !u.common {
 			continue
 		}
-		var rivals []*unit
-		if u.section != u.pair.section {
-			rivals = leftSection[u.section]
-		} else if rival := exchangedWith(u, was, now); rival != nil {
-			rivals = []*unit{rival}
-		}
-		for _, rival := range rivals[:min(len(rivals), tries)] {
-			if isRival(u, rival) {
-				found = append(found, u)
-				break
-			}
+		a, b := wasLeads[u.pair.index], nowLeads[u.index]
+		if a != nil && b != nil && !a.same && !b.same && a.pair != b && a.key() != b.key() {
+			doubted = append(doubted, u)
 		}
 	}
-	return found
-}
-
-// exchangedWith returns the earlier unit that has changed places with a later one, if any.
-// Neighbours, and rows of one table, are only put in another order.
-func exchangedWith(u *unit, was, now *side) *unit {
-	above, wasAbove := now.at(u.index-1), was.at(u.pair.index-1)
-	if above == nil || above.pair == nil || wasAbove == nil || wasAbove.pair == nil {
-		return nil
+	for _, u := range doubted {
+		u.same, u.pair.same = false, false
 	}
-	rival := was.at(above.pair.index + 1)
-	if rival == nil || rival == u.pair || rival.pair == nil || rival.pair.index != wasAbove.pair.index+1 {
-		return nil
-	}
-	if u.kind() == report.Row && rival.first().Table == u.pair.first().Table {
-		return nil
-	}
-	return rival
-}
-
-// isRival reports whether two units may be statements of one thing.
-func isRival(a, b *unit) bool {
-	if a.name() != "" && b.name() != "" && a.name() != b.name() {
-		return false
-	}
-	return a.kind() == b.kind() && likeness(a, b) >= 0.5
 }
