@@ -46,7 +46,7 @@ func foldEach(text string, emit func(folded string, from Span)) {
 				emit(" ", gap)
 			}
 			emit(piece, at)
-			joins, gap = piece == "-" && gap.End == 0, Span{}
+			joins, gap = strings.Contains("-/—", piece) && gap.End == 0, Span{}
 		}
 	}
 }

@@ -70,6 +70,7 @@ func TestCompare(t *testing.T) {
 			[]string{"The ramp slopes at 1:10. => The ramp slopes at 1:12.", "A lift is planned. =>", "=> Signs have braille."}},
 		{"moved to another heading", "# A / The ramp slopes at 1:10. / Exits are lit. / # B / Floors are level.", "# A / Exits are lit. / # B / Floors are level. / The ramp slopes at 1:10.", nil},
 		{"wrapped", "The non-slip ramp is acces-\nsible, 30-\n36 in “wide”.", "The non-\nslip ramp\nis  accessible, 30-36 in \"wide\".", nil},
+		{"wrapped at a slash", "It meets ANSI/\nBHMA.", "It meets ANSI/BHMA.", nil},
 		{"divided", "Exits are lit. Floors are level.", "Exits are lit. / Floors are level.", nil},
 		{"renumbered headings", "# 1 Ramps / ## 1.1 Slope / # 2 Doors", "# 1 Scope / # 2 Ramps / ## 2.1 Slope / # 3 Doors", []string{"=> 1 Scope"}},
 		{"renumbered list", "1. Exits are lit.\n2. Floors are level.", "1. Signs have braille.\n2. Exits are lit.\n3. Floors are level.", []string{"=> 1. Signs have braille."}},
