@@ -28,8 +28,11 @@ func (r recorder) amend(ctx context.Context, in amendInput) (tenon.Output, error
 	if err != nil {
 		return tenon.Output{}, err
 	}
-	if d.Input == nil {
-		return tenon.Output{}, fmt.Errorf("finding %d stands for several rows: withdraw it, and call %s again", d.Amends, ColumnTool)
+	switch {
+	case d.Input == nil && v.isEarlierComment(d.Amends):
+		return tenon.Output{}, fmt.Errorf("finding %d is an earlier comment: call %s with comment set to its number", d.Amends, RecordTool)
+	case d.Input == nil:
+		return tenon.Output{}, fmt.Errorf("finding %d stands for several rows, or is from an earlier round: withdraw it, and record it again", d.Amends)
 	}
 	if d.Input, err = d.mended(ctx, in.Set); err != nil {
 		return tenon.Output{}, fmt.Errorf("set must hold fields of %s: %w", d.Tool, err)
@@ -64,7 +67,7 @@ func (d draft) mended(ctx context.Context, set map[string]any) (json.RawMessage,
 	if d.Tool == ColumnTool {
 		return checked[columnInput](ctx, input)
 	}
-	return checked[findingInput](ctx, input)
+	return checked[laterInput](ctx, input)
 }
 
 // checked returns input as a tool that takes an In would get it, or else that tool's complaint.
@@ -105,6 +108,9 @@ func (r recorder) withdraw(ctx context.Context, in withdrawInput) (tenon.Output,
 			data.Note = withdrawal("a refused finding", a.Explanation, reason, a.Section, a.Evidence)
 		}
 		return output("Dropped.", data), nil
+	}
+	if v.isEarlierComment(d.Amends) {
+		return tenon.Output{}, fmt.Errorf("comment %d was sent to the applicant, so only the reviewer can withdraw it: follow it up, or use %s", d.Amends, NoteTool)
 	}
 	e, _ := v.ledger.standing(d.Amends)
 	f := e.Finding

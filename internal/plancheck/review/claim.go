@@ -101,8 +101,9 @@ func (c *claim) mayQuoteNothing() bool {
 // citeSection finds the clause that the claim cites.
 func (c *claim) citeSection(ctx context.Context) (err error) {
 	in := c.in
+	followsUncited := c.amended != nil && c.amended.FollowUp != nil && c.amended.Citation.Number == ""
 	switch {
-	case in.Section == "" && c.Kind == Conflict:
+	case in.Section == "" && (c.Kind == Conflict || followsUncited):
 		return nil
 	case in.Section == "":
 		return errors.New("section is missing: name the section that sets the requirement")

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tenon/tenon"
@@ -163,19 +162,14 @@ func group(rows []*claim) entry {
 
 // rows returns the rows of tables among the passages of a list such as "40-52, 55".
 func (s *submission) rows(list string) ([]report.Passage, error) {
+	extents, err := s.extents(list)
+	if err != nil {
+		return nil, fmt.Errorf("rows: %w", err)
+	}
 	var rows []report.Passage
 	taken := map[int]bool{}
-	for item := range strings.SplitSeq(strings.ReplaceAll(list, "–", "-"), ",") {
-		first, last, isRange := strings.Cut(item, "-")
-		if !isRange {
-			last = first
-		}
-		from, _ := strconv.Atoi(strings.TrimSpace(first))
-		to, _ := strconv.Atoi(strings.TrimSpace(last))
-		if from < 1 || to < from || to > len(s.doc.Passages) {
-			return nil, fmt.Errorf("rows: %.40q is not a passage's number or a range of them, from 1 to %d", item, len(s.doc.Passages))
-		}
-		for _, p := range s.doc.Passages[from-1 : to] {
+	for _, e := range extents {
+		for _, p := range s.doc.Passages[e.From:e.To] {
 			if p.Kind == report.Row && !taken[p.Index] {
 				rows, taken[p.Index] = append(rows, p), true
 			}

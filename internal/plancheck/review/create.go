@@ -29,6 +29,11 @@ type Request struct {
 	Codes []string // the default is [codes.Digest]
 	Model string   // the default is [tenon.DefaultModel]
 
+	// Previous is the ID of the review that this one follows, as the next round of its
+	// project. Responses are the applicant's to its comments, and are optional.
+	Previous  string
+	Responses *File
+
 	// Facts are the reviewer's. They hold against the report, and against a fact of the
 	// same name that the model finds.
 	Facts []Fact
@@ -71,6 +76,9 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	if err := s.follow(m, req, files); err != nil {
+		return Summary{}, err
+	}
 	sum := sumOf(files)
 	m.Key = m.key(sum, "")
 	if req.Reuse {
@@ -85,6 +93,12 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 		return Summary{}, err
 	}
 	m.setParts(doc, m.divide(doc, 0))
+	var earlier *carried
+	if m.Round > 1 {
+		if earlier, err = s.beginRound(ctx, m, doc, req.Responses); err != nil {
+			return Summary{}, err
+		}
+	}
 
 	var id [4]byte
 	rand.Read(id[:])
@@ -93,7 +107,13 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	if err := os.Mkdir(s.path(m.ID, ""), 0o700); err != nil {
 		return Summary{}, err
 	}
-	if err := s.keepFiles(m, doc, files); err != nil {
+	if earlier != nil {
+		err = s.keepRound(m.ID, earlier, req.Responses)
+	}
+	if err == nil {
+		err = s.keepFiles(m, doc, files)
+	}
+	if err != nil {
 		return Summary{}, errors.Join(err, os.RemoveAll(s.path(m.ID, "")))
 	}
 	s.remember(&openReview{id: m.ID, doc: doc})
@@ -106,12 +126,12 @@ func (s *Service) Request(id string) (Request, error) {
 	if err != nil {
 		return Request{}, err
 	}
-	req := Request{
-		Name: m.Report, Model: m.Model, Facts: m.GivenFacts, Passes: m.GivenPasses,
-		WholeBytes: m.WholeBytes, PartBytes: m.PartBytes, Scripted: m.Scripted, Limits: m.Limits,
-	}
-	for _, code := range m.Codes {
-		req.Codes = append(req.Codes, code.Name)
+	req := m.settings()
+	req.Name, req.Previous = m.Report, m.Previous
+	if m.Responses != "" {
+		if req.Responses, err = s.storedResponses(m); err != nil {
+			return Request{}, err
+		}
 	}
 	names := m.Files
 	if names == nil {
@@ -125,6 +145,18 @@ func (s *Service) Request(id string) (Request, error) {
 		req.Files = append(req.Files, File{name, data})
 	}
 	return req, nil
+}
+
+// settings returns a request with all that m's had besides its files.
+func (m *manifest) settings() Request {
+	req := Request{
+		Model: m.Model, Facts: m.GivenFacts, Passes: m.GivenPasses,
+		WholeBytes: m.WholeBytes, PartBytes: m.PartBytes, Scripted: m.Scripted, Limits: m.Limits,
+	}
+	for _, code := range m.Codes {
+		req.Codes = append(req.Codes, code.Name)
+	}
+	return req
 }
 
 func (s *Service) newManifest(ctx context.Context, req Request, files []File) (*manifest, error) {

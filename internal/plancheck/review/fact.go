@@ -49,6 +49,9 @@ func givenFacts(given []Fact) ([]Fact, error) {
 // Of two that the model gave one name, the later stands.
 func (m *manifest) facts(journals []journal) []Fact {
 	facts := slices.Clone(m.GivenFacts)
+	if c := carriedIn(journals); c != nil {
+		facts = append(facts, c.Facts...)
+	}
 	for _, i := range slices.Concat(m.stages()...) {
 		for _, f := range journals[i].facts {
 			switch old := slices.IndexFunc(facts, f.isNamedLike); {

@@ -22,7 +22,7 @@ import (
 // release refuses the review whole. cmd/plancheck/testdata has a folder in each format.
 //
 // Format 2 added the text as it was read and the passages of each part (see upgrade.go),
-// several files, the passes besides the checks, and findings that are amended.
+// several files, the passes besides the checks, findings that are amended, and rounds.
 const formatVersion = 2
 
 var errDamaged = errors.New("is damaged")
@@ -33,6 +33,8 @@ const (
 	textFile      = "text" // see [report.Document.Encode]
 	manifestFile  = "review.json"
 	decisionsFile = "decisions.json"
+	carriedFile   = "carried.json" // in a later round
+	responsesFile = "responses"
 	runLock       = "run.lock"
 )
 
@@ -60,6 +62,8 @@ type manifest struct {
 	Parts     []extent       `json:"parts"`
 	Places    []string       `json:"places"`             // of each part
 	Problems  map[int]string `json:"problems,omitempty"` // by the place of a conversation in tasks, from 1
+
+	Sent string `json:"sent,omitzero"` // in a later round, see sumOfRound
 
 	// These are as the request gave them, so they may be zero.
 	WholeBytes  int    `json:"whole_bytes,omitzero"`
@@ -134,6 +138,9 @@ func (m *manifest) key(file [sha256.Size]byte, keyText string) string {
 	// A request that gives none of these has the key that it had in format 1.
 	if m.WholeBytes != 0 || m.GivenPasses != nil || m.GivenFacts != nil {
 		fmt.Fprintf(h, " %d %q %q", m.WholeBytes, m.GivenPasses, factLines(m.GivenFacts))
+	}
+	if m.Previous != "" {
+		fmt.Fprintf(h, " %s %s", m.Previous, m.Sent)
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }

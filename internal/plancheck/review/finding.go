@@ -100,6 +100,9 @@ func (f Finding) Notices() []string {
 	} else if f.Verdict != InformationMissing && f.Original == nil && f.Reviewer == nil {
 		list = append(list, JudgementNotice)
 	}
+	if notice := f.resolutionNotice(); notice != "" {
+		list = append(list, notice)
+	}
 	if f.Original != nil && f.Original.Verdict != f.Verdict {
 		list = append(list, "The reviewer changed the verdict from "+f.Original.Verdict.Label()+".")
 	}

@@ -24,6 +24,8 @@ type journal struct {
 	steps     []Step
 	entries   []entry
 	facts     []Fact
+	affected  []extent // by its facts, in a later round
+	carried   *carried // only in the last of a later round's, which is no conversation's
 	notes     []Note
 	skipped   []skipped
 	abandoned []attempt // once the model has ended it
@@ -31,17 +33,18 @@ type journal struct {
 
 // A recorded is the Data of a call, in the journal.
 type recorded struct {
-	Version int            `json:"version"`
-	Hits    []string       `json:"hits,omitempty"`   // the sections that a search found
-	Section *codes.Section `json:"section,omitzero"` // that the model was given to read
-	View    *view          `json:"view,omitzero"`
-	Entries []entry        `json:"entries,omitempty"`
-	Finding *Finding       `json:"finding,omitzero"` // in place of Entries, in format 1
-	Fact    *Fact          `json:"fact,omitzero"`
-	Note    *Note          `json:"note,omitzero"`
-	Skipped *skipped       `json:"skipped,omitzero"`
-	Refusal *refusal       `json:"refusal,omitzero"`
-	Closes  string         `json:"closes,omitzero"` // the draft that was mended or withdrawn
+	Version  int            `json:"version"`
+	Hits     []string       `json:"hits,omitempty"`   // the sections that a search found
+	Section  *codes.Section `json:"section,omitzero"` // that the model was given to read
+	View     *view          `json:"view,omitzero"`
+	Entries  []entry        `json:"entries,omitempty"`
+	Finding  *Finding       `json:"finding,omitzero"` // in place of Entries, in format 1
+	Fact     *Fact          `json:"fact,omitzero"`
+	Affected []extent       `json:"affected,omitempty"` // by Fact
+	Note     *Note          `json:"note,omitzero"`
+	Skipped  *skipped       `json:"skipped,omitzero"`
+	Refusal  *refusal       `json:"refusal,omitzero"`
+	Closes   string         `json:"closes,omitzero"` // the draft that was mended or withdrawn
 }
 
 func output(text string, data recorded) tenon.Output {
@@ -63,7 +66,7 @@ func conversationID(review string, part Part) string {
 	return review + "/" + cmp.Or(string(part.Pass), strconv.Itoa(part.Number))
 }
 
-// journals returns one for each of the review's tasks.
+// journals returns one for each of the review's tasks and, in a later round, one more for what it took over.
 func (s *Service) journals(ctx context.Context, m *manifest) ([]journal, error) {
 	reader, err := tenon.New(tenon.Config{Store: s.store})
 	if err != nil {
@@ -91,6 +94,18 @@ func (s *Service) journals(ctx context.Context, m *manifest) ([]journal, error) 
 			open.finished.Store(i, journals[i])
 		}
 	}
+	if m.Round == 1 {
+		return journals, nil
+	}
+	j, ok := open.finished.Load(len(tasks))
+	if !ok {
+		if j, err = s.carriedJournal(m); err != nil {
+			return nil, err
+		}
+		open.finished.Store(len(tasks), j)
+	}
+	journals = append(journals, j.(journal))
+	m.settleIdle(journals)
 	return journals, nil
 }
 
@@ -121,7 +136,7 @@ func (j *journal) add(step Step, data recorded) {
 	j.steps = append(j.steps, step)
 	j.entries = append(j.entries, data.Entries...)
 	if data.Fact != nil {
-		j.facts = append(j.facts, *data.Fact)
+		j.facts, j.affected = append(j.facts, *data.Fact), append(j.affected, data.Affected...)
 	}
 	if data.Note != nil {
 		j.notes = append(j.notes, *data.Note)

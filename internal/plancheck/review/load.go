@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
@@ -53,11 +55,29 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 			}
 		}
 	}
+	if c := carriedIn(journals); c != nil {
+		r.addRound(c)
+	}
 	if r.Status == Complete && len(r.Findings) == 0 {
 		r.Warnings = append(r.Warnings, "The model recorded no findings, so nothing in this report has been checked.")
 	}
 	r.Unchecked = unchecked(doc, r.Findings)
 	return r, nil
+}
+
+// addRound adds what a later round took over, besides its findings and facts.
+func (r *Review) addRound(c *carried) {
+	r.Changes, r.Afresh, r.dismissed = c.Changes, c.Afresh, c.Dismissed
+	r.Notes = slices.Concat(c.Notes, r.Notes)
+	var unanswered []string
+	for _, f := range r.Findings {
+		if f.FollowUp != nil && f.FollowUp.Outcome == Unanswered && f.Decision.State == Undecided {
+			unanswered = append(unanswered, strconv.Itoa(f.Number))
+		}
+	}
+	if unanswered != nil && r.Status == Complete {
+		r.Warnings = append(r.Warnings, "The model did not follow up these comments, so they stay open until you decide: "+strings.Join(unanswered, ", ")+".")
+	}
 }
 
 // addPart adds what one conversation shows, besides its findings and facts.
@@ -75,7 +95,7 @@ func (r *Review) addPart(part Part, j journal, problem string) {
 	r.Steps = append(r.Steps, j.steps...)
 	r.Notes = append(r.Notes, j.notes...)
 
-	isOneOfSeveral := part.Pass == "" && r.PartsTotal > 1
+	isOneOfSeveral := part.Pass == "" && r.PartsTotal > 1 && r.Round == 1
 	if isOneOfSeveral && j.done && len(j.entries) == 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("The model recorded no finding in part %d (%s)%s%.200q", part.Number, part.Place, andReplied, j.answer))
 	}

@@ -13,6 +13,7 @@ type Pass string
 // The passes, in the order in which they run. The last two run side by side.
 const (
 	Facts     Pass = "facts"     // what decides which provisions apply
+	FollowUps Pass = "follow-up" // in a later round, what became of each comment
 	Checks    Pass = "checks"    // each statement against the codes, part by part
 	Omissions Pass = "omissions" // from the codes' contents to the report
 	Conflicts Pass = "conflicts" // one thing with two values
@@ -64,18 +65,20 @@ func (m *manifest) tasks() []Part {
 // stages groups the indexes of the tasks. Those of a stage run side by side, and are told
 // what the stages before it found.
 func (m *manifest) stages() [][]int {
-	var first, checks, last []int
+	var first, second, checks, last []int
 	for i, task := range m.tasks() {
 		switch task.Pass {
 		case Facts:
 			first = append(first, i)
+		case FollowUps:
+			second = append(second, i)
 		case Omissions, Conflicts:
 			last = append(last, i)
 		default:
 			checks = append(checks, i)
 		}
 	}
-	return [][]int{first, checks, last}
+	return [][]int{first, second, checks, last}
 }
 
 // isBasic reports whether the model gets only short instructions, the basic tools and one

@@ -21,8 +21,10 @@ type recorder struct {
 	decided    func(number int) (bool, error) // whether the reviewer has decided on a finding
 	history    func() []tenon.Record          // of the conversation
 	part       int                            // 0 in another pass than the checks
-	own        extent                         // the passages of that part
-	basic      bool                           // see [manifest.isBasic]
+	pass       Pass
+	carried    *carried // nil in a first round
+	own        extent   // the passages of that part
+	basic      bool     // see [manifest.isBasic]
 }
 
 // A verifier is a recorder during one call, with what its conversation has read and seen.
@@ -91,11 +93,19 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 	if d.Tool == ColumnTool {
 		return v.submitColumn(ctx, d)
 	}
-	var in findingInput
-	if err := json.Unmarshal(d.Input, &in); err != nil {
+	var later laterInput
+	if err := json.Unmarshal(d.Input, &later); err != nil {
 		return tenon.Output{}, err
 	}
-	if old, ok := v.ledger.standing(d.Amends); ok {
+	in := later.findingInput
+	old, amends := v.ledger.standing(d.Amends)
+	if amends && v.isEarlierComment(d.Amends) {
+		later.Comment = d.Amends
+	}
+	if later.Comment != 0 {
+		return v.followUp(ctx, d, later)
+	}
+	if amends {
 		v.beginAmendment(old.Finding, in.Verdict)
 	}
 	c := v.newClaim(in)

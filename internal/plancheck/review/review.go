@@ -22,6 +22,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/report"
+	"github.com/tenon/tenon/internal/plancheck/revision"
 )
 
 // Version is that of a [Review] as JSON. Adding a field does not raise it.
@@ -60,9 +61,10 @@ type Summary struct {
 	Scripted bool         `json:"scripted,omitzero"` // show ScriptedNotice
 
 	// A project is a first review and the rounds that follow it.
-	Project  string `json:"project"`           // the ID of its first round
-	Round    int    `json:"round"`             // from 1
-	Previous string `json:"previous,omitzero"` // the ID of the round before
+	Project   string `json:"project"`            // the ID of its first round
+	Round     int    `json:"round"`              // from 1
+	Previous  string `json:"previous,omitzero"`  // the ID of the round before
+	Responses string `json:"responses,omitzero"` // the name of the file of the applicant's responses
 
 	Status     Status      `json:"status"`
 	PartsDone  int         `json:"parts_done"`
@@ -136,6 +138,12 @@ type Review struct {
 
 	// Seen has what reviewers have marked as seen, by key: see [Service.MarkSeen].
 	Seen map[string]Signature `json:"seen,omitempty"`
+
+	// In a later round, Changes has what differs from the text of the round before.
+	// Afresh says why the rest was checked again too, if it was.
+	Changes   []revision.Change `json:"changes,omitempty"`
+	Afresh    string            `json:"afresh,omitzero"`
+	dismissed []string          // see carried
 
 	Steps    []Step           `json:"-"` // the model's calls, part by part
 	Document *report.Document `json:"-"`

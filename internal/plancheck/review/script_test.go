@@ -34,7 +34,7 @@ func replies(calls ...tenontest.Block) (turns []tenontest.Turn) {
 	return turns
 }
 
-var taskName = regexp.MustCompile(`Review (part \d+) of|This is the (facts|omissions|conflicts) pass`)
+var taskName = regexp.MustCompile(`Review (part \d+) of|This is the (facts|follow-up|omissions|conflicts) pass`)
 
 // taskOf returns the name that a request's conversation has in a script.
 func taskOf(r *tenontest.Request) string {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/report"
 )
 
 // A run is one call of [Service.Run].
@@ -16,7 +17,8 @@ type run struct {
 	opts       RunOptions
 	submission *submission
 	ledger     *ledger
-	system     string // the instructions that all its conversations share
+	carried    *carried // nil in a first round
+	system     string   // the instructions that all its conversations share
 
 	// Conversations run side by side, and hold mu to use these and to emit an event. They
 	// read without it those of the manifest's fields that a run never changes.
@@ -30,7 +32,7 @@ func (s *Service) newRun(st state, opts RunOptions) *run {
 	st.manifest.tally(st.journals)
 	l := newLedger(st.journals)
 	l.takeNumber = func(ctx context.Context, highest int) (int, error) { return s.takeNumber(ctx, st.manifest.ID, highest) }
-	return &run{Service: s, opts: opts, m: st.manifest, journals: st.journals, submission: newSubmission(st.doc), ledger: l}
+	return &run{Service: s, opts: opts, m: st.manifest, journals: st.journals, submission: newSubmission(st.doc), ledger: l, carried: carriedIn(st.journals)}
 }
 
 func (r *run) save() error { return writeJSON(r.path(r.m.ID, manifestFile), r.m) }
@@ -61,11 +63,13 @@ func (r *run) allStages(ctx context.Context) error {
 	tasks := r.m.tasks()
 	for _, stage := range r.m.stages() {
 		// What the stages before found is fixed now, so a prompt does not depend on timing.
-		known := knowledge{r.m.facts(r.journals), r.ledger.findings()}
+		known := r.knowledge()
 		var group errgroup.Group
 		group.SetLimit(r.m.parallel())
 		for _, i := range stage {
-			if !r.journals[i].done {
+			// A part with nothing to check is done once the facts are, which may add to it.
+			hasWork := tasks[i].Pass != "" || known.toCheck[tasks[i].Number] != nil
+			if hasWork && !r.journals[i].done {
 				group.Go(func() error { return r.task(ctx, i, tasks[i], known) })
 			}
 		}
@@ -74,6 +78,19 @@ func (r *run) allStages(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// knowledge returns what the stages so far have found. No task may be running.
+func (r *run) knowledge() knowledge {
+	r.m.settleIdle(r.journals)
+	r.m.tally(r.journals)
+	known := knowledge{r.m.facts(r.journals), r.ledger.findings(), map[int][]report.Passage{}}
+	for _, part := range r.m.tasks()[:r.m.PartsTotal] {
+		for _, i := range r.m.toCheck(part, r.journals) {
+			known.toCheck[part.Number] = append(known.toCheck[part.Number], r.submission.doc.Passages[i])
+		}
+	}
+	return known
 }
 
 // task runs the task with an index, unless the run has stopped. If it stops the run, the

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -39,6 +40,24 @@ func (s *submission) passage(number int) (report.Passage, error) {
 		return report.Passage{}, fmt.Errorf("there is no passage %d: the report has passages 1 to %d", number, len(s.doc.Passages))
 	}
 	return s.doc.Passages[number-1], nil
+}
+
+// extents returns the passages of a list such as "40-52, 55".
+func (s *submission) extents(list string) ([]extent, error) {
+	var extents []extent
+	for item := range strings.SplitSeq(strings.ReplaceAll(list, "–", "-"), ",") {
+		first, last, isRange := strings.Cut(item, "-")
+		if !isRange {
+			last = first
+		}
+		from, _ := strconv.Atoi(strings.TrimSpace(first))
+		to, _ := strconv.Atoi(strings.TrimSpace(last))
+		if from < 1 || to < from || to > len(s.doc.Passages) {
+			return nil, fmt.Errorf("%.40q is not a passage's number or a range of them, from 1 to %d", item, len(s.doc.Passages))
+		}
+		extents = append(extents, extent{from - 1, to})
+	}
+	return extents, nil
 }
 
 type findInput struct {

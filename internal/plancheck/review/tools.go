@@ -31,6 +31,7 @@ func (r *run) tools(part Part, history func() []tenon.Record) []*tenon.Tool {
 	recorder := recorder{
 		shelf: shelf, submission: submission, ledger: r.ledger, given: r.m.GivenFacts,
 		part: part.Number, basic: r.m.isBasic(), decided: r.isDecided, history: history,
+		pass: part.Pass, carried: r.carried,
 	}
 	if passages := r.passagesOf(part); len(passages) > 0 {
 		recorder.own = extent{passages[0].Index, passages[0].Index + len(passages)}
@@ -51,11 +52,18 @@ func (r *run) tools(part Part, history func() []tenon.Record) []*tenon.Tool {
 	if shelf.canView {
 		tools = append(tools, shelf.viewTool())
 	}
+	const recordsMore = records + " Use it also for an omission or a conflict. " + expressionGuide
+	const recordsFact = "Record one fact about the project that decides which provisions apply, with the words that state it. " +
+		"Use it in the facts pass; later passes are told the facts. Returns a confirmation."
+	record := tenon.Func(RecordTool, recordsMore, submitAs[findingInput](recorder, RecordTool), inOrder)
+	fact := tenon.Func(FactTool, recordsFact, recorder.fact, inOrder)
+	if r.carried != nil {
+		record = tenon.Func(RecordTool, recordsMore, submitAs[laterInput](recorder, RecordTool), inOrder)
+		fact = tenon.Func(FactTool, recordsFact, recorder.laterFact, inOrder)
+	}
 	return append(tools,
 		submission.findTool(), submission.readTool(), submission.viewTool(), submission.calculateTool(),
-		tenon.Func(RecordTool,
-			records+" Use it also for an omission or a conflict. "+expressionGuide,
-			submitAs[findingInput](recorder, RecordTool), inOrder),
+		record,
 		tenon.Func(ColumnTool,
 			"Check one column of a schedule against one requirement, when several rows come under it. "+
 				"The program reads each cell and gives the verdict: a finding for each row that fails, and one for all that comply. "+
@@ -69,10 +77,7 @@ func (r *run) tools(part Part, history func() []tenon.Record) []*tenon.Tool {
 			"Withdraw a recorded finding, or drop a refused call, when you see that it is wrong or is a repeat. "+
 				"The reviewer is told of a comment that is withdrawn. Returns a confirmation.",
 			recorder.withdraw, inOrder),
-		tenon.Func(FactTool,
-			"Record one fact about the project that decides which provisions apply, with the words that state it. "+
-				"Use it in the facts pass; later passes are told the facts. Returns a confirmation.",
-			recorder.fact, inOrder),
+		fact,
 		tenon.Func(NoteTool,
 			"Tell the reviewer that you could not check something, and why. Use it when the obstacle is yours or the program's, "+
 				"such as an image that you cannot read or a standard that is not among the codes. The applicant never sees it. Returns a confirmation.",
