@@ -76,5 +76,5 @@ func runDemo(cmd *cobra.Command, svc *review.Service, exportDir string, asJSON b
 	log.hang(cli.Dim, "  the web page        ", plain, "plancheck demo --serve")
 	log.hang(cli.Dim, "  the comment letter  ", plain, "plancheck demo --export FOLDER")
 	log.hang(cli.Dim, "  your own report     ", plain, "ANTHROPIC_API_KEY=... plancheck review REPORT")
-	return exportAll(log, exportDir, rev)
+	return exportAll(log, svc, exportDir, rev)
 }

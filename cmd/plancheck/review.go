@@ -110,7 +110,7 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, subs []submissio
 			if !r.asJSON {
 				out.review(o.Review)
 			}
-			err = errors.Join(err, exportAll(log, r.exportDir, o.Review))
+			err = errors.Join(err, exportAll(log, svc, r.exportDir, o.Review))
 		}
 		if errors.Is(err, context.Canceled) {
 			o.Error = "interrupted: " + carryOn

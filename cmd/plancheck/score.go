@@ -107,7 +107,7 @@ func (s *scorecard) fill(cmd *cobra.Command, svc *review.Service, model *modelFl
 			return err
 		}
 		s.add(line)
-		if err := exportAll(log, exportDir, rev); err != nil {
+		if err := exportAll(log, svc, exportDir, rev); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/plancheck/export"
+	"github.com/tenon/tenon/internal/plancheck/letter"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -48,7 +49,7 @@ func showCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON, in full")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return withReview(cmd, args[0], func(r *review.Review) error {
+		return withReview(cmd, args[0], func(_ *review.Service, r *review.Review) error {
 			if *asJSON {
 				return export.JSON.Write(cmd.OutOrStdout(), r)
 			}
@@ -61,18 +62,18 @@ func showCommand() *cobra.Command {
 
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "export ID", Short: "Write a past review as a comment letter, CSV or JSON", Args: takes(1, 1),
+		Use: "export ID", Short: "Write a past review as a draft letter, CSV or JSON", Args: takes(1, 1),
 		Example: "  plancheck export 1a2b3c4d -o letter.html\n  plancheck export 1a2b3c4d --format csv",
 	}
 	name := cmd.Flags().String("format", "", "html, csv or json (default the extension of --out, or html)")
 	out := cmd.Flags().StringP("out", "o", "", "the `file` to write (default standard output)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		format := export.Format(strings.ToLower(cmp.Or(*name, strings.TrimPrefix(filepath.Ext(*out), "."), "html")))
-		return withReview(cmd, args[0], func(r *review.Review) error {
+		return withReview(cmd, args[0], func(svc *review.Service, r *review.Review) error {
 			if *out == "" || *out == "-" {
-				return format.Write(cmd.OutOrStdout(), r)
+				return format.WriteFrom(letter.NewDesk(svc), cmd.OutOrStdout(), r)
 			}
-			return exportFile(newPage(cmd.ErrOrStderr()), *out, format, r)
+			return exportFile(newPage(cmd.ErrOrStderr()), svc, *out, format, r)
 		})
 	}
 	return cmd
@@ -80,7 +81,7 @@ func exportCommand() *cobra.Command {
 
 func deleteCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "delete ID", Short: "Delete a past review and its copy of the report", Args: takes(1, 1),
+		Use: "delete ID", Short: "Delete a past review, with its letters and its copy of the report", Args: takes(1, 1),
 		Example: "  plancheck delete 1a2b3c4d",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withService(cmd, func(svc *review.Service) error {
@@ -94,13 +95,13 @@ func deleteCommand() *cobra.Command {
 	}
 }
 
-func withReview(cmd *cobra.Command, id string, f func(*review.Review) error) error {
+func withReview(cmd *cobra.Command, id string, f func(*review.Service, *review.Review) error) error {
 	return withService(cmd, func(svc *review.Service) error {
 		r, err := svc.Load(cmd.Context(), id)
 		if err != nil {
 			return hintList(err)
 		}
-		return f(r)
+		return f(svc, r)
 	})
 }
 
@@ -112,7 +113,7 @@ func hintList(err error) error {
 }
 
 // exportAll writes r in every format to dir, if there is one.
-func exportAll(log *page, dir string, r *review.Review) error {
+func exportAll(log *page, svc *review.Service, dir string, r *review.Review) error {
 	if dir == "" {
 		return nil
 	}
@@ -120,19 +121,23 @@ func exportAll(log *page, dir string, r *review.Review) error {
 		return err
 	}
 	for _, format := range export.Formats {
-		if err := exportFile(log, filepath.Join(dir, format.FileName(r)), format, r); err != nil {
+		if err := exportFile(log, svc, filepath.Join(dir, format.FileName(r)), format, r); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func exportFile(log *page, path string, format export.Format, r *review.Review) error {
+func exportFile(log *page, svc *review.Service, path string, format export.Format, r *review.Review) error {
 	var b bytes.Buffer
-	if err := format.Write(&b, r); err != nil {
+	if err := format.WriteFrom(letter.NewDesk(svc), &b, r); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, b.Bytes(), 0o666); err != nil {
+	return saveFile(log, path, b.Bytes())
+}
+
+func saveFile(log *page, path string, data []byte) error {
+	if err := os.WriteFile(path, data, 0o666); err != nil {
 		return err
 	}
 	fmt.Fprintln(log.w, "Wrote", cli.Safe(path))

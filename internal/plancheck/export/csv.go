@@ -19,6 +19,7 @@ var columns = []string{
 	"number", "verdict", "severity", "place", "report_quote", "code", "section", "section_quote",
 	"comparison", "explanation", "exception", "action", "decision", "reviewer_note", "notice",
 	"kind", "file", "column", "other_places", "other_sections", "operands", "unit_notes", "working",
+	"round", "outcome", "response", "decided_by",
 }
 
 func writeCSV(w io.Writer, r *review.Review) error {
@@ -55,6 +56,13 @@ func record(r *review.Review, f review.Finding) map[string]string {
 		"place": f.Evidence.Place, "report_quote": f.Evidence.Quote, "column": f.Evidence.Column,
 		"explanation": f.Explanation, "exception": f.Exception, "action": f.Action,
 		"decision": string(f.Decision.State), "reviewer_note": f.Decision.Note, "notice": strings.Join(f.Notices(), " "),
+	}
+	cells["round"], cells["decided_by"] = strconv.Itoa(max(r.Round, 1)), f.Decision.By
+	if f.Decision.State == review.Undecided && f.Reviewer != nil {
+		cells["decided_by"] = f.Reviewer.By
+	}
+	if up := f.FollowUp; up != nil {
+		cells["outcome"], cells["response"] = string(up.Outcome), up.Response
 	}
 	if len(f.Places()) > 0 {
 		cells["file"] = cmp.Or(f.Evidence.File, r.Report)

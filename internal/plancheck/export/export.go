@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/plancheck/letter"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -18,7 +19,7 @@ type Format string
 
 // The formats.
 const (
-	HTML Format = "html" // a comment letter in one file, without dismissed findings or the notes for the reviewer
+	HTML Format = "html" // a draft of the comment letter, in one file
 	CSV  Format = "csv"  // a row for each finding, then one for each note and each caution
 	JSON Format = "json" // everything, with the full text of each section cited
 )
@@ -26,11 +27,24 @@ const (
 // Formats lists every format.
 var Formats = []Format{HTML, CSV, JSON}
 
-// Write writes r to w in the format.
-func (f Format) Write(w io.Writer, r *review.Review) error {
+// Write writes r to w in the format. A letter has no office, addressee or other details.
+func (f Format) Write(w io.Writer, r *review.Review) error { return f.write(w, r, bareDraft) }
+
+// WriteFrom is like [Format.Write], but a letter has the details that a desk keeps.
+func (f Format) WriteFrom(desk *letter.Desk, w io.Writer, r *review.Review) error {
+	return f.write(w, r, desk.Draft)
+}
+
+func bareDraft(r *review.Review) (*letter.Letter, error) { return letter.Draft(r, letter.Details{}) }
+
+func (f Format) write(w io.Writer, r *review.Review, draft func(*review.Review) (*letter.Letter, error)) error {
 	switch f {
 	case HTML:
-		return writeLetter(w, r)
+		l, err := draft(r)
+		if err == nil {
+			_, err = io.WriteString(w, l.HTML)
+		}
+		return err
 	case CSV:
 		return writeCSV(w, r)
 	case JSON:

@@ -27,7 +27,7 @@ func sample(text string) *review.Review {
 	dismissed := finding
 	dismissed.Number, dismissed.Explanation, dismissed.Decision.State = 2, "A false alarm.", review.Dismissed
 	return &review.Review{
-		Summary: review.Summary{ID: "0123abcd", Report: text, Model: text, Codes: []codes.Code{{Title: text, Edition: text}}, Status: review.Incomplete},
+		Summary: review.Summary{ID: "0123abcd", Report: text, Model: text, Codes: []codes.Code{{Title: text, Edition: text, Summary: true}}, Status: review.Incomplete},
 		Notice:  review.Disclaimer, Findings: []review.Finding{finding, dismissed}, Warnings: []string{text},
 		Parts:     []review.Part{{Number: 1, Place: "page 1 to page 9", Status: review.Incomplete, Problem: text}},
 		Unchecked: []review.Passage{{Place: "page 7", Heading: text, Text: text}},
@@ -46,9 +46,11 @@ func write(t *testing.T, f export.Format, r *review.Review) string {
 func TestEveryFormatKeepsTheLabels(t *testing.T) {
 	for _, format := range []export.Format{export.HTML, export.CSV} {
 		got := html.UnescapeString(write(t, format, sample("text")))
-		for _, want := range []string{
-			review.Disclaimer, review.UnverifiedNotice, codes.SummaryNotice, "§ 505.10", "must be at least 32 in: 30 in < 32 in", "is not fully reviewed",
-		} {
+		own := map[export.Format][]string{
+			export.HTML: {"DRAFT", "does not certify", "This is a partial review"},
+			export.CSV:  {review.Disclaimer, review.UnverifiedNotice, "is not fully reviewed"},
+		}
+		for _, want := range append(own[format], codes.SummaryNotice, "§ 505.10", "must be at least 32 in: 30 in < 32 in") {
 			if !strings.Contains(got, want) {
 				t.Errorf("%s lacks %q", format, want)
 			}

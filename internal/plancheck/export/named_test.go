@@ -15,7 +15,7 @@ func TestNamesGapsAndFigures(t *testing.T) {
 		Findings:  []review.Finding{{Number: 1, Citation: review.Citation{Section: codes.Section{Number: "Use of guidance"}}}},
 		Unchecked: []review.Passage{{Place: "page 2", Figure: true}},
 	}
-	for format, figure := range map[export.Format]string{export.HTML: "(a figure)", export.CSV: "", export.JSON: `"figure": true`} {
+	for format, figure := range map[export.Format]string{export.CSV: "", export.JSON: `"figure": true`} {
 		var b strings.Builder
 		if err := format.Write(&b, r); err != nil {
 			t.Fatal(err)

@@ -56,8 +56,8 @@ func submission(tail string) *review.Review {
 func TestLetterHasEveryPlaceAndTheWorkingButNoNote(t *testing.T) {
 	got := html.UnescapeString(write(t, export.HTML, submission("")))
 	for _, want := range []string{
-		"unquoted.md", "It rises 18 in", "RUN 200 in</q> <small>plan.pdf, page 2, read from an image", "at most 1:12</q> <small>§ 4.2, Rules",
-		"rise = 18 in (line 3)", "rise / run = 0.09", "column “Width”", "calcs.md, line 9: 36 in ≥ 32 in", "Sizes are in inches.",
+		"unquoted.md", "It rises 18 in", "RUN 200 in</q> <small>plan.pdf, page 2<", "at most 1:12</q> <small>§ 4.2, Rules",
+		"rise = 18 in</span> <small>line 3", "rise / run = 0.09", "column “Width”", "calcs.md, line 9: 36 in ≥ 32 in", "Sizes are in inches.",
 		"3. Omission: § 6.1", "4. Conflict within the report", "Two storeys", "Three storeys",
 	} {
 		if !strings.Contains(got, want) {
@@ -104,7 +104,7 @@ func TestCSVAddsItsColumnsAtTheEnd(t *testing.T) {
 func TestLetterLacksTheModelsReply(t *testing.T) {
 	r := submission("")
 	r.Warnings = []string{`The model recorded no finding in part 2 (page 3), and replied: "I could not read the sheet."`}
-	if got := write(t, export.HTML, r); !strings.Contains(got, "no finding in part 2 (page 3).") || strings.Contains(got, "could not read") {
+	if got := write(t, export.HTML, r); strings.Contains(got, "no finding in part 2") || strings.Contains(got, "could not read") {
 		t.Errorf("letter: %s", got)
 	}
 }

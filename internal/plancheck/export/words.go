@@ -6,7 +6,7 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
-// The letter, the CSV and the terminal share these wordings.
+// The CSV and the terminal share these wordings.
 
 const readFromImage = ", read from an image"
 
@@ -20,6 +20,8 @@ func Title(f review.Finding) string {
 		return "Conflict within the report"
 	case f.Kind == review.Conflict:
 		return "Conflict: " + cited
+	case cited == "":
+		return "General comment"
 	}
 	return cited
 }

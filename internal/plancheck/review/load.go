@@ -97,7 +97,7 @@ func (r *Review) addPart(part Part, j journal, problem string) {
 
 	isOneOfSeveral := part.Pass == "" && r.PartsTotal > 1 && r.Round == 1
 	if isOneOfSeveral && j.done && len(j.entries) == 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("The model recorded no finding in part %d (%s)%s%.200q", part.Number, part.Place, andReplied, j.answer))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The model recorded no finding in part %d (%s), and replied: %.200q", part.Number, part.Place, j.answer))
 	}
 	for _, a := range j.abandoned {
 		r.Uncorrected++

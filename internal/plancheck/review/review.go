@@ -205,17 +205,3 @@ func (r *Review) Cautions() []string {
 	}
 	return append(list, r.Warnings...)
 }
-
-// andReplied stands in a warning before the model's own words.
-const andReplied = ", and replied: "
-
-// CautionsForApplicant is [Review.Cautions] without the model's replies, which are for the reviewer.
-func (r *Review) CautionsForApplicant() []string {
-	list := r.Cautions()
-	for i, caution := range list {
-		if before, _, found := strings.Cut(caution, andReplied); found {
-			list[i] = before + "."
-		}
-	}
-	return list
-}

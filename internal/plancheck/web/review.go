@@ -127,7 +127,7 @@ func (s *Server) export(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var b bytes.Buffer
-	if err := format.Write(&b, rev); err != nil {
+	if err := format.WriteFrom(s.desk(), &b, rev); err != nil {
 		return err
 	}
 	disposition := "attachment"
