@@ -50,6 +50,7 @@ func TestCalculationsAgainstLimits(t *testing.T) {
 		{"len * sin(é)", "len=10 m;é=30°", "5 m", "5 m", "5 m = 5 m"},
 		{"pi * d^2 / 4", "d=2 m", "3.14 m²", "3.14 m²", "≈3.142 m² > 3.14 m²"},
 		{"min(n,4) + max(n-4,0)", "n=5", "5", "5", "5 = 5"},
+		{"coil + 2*rod", "coil=27 kW;rod=3 kW", "30 kW", "33 kW", "33 kW > 30 kW"},
 		{"max(0, in - not)", "in=3 in;not=5 in", "1 in", "0 in", "0 in < 1 in"},
 		{"-2^2 + 2^3^2 + 2^-1 + 0.1 + 0.2", "", "508.8", "508.8", "508.8 = 508.8"},
 		{"floor(-1.5) + round(2.5) + abs(-1) + ceil(sqrt(2)^2) + 8^(1/3)", "", "6", "6", "6 = 6"},

@@ -144,7 +144,7 @@ func (s Source) cellFigures(text string) (figures []Quantity, isAll bool, err er
 		if isPair(r.text) {
 			return nil, false, fmt.Errorf("%s may be two figures, or a fraction: give no figures, and explain", r.text)
 		}
-		isTwin := len(figures) > 0 && opensBracket(words[end:r.start]) && areTwins(figures[len(figures)-1], r.Quantity)
+		isTwin := len(figures) > 0 && !r.isBare() && opensBracket(words[end:r.start]) && areTwins(figures[len(figures)-1], r.Quantity)
 		if !isTwin || s.Figure == 0 { // a conversion in brackets has no place of its own
 			figures = append(figures, r.Quantity)
 		}

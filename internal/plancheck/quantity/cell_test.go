@@ -272,7 +272,7 @@ func TestOneFigureOfACell(t *testing.T) {
 	}{
 		{"36 x 84 in", 0, "refused"}, {"36 x 84 in", 1, "36 in"}, {"36 x 84 in", 2, "84 in"}, {"36 x 84 in", 3, "refused"},
 		{"0.036 in steel strap", 0, "0.036 in"}, {"min. 36 in", 0, "36 in"}, {"As detail 4", 0, "refused"}, {"bars at 4 in", 0, "4 in"},
-		{"500 / 2000 mm", 1, "500 mm"}, {"4 in (100 mm) to 6 in (150 mm)", 2, "6 in"},
+		{"500 / 2000 mm", 1, "500 mm"}, {"4 (1)", 2, "1"}, {"4 in (100 mm) to 6 in (150 mm)", 2, "6 in"},
 	} {
 		source := cellCase{header: "Item | Size", row: "A | ‹" + tt.cell + "›"}.source(quantity.DecimalPoint)
 		source.Figure = tt.figure
@@ -286,6 +286,7 @@ func TestOneFigureOfACell(t *testing.T) {
 func TestAHeaderGivesOnlyTheUnitOfItsCells(t *testing.T) {
 	for header, want := range map[string]string{
 		"Load (kN/linear metre) 50 Width (mm)": "600 mm",
+		"Level at foot":                        "600",
 		"Span (m) 4.5":                         "600",
 		"Cost (pence per running metre)":       "600",
 		"Depth (mm) for the span (m)":          "600",

@@ -254,7 +254,7 @@ func (c Claim) checkCode(s statement, outcome Outcome) error {
 			limits += " and " + r.limits[1].text
 		}
 		refusal = fmt.Errorf("as the section words it, the value must be %s %s, which comes out otherwise (%s). "+
-			"If the figure only says when the rule applies, give no figures. If it is the limit, relation must be %s, against %[2]s",
+			"If the figure only says when the rule applies, it is a threshold, or you may give no figures. If it is the limit, relation must be %s, against %[2]s",
 			strings.ReplaceAll(string(r.relation), "_", " "), limits, worded.Account, r.relation)
 	}
 	return refusal

@@ -31,7 +31,8 @@ func (q Quantity) Find(s Source) (Basis, error) {
 	quoted, _ := s.statesBare(s.Quotation, q)
 	whole, converted := s.statesBare(s.surroundings(), q)
 	isBare := quoted && whole
-	if !isBare && !s.statesAfterLabel(q) {
+	mayCount := !isBare && s.statesBeforeWord(q)
+	if !isBare && !mayCount && !s.statesAfterLabel(q) {
 		return Basis{}, missing
 	}
 	if err := s.checkScale(q); err != nil {
@@ -41,10 +42,20 @@ func (q Quantity) Find(s Source) (Basis, error) {
 	if err != nil {
 		return Basis{}, fmt.Errorf("the source does not state %s: %w", q, err)
 	}
-	if !isBare {
-		return Basis{Assumed: true}, nil
+	if mayCount && basis.Note == "" {
+		return Basis{}, missing
 	}
+	basis.Assumed = basis.Assumed || !isBare
 	return basis, nil
+}
+
+// statesBeforeWord reports whether the source has q's figure before a word that is no unit.
+// Where a note lets a writer leave units out, "8 joints" may be a size as well as a count.
+func (s Source) statesBeforeWord(q Quantity) bool {
+	mayBeSize := func(r reading) bool {
+		return r.err == nil && r.unit.counted && !r.unit.isUnknown() && r.number.Cmp(q.number) == 0
+	}
+	return slices.ContainsFunc(s.readings(s.Quotation), mayBeSize) && slices.ContainsFunc(s.readings(s.surroundings()), mayBeSize)
 }
 
 // statesAfterLabel reports whether q's figure ends a phrase of the source, bare, and no figure there has

@@ -12,7 +12,7 @@ import (
 type Basis struct {
 	Note    string // the note that declares the unit
 	Partial bool   // that note leaves out something by its number, which may be this figure
-	Assumed bool   // nothing in the source gives the unit
+	Assumed bool   // nothing gives the unit or, with a Note, the figure may be one that has none
 	Cell    string // the whole cell, if it holds more than the figure
 }
 

@@ -250,9 +250,12 @@ var (
 	setsApart  = regexp.MustCompile(`(?:[(\[]|(?:,|\bin|\ben) )$`)
 )
 
-// isVariable reports whether a letter in a label names the quantity and not its unit,
-// as in "Height h", "Moment M" or "Span (L)".
+// isVariable reports whether a letter or a word in a label names the quantity and not its
+// unit, as in "Height h", "Moment M", "Span (L)" or "Level at foot".
 func isVariable(before, spelling string) bool {
+	if len(spelling) > 2 && alsoAWord.MatchString(lower(spelling)) && !strings.HasSuffix(spelling, "s") {
+		return !setsApart.MatchString(before)
+	}
 	if len(spelling) != 1 || !unicode.IsLetter(rune(spelling[0])) || spelling == metre.symbol {
 		return false
 	}

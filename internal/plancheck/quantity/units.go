@@ -194,10 +194,12 @@ var spellings = func() (all []spelling) {
 	add(percent, "percent,per cent,pour cent,pourcents?,p. 100,p.100,pour 100")
 	add(unit{"‰", rat("0.001"), ratio}, "")
 	add(degree, "deg,degrees?,degrés?")
-	add(unit{"°C", rat("1"), dimension{name: "temperature in °C"}}, "° c,degrees? c,degrees? celsius,degrés? celsius")
-	add(unit{"°F", rat("1"), dimension{name: "temperature in °F"}}, "° f,degrees? f,degrees? fahrenheit")
+	add(unit{"°C", rat("1"), dimension{name: "temperature in °C"}}, "° c,deg c,deg. c,degrees? c,degrees? celsius,degrés? celsius")
+	add(unit{"°F", rat("1"), dimension{name: "temperature in °F"}}, "° f,deg f,deg. f,degrees? f,degrees? fahrenheit")
 	add(unit{"lux", rat("1"), illuminance}, "lx")
 	add(unit{"fc", rat("1562500/145161"), illuminance}, "foot candles?,foot-candles?,footcandles?")
+	add(unit{"watts", rat("1"), force.times(speed, 1)}, "watt") // W alone is more often a width
+	add(unit{"kW", rat("1000"), force.times(speed, 1)}, "kilowatts?")
 	add(kilogram, "kilograms?,kilogrammes?")
 	add(unit{"tonnes", rat("1000"), kilogram.dimension}, "tonne")
 	add(oneDay, "days,jours?")
@@ -349,7 +351,7 @@ func powerMark(power int) string {
 	return raiseDigits.Replace(strconv.Itoa(power))
 }
 
-// unknownSymbol matches a word with a part that has a digit or no vowel, such as kW or W/m²K.
+// unknownSymbol matches a word with a part that has a digit or no vowel, such as kVA or W/m²K.
 var unknownSymbol = regexp.MustCompile(`\d|(?:^|/)[b-df-hj-np-tv-xz]+(?:$|/)`)
 
 // isUnknown reports whether u is more likely a unit that is not known than a thing that is counted.

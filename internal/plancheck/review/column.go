@@ -85,7 +85,7 @@ func (v *verifier) submitColumn(ctx context.Context, d draft) (tenon.Output, err
 func (in columnInput) forRow(row report.Passage) findingInput {
 	return findingInput{
 		Passage: row.Index + 1, Column: in.Column, Figure: in.Figure, Unit: in.Unit, citeInput: in.citeInput,
-		Operands: in.Operands, Provided: in.Provided, limitInput: in.limitInput,
+		Operands: in.Operands, Provided: in.Provided, Threshold: in.Threshold, limitInput: in.limitInput,
 		verdictInput: verdictInput{in.Explanation, DoesNotComply, in.Severity, in.Action},
 	}
 }
@@ -118,7 +118,11 @@ func (v *verifier) enterRows(ctx context.Context, data *recorded, failing, passi
 		fmt.Fprintf(&b, "[%d] fails, as finding %d: %s\n", c.in.Passage, enter(c.rowEntry()), c.Comparison.worked())
 	}
 	if len(passing) > 0 {
-		fmt.Fprintf(&b, "The rows that comply are finding %d.\n", enter(group(passing)))
+		var values []string
+		for _, c := range passing {
+			values = appendNew(values, c.Comparison.Provided)
+		}
+		fmt.Fprintf(&b, "The rows that comply are finding %d. Their values: %.400s\n", enter(group(passing)), strings.Join(values, "; "))
 	}
 	return b.String(), failed
 }

@@ -118,7 +118,9 @@ func (c *claim) judge(value figure, limits []figure) (quantity.Outcome, error) {
 			c.doubt("The limit is not from the code, so that it is the right one is the model's judgement.")
 		}
 	}
-	if len(sources) == len(limits) {
+	if c.in.Threshold {
+		c.doubt("That this figure only says when the rule applies is the model's judgement.")
+	} else if len(sources) == len(limits) {
 		judged.Code = sources[0]
 	}
 	return judged.Judge()

@@ -24,9 +24,10 @@ type findingInput struct {
 	Unit        string       `json:"unit,omitempty" desc:"The value's unit, if only a note gives it"`
 	Also        []placeInput `json:"also,omitempty" desc:"Other places on which the finding rests, in any file, besides those of its operands" jsonschema:"maxItems=30"`
 	citeInput
-	Operands []operandInput `json:"operands,omitempty" desc:"The figures that an expression names" jsonschema:"maxItems=60"`
-	Provided string         `json:"provided,omitempty" desc:"The value as quoted, with its unit even if only a note gives that (30 in, 1:10, L/200), or an expression"`
-	Bound    string         `json:"bound,omitempty" desc:"Set it if the report's words make provided only a bound or an estimate of the true value" jsonschema:"enum=exactly,enum=under,enum=over,enum=at_most,enum=at_least,enum=about"`
+	Operands  []operandInput `json:"operands,omitempty" desc:"The figures that an expression names" jsonschema:"maxItems=60"`
+	Provided  string         `json:"provided,omitempty" desc:"The value as quoted, with its unit even if only a note gives that (30 in, 1:10, L/200), or an expression"`
+	Bound     string         `json:"bound,omitempty" desc:"Set it if the report's words make provided only a bound or an estimate of the true value" jsonschema:"enum=exactly,enum=under,enum=over,enum=at_most,enum=at_least,enum=about"`
+	Threshold bool           `json:"threshold,omitempty" desc:"True if limit only says when the rule applies. Relation is then the side of it on which the design complies"`
 	limitInput
 	verdictInput
 }
@@ -38,8 +39,9 @@ type columnInput struct {
 	Figure int               `json:"figure,omitempty" desc:"If the cell holds several figures, such as 36 x 84: 1 for the first"`
 	Unit   string            `json:"unit,omitempty" desc:"The cells' unit, if only a note gives it"`
 	citeInput
-	Operands []operandInput `json:"operands,omitempty" desc:"As in record_finding. One with a column and no passage or row is read from each row in turn" jsonschema:"maxItems=60"`
-	Provided string         `json:"provided,omitempty" desc:"In place of column: an expression over each row's cells, such as rise / run"`
+	Operands  []operandInput `json:"operands,omitempty" desc:"As in record_finding. One with a column and no passage or row is read from each row in turn" jsonschema:"maxItems=60"`
+	Provided  string         `json:"provided,omitempty" desc:"In place of column: an expression over each row's cells, such as rise / run"`
+	Threshold bool           `json:"threshold,omitempty" desc:"True if limit only says when the rule applies. Relation is then the side of it on which the design complies"`
 	limitInput
 	Explanation string   `json:"explanation" desc:"One sentence on what is required. The program adds each row's name and figures"`
 	Severity    Severity `json:"severity,omitempty" desc:"Of a row that fails" jsonschema:"enum=major,enum=minor"`

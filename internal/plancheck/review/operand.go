@@ -64,14 +64,14 @@ func (s *submission) readAt(at spot, value, unit string) (figure, error) {
 	if err == nil && f.basis.Note == "" && at.cell != nil {
 		f.against = s.titleAgainst(at, source, f)
 	}
-	if err == nil && f.basis.Assumed {
+	if err != nil || f.basis.Assumed && f.basis.Note == "" {
 		for _, note := range s.files[at.File].unitNotes() {
 			source.Notes = []string{note}
-			again, err := read(source, value, unit)
-			if err != nil {
+			again, refused := read(source, value, unit)
+			if refused != nil {
 				f.against = cmp.Or(f.against, note)
-			} else if !again.basis.Assumed {
-				f = again
+			} else if again.basis.Note != "" && (err == nil || again.basis.Assumed) {
+				f, err = again, nil
 				break
 			}
 		}
@@ -305,7 +305,9 @@ func (c *claim) rest(f figure) {
 	if f.basis.Partial {
 		c.doubt("The note that gives the unit makes an exception: that it is not this figure is the model's judgement.")
 	}
-	if f.basis.Assumed {
+	if f.basis.Assumed && f.basis.Note != "" {
+		c.doubt("The figure may count or number something, so that the note gives its unit is the model's judgement.")
+	} else if f.basis.Assumed {
 		c.doubt("No header or note gives a unit here, so that is the model's judgement.")
 	}
 	if f.against != "" {

@@ -134,6 +134,9 @@ func (v *verifier) submit(ctx context.Context, d draft) (tenon.Output, error) {
 		return output("", repeat), fmt.Errorf("this is already recorded, as finding %d: go on to the next statement", e.Finding.Number)
 	}
 	text := fmt.Sprintf("Recorded as finding %d.", e.Finding.Number)
+	if amends {
+		text = fmt.Sprintf("Finding %d is changed as you asked.", e.Finding.Number)
+	}
 	if f.Comparison != nil {
 		text += " " + f.Comparison.worked()
 	}

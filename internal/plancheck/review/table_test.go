@@ -263,3 +263,25 @@ func TestDroppedColumnWithAFailureIsNoted(t *testing.T) {
 		t.Errorf("notes: %+v; steps: %+v", r.Notes, r.Steps)
 	}
 }
+
+func TestANoteFarAwayLetsAFigureStandBeforeAWord(t *testing.T) {
+	in := doorRule.with(input{"report_quote": "750 leaves", "provided": "750 mm", "limit": "815 mm"})
+	f := openTown(t)
+	r := f.play(reviewOf("All dimensions are in mm.\n\n# Doors\n\nThe hall has 750 leaves."), lookup("1.1"), record(in))
+	wantFindings(t, r, 1)
+	wantText(t, r.Findings[0].Comparison.Account+noticesOf(r.Findings[0]), "750 mm < 815 mm", "may count")
+	wantRefused(t, lastStep(f.play(reviewOf("The hall has 750 leaves."), lookup("1.1"), record(in))), "not in the quotation")
+}
+
+func TestAThresholdIsComparedAsJudgement(t *testing.T) {
+	f := open(t, t.TempDir())
+	f.addCode("town", codes.Provision{Number: "1", Text: "A hall for 350 or more people needs a second exit."})
+	in := input{
+		"report_quote": "260 people", "provided": "260", "section": "1", "section_quote": "350 or more people",
+		"relation": "less_than", "limit": "350", "verdict": "complies", "explanation": "The rule does not apply.",
+	}
+	r := f.play(reviewOf("The hall holds 260 people."), lookup("1"), record(in), amend("R1", input{"threshold": true}))
+	wantRefused(t, r.Steps[1], "it is a threshold")
+	wantFindings(t, r, 1)
+	wantText(t, r.Findings[0].Comparison.Account+noticesOf(r.Findings[0]), "260 < 350", "model's judgement")
+}
