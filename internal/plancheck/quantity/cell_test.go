@@ -287,6 +287,7 @@ func TestAHeaderGivesOnlyTheUnitOfItsCells(t *testing.T) {
 	for header, want := range map[string]string{
 		"Load (kN/linear metre) 50 Width (mm)": "600 mm",
 		"Level at foot":                        "600",
+		"Tie length mm (Note 2)":               "600 mm",
 		"Span (m) 4.5":                         "600",
 		"Cost (pence per running metre)":       "600",
 		"Depth (mm) for the span (m)":          "600",

@@ -275,8 +275,9 @@ func canBeCounted(word string) bool {
 	word = strings.TrimRight(word, "0123456789")
 	meaning, isKnown := lexicons[0][word]
 	isPlural := strings.HasSuffix(word, "s")
+	_, isNumber := numberWords[word] // after a paragraph's own: "2.1 Four bays"
 	switch {
-	case word == "" || sizeWord.MatchString(word):
+	case word == "" || isNumber || sizeWord.MatchString(word):
 		return false
 	case !isKnown || len(word) == 1:
 		return true

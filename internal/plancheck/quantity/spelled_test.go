@@ -22,6 +22,7 @@ func TestNumbersInWords(t *testing.T) {
 		{"one and one-half inches", "1", false},
 		{"two and a half inches", "2", false},
 		{"between two and four exits", "4", true},
+		{"2.1 Four designated bays", "4", true},
 		{"two four-leaf doors", "6", false},
 		{"in two tiers. Three of them", "3", true},
 		{"cinquante centimètres", "50 cm", true},

@@ -171,13 +171,14 @@ func cellUnit(header, row []string, i int) unit {
 
 var (
 	endsInDivisor = regexp.MustCompile(`(?:/|\bper |\bpar )[\pL ]*$`)
+	citesNote     = regexp.MustCompile(`(?i) ?\((?:see |voir )?notes? [^()]*\)`)
 	givesKey      = regexp.MustCompile(`^[)\]] \d+(?:[.,]\d+| |\d|$)`)
 )
 
 // labelUnit reads the unit in "Width (mm)", "Load, psf", "Depth_in" or "Largeur en m". A label
 // that names two, such as "Depth (mm) for span (m)", gives neither.
 func labelUnit(written string) (found unit, ok bool) {
-	written = tidy(strings.ReplaceAll(written, "_", " "))
+	written = citesNote.ReplaceAllString(tidy(strings.ReplaceAll(written, "_", " ")), "")
 	label, end := lower(written), 0
 	for i := range label {
 		// One letter alone is more likely a variable, such as N or h.
