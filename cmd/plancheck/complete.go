@@ -12,13 +12,15 @@ import (
 )
 
 var completions = map[string]cli.Source{
-	"ID":         reviewIDs,
-	"NAME":       codeNames,
-	"--code":     codeNames,
-	"CASE":       caseNames,
-	"--format":   cli.Values("html", "csv", "json"),
-	"--language": cli.Values("en", "fr"),
-	"--passes":   cli.Values(passNames...),
+	"ID":          reviewIDs,
+	"NAME":        codeNames,
+	"--code":      codeNames,
+	"CASE":        caseNames,
+	"--format":    cli.Values("html", "csv", "json"),
+	"--language":  cli.Values("en", "fr"),
+	"--passes":    cli.Values(passNames...),
+	"--resubmits": reviewIDs,
+	"DECISION":    cli.Values(decisionWords...),
 }
 
 func reviewIDs(cmd *cobra.Command, _ []string) (ids []string, err error) {

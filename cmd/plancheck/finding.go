@@ -15,6 +15,9 @@ const maxRows = 6
 
 func (p *page) finding(f review.Finding) {
 	verdict := strings.ToUpper(f.Verdict.Label())
+	if f.FollowUp != nil {
+		verdict = strings.ToUpper(f.FollowUp.Outcome.Label())
+	}
 	if f.Severity != "" {
 		verdict += " (" + string(f.Severity) + ")"
 	}
@@ -22,7 +25,11 @@ func (p *page) finding(f review.Finding) {
 		verdict += ", " + string(f.Decision.State)
 	}
 	p.hang(verdictStyles[f.Verdict], fmt.Sprintf("%2d  %s  ", f.Number, verdict), cli.Bold, export.Title(f))
-	p.hang(plain, "    ", plain, f.Explanation)
+	if f.FollowUp != nil {
+		p.followUp(f)
+	} else {
+		p.hang(plain, "    ", plain, f.Explanation)
+	}
 
 	p.places(f)
 	for _, c := range f.Citations() {

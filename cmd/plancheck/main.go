@@ -38,7 +38,7 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().String("data", "", "the `folder` for codes and reviews (default $PLANCHECK_DATA, or plancheck in your data folder)")
 	root.AddCommand(
 		demoCommand(), reviewCommand(), serveCommand(), codeCommand(), scoreCommand(),
-		listCommand(), showCommand(), letterCommand(), exportCommand(), deleteCommand(),
+		listCommand(), showCommand(), changesCommand(), decideCommand(), letterCommand(), exportCommand(), deleteCommand(),
 	)
 	cli.Complete(root, completions)
 	return root

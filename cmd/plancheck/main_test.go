@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,8 +23,9 @@ import (
 // TestMain puts plancheck on PATH, for scripts and for tests that start it.
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"plancheck": main}) }
 
-// In a script, "model" starts reviewtest.Doors, "requests N" checks how often it
+// In a script, "model" starts reviewtest.Rounds, "requests N" checks how often it
 // has been asked, and "status N ARGS..." runs plancheck and checks its exit status.
+// "capture NAME PATTERN" sets a variable to the first group of a match in the last output.
 func TestScripts(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts child processes")
@@ -38,7 +40,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"model": func(ts *testscript.TestScript, _ bool, _ []string) {
-				model := tenontest.Start(tenontest.Func(reviewtest.Doors).Forever())
+				model := tenontest.Start(tenontest.Func(reviewtest.Rounds).Forever())
 				model.AllowModels("local")
 				ts.Defer(model.Close)
 				ts.Setenv("ANTHROPIC_BASE_URL", model.URL)
@@ -49,6 +51,13 @@ func TestScripts(t *testing.T) {
 				if got := len(ts.Value(state{}).(*state).model.Requests()); strconv.Itoa(got) != args[0] {
 					ts.Fatalf("the model has had %d requests", got)
 				}
+			},
+			"capture": func(ts *testscript.TestScript, _ bool, args []string) {
+				match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+				if match == nil {
+					ts.Fatalf("nothing matches %s", args[1])
+				}
+				ts.Setenv(args[0], match[1])
 			},
 			"status": func(ts *testscript.TestScript, _ bool, args []string) {
 				if err := ts.Exec("plancheck", args[1:]...); strconv.Itoa(statusOf(err)) != args[0] {

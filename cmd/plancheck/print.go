@@ -20,23 +20,21 @@ var verdictStyles = map[review.Verdict]cli.Style{
 const maxGaps = 12
 
 func (p *page) review(r *review.Review) {
-	p.facts(r.Facts)
-	if len(r.Findings) > 0 {
-		p.heading("Findings in " + r.Report)
+	if r.Round > 1 {
+		p.round(r)
+	} else {
+		p.facts(r.Facts)
+		p.findings("Findings in "+r.Report, r.Findings)
 	}
-	for i, f := range r.Findings {
-		if i > 0 {
-			p.blank()
-		}
-		p.finding(f)
-	}
-
 	p.notes(r.Notes)
 	p.gaps(r)
 
 	title := count(len(r.Findings), "finding", "findings") + ": " + tally(r)
 	if len(r.Findings) == 0 {
 		title = "No findings"
+	}
+	if r.Round > 1 {
+		title = fmt.Sprintf("Round %d: %s. %s", r.Round, r.Standing(), title)
 	}
 	if r.Status != review.Complete {
 		title = "INCOMPLETE. " + title
@@ -52,6 +50,18 @@ func (p *page) review(r *review.Review) {
 	p.text(plain, r.Notice)
 	if !r.Scripted {
 		p.note(fmt.Sprintf("Review %s by %s: %s, %s.", r.ID, r.Model, count(r.Usage.Turns, "reply", "replies"), cli.Usage(r.Usage)))
+	}
+}
+
+// findings prints a heading and the findings, if there are any.
+func (p *page) findings(title string, findings []review.Finding) {
+	for i, f := range findings {
+		if i == 0 {
+			p.heading(title)
+		} else {
+			p.blank()
+		}
+		p.finding(f)
 	}
 }
 

@@ -64,6 +64,8 @@ func subjectOf(part review.Part) string {
 	switch part.Pass {
 	case review.Facts:
 		return "what decides which provisions apply"
+	case review.FollowUps:
+		return "what became of each comment"
 	case review.Omissions:
 		return "what applies and is never addressed"
 	case review.Conflicts:

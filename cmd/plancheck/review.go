@@ -20,6 +20,8 @@ type reviewer struct {
 	*modelFlags
 	codes     []string
 	facts     []review.Fact
+	resubmits string // the ID of a review of the project
+	responses string
 	fresh     bool
 	asJSON    bool
 	quiet     bool
@@ -38,11 +40,16 @@ Run it again to carry on a review that was interrupted: no recorded reply is pai
 
 Each file is a review of its own, unless --together makes one submission of them all.
 
+With --resubmits, the files are one submission: the next round of a project. Each open comment
+is followed up, and what changed is checked. The codes, facts, model and limits are those of
+the last round, unless a flag gives others.
+
 Exit status: 0 every finding complies, 1 something does not comply,
 2 the review failed, is incomplete or lost a finding,
 3 information is missing or the model could not check something, 130 interrupted.`,
 		Example: "  plancheck review calcs.pdf --code ada --max-cost 2 --export letters\n" +
-			"  plancheck review --together submission/ --fact use=office --fact work=alteration",
+			"  plancheck review --together submission/ --fact use=office --fact work=alteration\n" +
+			"  plancheck review calcs-rev1.pdf --resubmits 1a2b3c4d --responses responses.docx",
 		Args: takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := r.checkLive(); err != nil {
@@ -52,6 +59,10 @@ Exit status: 0 every finding complies, 1 something does not comply,
 			if r.facts, err = parseFacts(facts); err != nil {
 				return err
 			}
+			if err := r.checkRound(); err != nil {
+				return err
+			}
+			together = together || r.resubmits != ""
 			subs, err := findSubmissions(newPage(cmd.ErrOrStderr()), args, together)
 			if err != nil {
 				return err
@@ -64,6 +75,8 @@ Exit status: 0 every finding complies, 1 something does not comply,
 	cmd.Flags().StringSliceVar(&r.codes, "code", nil, "the `name` of a code to check against; repeat it for several (default the built-in digest)")
 	cmd.Flags().BoolVar(&together, "together", false, "review all the files and folders as one submission")
 	cmd.Flags().StringArrayVar(&facts, "fact", nil, "a fact about the project, as `name=value`, that holds whatever the report says; repeat it for several")
+	cmd.Flags().StringVar(&r.resubmits, "resubmits", "", "review the files as the next round of the project that has the review with this `id`")
+	cmd.Flags().StringVar(&r.responses, "responses", "", "with --resubmits, the `file` of the applicant's responses to the comments")
 	cmd.Flags().BoolVar(&r.fresh, "fresh", false, "start again, even if this report has been reviewed")
 	cmd.Flags().BoolVar(&r.asJSON, "json", false, "print the reviews as JSON")
 	cmd.Flags().BoolVarP(&r.quiet, "quiet", "q", false, "do not show the model's calls")
@@ -146,13 +159,22 @@ func (r *reviewer) all(cmd *cobra.Command, svc *review.Service, subs []submissio
 }
 
 func (r *reviewer) one(ctx context.Context, svc *review.Service, log *page, sub submission) (*review.Review, error) {
-	files, err := sub.read()
+	req, err := r.requestFor(svc, sub)
 	if err != nil {
 		return nil, err
 	}
-	req := r.request(sub.name, nil, r.codes)
-	req.Files, req.Facts, req.Reuse = files, r.facts, !r.fresh
+	req.Reuse = !r.fresh
 	return runReview(ctx, svc, log, req, r.options())
+}
+
+func (r *reviewer) requestFor(svc *review.Service, sub submission) (req review.Request, err error) {
+	if r.resubmits != "" {
+		return r.nextRound(svc, sub)
+	}
+	req = r.request(sub.name, nil, r.codes)
+	req.Facts = r.facts
+	req.Files, err = sub.read()
+	return req, err
 }
 
 // parseFacts reads the values of --fact.

@@ -32,9 +32,9 @@ func listCommand() *cobra.Command {
 				return nil
 			}
 			w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			fmt.Fprintln(w, "ID\tDATE\tREPORT\tSTATUS\tFINDINGS")
+			fmt.Fprintln(w, "ID\tDATE\tPROJECT\tROUND\tREPORT\tSTATUS\tFINDINGS")
 			for _, r := range list {
-				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", r.ID, r.Created.Local().Format("2006-01-02 15:04"), cli.Line(r.Report, 40), r.Status, r.Counts)
+				fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n", r.ID, r.Created.Local().Format("2006-01-02 15:04"), r.Project, r.Round, cli.Line(r.Report, 40), r.Status, r.Counts)
 			}
 			return errors.Join(damaged, w.Flush())
 		})

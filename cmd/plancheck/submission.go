@@ -64,7 +64,7 @@ func join(args []string, files []reportFile) (submission, error) {
 		}
 	}
 	if len(sub.files) > review.MaxFiles {
-		return sub, fmt.Errorf("--together takes at most %d files, and these are %d", review.MaxFiles, len(sub.files))
+		return sub, fmt.Errorf("a submission has at most %d files, and these are %d", review.MaxFiles, len(sub.files))
 	}
 	for i, f := range sub.files {
 		if named[f.name] > 1 {

@@ -68,6 +68,7 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 // addRound adds what a later round took over, besides its findings and facts.
 func (r *Review) addRound(c *carried) {
 	r.Changes, r.Afresh, r.dismissed = c.Changes, c.Afresh, c.Dismissed
+	r.highestCarried = c.Highest
 	r.Notes = slices.Concat(c.Notes, r.Notes)
 	var unanswered []string
 	for _, f := range r.Findings {

@@ -149,6 +149,7 @@ type Review struct {
 	Document *report.Document `json:"-"`
 
 	highestRecorded int // of the numbers in the journals
+	highestCarried  int // of the numbers that earlier rounds used
 }
 
 // A Part is one conversation with the model: the checks on some of the report, or another pass.

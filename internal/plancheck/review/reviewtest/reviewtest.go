@@ -30,20 +30,25 @@ func Doors(r *tenontest.Request) tenontest.Turn {
 	}
 	var calls []tenontest.Block
 	for _, door := range doors {
-		in := map[string]any{
-			"report_quote": door[0], "section": "404.2.3", "section_quote": "32 inches (815 mm)",
-			"verdict": review.InformationMissing, "explanation": "The door needs 32 in.",
-			"exception": "None applies.", "action": "Provide 32 in.",
-		}
-		if width, err := strconv.Atoi(strings.TrimSuffix(door[1], " in")); err == nil {
-			in["provided"], in["relation"], in["limit"], in["verdict"] = door[1], "at_least", "32 inches", review.Complies
-			if width < 32 {
-				in["verdict"] = review.DoesNotComply
-			}
-		}
-		calls = append(calls, tenontest.Call(review.RecordTool, in))
+		calls = append(calls, tenontest.Call(review.RecordTool, finding(door)))
 	}
 	return tenontest.Reply(calls...)
+}
+
+// finding returns the input that records a match of sentence.
+func finding(door []string) map[string]any {
+	in := map[string]any{
+		"report_quote": door[0], "section": "404.2.3", "section_quote": "32 inches (815 mm)",
+		"verdict": review.InformationMissing, "explanation": "The door needs 32 in.",
+		"exception": "None applies.", "action": "Provide 32 in.",
+	}
+	if width, err := strconv.Atoi(strings.TrimSuffix(door[1], " in")); err == nil {
+		in["provided"], in["relation"], in["limit"], in["verdict"] = door[1], "at_least", "32 inches", review.Complies
+		if width < 32 {
+			in["verdict"] = review.DoesNotComply
+		}
+	}
+	return in
 }
 
 var partRange = regexp.MustCompile(`checks pass.* passages (\d+) to (\d+)\.`)
