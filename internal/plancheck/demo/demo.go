@@ -7,7 +7,8 @@
 //	err = svc.Run(ctx, sum.ID, review.RunOptions{Client: model.Client()})
 //
 // Only the model's side is canned. It makes three mistakes on purpose, and the
-// checks that catch them are those of any review.
+// checks that catch them are those of any review. It reviews a second round
+// too: see [Resubmission].
 package demo
 
 import (
@@ -32,7 +33,7 @@ func Request() review.Request {
 
 // Start serves the scripted model on a loopback port, until it is closed. It
 // waits for pace before each block of a reply. It keeps no state, so it serves any
-// number of reviews made from [Request], resumed ones too.
+// number of reviews made from [Request] or [Resubmission], resumed ones too.
 func Start(pace time.Duration) *tenontest.Server {
 	pause := tenontest.Wait(func(ctx context.Context) {
 		select {

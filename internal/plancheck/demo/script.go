@@ -20,6 +20,8 @@ func scriptFor(r *tenontest.Request) script {
 	task := gjson.GetBytes(r.Body, "messages.0.content").String()
 	isPass := func(pass review.Pass) bool { return strings.Contains(task, "This is the "+string(pass)+" pass.") }
 	switch {
+	case isResubmission(r):
+		return laterScript(r)
 	case isPass(review.Facts):
 		return factsScript()
 	case isPass(review.Checks):
