@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tenon/tenon/internal/cli"
@@ -42,6 +43,10 @@ func (p *page) event(e review.Event) {
 		line(cli.Dim, "model", cli.Line(e.Text, 400))
 	case review.EventRetry:
 		line(cli.Yellow, "retry", e.Text)
+	case review.EventWait:
+		if e.Waited == 30*time.Second || e.Waited > 0 && e.Waited%time.Minute == 0 {
+			line(cli.Yellow, "waiting", e.Text)
+		}
 	case review.EventStep:
 		p.step(gutter, *e.Step)
 	case review.EventPartEnd:

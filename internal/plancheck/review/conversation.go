@@ -1,8 +1,10 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -15,18 +17,20 @@ func (r *run) converse(ctx context.Context, i int, part Part, known knowledge) e
 	if err := checkEditions(ctx, r.library, r.m.Codes); err != nil {
 		return err
 	}
-	conv, err := r.conversation(ctx, part, known)
+	waiter := r.newWaiter(part)
+	conv, err := r.conversation(ctx, part, known, slog.New(waiter))
 	if err != nil {
 		return err
 	}
 	defer func() { r.keepJournal(i, readJournal(part, conv)) }()
+	stop := waiter.start(ctx)
+	defer stop()
 	for e, err := range conv.Stream(ctx) {
+		waiter.see(e)
 		switch e.Kind {
 		case tenon.EventReply:
 			r.keepJournal(i, journal{usage: conv.Result().Total})
 			r.emit(Event{Kind: EventReply, Part: part, Text: e.Text})
-		case tenon.EventDiscard:
-			r.emit(Event{Kind: EventRetry, Part: part, Text: e.Text})
 		case tenon.EventResult:
 			if err := r.afterCall(ctx, part, *e.Call); err != nil {
 				return err
@@ -38,6 +42,9 @@ func (r *run) converse(ctx context.Context, i int, part Part, known knowledge) e
 		case tenon.EventEnd:
 			if limit, ok := errors.AsType[*tenon.LimitError](err); ok && limit.Limit == "Dollars" {
 				return ErrCost
+			}
+			if api, ok := errors.AsType[*tenon.APIError](err); ok {
+				return requestError{api, waiter.silence}
 			}
 			if err == nil && isBlank(conv.Result()) {
 				return errBlank
@@ -94,7 +101,7 @@ func isAnswered(conv *tenon.Conversation) bool {
 }
 
 // conversation returns the part's conversation, with work to do.
-func (r *run) conversation(ctx context.Context, part Part, known knowledge) (*tenon.Conversation, error) {
+func (r *run) conversation(ctx context.Context, part Part, known knowledge, log *slog.Logger) (*tenon.Conversation, error) {
 	limits, left := r.m.Limits, r.dollarsLeft()
 	if limits.Dollars > 0 && left <= 0 {
 		return nil, ErrCost
@@ -102,12 +109,12 @@ func (r *run) conversation(ctx context.Context, part Part, known knowledge) (*te
 	var conv *tenon.Conversation
 	history := func() []tenon.Record { return conv.History() }
 	cfg := tenon.Config{
-		Client: r.opts.Client, Model: r.m.Model, Store: r.store,
+		Client: r.opts.Client, Model: r.m.Model, Store: r.store, Logger: log,
 		System: r.system, Tools: r.tools(part, history),
 		Params: anthropic.BetaMessageNewParams{MaxTokens: int64(limits.MaxTokens)},
 		// Turns and silence bound a part. The clock would only punish a slow model, and a
 		// count of tokens a long submission, which each request reads again from the cache.
-		Limits: tenon.Limits{Turns: limits.Turns, Time: tenon.Unlimited, Tokens: tenon.Unlimited, Silence: limits.Silence},
+		Limits: tenon.Limits{Turns: limits.Turns, Time: tenon.Unlimited, Tokens: tenon.Unlimited, Silence: cmp.Or(limits.Silence, defaultSilence), Attempts: attempts},
 	}
 	agent, err := tenon.New(cfg)
 	if err != nil {

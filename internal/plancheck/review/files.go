@@ -186,6 +186,9 @@ func readJSON(path string, v any) error {
 	if err == nil {
 		err = json.Unmarshal(data, v)
 	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok { // whose words name Go's types
+		err = fmt.Errorf("it has an unexpected %s at byte %d", wrong.Value, wrong.Offset)
+	}
 	if err != nil {
 		return fmt.Errorf("%s %w: %w", path, errDamaged, err)
 	}

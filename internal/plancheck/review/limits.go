@@ -20,7 +20,7 @@ type Limits struct {
 }
 
 // ErrCost means that a review has spent [Limits.Dollars].
-var ErrCost = errors.New("the review reached its cost limit: run it again with a higher --max-cost")
+var ErrCost = errors.New("the review reached its cost limit: resume it with a higher --max-cost")
 
 // under returns the limits of a run of a review that has l.
 func (l Limits) under(opts RunOptions) Limits {

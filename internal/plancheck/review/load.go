@@ -26,7 +26,7 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 	recorded := newLedger(journals)
 	r := &Review{
 		Version: Version, Summary: m.Summary, Notice: Disclaimer, Language: language(doc.Text),
-		Findings: decided.applyTo(recorded.findings(), m.Round), Seen: decided.Seen, Document: doc,
+		Findings: decided.applyTo(recorded.findings(), m.Round), Seen: decided.Seen, Document: doc, Limits: m.Limits,
 		highestRecorded: recorded.highest,
 	}
 	r.Warnings = append(r.Warnings, doc.Warnings...)

@@ -147,6 +147,7 @@ type Review struct {
 
 	Steps    []Step           `json:"-"` // the model's calls, part by part
 	Document *report.Document `json:"-"`
+	Limits   Limits           `json:"-"`
 
 	highestRecorded int // of the numbers in the journals
 	highestCarried  int // of the numbers that earlier rounds used

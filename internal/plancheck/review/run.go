@@ -33,7 +33,8 @@ const (
 	EventPart    EventKind = "part"     // Part begins or resumes
 	EventReply   EventKind = "reply"    // the model has replied, with Text if it wrote any
 	EventStep    EventKind = "step"     // Step has finished
-	EventRetry   EventKind = "retry"    // the model is asked again; Text says why
+	EventRetry   EventKind = "retry"    // the model is asked again; Text says why, and when
+	EventWait    EventKind = "wait"     // Part still waits for the model, every few seconds; Text says how long
 	EventPartEnd EventKind = "part_end" // Part has its status
 )
 
@@ -44,6 +45,7 @@ type Event struct {
 	Part    Part
 	Step    *Step
 	Text    string
+	Waited  time.Duration // with EventWait: since the request was sent, or negative until it is
 }
 
 var (

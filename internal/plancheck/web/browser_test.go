@@ -228,7 +228,7 @@ func testNarrow(t *testing.T, chromium context.Context) {
 	b := openTab(t, chromium, newSite(t, web.Config{Token: token}))
 	b.do(chromedp.EmulateViewport(375, 760))
 	b.fill("[name=token]", token+kb.Enter)
-	b.sees("h2", "Past reviews")
+	b.sees("h2", "Projects")
 	b.until(fits)
 	b.shoot("home")
 	b.click("#sample [value=md]")

@@ -1,9 +1,6 @@
 package web
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"net"
@@ -58,48 +55,16 @@ func guard(token string, next http.Handler) http.Handler {
 		case origins.Check(r) != nil:
 			return statusError{http.StatusForbidden, errors.New("another site sent this request, so it was refused")}
 		case token == "":
-			next.ServeHTTP(w, asLocal(r))
-			return nil
+			admit(next, w, asLocal(r), false)
+		case r.URL.Path == "/sign-in":
+			return signIn(w, r, token)
+		case r.URL.Path == "/sign-out" && r.Method == http.MethodPost:
+			return signOut(w, r, token)
 		case strings.HasPrefix(r.URL.Path, "/static/") || hasToken(r, token):
-			next.ServeHTTP(w, r)
-			return nil
+			admit(next, w, r, true)
+		default:
+			return askForToken(w, r, signInPage{Next: wanted(r), Name: givenName(r)})
 		}
-		return signIn(w, r, token)
+		return nil
 	})
 }
-
-func hasToken(r *http.Request, token string) bool {
-	want := cookieFor(token)
-	if got, err := r.Cookie(want.Name); err == nil && same(got.Value, want.Value) {
-		return true
-	}
-	return same(r.Header.Get("Authorization"), "Bearer "+token)
-}
-
-// signIn asks for the token, in a form so that it stays out of the browser's history.
-func signIn(w http.ResponseWriter, r *http.Request, token string) error {
-	r.Body = http.MaxBytesReader(w, r.Body, 1<<12)
-	tried := r.Method == http.MethodPost && r.URL.Path == "/sign-in"
-	if tried && same(strings.TrimSpace(r.PostFormValue("token")), token) {
-		cookie := cookieFor(token)
-		cookie.Secure = r.Header.Get("X-Forwarded-Proto") == "https"
-		http.SetCookie(w, cookie)
-		return redirect(w, r, "/")
-	}
-	w.Header().Set("WWW-Authenticate", "Bearer")
-	if wantsFragment(r) {
-		return statusError{http.StatusUnauthorized, errors.New("you are signed out: reload the page")}
-	}
-	return render(w, http.StatusUnauthorized, "sign-in", tried)
-}
-
-// cookieFor names the cookie after the token, since servers on one host share cookies.
-func cookieFor(token string) *http.Cookie {
-	sum := sha256.Sum256([]byte("plancheck cookie " + token))
-	return &http.Cookie{
-		Name: "plancheck-" + hex.EncodeToString(sum[:2]), Value: hex.EncodeToString(sum[2:]),
-		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,
-	}
-}
-
-func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }

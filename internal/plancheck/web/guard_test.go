@@ -75,7 +75,7 @@ func TestToken(t *testing.T) {
 		t.Fatalf("cookies: %v", cookies)
 	}
 	cookie := "Cookie: " + cookies[0].Name + "=" + cookies[0].Value
-	want(t, s.do("GET", "/", "", cookie, "Host: office.example", "RemoteAddr: 192.0.2.1:50000"), http.StatusOK, "Past reviews")
+	want(t, s.do("GET", "/", "", cookie, "Host: office.example", "RemoteAddr: 192.0.2.1:50000"), http.StatusOK, "Projects")
 	want(t, s.do("GET", "/", "", cookie+"0"), http.StatusUnauthorized)
 	want(t, s.do("POST", "/sample", "", cookie, "Sec-Fetch-Site: cross-site"), http.StatusForbidden)
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/tenon/tenon"
@@ -18,39 +19,37 @@ type choice struct {
 }
 
 type homePage struct {
-	Reviews   []review.Summary
-	Codes     []choice
-	Model     string
-	NoModel   bool
-	MaxBytes  int
-	MaxFiles  int
-	Limits    string
-	Refusal   error  // of an upload
-	Facts     string // that came with it
-	ListError error
+	projectList
+	Codes    []choice
+	Model    string
+	NoModel  bool
+	MaxBytes int
+	MaxFiles int
+	Limits   string
+	Refusal  error      // of an upload
+	Form     url.Values // that came with it
+	MaxCost  float64    // the server's limit, if it is above zero
 }
 
 func (s *Server) home(w http.ResponseWriter, r *http.Request) error {
+	if wantsFragment(r) {
+		return render(w, http.StatusOK, "projects", s.listProjects(r))
+	}
 	return s.showHome(w, r, nil, nil)
 }
 
 func (s *Server) showHome(w http.ResponseWriter, r *http.Request, chosen []string, refusal error) error {
 	p := homePage{
-		Model: s.cfg.Model, NoModel: s.cfg.NoModel != nil, Refusal: refusal, Facts: r.PostForm.Get("facts"),
+		Model: s.cfg.Model, NoModel: s.cfg.NoModel != nil, Refusal: refusal, Form: r.PostForm,
+		projectList: s.listProjects(r), MaxCost: s.cfg.Run.Limits.Dollars,
 		MaxBytes: report.MaxBytes, MaxFiles: review.MaxFiles,
 		Limits: fmt.Sprintf("%d MB and %d pages", report.MaxBytes>>20, report.MaxPages),
 	}
 	if p.Model == "" {
 		p.Model = tenon.DefaultModel
 	}
-	p.Reviews, p.ListError = s.svc.List()
-	for i, sum := range p.Reviews {
-		if s.progress(sum.ID).Stamp != "" {
-			p.Reviews[i].Status = review.Running
-		}
-		if chosen == nil && !sum.Scripted { // an office checks most reports against the same codes
-			chosen = names(sum.Codes)
-		}
+	if chosen == nil { // an office checks most reports against the same codes
+		chosen = p.lastCodes
 	}
 	all, err := s.svc.Library().List(r.Context())
 	if err != nil {
@@ -85,5 +84,5 @@ func (s *Server) delete(w http.ResponseWriter, r *http.Request) error {
 	if err := s.svc.Delete(r.Context(), id); err != nil {
 		return err
 	}
-	return redirect(w, r, "/")
+	return redirect(w, r, localPath(r.PostFormValue("next")))
 }

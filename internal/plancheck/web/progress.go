@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
@@ -15,14 +16,32 @@ type progress struct {
 
 	active []string      // the names of the conversations that are under way
 	latest []review.Step // in the order in which they finished
+
+	Waits   []wait // of the conversations that the model is keeping waiting
+	Retries []wait // the last few of the run
 }
 
-const latestSteps = 3
+// A wait is what keeps a conversation from its next reply.
+type wait struct {
+	Task  string
+	At    time.Time // of the retry
+	Retry string    // why the last try failed, if one did
+	Now   string    // how the present try stands, once there is news of it
+}
+
+const (
+	latestSteps = 3
+	keptRetries = 100
+)
 
 // after returns the progress after an event. It shares no memory that a later call changes.
 func (p progress) after(e review.Event) progress {
 	p.Stamp = rand.Text()
+	p.Waits = waitsAfter(p.Waits, e)
 	switch e.Kind {
+	case review.EventRetry:
+		kept := p.Retries[max(0, len(p.Retries)+1-keptRetries):]
+		p.Retries = append(slices.Clip(kept), retryOf(e))
 	case review.EventPart:
 		p.active = append(slices.Clip(p.active), e.Part.Name())
 	case review.EventPartEnd:
@@ -31,6 +50,26 @@ func (p progress) after(e review.Event) progress {
 		p.latest = lastSteps(append(slices.Clip(p.latest), *e.Step))
 	}
 	return p
+}
+
+func retryOf(e review.Event) wait { return wait{Task: e.Part.Name(), At: time.Now(), Retry: e.Text} }
+
+// waitsAfter returns the waits after an event. Any progress ends its conversation's wait.
+func waitsAfter(waits []wait, e review.Event) []wait {
+	waits = slices.Clone(waits)
+	i := slices.IndexFunc(waits, func(w wait) bool { return w.Task == e.Part.Name() })
+	if i < 0 {
+		i, waits = len(waits), append(waits, wait{Task: e.Part.Name()})
+	}
+	switch e.Kind {
+	case review.EventRetry:
+		waits[i] = retryOf(e)
+	case review.EventWait:
+		waits[i].Now = e.Text
+	default:
+		waits = slices.Delete(waits, i, i+1)
+	}
+	return waits
 }
 
 func lastSteps(steps []review.Step) []review.Step { return steps[max(0, len(steps)-latestSteps):] }

@@ -27,6 +27,7 @@ var (
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"capital":        capital,
 	"cost":           cost,
+	"dollars":        dollars,
 	"section":        newSection,
 	"printed":        printedOf,
 	"percent":        func(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*fraction) },
@@ -66,15 +67,29 @@ func render(w http.ResponseWriter, status int, name string, data any) error {
 	if err := templates.ExecuteTemplate(&b, name, data); err != nil {
 		return err
 	}
+	page, err := withVisitor(w, b.String())
+	if err != nil {
+		return err
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	// A character that reorders text could make a figure read backwards.
-	_, _ = io.WriteString(w, cli.Safe(b.String())) // it fails only if the visitor has left
+	_, _ = io.WriteString(w, cli.Safe(page)) // it fails only if the visitor has left
 	return nil
 }
 
 func redirect(w http.ResponseWriter, r *http.Request, path string) error {
 	http.Redirect(w, r, path, http.StatusSeeOther)
+	return nil
+}
+
+// leadTo answers a form that office.js may have sent, and that has made something at path.
+func leadTo(w http.ResponseWriter, r *http.Request, path string) error {
+	if !wantsFragment(r) {
+		return redirect(w, r, path)
+	}
+	w.Header().Set("Location", path)
+	w.WriteHeader(http.StatusCreated) // a redirect would have the page fetched twice
 	return nil
 }
 

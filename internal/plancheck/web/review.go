@@ -19,6 +19,8 @@ type reviewPage struct {
 	From    string // the review whose facts were corrected to start this one
 	AsText  bool   // a PDF's text is shown in place of its pages
 
+	MaxCost float64 // the server's limit, if it is above zero
+
 	Cards     []card
 	Documents []file
 
@@ -30,6 +32,7 @@ func (s *Server) page(r *http.Request) (*reviewPage, error) {
 	id := r.PathValue("id")
 	p := &reviewPage{Earlier: r.FormValue("earlier") != "", From: r.FormValue("from"), AsText: r.FormValue("view") == "text"}
 	p.progress = s.progress(id) // first, so that the review is no older than its stamp
+	p.MaxCost = s.cfg.Run.Limits.Dollars
 	var err error
 	if p.Review, err = s.svc.Load(r.Context(), id); err != nil {
 		return nil, err

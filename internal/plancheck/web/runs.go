@@ -20,10 +20,14 @@ type run struct {
 
 // start runs a review in the background, unless it is running already.
 func (s *Server) start(sum review.Summary) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	opts := s.cfg.Run
 	opts.Unattended = sum.Status == review.Pending // only a review that was stopped can have its limit raised
+	return s.startWith(sum, opts)
+}
+
+func (s *Server) startWith(sum review.Summary, opts review.RunOptions) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	switch {
 	case s.runs[sum.ID] != nil || sum.Status == review.Running || sum.Status == review.Complete:
 		return nil
@@ -45,17 +49,19 @@ func (s *Server) start(sum review.Summary) error {
 		r.progress = r.progress.after(e)
 	}
 	s.runs[sum.ID] = r
-	delete(s.failures, sum.ID)
+	delete(s.ended, sum.ID)
 	s.wg.Go(func() {
 		defer close(r.done)
 		err := s.svc.Run(s.ctx, sum.ID, opts)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.runs, sum.ID)
+		ended := progress{Retries: r.progress.Retries}
 		if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, review.ErrRunning) {
-			s.failures[sum.ID] = err
+			ended.Failure = err
 			s.cfg.Log.Printf("The review of %s stopped: %s", cli.Safe(sum.Report), cli.Safe(err.Error()))
 		}
+		s.ended[sum.ID] = ended
 	})
 	return nil
 }
@@ -80,7 +86,7 @@ func (s *Server) progress(id string) progress {
 	if r := s.runs[id]; r != nil {
 		return r.progress
 	}
-	return progress{Failure: s.failures[id]}
+	return s.ended[id]
 }
 
 func (s *Server) cancel(w http.ResponseWriter, r *http.Request) error {
@@ -106,7 +112,11 @@ func (s *Server) resume(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := s.start(rev.Summary); err != nil {
+	opts, err := s.resumeOptions(rev, r.PostFormValue("max_cost"))
+	if err != nil {
+		return err
+	}
+	if err := s.startWith(rev.Summary, opts); err != nil {
 		return err
 	}
 	return s.changed(w, r, 0)

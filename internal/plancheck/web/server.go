@@ -52,16 +52,18 @@ type Server struct {
 	stop context.CancelFunc
 	wg   sync.WaitGroup
 
-	mu       sync.Mutex
-	runs     map[string]*run
-	failures map[string]error  // why each review's last run stopped early
-	script   *tenontest.Server // started when it is first needed
+	importing sync.Mutex // a code takes much memory, so one is read at a time
+
+	mu     sync.Mutex
+	runs   map[string]*run
+	ended  map[string]progress // what is left of each review's last run
+	script *tenontest.Server   // started when it is first needed
 }
 
 // New returns a Server, and resumes the reviews that were interrupted.
 func New(svc *review.Service, cfg Config) *Server {
 	cfg.Log = cmp.Or(cfg.Log, log.Default())
-	s := &Server{svc: svc, cfg: cfg, runs: map[string]*run{}, failures: map[string]error{}}
+	s := &Server{svc: svc, cfg: cfg, runs: map[string]*run{}, ended: map[string]progress{}}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 
 	mux := http.NewServeMux()
@@ -70,6 +72,9 @@ func New(svc *review.Service, cfg Config) *Server {
 		"GET /":                                notFound,
 		"GET /{$}":                             s.home,
 		"GET /codes":                           s.search,
+		"GET /codes/add":                       s.codeForm,
+		"POST /codes":                          s.addCode,
+		"POST /reviewer":                       rename,
 		"GET /codes/{file}/pages/{page}":       s.codePage,
 		"GET /codes/{file}/pages/{page}/image": s.codeImage,
 		"GET /reviews/{id}/figures/{passage}":  s.figureImage,

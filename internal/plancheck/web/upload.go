@@ -19,19 +19,30 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 		err = statusError{http.StatusBadRequest, err}
 	}
 	if err != nil {
-		return s.showHome(w, r, req.Codes, err)
+		return s.refuse(w, r, req, err)
 	}
 	sum, err := s.create(r, req)
 	if err != nil {
-		return s.showHome(w, r, req.Codes, err)
+		return s.refuse(w, r, req, err)
 	}
 	if sum.Status == review.Complete {
-		return redirect(w, r, "/reviews/"+sum.ID+"?earlier=1")
+		return leadTo(w, r, "/reviews/"+sum.ID+"?earlier=1")
 	}
-	if err := s.start(sum); err != nil {
+	opts := s.cfg.Run
+	opts.Limits, opts.Unattended = req.Limits, sum.Status == review.Pending // an earlier review may be carried on
+	if err := s.startWith(sum, opts); err != nil {
 		return err
 	}
-	return redirect(w, r, "/reviews/"+sum.ID)
+	return leadTo(w, r, "/reviews/"+sum.ID)
+}
+
+// refuse says why an upload was not taken. The script leaves the form as it is, and
+// without it the form is filled in again, but for its files.
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, req review.Request, refusal error) error {
+	if wantsFragment(r) {
+		return refusal
+	}
+	return s.showHome(w, r, req.Codes, refusal)
 }
 
 // create keeps a review, unless there is no model to run it.
@@ -47,14 +58,9 @@ func (s *Server) create(r *http.Request, req review.Request) (review.Summary, er
 }
 
 func (s *Server) readUpload(w http.ResponseWriter, r *http.Request) (review.Request, error) {
-	const limit = report.MaxBytes + 1<<20 // with room for the form around the files
 	req := review.Request{Model: s.cfg.Model, PartBytes: s.cfg.PartBytes, WholeBytes: s.cfg.WholeBytes, Passes: s.cfg.Passes, Limits: s.cfg.Run.Limits}
-	if r.ContentLength > limit {
-		return req, &http.MaxBytesError{Limit: limit}
-	}
-	r.Body = http.MaxBytesReader(w, r.Body, limit)
-	if err := r.ParseMultipartForm(1 << 20); err != nil {
-		return req, fmt.Errorf("the upload did not arrive whole: %w", err)
+	if err := parseUpload(w, r, report.MaxBytes); err != nil {
+		return req, err
 	}
 	defer func() { _ = r.MultipartForm.RemoveAll() }()
 	req.Codes, req.Reuse = r.PostForm["code"], !r.PostForm.Has("fresh")
@@ -75,8 +81,26 @@ func (s *Server) readUpload(w http.ResponseWriter, r *http.Request) (review.Requ
 		req.Files = append(req.Files, review.File{Name: header.Filename, Data: data})
 	}
 	var err error
+	if given := r.PostForm.Get("max_cost"); given != "" {
+		if req.Limits.Dollars, err = s.parseCost(given); err != nil {
+			return req, err
+		}
+	}
 	req.Facts, err = parseFacts(r.PostForm.Get("facts"))
 	return req, err
+}
+
+// parseUpload reads a form whose files have at most maxBytes in all.
+func parseUpload(w http.ResponseWriter, r *http.Request, maxBytes int64) error {
+	limit := maxBytes + 1<<20 // with room for the form around the files
+	if r.ContentLength > limit {
+		return &http.MaxBytesError{Limit: limit}
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, limit)
+	if err := r.ParseMultipartForm(1 << 20); err != nil {
+		return fmt.Errorf("the upload did not arrive whole: %w", err)
+	}
+	return nil
 }
 
 func readFile(header *multipart.FileHeader) ([]byte, error) {

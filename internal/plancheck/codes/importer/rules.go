@@ -55,8 +55,10 @@ func readJSON(text string, r *Report) (codes.Document, error) {
 		return codes.Document{}, fmt.Errorf("line %d: %w", line(syntax.Offset), err)
 	case errors.As(err, &kind) && kind.Type.String() == "string":
 		return codes.Document{}, fmt.Errorf("line %d: %s must be text in quotes, not %s", line(kind.Offset), kind.Field, kind.Value)
+	case errors.As(err, &kind): // whose words name Go's types
+		return codes.Document{}, fmt.Errorf("line %d: unexpected %s: %s", line(kind.Offset), kind.Value, rulesForm)
 	case err != nil:
-		return codes.Document{}, fmt.Errorf(`%w: the form is {"title", "edition", "sections": [{"section", "heading", "text", "parent", "advisory"}]}`, err)
+		return codes.Document{}, fmt.Errorf("%w: %s", err, rulesForm)
 	case strings.TrimSpace(text[d.InputOffset():]) != "":
 		return codes.Document{}, fmt.Errorf("line %d: more follows the end of the JSON: put all the rules in one list", line(d.InputOffset()))
 	}
@@ -70,6 +72,8 @@ func readJSON(text string, r *Report) (codes.Document, error) {
 	doc.Provisions, err = arrange(file.Sections, r)
 	return doc, err
 }
+
+const rulesForm = `the form is {"title", "edition", "sections": [{"section", "heading", "text", "parent", "advisory"}]}`
 
 // columnNames gives the column that each header stands for.
 var columnNames = map[string]string{
