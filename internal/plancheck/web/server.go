@@ -5,7 +5,7 @@
 //	defer server.Close()
 //	err := server.Serve(ctx, listener)
 //
-// Links and forms do the work. One script keeps a running review up to date, by
+// Links and forms do the work. Scripts keep a review and the list up to date, by
 // asking for the elements that changed and putting each in place of its namesake.
 package web
 
