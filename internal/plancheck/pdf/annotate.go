@@ -1,10 +1,14 @@
 package pdf
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"image/color"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -32,7 +36,7 @@ type Annotation struct {
 }
 
 // Annotate returns a PDF with more annotations. They are added as an incremental
-// update, so the result starts with data, byte for byte.
+// update, so the result starts with data, byte for byte, from its header on.
 func Annotate(ctx context.Context, data []byte, annotations []Annotation) ([]byte, error) {
 	if len(annotations) == 0 {
 		return data, nil
@@ -61,8 +65,30 @@ func Annotate(ctx context.Context, data []byte, annotations []Annotation) ([]byt
 		if err != nil {
 			return nil, fmt.Errorf("writing the PDF: %w", err)
 		}
-		return *saved.FileBytes, nil
+		return mendXRefStream(*saved.FileBytes), nil
 	})
+}
+
+var unendedStream = regexp.MustCompile(`endstream(\s+startxref\s+(\d+)\s+%%EOF\s*)$`)
+
+// mendXRefStream completes the cross-reference stream that ends an update, if it has one.
+// PDFium writes it with no type and no endobj, which strict readers take for damage.
+// Nothing points past its start, so no offset changes.
+func mendXRefStream(data []byte) []byte {
+	end := unendedStream.FindSubmatch(data[max(0, len(data)-100):])
+	if end == nil {
+		return data
+	}
+	start, err := strconv.Atoi(string(end[2]))
+	stop := len(data) - len(end[1])
+	if err != nil || start >= stop {
+		return data
+	}
+	object := data[start:stop]
+	if dictionary, _, _ := bytes.Cut(object, []byte("stream")); !bytes.Contains(dictionary, []byte("/XRef")) {
+		object = bytes.Replace(object, []byte("<<"), []byte("<</Type/XRef"), 1)
+	}
+	return slices.Concat(data[:start], object, []byte("\r\nendobj"), end[1])
 }
 
 func (d *document) annotate(a Annotation, m *margin) error {

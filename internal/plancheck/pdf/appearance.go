@@ -27,21 +27,24 @@ const (
 	tagHeight = 14
 	tagType   = 10
 	tagInset  = 14 // from the edge of the page, which printers cannot reach
+	tagReach  = 52 // from the edge of the page, beyond which text is likely
 )
 
 // A margin holds the tags of a page, as displayed.
 type margin struct{ tags []box }
 
-// place returns room for a number's tag in the left margin, at y or as little below it as it can.
+// place returns room for a number's tag in the left margin: at y, beside any tag
+// that is there, or else as little below it as it can.
 func (m *margin) place(number int, y float32, v view) box {
 	width := max(tagHeight, float32(6*len(strconv.Itoa(number))+5))
 	x := float32(tagInset)
 	y = max(tagInset, min(y, float32(v.height)-tagInset-tagHeight))
 	for {
-		tag := box{x, y, x + width, y + tagHeight}
-		if !slices.ContainsFunc(m.tags, tag.meets) {
-			m.tags = append(m.tags, tag)
-			return tag
+		for left := x; left == x || left+width <= tagReach; left++ {
+			if tag := (box{left, y, left + width, y + tagHeight}); !slices.ContainsFunc(m.tags, tag.grown(-0.25).meets) {
+				m.tags = append(m.tags, tag)
+				return tag
+			}
 		}
 		if y++; y+tagHeight > float32(v.height)-tagInset {
 			x, y = x+width+1, tagInset
