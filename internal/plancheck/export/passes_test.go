@@ -56,8 +56,8 @@ func submission(tail string) *review.Review {
 func TestLetterHasEveryPlaceAndTheWorkingButNoNote(t *testing.T) {
 	got := html.UnescapeString(write(t, export.HTML, submission("")))
 	for _, want := range []string{
-		"unquoted.md", "It rises 18 in", "RUN 200 in</q> <small>plan.pdf, page 2<", "at most 1:12</q> <small>§ 4.2, Rules",
-		"rise = 18 in</span> <small>line 3", "rise / run = 0.09", "column “Width”", "calcs.md, line 9: 36 in ≥ 32 in", "Sizes are in inches.",
+		"unquoted.md", "It rises 18 in", "RUN 200 in</q> <small>(plan.pdf, page 2)", "at most 1:12</q> <small>(§ 4.2, Rules",
+		"rise = 18 in</span> <small>(line 3)", "rise / run = 0.09", "column “Width”", "calcs.md, line 9: 36 in ≥ 32 in", "Sizes are in inches.",
 		"3. Omission: § 6.1", "4. Conflict within the report", "Two storeys", "Three storeys",
 	} {
 		if !strings.Contains(got, want) {

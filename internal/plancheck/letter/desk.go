@@ -55,8 +55,9 @@ func (k *Desk) roundsBefore(r *review.Review) []review.Summary {
 	if r.Round <= 1 {
 		return nil
 	}
-	all, _ := k.svc.List() // another review that is damaged need not stop this one's letter
-	return slices.DeleteFunc(all, func(s review.Summary) bool { return s.Project != r.Project || s.Round >= r.Round })
+	all, _ := k.svc.Rounds(r.ID) // a round that is damaged need not stop this one's letter
+	slices.Reverse(all)
+	return slices.DeleteFunc(all, func(s review.Summary) bool { return s.Round >= r.Round })
 }
 
 // Update changes some of the details, by the names of their fields, and keeps the rest.
@@ -105,6 +106,11 @@ func (k *Desk) next(r *review.Review, issued []*Letter) (*page, error) {
 		return nil, err
 	}
 	p := newPage(r, d)
+	undated, err := p.letter()
+	if err != nil {
+		return nil, err
+	}
+	p.basis = undated.Digest
 	if len(issued) > 0 {
 		last := issued[len(issued)-1]
 		p.Replaces, p.Number = last.Issued, last.Number+1

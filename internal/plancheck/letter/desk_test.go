@@ -158,12 +158,15 @@ func TestDetailsAreTheOfficesOrTheProjects(t *testing.T) {
 	if d, err := o.Details(other); err != nil || d != (letter.Details{Office: letter.Office{Name: "Town of Alder"}}) {
 		t.Errorf("another project has %+v, %v", d, err)
 	}
-	other.Project, other.Round = o.id, 2
-	must(t, o.Update(t.Context(), other, map[string]string{"reviewer": "B. Lind"}))
-	if d, err := o.Details(other); err != nil || d.Permit != "BP-114" || d.Reviewer != "B. Lind" {
+	next := o.create(review.Request{Previous: o.id})
+	must(t, o.Update(t.Context(), next, map[string]string{"reviewer": "B. Lind"}))
+	if d, err := o.Details(next); err != nil || d.Permit != "BP-114" || d.Reviewer != "B. Lind" {
 		t.Errorf("the next round has %+v, %v", d, err)
 	}
 	has(t, words(o.draft()), "A. Okafor")
+
+	o.id = next.ID
+	has(t, words(o.draft()), "Round 2", "Earlier comments", "1. § 405.2 Slope still open", "The ramp is too steep.", "B. Lind")
 }
 
 func TestDamagedOrNewerFileIsRefusedAndKept(t *testing.T) {

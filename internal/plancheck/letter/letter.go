@@ -35,6 +35,9 @@ type Letter struct {
 	Comments []Comment `json:"comments"` // those that need a response
 	HTML     string    `json:"html"`     // the whole letter, as one file
 	Digest   string    `json:"sha256"`   // of HTML
+
+	// Basis is equal for letters of a [Desk] that differ only in their dates and numbers.
+	Basis string `json:"basis"`
 }
 
 // A Comment is one that needs a response, in words that stand without the letter.
@@ -80,6 +83,8 @@ type page struct {
 	Files    []string
 	Codes    []line
 	Scripted bool
+
+	basis string
 
 	Issued, Replaces time.Time // zero in a draft, and in a round's first letter
 
@@ -129,7 +134,7 @@ func (p *page) code(c codes.Code) line {
 		l.Text = p.T("Digest of the ADA Standards and 24 CFR 3280.305")
 	}
 	if !strings.Contains(c.Title, c.Edition) {
-		l.Text += ", " + c.Edition
+		l.Text += " (" + c.Edition + ")"
 	}
 	if c.Summary {
 		l.Source = p.T(codes.SummaryNotice)
@@ -181,7 +186,7 @@ func (p *page) letter() (*Letter, error) {
 	html := cli.Safe(b.String())
 	l := &Letter{
 		Review: p.ID, Round: p.Round, Issued: p.Issued, Author: p.Reviewer, Outcome: p.Outcome,
-		Comments: []Comment{}, HTML: html, Digest: digest(html),
+		Comments: []Comment{}, HTML: html, Digest: digest(html), Basis: p.basis,
 	}
 	for _, e := range p.Open {
 		l.Comments = append(l.Comments, p.comment(e))

@@ -110,9 +110,9 @@ func TestLaterRound(t *testing.T) {
 	r := secondRound("x")
 	l := draft(t, r, letter.Details{})
 	has(t, words(l), "Round 2", "4 comments need a response", "Earlier comments",
-		"1. § 4.1 resolved Round 1 x0 x1 table 2, row 3 Your response x3 Now reads x2 line 4 Finding x2",
+		"1. § 4.1 resolved Round 1 x0 x1 (table 2, row 3) Your response x3 Now reads x2 (line 4) Finding x2",
 		"2. § 4.1 still open", "3. § 4.1 revised, still open", "4. § 4.1 still open",
-		"5. § 4.1 withdrawn Round 1 x0 x1 table 2, row 3 Your response x3 New comments 6. § 4.1 information missing")
+		"5. § 4.1 withdrawn Round 1 x0 x1 (table 2, row 3) Your response x3 New comments 6. § 4.1 information missing")
 	lacks(t, words(l), "7. §", "closed")
 
 	r.Findings = []review.Finding{r.Findings[0], r.Findings[4]}

@@ -32,6 +32,14 @@ type letterPage struct {
 	Done    string // "saved" or "issued"
 }
 
+// Current returns the last letter that was issued, if a further one would say the same.
+func (p letterPage) Current() *letter.Letter {
+	if len(p.Issued) > 0 && p.Issued[0].Basis == p.Draft.Basis {
+		return p.Issued[0]
+	}
+	return nil
+}
+
 // A letterField has the value that is kept, so that a form changes only what was typed in it.
 type letterField struct {
 	letter.Field

@@ -36,6 +36,7 @@ func TestLetterRoutes(t *testing.T) {
 	s.do("POST", path+"/findings/1", "decision=dismiss")
 	s.stop()
 	s.start()
+	want(t, s.do("GET", path+"/letter", ""), http.StatusOK, "Draft of a further letter")
 	if now := s.do("GET", path+"/letters/1", "").Body.String(); now != issued || !strings.Contains(now, "30 in") {
 		t.Errorf("the issued letter is now %s", now)
 	}
@@ -67,6 +68,7 @@ func TestLetterInABrowser(t *testing.T) {
 	b.click("#issue")
 	b.sees("#issued", "1 comment needs a response")
 	b.sees("#issued a", "doors.pdf, marked up")
+	b.sees("#preview", "Letter 1, as issued")
 	b.shoot("issued")
 	b.do(chromedp.EmulateViewport(390, 800))
 	b.until(`document.documentElement.scrollWidth <= 390`)
