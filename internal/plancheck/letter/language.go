@@ -54,6 +54,7 @@ func (l language) place(place string) string {
 	})
 }
 
+//nolint:misspell // These words are French.
 var french = map[string]string{
 	"Plan review comments": "Observations sur le dossier",
 	"DRAFT":                "PROJET",
