@@ -16,6 +16,7 @@ type Step struct {
 	Tool    string
 	Subject string  // such as the query or the section
 	Claim   Verdict // that a call to record or amend a finding made
+	Claimed string  // all that a refused one said, in words
 	Outcome string  // in a few words, or the whole refusal
 	Refused bool
 }
@@ -53,6 +54,7 @@ func describe(part Part, call tenon.Call, data recorded) Step {
 	}
 	switch {
 	case step.Refused:
+		step.Claimed = claimOf(call, data).words()
 		step.Outcome = strings.TrimPrefix(call.Result.Text(), "Error: ")
 		if data.Refusal != nil {
 			step.Outcome = cmp.Or(data.Refusal.Reason, step.Outcome)
@@ -74,4 +76,29 @@ func describe(part Part, call tenon.Call, data recorded) Step {
 		step.Outcome, _, _ = strings.Cut(call.Result.Text(), "\n")
 	}
 	return step
+}
+
+// words spells what an attempt claimed, as in "complies · “a 30 in door” · 30 in must be at least 32 in".
+func (a attempt) words() string {
+	var parts []string
+	if a.Verdict.valid() {
+		parts = append(parts, a.Verdict.Label())
+	}
+	if a.ReportQuote != "" {
+		parts = append(parts, fmt.Sprintf("“%.300s”", a.ReportQuote))
+	}
+	if a.Column != "" {
+		parts = append(parts, fmt.Sprintf("column %.80s", a.Column))
+	}
+	if a.Rows != "" {
+		parts = append(parts, fmt.Sprintf("rows %.80s", a.Rows))
+	}
+	if a.Limit != "" {
+		limits := strings.TrimSuffix(a.Limit+" and "+a.UpperLimit, " and ")
+		parts = append(parts, fmt.Sprintf("%.120s must be %.20s %.120s", a.Provided, strings.ReplaceAll(a.Relation, "_", " "), limits))
+	}
+	if a.Explanation != "" {
+		parts = append(parts, fmt.Sprintf("%.500s", a.Explanation))
+	}
+	return oneLine(strings.Join(parts, " · "))
 }

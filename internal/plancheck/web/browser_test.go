@@ -121,7 +121,7 @@ func testDecisions(t *testing.T, chromium context.Context) {
 
 	b.click("[name=filter][value=does_not_comply]")
 	b.counts(".finding", 3)
-	b.press("jj")
+	b.press("jjj")
 	b.counts("#finding-7[open]", 1)
 	b.click("#tab-gaps")
 	b.sees(".gap", "ridge beam")
@@ -170,8 +170,8 @@ func testPages(t *testing.T, chromium context.Context) {
 		return Math.abs((box.left-page.left)/page.width - 0.25) < 0.01 && Math.abs((box.bottom-page.top)/page.height - 0.5) < 0.01;
 	})()`)
 	b.click("#tab-gaps")
-	b.click(".gap")
-	b.until(`shown("#page-1 .unchecked:target rect").some(e => getComputedStyle(e).fill !== "none" && e.getBoundingClientRect().top > 0)`)
+	b.click(".gap a")
+	b.until(`shown("#page-1 .picked rect").some(e => getComputedStyle(e).fill !== "none" && e.getBoundingClientRect().top > 0)`)
 	b.click(".views a:last-child")
 	b.sees("#report mark", "Door 9 opens 30 in clear.")
 	b.sees("#report span.unchecked", "20 ft long")

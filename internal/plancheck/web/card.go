@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/tenon/tenon/internal/plancheck/codes"
@@ -10,9 +12,9 @@ import (
 // A card is a finding as the page shows it.
 type card struct {
 	*review.Finding
-	Revision string
-	Review   *review.Review
-	library  []codes.Code
+	Origin  string // changes if the model amends it
+	Review  *review.Review
+	library []codes.Code
 }
 
 func (c card) Class() string { return classOf(*c.Finding) }
@@ -23,6 +25,58 @@ func (c card) Title() string {
 		return "The report disagrees with itself"
 	}
 	return c.Citation.Ref().Cited()
+}
+
+// News says what has been decided, to someone else who has the card open.
+func (c card) News() string {
+	if c.Decision.State == review.Undecided {
+		return fmt.Sprintf("The decision on finding %d has been undone.", c.Number)
+	}
+	return fmt.Sprintf("%s has %s finding %d.", cmp.Or(c.Decision.By, "Someone"), c.Decision.State, c.Number)
+}
+
+// AsWritten reports whether it is a reviewer's own comment, with nothing to undo.
+func (c card) AsWritten() bool {
+	return c.Reviewer != nil && c.FollowUp == nil && c.Decision.State == review.Accepted && c.Decision.Edit == nil
+}
+
+func (c card) Wording() wording {
+	return wording{c.Assessment, c.Citation.Reference(), c.Review.Codes, c.Citation.Number == ""}
+}
+
+// An option is one of a form's choices.
+type option struct {
+	Value, Label string
+	Chosen       bool
+}
+
+// Outcomes returns what the reviewer may make of a comment from an earlier round.
+func (c card) Outcomes() []option {
+	if c.FollowUp == nil {
+		return nil
+	}
+	resolved, wrong := c.Verdict == review.Complies, c.FollowUp.Outcome == review.WronglyFixed
+	return []option{
+		{string(review.StillOpen), "Still open", !resolved && !wrong},
+		{string(review.WronglyFixed), "Wrongly fixed", !resolved && wrong},
+		{string(review.Resolved), "Resolved", resolved},
+	}
+}
+
+// Omittable returns the parts of the finding that an edit can leave out.
+func (c card) Omittable() []option {
+	var list []option
+	f, hide := c.Unedited(), c.Decision.Hide
+	if figures := f.Comparison; figures != nil {
+		list = append(list, option{"hide_comparison", "The comparison", hide.Comparison})
+		if len(figures.Operands)+len(figures.Working)+len(figures.Units)+len(f.Rows) > 0 {
+			list = append(list, option{"hide_working", "The working", hide.Working})
+		}
+	}
+	if f.Exception != "" {
+		list = append(list, option{"hide_exception", "The exception", hide.Exception})
+	}
+	return list
 }
 
 // Unverified reports whether any quotation was read from an image alone.

@@ -24,16 +24,26 @@ type reviewPage struct {
 	Cards     []card
 	Documents []file
 
-	revisions []string // of each finding
+	Standards        []review.Standard
+	StandardsFailure error
+
+	PageStamp string // see [Server.stamp]
+	HasGaps   bool   // the page that asks already lists what is not checked
+
+	origins    []string // a digest of each finding, whatever has been decided
+	gapsDigest string
 }
 
 // page loads the review, with no cards and none of the report.
 func (s *Server) page(r *http.Request) (*reviewPage, error) {
 	id := r.PathValue("id")
 	p := &reviewPage{Earlier: r.FormValue("earlier") != "", From: r.FormValue("from"), AsText: r.FormValue("view") == "text"}
-	p.progress = s.progress(id) // first, so that the review is no older than its stamp
 	p.MaxCost = s.cfg.Run.Limits.Dollars
 	var err error
+	if p.PageStamp, err = s.stamp(id); err != nil { // first, so that the rest is no older
+		return nil, err
+	}
+	p.progress = s.progress(id)
 	if p.Review, err = s.svc.Load(r.Context(), id); err != nil {
 		return nil, err
 	}
@@ -41,8 +51,10 @@ func (s *Server) page(r *http.Request) (*reviewPage, error) {
 		p.Status = review.Running
 	}
 	for _, f := range p.Findings {
-		p.revisions = append(p.revisions, revision(f))
+		p.origins = append(p.origins, digest(f.Unedited()))
 	}
+	p.gapsDigest = p.digestOfGaps()
+	p.Standards, p.StandardsFailure = s.svc.Standards()
 	return p, nil
 }
 
@@ -55,7 +67,7 @@ func (s *Server) show(w http.ResponseWriter, r *http.Request, name string, p *re
 	}
 	for i, f := range p.Findings {
 		if pick == nil || pick(f.Number) {
-			p.Cards = append(p.Cards, card{&p.Findings[i], p.revisions[i], p.Review, library})
+			p.Cards = append(p.Cards, card{&p.Findings[i], p.origins[i], p.Review, library})
 		}
 	}
 	marks, touched := marksOf(p.Review), map[int]bool{}
@@ -116,6 +128,9 @@ func (s *Server) review(w http.ResponseWriter, r *http.Request) error {
 	p, err := s.page(r)
 	if err != nil {
 		return err
+	}
+	if wantsFragment(r) { // to switch between a PDF's pages and its text
+		return s.show(w, r, "view", p, nil)
 	}
 	return s.show(w, r, "review", p, nil)
 }
