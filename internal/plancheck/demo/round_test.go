@@ -52,6 +52,9 @@ func TestSecondRound(t *testing.T) {
 	if got := second.ChangeSummary(); got != "7 passages changed: 5 edited, 2 added." || !second.IsCarried(second.Findings[5]) {
 		t.Errorf("%s The moved handrail is %+v", got, second.Findings[5])
 	}
+	if settled := second.Findings[9]; settled.Kind != review.Conflict {
+		t.Errorf("the resolved conflict is %+v", settled)
+	}
 	if !demo.CanResubmit(first.Summary) || demo.CanResubmit(second.Summary) {
 		t.Error("only the first round has one to follow")
 	}

@@ -57,6 +57,9 @@ func (v *verifier) followUp(ctx context.Context, d draft, in laterInput) (tenon.
 
 	f := c.finding()
 	f.Number, f.FollowUp = old.Number, &up
+	if f.Citation.Number == "" {
+		f.Kind = old.Kind // a conflict has no other title
+	}
 	e, _, err := v.ledger.enter(ctx, entry{Finding: f, Input: d.Input})
 	if err != nil {
 		return tenon.Output{}, err

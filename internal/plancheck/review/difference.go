@@ -80,18 +80,23 @@ func (r *Review) ChangeSummary() string {
 	return fmt.Sprintf("%d passages changed: %s.", len(r.Changes), strings.Join(kinds, ", "))
 }
 
-// findingsOn returns the numbers of the findings that quote a change's new text, or quoted its old.
+// findingsOn returns the numbers of the findings that are on a change.
 func (r *Review) findingsOn(c revision.Change) []int {
-	isNow := func(e Evidence) bool {
-		return slices.ContainsFunc(e.Passages, func(i int) bool { return slices.Contains(c.Passages, i) })
-	}
 	var numbers []int
 	for _, f := range r.Findings {
-		if slices.ContainsFunc(f.Places(), isNow) || f.FollowUp.quoted(c, r.Round) {
+		if r.IsOn(f, c) {
 			numbers = append(numbers, f.Number)
 		}
 	}
 	return numbers
+}
+
+// IsOn reports whether a finding quotes a change's new text, or quoted its old.
+func (r *Review) IsOn(f Finding, c revision.Change) bool {
+	isNow := func(e Evidence) bool {
+		return slices.ContainsFunc(e.Passages, func(i int) bool { return slices.Contains(c.Passages, i) })
+	}
+	return isNow(f.Evidence) || slices.ContainsFunc(f.Also, isNow) || f.FollowUp.quoted(c, r.Round)
 }
 
 // quoted reports whether the comment quoted a change's old text in the round before the given one.

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
 // IsOpen reports whether the finding is a comment that the applicant must still answer.
@@ -14,7 +15,7 @@ func (r *Review) IsCarried(f Finding) bool { return f.FollowUp == nil && f.Numbe
 // A Standing counts the comments of a project as one of its rounds leaves them.
 type Standing struct {
 	Open   int // from this round or an earlier one
-	New    int // of those, the ones that this round raised
+	New    int // of those, the ones that this round raised, unless it is the first
 	Closed int // from an earlier round, and resolved or dismissed
 }
 
@@ -23,7 +24,7 @@ func (r *Review) Standing() Standing {
 	var s Standing
 	for _, f := range r.Findings {
 		switch {
-		case f.IsOpen() && f.FollowUp == nil:
+		case f.IsOpen() && f.FollowUp == nil && r.Round > 1:
 			s.Open++
 			s.New++
 		case f.IsOpen():
@@ -58,6 +59,9 @@ var resolvedByReviewer = map[string]string{
 func (r *Review) Overrule(f Finding, outcome Outcome) (Decision, error) {
 	if f.FollowUp == nil {
 		return Decision{}, fmt.Errorf("%w: finding %d is not a comment from an earlier round, so it has no outcome", ErrDecision, f.Number)
+	}
+	if !slices.Contains([]Outcome{Resolved, StillOpen, WronglyFixed}, outcome) {
+		return Decision{}, fmt.Errorf("%w: the outcome %.40q is not resolved, still_open or wrongly_fixed", ErrDecision, outcome)
 	}
 	d, found := f.Decision, f.Unedited()
 	d.Revision = f.Revision()

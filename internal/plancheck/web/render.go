@@ -14,6 +14,7 @@ import (
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/pdf"
+	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -43,8 +44,9 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 func capital(v any) string {
 	s := fmt.Sprint(v)
 	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 {
-		return ""
+	word, _, _ := strings.Cut(s, ":")
+	if size == 0 || !strings.Contains(word, " ") && report.HasKnownExtension(word) { // a file keeps its name
+		return s
 	}
 	return string(unicode.ToUpper(first)) + s[size:]
 }

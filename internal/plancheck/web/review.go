@@ -21,6 +21,7 @@ type reviewPage struct {
 
 	MaxCost float64 // the server's limit, if it is above zero
 
+	Timeline  timeline // only on a whole page
 	Cards     []card
 	Documents []file
 
@@ -132,6 +133,7 @@ func (s *Server) review(w http.ResponseWriter, r *http.Request) error {
 	if wantsFragment(r) { // to switch between a PDF's pages and its text
 		return s.show(w, r, "view", p, nil)
 	}
+	p.Timeline = s.timeline(p.Summary)
 	return s.show(w, r, "review", p, nil)
 }
 

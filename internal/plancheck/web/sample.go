@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -28,17 +29,52 @@ func (s *Server) startSample(ctx context.Context, req review.Request) (string, e
 func (s *Server) sample(w http.ResponseWriter, r *http.Request) error {
 	req := demo.Request()
 	if r.PostFormValue("format") == "pdf" {
-		doc, err := report.Read(r.Context(), req.Name, req.Data)
+		file, err := asPDF(r.Context(), review.File{Name: req.Name, Data: req.Data})
 		if err != nil {
 			return err
 		}
-		req.Name, req.Data = strings.TrimSuffix(req.Name, ".md")+".pdf", typeset(doc)
+		req.Name, req.Data = file.Name, file.Data
 	}
 	path, err := s.startSample(r.Context(), req)
 	if err != nil {
 		return err
 	}
 	return redirect(w, r, path)
+}
+
+// resubmitSample sends the sample's second round, in the format of its first.
+func (s *Server) resubmitSample(w http.ResponseWriter, r *http.Request) error {
+	first, err := s.svc.Load(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	if !demo.CanResubmit(first.Summary) {
+		return statusError{http.StatusUnprocessableEntity, errors.New("only the sample's first round, once it is complete, has a sample resubmission")}
+	}
+	req, err := s.svc.Request(first.ID)
+	if err != nil {
+		return err
+	}
+	revised, responses := demo.Resubmission()
+	if strings.HasSuffix(first.Report, ".pdf") {
+		if revised, err = asPDF(r.Context(), revised); err != nil {
+			return err
+		}
+	}
+	req.Files, req.Responses, req.Previous, req.Reuse = []review.File{revised}, &responses, first.ID, true
+	path, err := s.startSample(r.Context(), req)
+	if err != nil {
+		return err
+	}
+	return redirect(w, r, path)
+}
+
+func asPDF(ctx context.Context, markdown review.File) (review.File, error) {
+	doc, err := report.Read(ctx, markdown.Name, markdown.Data)
+	if err != nil {
+		return review.File{}, err
+	}
+	return review.File{Name: strings.TrimSuffix(markdown.Name, ".md") + ".pdf", Data: typeset(doc)}, nil
 }
 
 // typeset draws the sample report on one page.

@@ -98,6 +98,7 @@ func New(svc *review.Service, cfg Config) *Server {
 		mux.Handle(pattern, h)
 	}
 	s.handleLetters(mux)
+	s.handleRounds(mux)
 	s.handler = guard(cfg.Token, mux)
 	s.resumeAll()
 	return s

@@ -13,17 +13,28 @@ import (
 
 func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 	req, err := s.readUpload(w, r)
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		err = statusError{http.StatusRequestEntityTooLarge, fmt.Errorf("%w: the limit is %d MB", report.ErrTooLarge, report.MaxBytes>>20)}
-	} else if err != nil {
-		err = statusError{http.StatusBadRequest, err}
-	}
 	if err != nil {
+		return s.refuse(w, r, req, uploadError(err))
+	}
+	if err := s.begin(w, r, req); err != nil {
 		return s.refuse(w, r, req, err)
 	}
+	return nil
+}
+
+// uploadError gives a status to a fault in an upload's form.
+func uploadError(err error) error {
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return statusError{http.StatusRequestEntityTooLarge, fmt.Errorf("%w: the limit is %d MB", report.ErrTooLarge, report.MaxBytes>>20)}
+	}
+	return statusError{http.StatusBadRequest, err}
+}
+
+// begin starts the review that an upload asks for, and leads to its page.
+func (s *Server) begin(w http.ResponseWriter, r *http.Request, req review.Request) error {
 	sum, err := s.create(r, req)
 	if err != nil {
-		return s.refuse(w, r, req, err)
+		return err
 	}
 	if sum.Status == review.Complete {
 		return leadTo(w, r, "/reviews/"+sum.ID+"?earlier=1")
@@ -57,8 +68,13 @@ func (s *Server) create(r *http.Request, req review.Request) (review.Summary, er
 	return sum, nil
 }
 
+// newRequest returns a request with the server's settings.
+func (s *Server) newRequest() review.Request {
+	return review.Request{Model: s.cfg.Model, PartBytes: s.cfg.PartBytes, WholeBytes: s.cfg.WholeBytes, Passes: s.cfg.Passes, Limits: s.cfg.Run.Limits}
+}
+
 func (s *Server) readUpload(w http.ResponseWriter, r *http.Request) (review.Request, error) {
-	req := review.Request{Model: s.cfg.Model, PartBytes: s.cfg.PartBytes, WholeBytes: s.cfg.WholeBytes, Passes: s.cfg.Passes, Limits: s.cfg.Run.Limits}
+	req := s.newRequest()
 	if err := parseUpload(w, r, report.MaxBytes); err != nil {
 		return req, err
 	}
