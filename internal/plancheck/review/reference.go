@@ -15,7 +15,7 @@ import (
 type Reference struct {
 	Code    string `json:"code,omitzero"` // needed only if several codes have the section
 	Section string `json:"section"`
-	Quote   string `json:"quote,omitzero"` // the section's own words; by default, its first line
+	Quote   string `json:"quote,omitzero"` // the section's own words; by default, its first paragraph
 }
 
 func (r Reference) size() int { return len(r.Code) + len(r.Section) + len(r.Quote) }
