@@ -31,6 +31,7 @@ func startBrowser(t *testing.T) context.Context {
 	ctx, cancel := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.NoSandbox, chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("allow-pre-commit-input", true), // or a page that is not yet drawn ignores keys and clicks
 		chromedp.Flag("no-proxy-server", true), chromedp.Flag("disable-component-update", true),
 	)...)
 	t.Cleanup(cancel)
@@ -136,25 +137,43 @@ func (b *tab) onScreen(selector string) {
 	b.until(`shown(%q).some(e => { const r = e.getClientRects()[0]; return e.contains(document.elementFromPoint(r.x + r.width/2, r.y + r.height/2)) })`, selector)
 }
 
-// click presses the mouse on an element once it is still, and is what the pointer would touch.
+// click presses the mouse on an element, and again if the page moved and the click missed it.
 //
 // It asks the page where the element is. Actions that take a selector, such as
 // [chromedp.Click], wait for it in a copy of the document that is kept from events,
-// and wait for good if that copy has gone wrong.
+// wait for good if that copy is wrong, and do not notice a miss.
 func (b *tab) click(selector string) {
 	b.t.Helper()
 	b.front()
-	type point struct{ X, Y float64 }
-	at := await[point](b, fmt.Sprintf(`
-		const e = shown(%q)[0];
-		const centre = () => { const r = e.getClientRects()[0]; return {X: r.x + r.width/2, Y: r.y + r.height/2} };
-		const touched = ({X, Y}) => { const top = document.elementFromPoint(X, Y); return e.contains(top) || e instanceof SVGElement && e.ownerSVGElement.contains(top) || top?.closest("label")?.control === e };
-		if (!touched(centre())) e.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
-		const before = e.lastCentre;
-		e.lastCentre = JSON.stringify(centre());
-		touched(centre()) && before === e.lastCentre ? (delete e.lastCentre, centre()) : {}`, selector))
-	b.do(chromedp.MouseClickXY(at.X, at.Y))
+	for range 10 {
+		at := await[struct{ X, Y float64 }](b, fmt.Sprintf(aim, selector))
+		b.do(chromedp.MouseClickXY(at.X, at.Y))
+		if missed, _ := evaluate[bool](b, `Boolean(window.aimedAt)`); !missed { // it fails if a link was followed
+			return
+		}
+		b.t.Logf("a click missed %s", selector)
+	}
+	b.t.Fatalf("every click missed %s", selector)
 }
+
+// aim gives the centre of an element that a pointer can touch. Until that element is
+// clicked, aimedAt is set and a click on any other does nothing.
+const aim = `
+	const e = shown(%q)[0];
+	const hits = top => e.contains(top) || e.ownerSVGElement?.contains(top) || top?.closest("label")?.control === e;
+	const centre = () => { const r = e.getClientRects()[0]; return {X: r.x + r.width/2, Y: r.y + r.height/2} };
+	const touched = ({X, Y}) => hits(document.elementFromPoint(X, Y));
+	if (!touched(centre())) e.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
+	if (!touched(centre())) throw new Error("something covers it");
+	window.aimedAt = hits;
+	window.checkAim ??= event => {
+		if (!event.isTrusted || !window.aimedAt) return;
+		if (window.aimedAt(event.target)) return void delete window.aimedAt;
+		event.preventDefault();
+		event.stopImmediatePropagation();
+	};
+	addEventListener("click", window.checkAim, true);
+	centre()`
 
 // front shows the tab, since a hidden one neither draws nor follows a review.
 func (b *tab) front() {
