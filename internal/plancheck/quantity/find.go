@@ -42,8 +42,10 @@ func (q Quantity) Find(s Source) (Basis, error) {
 	if err != nil {
 		return Basis{}, fmt.Errorf("the source does not state %s: %w", q, err)
 	}
-	if mayCount && basis.Note == "" {
-		return Basis{}, missing
+	if mayCount {
+		if basis.Note = s.noteWith(q.unit); basis.Note == "" {
+			return Basis{}, missing
+		}
 	}
 	basis.Assumed = basis.Assumed || !isBare
 	return basis, nil

@@ -30,6 +30,8 @@ func TestFindTakesAUnitFromANote(t *testing.T) {
 		{"", "The fan gives 2 dB.", "Dimensions are in metres.", "2 m", "refused"},
 		{"", "Landing 1300", "Dimensions are in millimetres.", "1300 mm", "1300 mm (assumed) (note)"},
 		{"", "Landing 2 is level.", "Dimensions are in metres.", "2 m", "refused"},
+		{"", "Straps are at 1800 c/c.", "Dimensions are in mm.", "1800 mm", "1800 mm (note)"},
+		{"", "Flags with 8 joints, laid to a slope.", "Dims in mm.", "8 mm", "8 mm (assumed) (note)"},
 		{"", "The ramp rises 30 in.", "Dimensions are in feet.", "30 ft", "refused"},
 	} {
 		q := parse(t, tt.figure, quantity.DecimalPoint)

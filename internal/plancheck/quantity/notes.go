@@ -185,5 +185,15 @@ func excerpt(text string) string {
 	return text
 }
 
+// noteWith returns the nearest note that declares a unit, whichever figures it is about.
+func (s Source) noteWith(u unit) string {
+	for _, note := range s.Notes {
+		if slices.ContainsFunc(declarationsIn(note), func(d declaration) bool { return d.unit.same(u) }) {
+			return note
+		}
+	}
+	return ""
+}
+
 // DeclaresUnit reports whether text names a unit on its own, as a note to a table does.
 func DeclaresUnit(text string) bool { return len(declarationsIn(text)) > 0 }

@@ -87,7 +87,7 @@ var (
 	plainFigure  = regexp.MustCompile(`^(` + figure + `)(?:` + exponent + `)?`)
 	beforeUnit   = regexp.MustCompile(`^\)?[ -]?`)
 	connective   = regexp.MustCompile(`^ ?(?:-|±|x|×|/|to|and|or|by|à|et|ou) ?$`)
-	sizeWord     = regexp.MustCompile(`^(?:x|à|wide|high|tall|long|deep|thick)$`)
+	sizeWord     = regexp.MustCompile(`^(?:x|à|c/c|o/c|crs|ctrs|wide|high|tall|long|deep|thick)$`)
 )
 
 // scan finds every quantity in a text.

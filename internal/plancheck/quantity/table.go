@@ -51,6 +51,9 @@ func (s Source) table() map[string][]Quantity {
 			row[s.Column-1] = withoutMarks(strings.TrimSpace(row[s.Column-1]))
 		}
 		for i := 0; i < len(row); i++ {
+			if s.Column != 0 && (i+2 < s.Column || i >= s.Column) { // the cell before may hold its feet
+				continue
+			}
 			figures := scan(row[i], s.Convention)
 			if q, ok := s.acrossColumns(header, row, i); ok {
 				add(i, figures[0], q)

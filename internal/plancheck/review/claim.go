@@ -115,6 +115,9 @@ func (c *claim) citeSection(ctx context.Context) (err error) {
 		if i := slices.IndexFunc(in.Operands, isOwnCell); i >= 0 && in.SectionQuote == "" {
 			return cellIn(section, in.Operands[i])
 		}
+		if in.SectionQuote == "" && slices.ContainsFunc(in.Operands, func(o operandInput) bool { return o.Row != "" }) {
+			return clause{}, errors.New("section_quote is empty, and the table is in another section: quote the words that call it up")
+		}
 		return c.quoteIn(section, "section_quote", in.SectionQuote, in.Diagram)
 	})
 	c.Citation = c.cited.Citation

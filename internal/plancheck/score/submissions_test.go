@@ -23,16 +23,19 @@ func submissions(t *testing.T) []score.Case {
 	return slices.DeleteFunc(cases, func(c score.Case) bool { return c.Codes == nil })
 }
 
-// withCodes returns a Service that has the published codes of every submission.
-func withCodes(t *testing.T) *review.Service {
+// withCodes returns a Service that has the published codes of some cases.
+func withCodes(t *testing.T, cases []score.Case) *review.Service {
+	if testing.Short() {
+		t.Skip("imports published codes")
+	}
 	folder := testenv.Data(t, "codes")
 	svc, _ := setUp(t)
-	check(t, score.AddCodes(t.Context(), svc.Library(), folder, submissions(t)))
+	check(t, score.AddCodes(t.Context(), svc.Library(), folder, cases))
 	return svc
 }
 
 func TestAnswersNameRealPlacesAndSections(t *testing.T) {
-	svc := withCodes(t)
+	svc := withCodes(t, submissions(t))
 	for _, c := range submissions(t) {
 		sum, err := svc.Create(t.Context(), review.Request{Files: c.Files, Codes: c.Codes})
 		check(t, err)
