@@ -50,6 +50,7 @@ func (c *carried) takeOver(ctx context.Context, before *Review, doc *report.Docu
 	}
 	c.Dismissed = slices.Clone(before.dismissed)
 	for _, f := range before.Findings {
+		f.Part, f.unedited = 0, nil // it goes on as the reviewer left it
 		switch {
 		case f.Decision.State == Dismissed:
 			c.Dismissed = append(c.Dismissed, fmt.Sprintf("section %s: %.200s", f.Citation.Number, oneLine(f.Explanation)))
@@ -88,7 +89,7 @@ func (k carrier) carryComment(f Finding) {
 		moved.Evidence, moved.Also = Evidence{Verified: true, Passages: []int{}}, nil
 		moved.Comparison, moved.Rows = nil, nil
 	}
-	moved.Part, moved.FollowUp, moved.Decision, moved.Original = 0, &up, Decision{}, nil
+	moved.FollowUp, moved.Decision, moved.Original = &up, Decision{}, nil
 	k.Findings = append(k.Findings, moved)
 }
 
@@ -133,7 +134,6 @@ func (k carrier) moved(f Finding) (_ Finding, isWhole bool) {
 	if f.Comparison != nil {
 		f.Comparison = renamed(*f.Comparison, f.Places(), places)
 	}
-	f.Part, f.unedited = 0, nil
 	if places != nil {
 		f.Evidence, f.Also = places[0], places[1:]
 	}

@@ -1,7 +1,9 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -13,6 +15,27 @@ func (f Finding) Unedited() Finding {
 	}
 	f.Decision = Decision{}
 	return f
+}
+
+// MarshalJSON keeps the comparison and the exception that a decision has hidden, and names
+// them under "hidden", so that JSON holds all that was stored.
+func (f Finding) MarshalJSON() ([]byte, error) {
+	type plain Finding
+	was := f.Unedited()
+	hidden := Hidden{
+		Comparison: f.Comparison == nil && was.Comparison != nil,
+		Working:    f.Comparison != nil && len(f.Comparison.Working) < len(was.Comparison.Working),
+		Exception:  f.Exception != was.Exception,
+	}
+	f.Comparison, f.AlsoCited, f.Rows, f.Exception = was.Comparison, was.AlsoCited, was.Rows, was.Exception
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false) // which the caller's encoder does if it is to be done
+	err := encoder.Encode(struct {
+		plain
+		Hidden Hidden `json:"hidden,omitzero"`
+	}{plain(f), hidden})
+	return out.Bytes(), err
 }
 
 // applyTo returns the model's findings and the reviewers' own, by number, after the

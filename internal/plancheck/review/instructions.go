@@ -20,7 +20,7 @@ const (
 	omissionsTask = `This is the omissions pass. Work from the codes' contents to the report. For each requirement that the project's facts and features bring into play, see whether any file addresses it. If none does, read the section and record a finding of the kind omission, with the verdict information_missing; you may quote what makes it apply.
 Record a subject that is absent, not each detail of one that the report treats. Leave out what is outside the report's stated scope, what depends on a feature that the project is not said to have, and what a finding above already says.`
 
-	conflictsTask = `This is the conflicts pass; omissions are sought separately. Find each thing to which the report gives two values or descriptions that cannot both hold: compare the narrative, the calculations' inputs, the schedules, the totals and the drawings. The same value in other units, a rounding, or an existing and a proposed state is no conflict.
+	conflictsTask = `This is the conflicts pass. Omissions are sought separately. Find each thing to which the report gives two values or descriptions that cannot both hold: compare the narrative, the calculations' inputs, the schedules, the totals and the drawings. The same value in other units, a rounding, or an existing and a proposed state is no conflict.
 Record each as a finding of the kind conflict that quotes both places. If one of the values fails a section, cite it and compare that value. If a finding above already fails that value, amend it to be the conflict, so that the applicant gets one comment. If neither does, the verdict is information_missing. Withdraw a finding above that passes the thing although its other value fails, that repeats another, or that the rest of the report disproves.`
 )
 
