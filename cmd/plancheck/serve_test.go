@@ -121,7 +121,7 @@ func TestServerRunsThePassesThatItIsGiven(t *testing.T) {
 
 	awaitPage(t, resp.Request.URL.String(), `data-status="complete"`)
 	requests := model.Requests()
-	if len(requests) != 4 || !bytes.Contains(requests[0].Body, []byte("too many to give whole")) {
+	if len(requests) != 4 || !bytes.Contains(requests[0].Body, []byte("which are not all given")) {
 		t.Errorf("%d requests, want three for the checks and one for conflicts, without the whole report", len(requests))
 	}
 }

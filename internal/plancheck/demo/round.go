@@ -105,8 +105,8 @@ var (
 	})
 	deadLoadNow = resolved(deadLoad, input{
 		"report_quote": "Floor dead load | 15",
-		"response":    "The table was wrong. It is 15 psf throughout.",
-		"explanation": "The table and the joists' check now agree.",
+		"response":     "The table was wrong. It is 15 psf throughout.",
+		"explanation":  "The table and the joists' check now agree.",
 	})
 	crossSlope = input{
 		"report_quote": newFault, "section": "405.3", "section_quote": "A ramp run may slope sideways by at most 1:48.",
