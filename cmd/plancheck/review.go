@@ -46,7 +46,8 @@ the last round, unless a flag gives others.
 
 Exit status: 0 every finding complies, 1 something does not comply,
 2 the review failed, is incomplete or lost a finding,
-3 information is missing or the model could not check something, 130 interrupted.`,
+3 information is missing, the model could not check something or a round may have lost a comment,
+130 interrupted.`,
 		Example: "  plancheck review calcs.pdf --code ada --max-cost 2 --export letters\n" +
 			"  plancheck review --together submission/ --fact use=office --fact work=alteration\n" +
 			"  plancheck review calcs-rev1.pdf --resubmits 1a2b3c4d --responses responses.docx",
@@ -217,7 +218,8 @@ func exitStatus(outcomes []outcome) int {
 		return exitFailed
 	case some(func(o outcome) bool { return o.Counts.DoesNotComply > 0 }):
 		return exitDoesNotComply
-	case some(func(o outcome) bool { return o.Counts.InformationMissing > 0 || couldNotCheck(o.Review) > 0 }):
+	case some(func(o outcome) bool { return o.Counts.InformationMissing > 0 || couldNotCheck(o.Review) > 0 }),
+		some(func(o outcome) bool { return len(o.Unseen(o.LooseEnds)) > 0 }):
 		return exitInformationMissing
 	}
 	return 0

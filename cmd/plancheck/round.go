@@ -14,7 +14,7 @@ func (p *page) round(r *review.Review) {
 	var closed, carried []int
 	for _, f := range r.Findings {
 		switch {
-		case f.FollowUp != nil && f.FollowUp.Round < r.Round && !f.IsOpen():
+		case r.WasClosed(f):
 			closed = append(closed, f.Number)
 		case f.FollowUp != nil:
 			earlier = append(earlier, f)

@@ -58,9 +58,6 @@ func record(r *review.Review, f review.Finding) map[string]string {
 		"decision": string(f.Decision.State), "reviewer_note": f.Decision.Note, "notice": strings.Join(f.Notices(), " "),
 	}
 	cells["round"], cells["decided_by"] = strconv.Itoa(max(r.Round, 1)), f.Decision.By
-	if f.Decision.State == review.Undecided && f.Reviewer != nil {
-		cells["decided_by"] = f.Reviewer.By
-	}
 	if up := f.FollowUp; up != nil {
 		cells["outcome"], cells["response"] = string(up.Outcome), up.Response
 	}

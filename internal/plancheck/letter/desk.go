@@ -33,7 +33,7 @@ func (k *Desk) detailsPath(id string) string {
 }
 
 // Details returns the office's details with the round's own or, if it has none, with
-// those of the latest round before it that has.
+// those of the project's latest earlier review that has.
 func (k *Desk) Details(r *review.Review) (Details, error) {
 	var d Details
 	if err := read(k.officePath(), &d.Office); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -42,22 +42,34 @@ func (k *Desk) Details(r *review.Review) (Details, error) {
 	if err := read(k.detailsPath(r.ID), &d); !errors.Is(err, fs.ErrNotExist) {
 		return d, err
 	}
-	for _, earlier := range k.roundsBefore(r) {
-		if err := read(k.detailsPath(earlier.ID), &d); !errors.Is(err, fs.ErrNotExist) {
+	for _, id := range slices.Concat(r.Replaces, k.roundsBefore(r)) {
+		if err := read(k.detailsPath(id), &d); !errors.Is(err, fs.ErrNotExist) {
 			return d, err
 		}
 	}
 	return d, nil
 }
 
-// roundsBefore returns the project's earlier rounds, latest first.
-func (k *Desk) roundsBefore(r *review.Review) []review.Summary {
+// roundsBefore returns the IDs of the project's earlier rounds, latest first.
+func (k *Desk) roundsBefore(r *review.Review) []string {
 	if r.Round <= 1 {
 		return nil
 	}
 	all, _ := k.svc.Rounds(r.ID) // a round that is damaged need not stop this one's letter
-	slices.Reverse(all)
-	return slices.DeleteFunc(all, func(s review.Summary) bool { return s.Round >= r.Round })
+	var ids []string
+	for _, round := range slices.Backward(all) {
+		if round.Round < r.Round {
+			ids = append(ids, round.ID)
+		}
+	}
+	return ids
+}
+
+// Names returns the project's name and its permit number, if a review keeps them itself and they can be read.
+func (k *Desk) Names(id string) (project, permit string) {
+	var d Details
+	_ = read(k.detailsPath(id), &d) // the letter's page reports a damaged file
+	return d.Project, d.Permit
 }
 
 // Update changes some of the details, by the names of their fields, and keeps the rest.
@@ -111,6 +123,11 @@ func (k *Desk) next(r *review.Review, issued []*Letter) (*page, error) {
 		return nil, err
 	}
 	p.basis = undated.Digest
+	for _, id := range r.Replaces { // the round's last letter may be one of another review
+		if len(issued) == 0 {
+			issued, _ = k.Issued(id)
+		}
+	}
 	if len(issued) > 0 {
 		last := issued[len(issued)-1]
 		p.Replaces, p.Number = last.Issued, last.Number+1

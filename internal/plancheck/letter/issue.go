@@ -20,19 +20,29 @@ import (
 type Order struct {
 	By        string // the default is the reviewer who signs
 	Seen      string // if set, the Digest of the draft that was read: any other is refused
-	Confirmed bool   // issue it in spite of [Holds]
+	Confirmed bool   // issue it in spite of [Desk.Holds]
 }
 
 // Holds returns the reasons not to issue a letter yet, which the reviewer may overrule.
-func Holds(r *review.Review) []string {
+func (k *Desk) Holds(r *review.Review) []string {
 	var holds, undecided []string
+	if rounds, _ := k.svc.Rounds(r.ID); len(rounds) > 0 { // a round that is damaged need not stop this one's letter
+		if last := rounds[len(rounds)-1]; last.ID != r.ID && last.ID != "" {
+			holds = append(holds, fmt.Sprintf("this is not the project's latest review, which is %s, of round %d", last.ID, last.Round))
+		}
+	}
+	if r.Standing().Open == 0 && len(r.Findings) > 0 && len(r.Unseen(r.Warnings)) > 0 {
+		holds = append(holds, "the letter asks for no response, but the review has a warning that nobody has marked as seen")
+	} else if len(r.Unseen(r.LooseEnds)) > 0 {
+		holds = append(holds, "the round may have lost a comment: read its warnings, and mark them as seen")
+	}
 	if r.Status != review.Complete {
 		holds = append(holds, "the review is not finished, and the letter will say that it is partial")
 	} else if len(r.Findings) == 0 && r.Round <= 1 {
 		holds = append(holds, "the review has no findings, so nothing in the report has been checked")
 	}
 	for _, f := range r.Findings {
-		if isPrinted(r, f) && f.Decision.State == review.Undecided && f.Reviewer == nil {
+		if isPrinted(r, f) && f.Decision.State == review.Undecided {
 			undecided = append(undecided, strconv.Itoa(f.Number))
 		}
 	}
@@ -63,7 +73,7 @@ func (k *Desk) Issue(ctx context.Context, r *review.Review, o Order) (*Letter, e
 	if err != nil {
 		return nil, err
 	}
-	if err := o.check(r, p); err != nil {
+	if err := o.check(r, p, k.Holds(r)); err != nil {
 		return nil, err
 	}
 	p.Issued = time.Now().Truncate(time.Second)
@@ -79,12 +89,12 @@ func (k *Desk) Issue(ctx context.Context, r *review.Review, o Order) (*Letter, e
 	return l, write(k.letterPath(r.ID, l.Number), l)
 }
 
-func (o Order) check(r *review.Review, p *page) error {
+func (o Order) check(r *review.Review, p *page, holds []string) error {
 	draft, err := p.letter()
 	if err != nil {
 		return err
 	}
-	switch missing, holds := p.Missing(), Holds(r); {
+	switch missing := p.Missing(); {
 	case r.Status == review.Running:
 		return fmt.Errorf("%w: the review is still running; wait for it, or cancel it", ErrNotReady)
 	case missing != nil:

@@ -123,9 +123,13 @@ func newPage(r *review.Review, d Details) *page {
 }
 
 // isPrinted reports whether the letter has a finding. The applicant has read an earlier
-// round's comment, and so is told if it is dismissed. Only the first round lists what complies.
+// round's comment, and so is told if it is dismissed, but only once that it is closed.
+// Only the first round lists what complies.
 func isPrinted(r *review.Review, f review.Finding) bool {
-	return f.FollowUp != nil || f.Decision.State != review.Dismissed && (f.Verdict != review.Complies || r.Round <= 1)
+	if f.FollowUp != nil {
+		return !r.WasClosed(f)
+	}
+	return f.Decision.State != review.Dismissed && (f.Verdict != review.Complies || r.Round <= 1)
 }
 
 func (p *page) code(c codes.Code) line {

@@ -92,14 +92,14 @@ func (c *claim) quotesNothing() bool {
 }
 
 // standAsBefore gives the claim the earlier comment's places and section. That suits a comment
-// whose text is unchanged and which is still open, or one whose text was removed.
+// which is still open and whose text is unchanged or absent, or one whose text was removed.
 func (c *claim) standAsBefore(old Finding, outcome Outcome) error {
 	isUnchanged := len(old.Places()) == len(old.FollowUp.WasAt)
 	isRemoved := slices.Contains(c.carried.Removed, old.Number)
 	switch {
 	case outcome == Resolved && !isRemoved:
 		return errors.New("quote the passage that resolves it, with the section and any figures: a response alone resolves nothing")
-	case !isUnchanged && !isRemoved:
+	case !isUnchanged && !isRemoved && !slices.Contains(c.carried.Absent, old.Number):
 		return errors.New("its text has changed: quote the new passage, with the section and any figures")
 	}
 	assessment := c.Assessment

@@ -23,19 +23,24 @@ type carried struct {
 
 	Findings  []Finding `json:"findings"`          // each open comment, and each pass whose text is unchanged
 	Removed   []int     `json:"removed,omitempty"` // the numbers of the comments whose words went, and left nothing to check
+	Absent    []int     `json:"absent,omitempty"`  // and of those whose words are missing, which does not resolve them
 	Highest   int       `json:"highest"`           // of the numbers that the project has used
 	Dismissed []string  `json:"dismissed,omitempty"`
 	Facts     []Fact    `json:"facts,omitempty"`
 	Lapsed    []Fact    `json:"lapsed,omitempty"` // the facts whose text changed, without their evidence
 	Notes     []Note    `json:"notes,omitempty"`
+
+	LooseEnds []string   `json:"loose_ends,omitempty"` // those of [Review.LooseEnds] that are known from the start
+	Earlier   []snapshot `json:"earlier,omitempty"`
 }
 
 // A carrier moves things from one round's text to the next's.
 type carrier struct {
 	*carried
-	before *Review
-	doc    *report.Document
-	diff   *revision.Diff
+	before  *Review
+	doc     *report.Document
+	diff    *revision.Diff
+	dropped []report.File // of before
 }
 
 func (c *carried) takeOver(ctx context.Context, before *Review, doc *report.Document) error {
@@ -43,14 +48,21 @@ func (c *carried) takeOver(ctx context.Context, before *Review, doc *report.Docu
 	if err != nil {
 		return err
 	}
-	k := carrier{c, before, doc, diff}
+	k := carrier{carried: c, before: before, doc: doc, diff: diff}
 	c.Changes = diff.Changes
+	k.dropped = k.droppedFiles()
+	for _, file := range k.dropped {
+		c.LooseEnds = append(c.LooseEnds, fmt.Sprintf("Little or nothing of %s, from round %d, is in this round. A resubmission should have every file, changed or not.", file.Name, before.Round))
+	}
 	for _, change := range c.Changes {
 		c.ToCheck = append(c.ToCheck, change.Passages...)
 	}
 	c.Dismissed = slices.Clone(before.dismissed)
 	for _, f := range before.Findings {
 		f.Part, f.unedited = 0, nil // it goes on as the reviewer left it
+		if f.FollowUp != nil && !isComment(f) && f.Decision.State != Dismissed {
+			k.checkResolution(f)
+		}
 		switch {
 		case f.Decision.State == Dismissed:
 			c.Dismissed = append(c.Dismissed, fmt.Sprintf("section %s: %.200s", f.Citation.Number, oneLine(f.Explanation)))
@@ -78,12 +90,18 @@ func (k carrier) carryComment(f Finding) {
 	for _, e := range f.Places() {
 		up.WasAt = append(up.WasAt, Quote{e.Quote, e.Place})
 	}
+	if up.WasAt == nil && f.FollowUp != nil && f.FollowUp.WasAt != nil { // it lost its places in an earlier round
+		up.WasAt = f.FollowUp.WasAt
+		k.Absent = append(k.Absent, f.Number)
+	}
 	if len(k.Changes) == 0 && k.Responses == "" && k.Afresh == "" {
 		up.Outcome = StillOpen
 	}
 	moved, isWhole := k.moved(f)
 	if !isWhole {
-		if k.isRemoved(f) {
+		if k.isInDroppedFile(f) {
+			k.Absent = append(k.Absent, f.Number)
+		} else if k.isRemoved(f) {
 			k.Removed = append(k.Removed, f.Number)
 		}
 		moved.Evidence, moved.Also = Evidence{Verified: true, Passages: []int{}}, nil

@@ -51,7 +51,7 @@ type Request struct {
 	Limits    Limits // of a new review; [RunOptions] can change them
 
 	// Reuse returns the newest review that was made from the same request, its
-	// limits aside, if there is one, whatever its status.
+	// limits aside, if there is one, whatever its status, unless another has replaced it.
 	Reuse bool
 }
 
@@ -76,16 +76,22 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	if err := s.follow(m, req, files); err != nil {
+	if err := m.setResubmission(req, files); err != nil {
 		return Summary{}, err
 	}
 	sum := sumOf(files)
 	m.Key = m.key(sum, "")
-	if req.Reuse {
-		// A damaged review elsewhere in the folder need not hold this one up.
-		all, _ := s.manifests()
-		if i := slices.IndexFunc(all, func(old *manifest) bool { return old.Key == m.key(sum, old.KeyText) }); i >= 0 {
-			return s.summary(all[i])
+	var all []*manifest
+	if req.Reuse || m.Previous != "" {
+		all, _ = s.manifests() // a damaged review elsewhere in the folder need not hold this one up
+	}
+	same := slices.IndexFunc(all, func(old *manifest) bool { return old.Key == m.key(sum, old.KeyText) })
+	if req.Reuse && same >= 0 && !all[same].isReplaced(all) {
+		return s.summary(all[same])
+	}
+	if m.Previous != "" {
+		if err := s.follow(m, all); err != nil {
+			return Summary{}, err
 		}
 	}
 	doc, err := readFiles(ctx, files)

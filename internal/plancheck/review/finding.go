@@ -97,7 +97,7 @@ func (f Finding) Notices() []string {
 	}
 	if f.Comparison != nil {
 		list = append(list, f.Comparison.Doubts...)
-	} else if f.Verdict != InformationMissing && f.Original == nil && f.Reviewer == nil {
+	} else if f.Verdict != InformationMissing && f.Original == nil && (f.Reviewer == nil || f.FollowUp != nil) {
 		list = append(list, JudgementNotice)
 	}
 	if notice := f.resolutionNotice(); notice != "" {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/tenon/tenon/internal/plancheck/report"
 )
@@ -57,6 +55,8 @@ func (s *Service) Load(ctx context.Context, id string) (*Review, error) {
 	}
 	if c := carriedIn(journals); c != nil {
 		r.addRound(c)
+		r.LooseEnds = slices.Concat(c.LooseEnds, s.lateDecisions(c.Earlier))
+		r.Warnings = append(r.Warnings, r.LooseEnds...)
 	}
 	if r.Status == Complete && len(r.Findings) == 0 {
 		r.Warnings = append(r.Warnings, "The model recorded no findings, so nothing in this report has been checked.")
@@ -70,14 +70,14 @@ func (r *Review) addRound(c *carried) {
 	r.Changes, r.Afresh, r.dismissed = c.Changes, c.Afresh, c.Dismissed
 	r.highestCarried = c.Highest
 	r.Notes = slices.Concat(c.Notes, r.Notes)
-	var unanswered []string
+	var unanswered []int
 	for _, f := range r.Findings {
 		if f.FollowUp != nil && f.FollowUp.Outcome == Unanswered && f.Decision.State == Undecided {
-			unanswered = append(unanswered, strconv.Itoa(f.Number))
+			unanswered = append(unanswered, f.Number)
 		}
 	}
 	if unanswered != nil && r.Status == Complete {
-		r.Warnings = append(r.Warnings, "The model did not follow up these comments, so they stay open until you decide: "+strings.Join(unanswered, ", ")+".")
+		r.Warnings = append(r.Warnings, "The model did not follow up these comments, so they stay open until you decide: "+spellNumbers(unanswered)+".")
 	}
 }
 

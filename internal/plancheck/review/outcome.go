@@ -12,6 +12,11 @@ func (f Finding) IsOpen() bool { return isComment(f) && f.Decision.State != Dism
 // IsCarried reports whether a finding is a pass that an earlier round made, and this one kept.
 func (r *Review) IsCarried(f Finding) bool { return f.FollowUp == nil && f.Number <= r.highestCarried }
 
+// WasClosed reports whether a finding is a comment that an earlier round resolved, and that is still closed.
+func (r *Review) WasClosed(f Finding) bool {
+	return f.FollowUp != nil && f.FollowUp.Round < r.Round && !f.IsOpen()
+}
+
 // A Standing counts the comments of a project as one of its rounds leaves them.
 type Standing struct {
 	Open   int // from this round or an earlier one

@@ -66,6 +66,9 @@ type Summary struct {
 	Previous  string `json:"previous,omitzero"`  // the ID of the round before
 	Responses string `json:"responses,omitzero"` // the name of the file of the applicant's responses
 
+	// Replaces has the IDs of the earlier reviews of a later round that was reviewed again, newest first.
+	Replaces []string `json:"replaces,omitempty"`
+
 	Status     Status      `json:"status"`
 	PartsDone  int         `json:"parts_done"`
 	PartsTotal int         `json:"parts_total"`
@@ -144,6 +147,9 @@ type Review struct {
 	Changes   []revision.Change `json:"changes,omitempty"`
 	Afresh    string            `json:"afresh,omitzero"`
 	dismissed []string          // see carried
+
+	// LooseEnds are those of the Warnings which say that a later round may have lost a comment.
+	LooseEnds []string `json:"loose_ends,omitempty"`
 
 	Steps    []Step           `json:"-"` // the model's calls, part by part
 	Document *report.Document `json:"-"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -66,31 +67,52 @@ func sumOfRound(files []File, responses *File) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// follow makes m the round after the review that a request names, if it names one.
-func (s *Service) follow(m *manifest, req Request, files []File) error {
+// setResubmission gives m what a request says of the round before, if it names one.
+func (m *manifest) setResubmission(req Request, files []File) error {
 	if req.Previous == "" && req.Responses != nil {
 		return fmt.Errorf("%w: responses belong to a resubmission; name the review that they answer", ErrRequest)
 	}
-	if req.Previous == "" {
-		return nil
+	if req.Previous != "" {
+		m.Previous, m.Sent = req.Previous, sumOfRound(files, req.Responses)
 	}
-	before, err := s.manifest(req.Previous)
-	if err != nil {
-		return err
-	}
-	if s.status(before) == Running {
-		return fmt.Errorf("%w: round %d is still running; let it end, or cancel it", ErrRequest, before.Round)
-	}
-	m.Project, m.Round, m.Previous = before.Project, before.Round+1, before.ID
-	m.Sent = sumOfRound(files, req.Responses)
 	if req.Responses != nil {
 		m.Responses = req.Responses.Name
 	}
 	return nil
 }
 
+// follow gives m its place in the project of the review before it, among all the folder's reviews.
+func (s *Service) follow(m *manifest, all []*manifest) error {
+	before, err := s.manifest(m.Previous)
+	if errors.Is(err, ErrNotFound) {
+		return fmt.Errorf("a round cannot be reviewed without the one before it: %w", err)
+	} else if err != nil {
+		return err
+	}
+	if s.status(before) == Running {
+		return fmt.Errorf("%w: round %d is still running; let it end, or cancel it", ErrRequest, before.Round)
+	}
+	m.Project, m.Round = before.Project, before.Round+1
+	for _, other := range all {
+		if other.Project == m.Project && other.Round == m.Round {
+			m.Replaces = append(m.Replaces, other.ID)
+		}
+	}
+	return nil
+}
+
+// isReplaced reports whether one of all the folder's reviews stands for m's round in its place.
+func (m *manifest) isReplaced(all []*manifest) bool {
+	return slices.ContainsFunc(all, func(other *manifest) bool { return slices.Contains(other.Replaces, m.ID) })
+}
+
 // beginRound works out what m's round takes over from the one before.
 func (s *Service) beginRound(ctx context.Context, m *manifest, doc *report.Document, responses *File) (*carried, error) {
+	// These come first, so that a decision made in the meantime is reported and not lost.
+	snapshots, err := s.snapshots(m)
+	if err != nil {
+		return nil, err
+	}
 	before, err := s.Load(ctx, m.Previous)
 	if err != nil {
 		return nil, err
@@ -99,13 +121,14 @@ func (s *Service) beginRound(ctx context.Context, m *manifest, doc *report.Docum
 	if err != nil {
 		return nil, err
 	}
-	c := &carried{Version: formatVersion, Highest: before.HighestNumber(), Afresh: whyAfresh(before, earlier, m)}
+	c := &carried{Version: formatVersion, Highest: before.HighestNumber(), Afresh: whyAfresh(before, earlier, m), Earlier: snapshots}
 	if c.Responses, err = readResponses(ctx, responses); err != nil {
 		return nil, err
 	}
 	if err := c.takeOver(ctx, before, doc); err != nil {
 		return nil, err
 	}
+	s.addReplaced(ctx, c, m.Replaces)
 	if !m.isBasic() && slices.ContainsFunc(c.Findings, isComment) {
 		m.Passes = append(m.Passes, FollowUps)
 	}

@@ -136,6 +136,9 @@ func (r *run) commentLines() string {
 				fmt.Fprintf(&b, "  It quoted, at %s: %.400q\n", was.Place, was.Text)
 			}
 		}
+		if slices.Contains(r.carried.Absent, f.Number) {
+			b.WriteString("  That text may only have been left out, so the comment is still open unless you can quote what resolves it.\n")
+		}
 	}
 	return "The open comments of the last round:\n" + r.asData(b.String()) + "\n\n"
 }

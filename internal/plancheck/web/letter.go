@@ -61,7 +61,7 @@ func (s *Server) showLetter(w http.ResponseWriter, r *http.Request, rev *review.
 	if err != nil {
 		return err
 	}
-	p := letterPage{Review: rev, PDFs: markup.Files(rev.Document), Holds: letter.Holds(rev), Done: r.URL.Query().Get("done")}
+	p := letterPage{Review: rev, PDFs: markup.Files(rev.Document), Holds: desk.Holds(rev), Done: r.URL.Query().Get("done")}
 	if p.Draft, err = desk.Draft(rev); err != nil {
 		return err
 	}

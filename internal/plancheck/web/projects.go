@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/internal/plancheck/letter"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
@@ -24,13 +25,30 @@ type listedProject struct {
 	review.Summary
 	Earlier []review.Summary // its other reviews, latest first
 	Err     error
+
+	Name, Permit string // as its letter gives them
+}
+
+// name takes the project's name and permit number from the latest of its reviews that has either.
+func (p *listedProject) name(desk *letter.Desk) {
+	for _, sum := range append([]review.Summary{p.Summary}, p.Earlier...) {
+		if p.Name, p.Permit = desk.Names(sum.ID); p.Name+p.Permit != "" {
+			return
+		}
+	}
+}
+
+// Title returns the first line of the project's name, which may go on to its site.
+func (p listedProject) Title() string {
+	title, _, _ := strings.Cut(p.Name, "\n")
+	return title
 }
 
 func (p listedProject) CanDelete() bool { return p.Status != review.Running && p.Status != unreadable }
 
-// matches reports whether each word is in the status, or in the ID, files or codes of some round.
+// matches reports whether each word is in the status, name or permit number, or in the ID, files or codes of some round.
 func (p listedProject) matches(words []string) bool {
-	fields := []string{string(p.Status)}
+	fields := []string{string(p.Status), p.Name, p.Permit}
 	if p.Status == review.Pending {
 		fields[0] = "interrupted" // as the page calls it
 	}
@@ -70,12 +88,18 @@ func (s *Server) listProjects(r *http.Request) projectList {
 	}
 	all = append(all, byProject(reviews)...)
 	if words := strings.Fields(strings.ToLower(l.Query)); len(words) > 0 {
-		all = where(all, func(p listedProject) bool { return p.matches(words) })
+		all = where(all, func(p listedProject) bool {
+			p.name(s.desk())
+			return p.matches(words)
+		})
 	}
 	page, _ := strconv.Atoi(query.Get("page")) // anything else is the first page
 	l.Total, l.Pages = len(all), (len(all)+projectsPerPage-1)/projectsPerPage
 	l.Page = max(1, min(page, l.Pages))
 	l.Projects = all[(l.Page-1)*projectsPerPage : min(l.Page*projectsPerPage, len(all))]
+	for i := range l.Projects {
+		l.Projects[i].name(s.desk())
+	}
 	return l
 }
 

@@ -70,3 +70,14 @@ func BenchmarkProjectList(b *testing.B) {
 	}
 	b.ReportMetric(float64(size), "bytes/page")
 }
+
+func TestSearchFindsTheLettersNames(t *testing.T) {
+	cfg, _ := withModel(t, doors.Forever())
+	s := newSite(t, cfg)
+	path := s.finish(s.upload("a.md", reviewtest.Schedule(1), "code=digest"))
+	want(t, s.do("POST", path+"/letter", "project=Juniper+<Flats>%0A4+Mill+Lane&permit=BP-114"), http.StatusSeeOther)
+	for _, query := range []string{"", "juniper+mill", "bp-114"} {
+		want(t, s.do("GET", "/?q="+query, ""), http.StatusOK, path, "<b>Juniper &lt;Flats&gt;</b> · BP-114")
+	}
+	want(t, s.do("GET", "/?q=bp-115", ""), http.StatusOK, "No project matches")
+}
