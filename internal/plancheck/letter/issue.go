@@ -31,8 +31,8 @@ func (k *Desk) Holds(r *review.Review) []string {
 			holds = append(holds, fmt.Sprintf("this is not the project's latest review, which is %s, of round %d", last.ID, last.Round))
 		}
 	}
-	if r.Standing().Open == 0 && len(r.Findings) > 0 && len(r.Unseen(r.Warnings)) > 0 {
-		holds = append(holds, "the letter asks for no response, but the review has a warning that nobody has marked as seen")
+	if r.Standing().Open == 0 && len(r.Findings) > 0 && hasUnseen(r) {
+		holds = append(holds, "the letter asks for no response, but the review has a note or a warning that nobody has marked as seen")
 	} else if len(r.Unseen(r.LooseEnds)) > 0 {
 		holds = append(holds, "the round may have lost a comment: read its warnings, and mark them as seen")
 	}
@@ -56,6 +56,14 @@ func (k *Desk) Holds(r *review.Review) []string {
 		holds = append(holds, "findings "+strings.Join(undecided, ", ")+" are undecided, and will be printed as they stand")
 	}
 	return holds
+}
+
+// hasUnseen reports whether a warning, or a note of what could not be checked, is yet to be marked as seen.
+func hasUnseen(r *review.Review) bool {
+	return len(r.Unseen(r.Warnings)) > 0 || slices.ContainsFunc(r.Notes, func(n review.Note) bool {
+		_, isSeen := r.Seen[n.Key()]
+		return !isSeen && !n.Withdrawn
+	})
 }
 
 // Issue dates the round's next letter and keeps it. Nothing changes it afterwards.

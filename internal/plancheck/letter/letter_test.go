@@ -96,7 +96,7 @@ func secondRound(x string) *review.Review {
 	for i, outcome := range []review.Outcome{review.Resolved, review.StillOpen, review.WronglyFixed, review.Unanswered, review.StillOpen} {
 		f := finding(i+1, review.DoesNotComply, x+"2")
 		f.FollowUp = &review.FollowUp{
-			Round: 2,
+			Round:   2,
 			Outcome: outcome, Raised: 1, Response: x + "3",
 			Was: review.Assessment{Explanation: x + "0"}, WasAt: []review.Quote{{Text: x + "1", Place: "table 2, row 3"}},
 		}

@@ -79,3 +79,14 @@ func TestTheLetterOfARoundThatIsReviewedAgain(t *testing.T) {
 		t.Errorf("got letter %d: %s", l.Number, l.HTML)
 	}
 }
+
+func TestAnUnreadNoteHoldsALetterThatClosesEverything(t *testing.T) {
+	o := newOffice(t)
+	o.resubmit(o.id)
+	o.resolve(1)
+	r := o.load()
+	r.Notes = []review.Note{{Text: "The sheet is blurred."}}
+	if holds := o.Holds(r); len(holds) != 1 || !strings.Contains(holds[0], "a note") {
+		t.Errorf("got the holds %q", holds)
+	}
+}

@@ -65,11 +65,13 @@ func (c *carried) takeOver(ctx context.Context, before *Review, doc *report.Docu
 		}
 		switch {
 		case f.Decision.State == Dismissed:
-			c.Dismissed = append(c.Dismissed, fmt.Sprintf("section %s: %.200s", f.Citation.Number, oneLine(f.Explanation)))
+			c.dismiss(f, f.Explanation)
 		case isComment(f):
 			k.carryComment(f)
 		case c.Afresh == "":
 			k.carryPass(f)
+		case f.Original != nil && f.Original.Verdict != Complies: // the reviewer overruled it
+			c.dismiss(f, f.Original.Explanation)
 		}
 	}
 	slices.Sort(c.ToCheck)
@@ -79,6 +81,11 @@ func (c *carried) takeOver(ctx context.Context, before *Review, doc *report.Docu
 		k.carryNotes()
 	}
 	return nil
+}
+
+// dismiss notes a fault that the model is not to record again.
+func (c *carried) dismiss(f Finding, fault string) {
+	c.Dismissed = append(c.Dismissed, fmt.Sprintf("section %s: %.200s", f.Citation.Number, oneLine(fault)))
 }
 
 // carryComment keeps a comment open, on the places that it had if none of them has changed.

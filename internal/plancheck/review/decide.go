@@ -77,6 +77,9 @@ func (s *Service) Decide(ctx context.Context, id string, number int, d Decision)
 		if d.Revision != "" && d.Revision != f.Revision() {
 			return fmt.Errorf("%w since you read it: read it again, and then decide", ErrStale)
 		}
+		if _, isOwn := all.Findings[number]; d.State == Undecided && !isOwn && f.Decision.State != Undecided && number <= r.highestCarried {
+			return fmt.Errorf("%w: finding %d was decided in an earlier round, so there is nothing to undo here; edit or dismiss it", ErrDecision, number)
+		}
 		if d.State == Undecided {
 			delete(all.Findings, number)
 			return nil

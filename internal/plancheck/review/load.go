@@ -102,8 +102,12 @@ func (r *Review) addPart(part Part, j journal, problem string) {
 	}
 	for _, a := range j.abandoned {
 		r.Uncorrected++
-		r.Warnings = append(r.Warnings, fmt.Sprintf("A finding on section %.60q (%s) was refused and the model did not correct it. Check that section yourself.",
-			a.Section, cmp.Or(a.Evidence.Place, part.Name())))
+		warning := fmt.Sprintf("A finding on section %.60q (%s) was refused and the model did not correct it. Check that section yourself.",
+			a.Section, cmp.Or(a.Evidence.Place, part.Name()))
+		if a.Comment != 0 {
+			warning = fmt.Sprintf("A follow-up of comment %d was refused and the model did not correct it. Check that comment yourself.", a.Comment)
+		}
+		r.Warnings = append(r.Warnings, warning)
 	}
 }
 

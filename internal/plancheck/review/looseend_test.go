@@ -102,3 +102,32 @@ func TestARoundResumesWithoutTheOneBefore(t *testing.T) {
 		t.Errorf("to review it again gave %v", err)
 	}
 }
+
+func TestARefusedFollowUpIsKnownByItsComment(t *testing.T) {
+	f, first := afterFirstRound(t)
+	r := f.run(f.resubmit(first, secondRound, ""), script{"follow-up": replies(lookup("1.1"),
+		followUp(1, review.Resolved, door("B", 29)), followUp(1, review.Resolved, door("A", 34)), followUp(2, review.Resolved, removed),
+	)}.serve(t))
+	if r.Uncorrected != 1 || !strings.HasPrefix(r.Warnings[0], "A follow-up of comment 2 was refused") {
+		t.Errorf("got %d uncorrected, and %q", r.Uncorrected, r.Warnings)
+	}
+}
+
+func TestAnOverruledFailureStaysOverruled(t *testing.T) {
+	f, first := afterFirstRound(t)
+	cupboard := review.Assessment{Verdict: review.Complies, Explanation: "It is a cupboard."}
+	check(t, f.Decide(t.Context(), first, 2, review.Decision{State: review.Edited, Edit: &cupboard}))
+	second := f.resubmit(first, secondRound, "")
+	if err := f.Decide(t.Context(), second, 2, review.Decision{}); !errors.Is(err, review.ErrDecision) {
+		t.Errorf("an undo that can change nothing gave %v", err)
+	}
+
+	req, err := f.Request(second)
+	check(t, err)
+	req.Facts = []review.Fact{{Name: "use", Value: "clinic"}}
+	model := script{}.serve(t)
+	f.run(f.create(req), model)
+	if prompt := promptOf(lastRequest(t, model, "part 1")); strings.Count(prompt, "- section 1.1: The door is too narrow.") != 2 {
+		t.Errorf("the model must be told of the dismissed finding and of the overruled one: %s", prompt)
+	}
+}

@@ -56,7 +56,7 @@ func (s Standing) String() string {
 // resolvedByReviewer is the explanation of a comment that a reviewer closes, by the report's language.
 var resolvedByReviewer = map[string]string{
 	"":   "The reviewer considers this comment resolved.",
-	"fr": "Après examen, ce commentaire est considéré comme réglé.",
+	"fr": "Après examen, cette observation est levée.",
 }
 
 // Overrule returns the decision that gives an earlier comment an outcome, for [Service.Decide].

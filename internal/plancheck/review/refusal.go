@@ -27,6 +27,7 @@ type refusal struct {
 type attempt struct {
 	findingInput
 	Rows    string // of a call to check_column
+	Comment int    // that it follows up, if any
 	refusal        // only its Evidence, if the call was accepted
 }
 
@@ -42,10 +43,11 @@ func claimOf(call tenon.Call, data recorded) (a attempt) {
 	}
 	var in struct {
 		findingInput
-		Rows string
+		Rows    string
+		Comment int
 	}
 	_ = json.Unmarshal(input, &in)
-	a = attempt{findingInput: in.findingInput, Rows: in.Rows}
+	a = attempt{findingInput: in.findingInput, Rows: in.Rows, Comment: in.Comment}
 	if data.Refusal != nil {
 		a.refusal = *data.Refusal
 	} else if len(data.Entries) > 0 {
@@ -81,6 +83,9 @@ func (d *drafts) follow(call tenon.Call, data recorded) {
 // since a report may have many doors, and nor is the same paragraph. In doubt it says
 // no, which costs only a warning.
 func (a attempt) corrects(old attempt) bool {
+	if a.Comment != 0 && a.Comment == old.Comment {
+		return true
+	}
 	if old.Section == "" && old.ReportQuote == "" && old.Rows == "" && old.passages() == nil {
 		return true // its input says nothing that could be lost
 	}
