@@ -90,12 +90,10 @@ func decisionFor(r *review.Review, f review.Finding, word string) (review.Decisi
 		d.State = review.Accepted
 	case word == "dismiss":
 		d.State = review.Dismissed
-	case word != "undo":
-		return r.Overrule(f, review.Outcome(strings.ReplaceAll(word, "-", "_")))
-	case d.State == review.Edited || d.Edit == nil:
-		d = review.Decision{}
+	case word == "undo":
+		d = f.Undone()
 	default:
-		d.State = review.Edited
+		return r.Overrule(f, review.Outcome(strings.ReplaceAll(word, "-", "_")))
 	}
 	return d, nil
 }

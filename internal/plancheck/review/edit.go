@@ -38,6 +38,20 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// Undone returns the decision that takes back the last step of a finding's.
+func (f Finding) Undone() Decision {
+	d := f.Decision
+	switch {
+	case d.State != Edited && d.Edit != nil:
+		d.State = Edited
+	case d.State != Edited && d.Note != "": // a reviewer's own comment, which came with a note
+		d.State = Accepted
+	default:
+		d = Decision{}
+	}
+	return d
+}
+
 // applyTo returns the model's findings and the reviewers' own, by number, after the
 // decisions that were made in a round.
 func (all decisions) applyTo(findings []Finding, round int) []Finding {

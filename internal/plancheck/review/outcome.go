@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -57,6 +58,13 @@ func (s Standing) String() string {
 var resolvedByReviewer = map[string]string{
 	"":   "The reviewer considers this comment resolved.",
 	"fr": "Après examen, cette observation est levée.",
+}
+
+// IsReworded reports whether an earlier comment has words that a reviewer typed in this round,
+// which [Review.Overrule] replaces if it closes the comment or opens it again.
+func (f Finding) IsReworded() bool {
+	isStock := slices.Contains(slices.Collect(maps.Values(resolvedByReviewer)), f.Explanation)
+	return f.FollowUp != nil && !isStock && f.Assessment != f.Unedited().Assessment && f.Assessment != f.FollowUp.Was
 }
 
 // Overrule returns the decision that gives an earlier comment an outcome, for [Service.Decide].

@@ -85,7 +85,7 @@ func (s *Server) decide(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	case "undo":
-		d = undone(f)
+		d = f.Undone()
 	default:
 		return statusError{http.StatusBadRequest, errors.New("the decision must be accept, edit, dismiss or undo")}
 	}
@@ -96,20 +96,6 @@ func (s *Server) decide(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return s.changed(w, r, f.Number)
-}
-
-// undone returns the decision that takes back the last step of a finding's.
-func undone(f review.Finding) review.Decision {
-	d := f.Decision
-	switch {
-	case d.State != review.Edited && d.Edit != nil:
-		d.State = review.Edited
-	case d.State != review.Edited && d.Note != "": // a reviewer's own comment, which came with a note
-		d.State = review.Accepted
-	default:
-		d = review.Decision{}
-	}
-	return d
 }
 
 // finding loads the finding of a review that has a number.

@@ -83,6 +83,14 @@ func TestRoundRoutes(t *testing.T) {
 	want(t, s.do("POST", second+"/findings/1/outcome", "outcome=still_open"), http.StatusSeeOther)
 	want(t, s.do("GET", second, ""), http.StatusOK, "4 comments open (1 new), 0 closed")
 
+	const asks = "the wording that was typed"
+	s.do("POST", second+"/findings/2/outcome", "outcome=resolved")
+	if strings.Contains(s.do("GET", second, "").Body.String(), asks) {
+		t.Error("the page guards words that nobody typed")
+	}
+	s.do("POST", second+"/findings/3", "decision=edit&verdict=does_not_comply&explanation=Mine.&action=Widen.")
+	want(t, s.do("GET", second, ""), http.StatusOK, asks)
+
 	afresh := s.finish(s.resubmit(second, revised, responses, "facts=use = shop"))
 	want(t, s.do("GET", afresh, ""), http.StatusOK, "checked again too, because the reviewer&#39;s facts have changed")
 

@@ -50,7 +50,10 @@ func TestTwoRoundsToALetter(t *testing.T) {
 	b.click("#upload button")
 	b.sees(".refusal", "responses.pdf: the PDF is damaged")
 	b.shootBoth("refused")
-	b.attach("#responses", review.File{Name: "responses.txt", Data: []byte(doorResponses)})
+	b.until(`(dataTransfer => {
+		dataTransfer.items.add(new File([%q], "responses.txt"));
+		return !shown("#responses")[0].dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+	})(new DataTransfer())`, doorResponses)
 	b.click("#upload button")
 	b.sees("#progress", "Complete")
 	b.sees("#standing", "3 comments open (1 new), 1 closed")

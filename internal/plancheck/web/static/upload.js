@@ -31,8 +31,9 @@ function acceptDrops(input) {
   document.addEventListener("drop", (event) => {
     event.preventDefault();
     document.body.classList.remove("dragging");
-    const files = event.dataTransfer?.files;
-    if (files?.length) input.files = files;
+    const { target, dataTransfer } = event;
+    const receiver = target instanceof HTMLInputElement && target.type === "file" ? target : input; // such as the responses
+    if (dataTransfer?.files.length) receiver.files = dataTransfer.files;
     chosen();
   });
 }
