@@ -400,7 +400,7 @@ func testOutcome(t *testing.T, chromium context.Context) {
 	} {
 		b.click("#finding-1 .edit > summary")
 		b.retype("#finding-1 [name=explanation]", c.label+", I say.")
-		b.pick("#finding-1 [name="+c.field+"]", c.label)
+		b.pick("#finding-1 .edit [name="+c.field+"]", c.label)
 		if c.want != review.Resolved {
 			b.retype("#finding-1 [name=action]", "Widen it.")
 		}
