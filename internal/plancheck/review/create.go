@@ -101,7 +101,7 @@ func (s *Service) Create(ctx context.Context, req Request) (Summary, error) {
 	m.setParts(doc, m.divide(doc, 0))
 	var earlier *carried
 	if m.Round > 1 {
-		if earlier, err = s.beginRound(ctx, m, doc, req.Responses); err != nil {
+		if earlier, err = s.beginRound(ctx, m, all, doc, req.Responses); err != nil {
 			return Summary{}, err
 		}
 	}

@@ -108,30 +108,28 @@ func (all decisions) digests() map[int]string {
 	return digests
 }
 
-// A snapshot is the decisions of an earlier round, as they stood when a later one began.
+// A snapshot is the decisions of an earlier review, as they stood when a later one began.
 type snapshot struct {
 	Review  string         `json:"review"`
 	Round   int            `json:"round"`
 	Digests map[int]string `json:"digests,omitempty"`
 }
 
-// snapshots returns one for each round before m's.
-func (s *Service) snapshots(m *manifest) ([]snapshot, error) {
-	rounds, err := s.rounds(m.Previous)
+// snapshots returns one for each of the folder's reviews that is of m's project, up to its round.
+func (s *Service) snapshots(m *manifest, reviews []*manifest) []snapshot {
 	var list []snapshot
-	for _, earlier := range rounds {
-		id := earlier.ID
-		if earlier.Round == m.Round-1 {
-			id = m.Previous
+	for _, earlier := range reviews {
+		if earlier.Project != m.Project || earlier.Round > m.Round {
+			continue
 		}
-		if all, err := s.decisions(id); err == nil && earlier.Round < m.Round {
-			list = append(list, snapshot{id, earlier.Round, all.digests()})
+		if all, err := s.decisions(earlier.ID); err == nil {
+			list = append(list, snapshot{earlier.ID, earlier.Round, all.digests()})
 		}
 	}
-	return list, err
+	return list
 }
 
-// lateDecisions returns a loose end for each earlier round in which reviewers have since added, edited or dismissed a finding.
+// lateDecisions returns a loose end for each earlier review in which reviewers have since added, edited or dismissed a finding.
 func (s *Service) lateDecisions(snapshots []snapshot) []string {
 	var ends []string
 	for _, then := range snapshots {
@@ -144,8 +142,8 @@ func (s *Service) lateDecisions(snapshots []snapshot) []string {
 		numbers = slices.DeleteFunc(numbers, func(n int) bool { return now[n] == then.Digests[n] })
 		slices.Sort(numbers)
 		if len(numbers) > 0 {
-			ends = append(ends, fmt.Sprintf("A reviewer changed these findings in round %d after this round began: %s. Make the same changes here if they still apply.",
-				then.Round, spellNumbers(slices.Compact(numbers))))
+			ends = append(ends, fmt.Sprintf("A reviewer changed these findings in round %d (review %s) after this review began: %s. Make the same changes here if they still apply.",
+				then.Round, then.Review, spellNumbers(slices.Compact(numbers))))
 		}
 	}
 	return ends

@@ -61,7 +61,7 @@ func TestALateDecisionIsNotLostInSilence(t *testing.T) {
 	_, err := f.AddComment(t.Context(), first, noRamp)
 	check(t, err)
 	r := f.load(second)
-	wantLooseEnds(t, r, "in round 1 after this round began: 6, 8.")
+	wantLooseEnds(t, r, "in round 1 (review "+first+") after this review began: 6, 8.")
 	check(t, f.MarkSeen(t.Context(), second, "A. Okafor", review.CautionKey(r.LooseEnds[0])))
 	if r = f.load(second); len(r.Unseen(r.LooseEnds)) > 0 {
 		t.Errorf("%q was marked as seen", r.LooseEnds)
@@ -81,6 +81,8 @@ func TestARoundThatIsReviewedAgain(t *testing.T) {
 	r := f.run(f.create(req), script{"part 1": replies(lookup("1.1"), record(door("G", 25)))}.serve(t))
 	wantOutcomes(t, r, "1 unanswered, 2 unanswered, 3 unanswered, 5 unanswered, 9 does_not_comply")
 	wantLooseEnds(t, r, "replaces review "+second+" of the same round, in which a reviewer wrote, accepted or edited these comments: 8.")
+	check(t, f.Decide(t.Context(), second, 1, review.Decision{State: review.Dismissed}))
+	wantLooseEnds(t, f.load(r.ID), "replaces review", "(review "+second+") after this review began: 1.")
 
 	req.Facts = nil
 	back := f.create(req)

@@ -107,12 +107,8 @@ func (m *manifest) isReplaced(all []*manifest) bool {
 }
 
 // beginRound works out what m's round takes over from the one before.
-func (s *Service) beginRound(ctx context.Context, m *manifest, doc *report.Document, responses *File) (*carried, error) {
-	// These come first, so that a decision made in the meantime is reported and not lost.
-	snapshots, err := s.snapshots(m)
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) beginRound(ctx context.Context, m *manifest, all []*manifest, doc *report.Document, responses *File) (*carried, error) {
+	snapshots := s.snapshots(m, all) // first, so that a decision made in the meantime is reported and not lost
 	before, err := s.Load(ctx, m.Previous)
 	if err != nil {
 		return nil, err
