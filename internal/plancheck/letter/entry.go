@@ -130,7 +130,7 @@ func (p *page) places(f review.Finding) []line {
 
 // earlier returns a comment as the round before left it.
 func (p *page) earlier(up *review.FollowUp) []line {
-	lines := []line{{Text: join("\n", up.Was.Explanation, up.Was.Action)}}
+	lines := []line{{Text: join("\n", up.Was.Explanation, up.Was.Action, up.WasNote)}}
 	if up.Raised < p.Round-1 {
 		lines[0].Source = fmt.Sprintf(p.T("first raised in round %d"), up.Raised)
 	}

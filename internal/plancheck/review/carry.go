@@ -90,7 +90,7 @@ func (c *carried) dismiss(f Finding, fault string) {
 
 // carryComment keeps a comment open, on the places that it had if none of them has changed.
 func (k carrier) carryComment(f Finding) {
-	up := FollowUp{Outcome: Unanswered, Round: k.before.Round + 1, Raised: k.before.Round, Was: f.Assessment}
+	up := FollowUp{Outcome: Unanswered, Round: k.before.Round + 1, Raised: k.before.Round, Was: f.Assessment, WasNote: f.Decision.Note}
 	if f.FollowUp != nil {
 		up.Raised = f.FollowUp.Raised
 	}

@@ -25,6 +25,7 @@ type FollowUp struct {
 
 	Was      Assessment `json:"was"`               // the comment as the round before left it
 	WasAt    []Quote    `json:"was_at,omitempty"`  // the words that it quoted then
+	WasNote  string     `json:"was_note,omitzero"` // the reviewer's note on it then
 	Response string     `json:"response,omitzero"` // the applicant's, in their own words
 
 	// Unchanged means that the model quoted only text that the round before had too.
