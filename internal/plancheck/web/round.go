@@ -25,9 +25,9 @@ type timeline struct {
 
 func (s *Server) timeline(current review.Summary) timeline {
 	rounds, _ := s.svc.Rounds(current.ID) // the list of projects reports a round that is damaged
-	rounds = slices.DeleteFunc(rounds, func(r review.Summary) bool { return r.ID == "" || r.Round == current.Round })
-	rounds = append(rounds, current) // which may not be the newest review of its round
-	slices.SortFunc(rounds, func(a, b review.Summary) int { return a.Round - b.Round })
+	rounds = slices.DeleteFunc(rounds, func(r review.Summary) bool { return r.ID == "" || r.ID == current.ID })
+	rounds = slices.Insert(rounds, 0, current) // before any review of its round that has replaced it
+	slices.SortStableFunc(rounds, func(a, b review.Summary) int { return a.Round - b.Round })
 	return timeline{current, rounds}
 }
 

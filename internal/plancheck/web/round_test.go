@@ -93,6 +93,7 @@ func TestRoundRoutes(t *testing.T) {
 
 	afresh := s.finish(s.resubmit(second, revised, responses, "facts=use = shop"))
 	want(t, s.do("GET", afresh, ""), http.StatusOK, "checked again too, because the reviewer&#39;s facts have changed")
+	want(t, s.do("GET", second, ""), http.StatusOK, afresh+`">a newer review of round 2`)
 
 	s.do("POST", first+"/delete", "")
 	want(t, s.do("GET", second+"/compare", ""), http.StatusOK, "without its images", "keeps its findings", "<del>30</del>", "<ins>34</ins>", "&lt;b&gt;loading bay")
