@@ -92,7 +92,7 @@ type task struct {
 	Steps []review.Step
 }
 
-var passes = []review.Pass{review.Facts, review.Checks, review.Omissions, review.Conflicts}
+var passes = []review.Pass{review.Facts, review.FollowUps, review.Checks, review.Omissions, review.Conflicts}
 
 // Stages returns the review's passes, in order.
 func (p *reviewPage) Stages() []stage {
@@ -123,11 +123,11 @@ func (p *reviewPage) Stages() []stage {
 // taskName names the conversation in which a step was taken.
 func taskName(step review.Step) string { return review.Part{Number: step.Part, Pass: step.Pass}.Name() }
 
-// Skipped names the passes that the review does not have, as in "omissions or conflicts".
+// Skipped names the optional passes that the review does not have, as in "omissions or conflicts".
 func (p *reviewPage) Skipped() string {
 	var names []string
-	for _, pass := range passes {
-		if pass != review.Checks && !slices.Contains(p.Passes, pass) {
+	for _, pass := range []review.Pass{review.Facts, review.Omissions, review.Conflicts} {
+		if !slices.Contains(p.Passes, pass) {
 			names = append(names, string(pass))
 		}
 	}

@@ -61,7 +61,7 @@ func TestRoundRoutes(t *testing.T) {
 	want(t, s.resubmit(first, revised, "responses:r.pdf=no PDF"), http.StatusUnprocessableEntity, "r.pdf")
 
 	second := s.finish(s.resubmit(first, revised, responses))
-	want(t, s.do("GET", second, ""), http.StatusOK, "3 comments open (1 new), 1 closed", "use = office", "widened &lt;i&gt;as asked")
+	want(t, s.do("GET", second, ""), http.StatusOK, "3 comments open (1 new), 1 closed", "use = office", "widened &lt;i&gt;as asked", "The follow-up pass")
 	want(t, s.do("GET", first, ""), http.StatusOK, "gone on to")
 
 	// A form that is sent twice is paid for once, and a stale one makes no further round.
