@@ -16,7 +16,7 @@ var verdictStyles = map[review.Verdict]cli.Style{
 	review.Complies: cli.Green, review.DoesNotComply: cli.Red, review.InformationMissing: cli.Yellow,
 }
 
-// maxGaps is how many unchecked stretches a terminal shows. The exports have them all.
+// maxGaps is how many unchecked stretches a terminal shows. The JSON export has them all.
 const maxGaps = 12
 
 func (p *page) review(r *review.Review) {
@@ -109,7 +109,7 @@ func (p *page) gaps(r *review.Review) {
 		p.hang(cli.Dim, label, plain, cli.Line(gap.Excerpt(), p.width-width-4))
 	}
 	if len(gaps) > maxGaps {
-		p.note(fmt.Sprintf("The comment letter lists the other %d places.", len(gaps)-maxGaps))
+		p.note(fmt.Sprintf("The JSON export lists the other %d places.", len(gaps)-maxGaps))
 	}
 }
 
