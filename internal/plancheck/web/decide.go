@@ -90,9 +90,7 @@ func (s *Server) decide(w http.ResponseWriter, r *http.Request) error {
 		return statusError{http.StatusBadRequest, errors.New("the decision must be accept, edit, dismiss or undo")}
 	}
 	d.By, d.Revision = reviewer(r), cmp.Or(form.field("revision"), f.Revision())
-	if err := s.svc.Decide(r.Context(), id, f.Number, d); errors.Is(err, review.ErrStale) {
-		return statusError{http.StatusConflict, err}
-	} else if err != nil {
+	if err := s.svc.Decide(r.Context(), id, f.Number, d); err != nil {
 		return err
 	}
 	return s.changed(w, r, f.Number)

@@ -133,7 +133,7 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, review.ErrDecision):
 		return http.StatusUnprocessableEntity
-	case errors.Is(err, review.ErrRunning):
+	case errors.Is(err, review.ErrRunning), errors.Is(err, review.ErrStale):
 		return http.StatusConflict
 	}
 	return http.StatusInternalServerError

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 
@@ -63,9 +62,7 @@ func (s *Server) overrule(w http.ResponseWriter, r *http.Request) error {
 	if seen := form.field("revision"); seen != "" {
 		d.Revision = seen
 	}
-	if err := s.svc.Decide(r.Context(), rev.ID, f.Number, d); errors.Is(err, review.ErrStale) {
-		return statusError{http.StatusConflict, err}
-	} else if err != nil {
+	if err := s.svc.Decide(r.Context(), rev.ID, f.Number, d); err != nil {
 		return err
 	}
 	return s.changed(w, r, f.Number)
