@@ -73,6 +73,9 @@ type Passage struct {
 // End returns the offset in Document.Text at which the passage ends.
 func (p Passage) End() int { return p.Start + len(p.Text) }
 
+// IsImage reports whether the passage is a figure or a scanned page.
+func (p Passage) IsImage() bool { return p.Kind == Figure || p.Kind == Scan }
+
 // Place says where a passage is, in English: "page 3", "line 40" or, since a
 // DOCX has no fixed pages, "paragraph 12" or "table 2, row 3". In a joined
 // document, its file's name comes first.

@@ -71,10 +71,10 @@ func (c Comment) evidence(doc *report.Document) (Evidence, error) {
 		return Evidence{}, nil
 	}
 	p := doc.Passages[c.Passage-1]
-	if strings.TrimSpace(p.Text) == "" || isImage(p) {
+	if strings.TrimSpace(p.Text) == "" || p.IsImage() {
 		return Evidence{
 			Quote: p.Text, Place: p.Place(), File: p.File, Page: p.Page, Heading: p.Heading,
-			Passages: []int{p.Index}, Start: p.Start, End: p.Start, Image: isImage(p),
+			Passages: []int{p.Index}, Start: p.Start, End: p.Start, Image: p.IsImage(),
 		}, nil
 	}
 	return quoted(doc, p.Start, p.End()), nil

@@ -30,7 +30,7 @@ func (v *verifier) locate(field string, in placeInput) (Evidence, error) {
 		return quoted(doc, p.Start, p.End()), nil
 	case !hasQuote:
 		return Evidence{}, fmt.Errorf("%s is empty", field)
-	case isImage(p):
+	case p.IsImage():
 		return v.inImage(field, p, in.Quote)
 	case noPassage == nil:
 		from = p.Index
@@ -44,7 +44,7 @@ func (v *verifier) locate(field string, in placeInput) (Evidence, error) {
 		near = Evidence{Place: doc.Passages[miss.Passage].Place(), Passages: []int{miss.Passage}}
 	}
 	err = fmt.Errorf("%s must be copied from one place in the report: %w", field, err)
-	if slices.ContainsFunc(doc.Passages, isImage) {
+	if slices.ContainsFunc(doc.Passages, report.Passage.IsImage) {
 		err = fmt.Errorf("%w\nIf you read it in an image, set passage to the number that stands for the image", err)
 	}
 	return near, err
@@ -75,7 +75,7 @@ func (v *verifier) hasSeen(p report.Passage) bool {
 	attached := p.Kind == report.Scan && v.own.From <= p.Index && p.Index < v.own.To
 	return attached || slices.ContainsFunc(v.views, func(seen view) bool {
 		viewed, _ := v.submission.passage(seen.Passage) // a view of a code has none
-		showsPage := viewed.Page > 0 && !isImage(viewed)
+		showsPage := viewed.Page > 0 && !viewed.IsImage()
 		return seen.Passage == p.Index+1 || showsPage && viewed.Page == p.Page && viewed.File == p.File
 	})
 }

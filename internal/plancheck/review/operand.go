@@ -227,9 +227,9 @@ func (c *claim) inPlaces(value, unit string) (figure, error) {
 func (c *claim) reportOperand(in operandInput) (figure, error) {
 	s := c.submission
 	p, err := s.passage(in.Passage)
-	if in.Quote != "" || p.Kind == report.Row || isImage(p) {
+	if in.Quote != "" || p.Kind == report.Row || p.IsImage() {
 		place := placeInput{in.Passage, in.Quote}
-		if isImage(p) {
+		if p.IsImage() {
 			place.Quote = cmp.Or(in.Quote, in.Value)
 		}
 		e, err := c.locate("quote", place)

@@ -32,8 +32,6 @@ func hasLabel(r codes.Region, name string) bool {
 	return r.Label != "" && strings.EqualFold(r.Label, oneLine(name))
 }
 
-func isImage(p report.Passage) bool { return p.Kind == report.Figure || p.Kind == report.Scan }
-
 func isDiagram(r codes.Region) bool { return r.Kind == codes.DiagramRegion }
 
 type viewInput struct {
@@ -51,7 +49,7 @@ func (s *submission) view(ctx context.Context, in viewInput) (tenon.Output, erro
 		return tenon.Output{}, err
 	}
 	var image pdf.Image
-	if isImage(p) || p.Page == 0 {
+	if p.IsImage() || p.Page == 0 {
 		image, err = s.doc.Image(ctx, p.Index)
 	} else {
 		image, err = s.doc.FileOf(p.Index).PageImage(ctx, p.Page)

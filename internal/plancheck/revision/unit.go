@@ -39,7 +39,7 @@ func (u *unit) first() *report.Passage { return &u.parts[0] }
 func (u *unit) last() *report.Passage  { return &u.parts[len(u.parts)-1] }
 func (u *unit) kind() report.Kind      { return u.first().Kind }
 func (u *unit) isProse() bool          { return u.kind() == report.Paragraph || u.kind() == report.Heading }
-func (u *unit) isImage() bool          { return u.kind() == report.Figure || u.kind() == report.Scan }
+func (u *unit) isImage() bool          { return u.first().IsImage() }
 
 // key is equal for units that read and look the same, but for their labels.
 func (u *unit) key() string {

@@ -97,7 +97,7 @@ type place struct {
 func newPlace(rev *review.Review, e review.Evidence) place {
 	p := place{Evidence: e, Key: markAt(e).key(), Language: rev.Language}
 	// A finding of the first release does not say that it was read from an image.
-	if first := rev.Document.Passages[e.Passages[0]]; isImage(first) && (e.Image || !e.Verified) {
+	if first := rev.Document.Passages[e.Passages[0]]; first.IsImage() && (e.Image || !e.Verified) {
 		p.Picture = new(pictureOf(rev, first))
 	}
 	return p

@@ -30,7 +30,7 @@ func (s *Server) figureImage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	i, err := strconv.Atoi(r.PathValue("passage"))
-	if err != nil || i < 0 || i >= len(doc.Passages) || !isImage(doc.Passages[i]) {
+	if err != nil || i < 0 || i >= len(doc.Passages) || !doc.Passages[i].IsImage() {
 		return notFound(w, r)
 	}
 	image, err := doc.Image(r.Context(), i)

@@ -99,7 +99,7 @@ func split(text string, changed []revision.Span) []words {
 func picturesOf(rev *review.Review, indexes []int) []picture {
 	var list []picture
 	for _, i := range indexes {
-		if passages := rev.Document.Passages; i < len(passages) && isImage(passages[i]) {
+		if passages := rev.Document.Passages; i < len(passages) && passages[i].IsImage() {
 			list = append(list, pictureOf(rev, passages[i]))
 		}
 	}

@@ -77,8 +77,6 @@ func boxesOf(doc *report.Document, m mark) map[int][]pdf.Rect {
 	return boxes
 }
 
-func isImage(p report.Passage) bool { return p.Kind == report.Figure || p.Kind == report.Scan }
-
 // imageArea returns what a figure or a scan takes of its page.
 func imageArea(p report.Passage) pdf.Rect {
 	if p.Kind == report.Scan {
@@ -91,7 +89,7 @@ func imageArea(p report.Passage) pdf.Rect {
 // for each column that it stands in, or a long report's page would be heavy.
 func outline(doc *report.Document, p review.Passage) []pdf.Rect {
 	whole := doc.Passages[p.Index]
-	if isImage(whole) {
+	if whole.IsImage() {
 		return []pdf.Rect{imageArea(whole)}
 	}
 	var boxes []pdf.Rect
