@@ -11,7 +11,7 @@ linters:
     - unconvert
   settings:
     misspell:
-      ignore-rules: [aproval, descripton, exemple, modle, sytem] # slips that tests make on purpose, and French
+      ignore-rules: [aproval, descripton, exemple, modle, quarante, sytem] # slips that tests make on purpose, and French
   exclusions:
     presets:
       - std-error-handling

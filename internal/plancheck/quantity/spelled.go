@@ -17,7 +17,7 @@ var numberWords = func() map[string]int {
 			words[word] = n
 		}
 	}
-	for _, series := range []string{"twenty thirty forty fifty sixty seventy eighty ninety", "vingt trente quarante cinquante soixante"} { //nolint:misspell // The second is French.
+	for _, series := range []string{"twenty thirty forty fifty sixty seventy eighty ninety", "vingt trente quarante cinquante soixante"} {
 		for n, word := range strings.Fields(series) {
 			words[word] = 20 + 10*n
 		}
