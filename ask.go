@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/schema"
-	"github.com/tenon/tenon/internal/wire"
 )
 
 // maxCorrections bounds how often a wrong answer is sent back.
@@ -79,9 +79,9 @@ func (d *draft) parseAnswer(text string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer, err := wire.Compact([]byte(text))
+	answer, err := rawjson.Compact([]byte(text))
 	if parts := strings.Split(text, "```"); err != nil && len(parts) == 3 { // one fenced block
-		answer, err = wire.Compact([]byte(strings.TrimPrefix(parts[1], "json")))
+		answer, err = rawjson.Compact([]byte(strings.TrimPrefix(parts[1], "json")))
 	}
 	if err != nil {
 		return nil, errors.New("it is not a JSON value")
@@ -96,16 +96,16 @@ func (d *draft) parseAnswer(text string) ([]byte, error) {
 // allows it. Elsewhere the message and the check are enough.
 func (r *run) outputConfig() []byte {
 	j, config := &r.journal, r.agent.params.outputConfig
-	if j.schema == nil || len(j.held) > 0 || j.last().paused || wire.View(config).Get("format").Exists() ||
-		wire.View(j.schema).Get("type").Str != "object" || slices.ContainsFunc(j.entries, func(e *entry) bool { return e.cites }) {
+	if j.schema == nil || len(j.held) > 0 || j.last().paused || rawjson.View(config).Get("format").Exists() ||
+		rawjson.View(j.schema).Get("type").Str != "object" || slices.ContainsFunc(j.entries, func(e *entry) bool { return e.cites }) {
 		return config
 	}
 	if _, current := lookUp(listPrices, j.opening.Model); !current {
 		return config
 	}
 	format, cost, err := schema.Strict(j.schema)
-	for _, def := range slices.Concat(wire.Elements(j.opening.Tools), slices.Collect(maps.Values(j.tools.added))) {
-		tool := wire.View(def)
+	for _, def := range slices.Concat(rawjson.Elements(j.opening.Tools), slices.Collect(maps.Values(j.tools.added))) {
+		tool := rawjson.View(def)
 		if strings.HasPrefix(tool.Get("type").Str, "web_") { // these cite
 			return config
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // A Block is a piece of a message or of a tool's result. It marshals to and
@@ -44,9 +44,9 @@ func SearchResult(source, title string, passages ...string) Block {
 			content = append(content, Text(passage).json())
 		}
 	}
-	raw := wire.AppendString([]byte(`{"type":"search_result","source":`), source)
-	raw = wire.AppendString(append(raw, `,"title":`...), title)
-	return Block{raw: fmt.Appendf(raw, `,"content":%s,"citations":{"enabled":true}}`, wire.Array(content))}
+	raw := rawjson.AppendString([]byte(`{"type":"search_result","source":`), source)
+	raw = rawjson.AppendString(append(raw, `,"title":`...), title)
+	return Block{raw: fmt.Appendf(raw, `,"content":%s,"citations":{"enabled":true}}`, rawjson.Array(content))}
 }
 
 // Type returns the block's type in the API, such as "text", "image" or "tool_use".
@@ -54,7 +54,7 @@ func (b Block) Type() string {
 	if b.raw == nil {
 		return "text"
 	}
-	return wire.View(b.raw).Get("type").Str
+	return rawjson.View(b.raw).Get("type").Str
 }
 
 // Text returns the text of a text block, and "" for any other.
@@ -62,7 +62,7 @@ func (b Block) Text() string {
 	if b.raw == nil || b.Type() != "text" {
 		return b.text
 	}
-	return wire.View(b.raw).Get("text").Str
+	return rawjson.View(b.raw).Get("text").Str
 }
 
 // MarshalJSON returns the block as the API spells it.
@@ -70,11 +70,11 @@ func (b Block) MarshalJSON() ([]byte, error) { return bytes.Clone(b.json()), nil
 
 // UnmarshalJSON sets b to a block as the API spells it.
 func (b *Block) UnmarshalJSON(data []byte) error {
-	raw, err := wire.Repair(data)
+	raw, err := rawjson.Repair(data)
 	if err != nil {
 		return fmt.Errorf("tenon: reading a block: %w", err)
 	}
-	if wire.View(raw).Get("type").Str == "" {
+	if rawjson.View(raw).Get("type").Str == "" {
 		return errors.New(`tenon: a block must be an object with a "type"`)
 	}
 	*b = Block{raw: raw}
@@ -87,7 +87,7 @@ func (b Block) appendJSON(dst []byte) []byte {
 	if b.raw != nil {
 		return append(dst, b.raw...)
 	}
-	return append(wire.AppendString(append(dst, `{"type":"text","text":`...), b.text), '}')
+	return append(rawjson.AppendString(append(dst, `{"type":"text","text":`...), b.text), '}')
 }
 
 // encodeBlocks returns the JSON array of blocks, without blank text, which the
@@ -113,7 +113,7 @@ func encodeBlocks(blocks ...Block) []byte {
 // decodeBlocks returns blocks that share the array's memory.
 func decodeBlocks(array []byte) []Block {
 	var blocks []Block
-	for _, raw := range wire.Elements(array) {
+	for _, raw := range rawjson.Elements(array) {
 		blocks = append(blocks, Block{raw: raw})
 	}
 	return blocks

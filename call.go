@@ -11,7 +11,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // A Call is the model's request to run a tool.
@@ -114,9 +114,9 @@ func (t *Tool) loneCall(ctx context.Context, id string, req CallRequest) (*Conve
 	c.journal = replay([]*record{open})
 	input, err := []byte("{}"), error(nil)
 	if len(bytes.TrimSpace(req.Input)) > 0 {
-		input, err = wire.Compact(req.Input)
+		input, err = rawjson.Compact(req.Input)
 	}
-	p, refusal := plan{ID: id, Name: t.def.Name, Input: wire.AppendString(nil, string(req.Input))}, brokenInput(err)
+	p, refusal := plan{ID: id, Name: t.def.Name, Input: rawjson.AppendString(nil, string(req.Input))}, brokenInput(err)
 	if err == nil {
 		p, refusal = c.plan(id, t.def.Name, input)
 	}

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/schema"
-	"github.com/tenon/tenon/internal/wire"
 )
 
 type compiledTool struct {
@@ -84,7 +84,7 @@ func (t *Tool) define(c *compiledTool) (err error) {
 	}
 	extra, err := marshal(t.extra)
 	if err == nil {
-		c.sent, err = wire.Compact(withMembers(c.sent, extra[1:len(extra)-1]))
+		c.sent, err = rawjson.Compact(withMembers(c.sent, extra[1:len(extra)-1]))
 	}
 	if err != nil {
 		return fmt.Errorf("extra fields: %w", err)

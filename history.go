@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // history is the part of a journal that the API is sent.
@@ -40,7 +40,7 @@ func (e *entry) isReply() bool { return e.record.Kind == KindReply }
 
 func cites(blocks []Block) bool {
 	return slices.ContainsFunc(blocks, func(b Block) bool {
-		return b.Type() != "text" && wire.View(b.raw).Get("citations.enabled").Bool()
+		return b.Type() != "text" && rawjson.View(b.raw).Get("citations.enabled").Bool()
 	})
 }
 
@@ -99,7 +99,7 @@ func (h *history) addReply(r *record) *entry {
 		}
 	}
 	if len(blocks) > 0 {
-		e.summary = blocks[0].Type() == "compaction" && wire.View(blocks[0].raw).Get("content").Str != "" && len(h.openServerCalls()) == 0
+		e.summary = blocks[0].Type() == "compaction" && rawjson.View(blocks[0].raw).Get("content").Str != "" && len(h.openServerCalls()) == 0
 		if e.changes = h.dueChanges(); e.changes != nil {
 			h.changes = nil
 		}
@@ -120,9 +120,9 @@ func (h *history) addReply(r *record) *entry {
 func stillOpen(open []string, blocks []Block) []string {
 	for _, b := range blocks {
 		if kind := b.Type(); strings.HasSuffix(kind, "_tool_use") {
-			open = append(slices.Clip(open), wire.View(b.raw).Get("id").Str)
+			open = append(slices.Clip(open), rawjson.View(b.raw).Get("id").Str)
 		} else if strings.HasSuffix(kind, "_tool_result") {
-			id := wire.View(b.raw).Get("tool_use_id").Str
+			id := rawjson.View(b.raw).Get("tool_use_id").Str
 			open = slices.DeleteFunc(slices.Clone(open), func(s string) bool { return s == id })
 		}
 	}
@@ -239,9 +239,9 @@ func (h *history) appendFrom(dst []byte, entry int) []byte {
 }
 
 func (c *call) appendResult(dst []byte) []byte {
-	dst = wire.AppendString(append(dst, `{"type":"tool_result","tool_use_id":`...), c.ID)
+	dst = rawjson.AppendString(append(dst, `{"type":"tool_result","tool_use_id":`...), c.ID)
 	if c.Toolset != "" {
-		dst = wire.AppendString(append(dst, `,"toolset_name":`...), c.Toolset)
+		dst = rawjson.AppendString(append(dst, `,"toolset_name":`...), c.Toolset)
 	}
 	if c.record.IsError {
 		dst = append(dst, `,"is_error":true`...)

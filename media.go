@@ -13,7 +13,7 @@ import (
 	"net/http"
 	"regexp"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // The API's limits. Once recorded, a block past them would fail every request.
@@ -48,7 +48,7 @@ func (m *mediaLoad) add(blocks []Block) error {
 }
 
 func (b Block) isMedia() bool {
-	return b.Type() == "image" || b.Type() == "document" && wire.View(b.raw).Get("source.type").Str == "base64"
+	return b.Type() == "image" || b.Type() == "document" && rawjson.View(b.raw).Get("source.type").Str == "base64"
 }
 
 // checkBlocks reports the first block that the API would refuse from a user or a tool.
@@ -58,7 +58,7 @@ func checkBlocks(blocks []Block) error {
 			continue
 		}
 		var err error
-		block := wire.View(b.raw)
+		block := rawjson.View(b.raw)
 		switch kind, source := b.Type(), block.Get("source"); {
 		case kind == "tool_use", kind == "tool_result", kind == "thinking", kind == "redacted_thinking":
 			err = fmt.Errorf("a %s block cannot be added by hand", kind)

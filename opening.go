@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // An opening is how every request of a conversation begins. It never changes,
@@ -76,7 +76,7 @@ func (a *Agent) newOpening(offered []*Tool, extraSystem string) *opening {
 	if !blank(a.system) {
 		system = append(system, Text(a.system).json())
 	}
-	marked := slices.ContainsFunc(tools, func(t []byte) bool { return wire.View(t).Get("cache_control").Exists() })
+	marked := slices.ContainsFunc(tools, func(t []byte) bool { return rawjson.View(t).Get("cache_control").Exists() })
 	if marker := slices.Concat([]byte(`"cache_control":`), o.Cache); o.Cache != nil && !marked {
 		if len(system) > 0 {
 			system[0] = withMembers(system[0], marker)
@@ -88,10 +88,10 @@ func (a *Agent) newOpening(offered []*Tool, extraSystem string) *opening {
 		system = append(system, Text(extraSystem).json())
 	}
 	if len(system) > 0 {
-		o.System = wire.Array(system)
+		o.System = rawjson.Array(system)
 	}
 	if len(tools) > 0 {
-		o.Tools = wire.Array(tools)
+		o.Tools = rawjson.Array(tools)
 	}
 	return o
 }
@@ -99,7 +99,7 @@ func (a *Agent) newOpening(offered []*Tool, extraSystem string) *opening {
 // lastLoaded finds the last tool that is not deferred, and so can take a marker.
 func lastLoaded(tools [][]byte) int {
 	for i, tool := range slices.Backward(tools) {
-		if !wire.View(tool).Get("defer_loading").Bool() {
+		if !rawjson.View(tool).Get("defer_loading").Bool() {
 			return i
 		}
 	}
@@ -108,7 +108,7 @@ func lastLoaded(tools [][]byte) int {
 
 // appendHead appends the start of a request, up to its first message.
 func (o *opening) appendHead(dst []byte) []byte {
-	dst = wire.AppendString(append(dst, `{"model":`...), o.Model)
+	dst = rawjson.AppendString(append(dst, `{"model":`...), o.Model)
 	if o.Tools != nil {
 		dst = append(append(dst, `,"tools":`...), o.Tools...)
 	}
@@ -123,7 +123,7 @@ func sameJSON(a, b []byte) bool {
 	if bytes.Equal(a, b) {
 		return true
 	}
-	a, _ = wire.Compact(a)
-	b, err := wire.Compact(b)
+	a, _ = rawjson.Compact(a)
+	b, err := rawjson.Compact(b)
 	return err == nil && bytes.Equal(a, b)
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // An outcome is a call's result before it is recorded, while it can still be cut.
@@ -80,7 +80,7 @@ func encodeData(v any) ([]byte, error) {
 	}
 	data, err := marshal(v)
 	if err == nil {
-		data, err = wire.Repair(data)
+		data, err = rawjson.Repair(data)
 	}
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/tidwall/gjson"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // params is Config.Params, encoded once and taken apart where a request varies.
@@ -40,7 +40,7 @@ var owners = map[string]string{
 func (p *params) read(cfg Config) (faults []error) {
 	data, err := cfg.Params.MarshalJSON()
 	if err == nil {
-		data, err = wire.Repair(data)
+		data, err = rawjson.Repair(data)
 	}
 	if err != nil {
 		return []error{fmt.Errorf("cannot encode Params: %w", err)}
@@ -49,12 +49,12 @@ func (p *params) read(cfg Config) (faults []error) {
 		p.cache = []byte(`{"type":"ephemeral"}`)
 	}
 	var edits [][]byte
-	wire.View(data).ForEach(func(key, value gjson.Result) bool {
+	rawjson.View(data).ForEach(func(key, value gjson.Result) bool {
 		switch name, raw := key.Str, []byte(value.Raw); {
 		case owners[name] != "":
 			faults = append(faults, fmt.Errorf("cannot set %s in Params: %s", name, owners[name]))
 		case name == "max_tokens":
-			p.maxTokens = cmp.Or(int(value.Int()), 16_000+int(wire.View(data).Get("thinking.budget_tokens").Int()))
+			p.maxTokens = cmp.Or(int(value.Int()), 16_000+int(rawjson.View(data).Get("thinking.budget_tokens").Int()))
 		case name == "tools":
 			faults = append(faults, p.readTools(raw, cfg.Tools)...)
 		case name == "cache_control" && cfg.NoCache:
@@ -64,7 +64,7 @@ func (p *params) read(cfg Config) (faults []error) {
 		case name == "output_config":
 			p.outputConfig = raw
 		case name == "context_management" && cfg.CompactAt != 0:
-			edits = wire.Elements([]byte(value.Get("edits").Raw))
+			edits = rawjson.Elements([]byte(value.Get("edits").Raw))
 		default:
 			p.container = p.container || name == "container"
 			p.members = fmt.Appendf(p.members, ",%s:%s", key.Raw, raw)
@@ -96,8 +96,8 @@ var builtInType = regexp.MustCompile(`^(bash|computer|memory|text_editor)_\d+$`)
 
 func (p *params) readTools(array []byte, own []*Tool) (faults []error) {
 	p.builtIn = map[string][]byte{}
-	for _, def := range wire.Elements(array) {
-		kind, name := cmp.Or(wire.View(def).Get("type").Str, "custom"), wire.View(def).Get("name").Str
+	for _, def := range rawjson.Elements(array) {
+		kind, name := cmp.Or(rawjson.View(def).Get("type").Str, "custom"), rawjson.View(def).Get("name").Str
 		switch {
 		case kind == "custom":
 			faults = append(faults, fmt.Errorf("tool %q: Params.Tools is for the API's own tools; put it in Config.Tools", name))
@@ -116,11 +116,11 @@ func (p *params) compactAt(tokens int, edits [][]byte) error {
 	if tokens < 50_000 {
 		return fmt.Errorf("CompactAt is %d, and the API needs at least 50000", tokens)
 	}
-	if slices.ContainsFunc(edits, func(e []byte) bool { return strings.HasPrefix(wire.View(e).Get("type").Str, "compact") }) {
+	if slices.ContainsFunc(edits, func(e []byte) bool { return strings.HasPrefix(rawjson.View(e).Get("type").Str, "compact") }) {
 		return errors.New("both CompactAt and Params.ContextManagement ask for compaction")
 	}
 	edits = append(edits, fmt.Appendf(nil, `{"type":"compact_20260112","trigger":{"type":"input_tokens","value":%d}}`, tokens))
-	p.members = fmt.Appendf(p.members, `,"context_management":{"edits":%s}`, wire.Array(edits))
+	p.members = fmt.Appendf(p.members, `,"context_management":{"edits":%s}`, rawjson.Array(edits))
 	p.betas = append(p.betas, "compact-2026-01-12")
 	return nil
 }
@@ -128,7 +128,7 @@ func (p *params) compactAt(tokens int, edits [][]byte) error {
 func (p *params) toolNames() []string {
 	var names []string
 	for _, tool := range p.tools {
-		names = append(names, wire.View(tool).Get("name").Str)
+		names = append(names, rawjson.View(tool).Get("name").Str)
 	}
 	return names
 }

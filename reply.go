@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -82,7 +83,7 @@ func (d *draft) fallBack() {
 	d.blocks = slices.DeleteFunc(d.blocks, func(b Block) bool {
 		kind := b.Type()
 		return kind == "tool_use" || kind == "connector_text" || isThinking(kind) ||
-			strings.HasSuffix(kind, "_tool_use") && slices.Contains(open, wire.View(b.raw).Get("id").Str)
+			strings.HasSuffix(kind, "_tool_use") && slices.Contains(open, rawjson.View(b.raw).Get("id").Str)
 	})
 	d.plans, d.taken, d.refusals, d.barred, d.malformed = nil, nil, nil, false, ""
 }
@@ -138,7 +139,7 @@ func (d *draft) judge(m *wire.Message) (discard bool, fault string) {
 		}
 		return true, fault
 	case "refusal":
-		details := wire.View(m.StopDetails)
+		details := rawjson.View(m.StopDetails)
 		return true, strings.Join(slices.DeleteFunc([]string{"the model refused", details.Get("category").Str, details.Get("explanation").Str}, blank), ": ")
 	case "model_context_window_exceeded":
 		return true, "the context window is full; set Config.CompactAt, use Conversation.Rewind or start a new conversation"

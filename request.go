@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/retry"
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -130,7 +131,7 @@ func (r *run) appendSettings(dst []byte) []byte {
 		dst = append(append(dst, `,"output_config":`...), config...)
 	}
 	if id := j.container(time.Now()); id != "" && !p.container {
-		dst = wire.AppendString(append(dst, `,"container":`...), id)
+		dst = rawjson.AppendString(append(dst, `,"container":`...), id)
 	}
 	return append(append(dst, p.members...), '}')
 }
@@ -147,7 +148,7 @@ func (h *history) container(now time.Time) string {
 		if !e.isReply() {
 			continue
 		}
-		c := wire.View(e.container)
+		c := rawjson.View(e.container)
 		if expires := c.Get("expires_at"); len(e.open) == 0 && expires.Exists() && expires.Time().Before(now) {
 			break
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // A Result is where a conversation stands. The methods that return one never
@@ -162,7 +162,7 @@ func (r *record) message() []byte {
 	orNull := func(v []byte) json.RawMessage { return json.RawMessage(cmp.Or(string(v), "null")) }
 	data, _ := marshal(map[string]any{ // all of it is valid JSON
 		"id": r.ID, "type": "message", "role": "assistant", "model": r.Model,
-		"content":     json.RawMessage(wire.Array(wire.Elements(r.Content))),
+		"content":     json.RawMessage(rawjson.Array(rawjson.Elements(r.Content))),
 		"stop_reason": r.Stop, "stop_details": orNull(r.StopDetails), "container": orNull(r.Container),
 		"usage": map[string]int64{
 			"input_tokens": r.Usage.InputTokens, "output_tokens": r.Usage.OutputTokens,

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // A toolset is the tools that a conversation's model has been offered, which may
@@ -24,7 +24,7 @@ func (s *toolset) apply(r *record) {
 		s.rules, s.added = maps.Collect(maps.All(s.rules)), map[string][]byte{} // the opening's map is shared
 	}
 	for _, b := range decodeBlocks(r.Content) {
-		tool := wire.View(b.raw).Get("tool")
+		tool := rawjson.View(b.raw).Get("tool")
 		if name := tool.Get("definition.name").Str; b.Type() == "tool_addition" {
 			s.rules[name], s.added[name] = r.Rules[name], []byte(tool.Get("definition").Raw)
 		} else {
@@ -39,8 +39,8 @@ func (s *toolset) definition(name string) []byte {
 	}
 	if s.opened == nil {
 		s.opened = map[string][]byte{}
-		for _, def := range wire.Elements(s.opening.Tools) {
-			s.opened[wire.View(def).Get("name").Str] = def
+		for _, def := range rawjson.Elements(s.opening.Tools) {
+			s.opened[rawjson.View(def).Get("name").Str] = def
 		}
 	}
 	return s.opened[name]
@@ -51,7 +51,7 @@ func (s *toolset) source(name string) []byte {
 	if source := s.rules[name].Schema; source != nil {
 		return source
 	}
-	return []byte(wire.View(s.definition(name)).Get("input_schema").Raw)
+	return []byte(rawjson.View(s.definition(name)).Get("input_schema").Raw)
 }
 
 // AddTools offers the model more of the agent's tools from the next request on:

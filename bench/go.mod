@@ -3,7 +3,7 @@ module github.com/tenon/tenon/bench
 go 1.26.8
 
 require (
-	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
+	github.com/anthropics/anthropic-sdk-go/v2 v2.27.0
 	github.com/tenon/tenon v0.0.0
 	go.uber.org/goleak v1.3.0
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // A bridge stands where the runner expects the Messages API. It passes what is new
@@ -57,7 +57,7 @@ func (b *bridge) Do(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &exchange{bridge: b, request: wire.View(body)}
+	x := &exchange{bridge: b, request: rawjson.View(body)}
 	if err = x.read(); err == nil {
 		err = x.run(req.Context())
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/schema"
-	"github.com/tenon/tenon/internal/wire"
 )
 
 const maxTools = 256
@@ -37,7 +37,7 @@ type customTool struct {
 func definitionOf(cfg tenon.Config) (d definition, faults []error) {
 	d = newDefinition(cmp.Or(cfg.Model, tenon.DefaultModel), cfg.System)
 	for _, t := range cfg.Tools {
-		faults = append(faults, d.add(wire.View(t.Info().Sent)))
+		faults = append(faults, d.add(rawjson.View(t.Info().Sent)))
 	}
 	if len(cfg.Tools) > maxTools {
 		faults = append(faults, fmt.Errorf("there are %d tools and Managed Agents allows %d", len(cfg.Tools), maxTools))
@@ -46,7 +46,7 @@ func definitionOf(cfg tenon.Config) (d definition, faults []error) {
 		faults = append(faults, fmt.Errorf("%s has no counterpart in Managed Agents: leave it out", setting))
 	}
 	params, _ := cfg.Params.MarshalJSON()
-	for key, value := range wire.View(params).ForEach {
+	for key, value := range rawjson.View(params).ForEach {
 		if effort := value.Get("effort"); key.Str == "output_config" && effort.Exists() && len(value.Map()) == 1 {
 			d.Model.Effort = effort.Str
 		} else if key.Str != "max_tokens" || value.Int() != 0 {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // A Block is one content block of a reply.
@@ -34,7 +36,7 @@ type field struct {
 }
 
 // Get returns a member of the block.
-func (b *Block) Get(name string) gjson.Result { return View(b.JSON).Get(name) }
+func (b *Block) Get(name string) gjson.Result { return rawjson.View(b.JSON).Get(name) }
 
 // IsCall reports whether the block calls a tool, ours or the server's.
 func (b *Block) IsCall() bool { return strings.HasSuffix(b.Type, "tool_use") }
@@ -46,7 +48,7 @@ func (b *Block) open(name, begin, end string) *field {
 			return &b.fields[i]
 		}
 	}
-	if raw := View(b.start).Get(gjson.Escape(name)).Raw; strings.HasPrefix(raw, begin) {
+	if raw := rawjson.View(b.start).Get(gjson.Escape(name)).Raw; strings.HasPrefix(raw, begin) {
 		begin = raw[:len(raw)-1]
 	}
 	b.fields = append(b.fields, field{strings.Clone(name), append(make([]byte, 0, 128), begin...), end})
@@ -100,7 +102,7 @@ func (b *Block) close() error {
 		b.closeInput()
 	}
 	var err error
-	if b.JSON, err = Repair(b.merge()); err != nil {
+	if b.JSON, err = rawjson.Repair(b.merge()); err != nil {
 		return fmt.Errorf("%w: %s block: %w", ErrMalformed, b.Type, err)
 	}
 	b.start, b.fields = nil, nil
@@ -110,11 +112,11 @@ func (b *Block) close() error {
 func (b *Block) closeInput() {
 	if len(bytes.TrimSpace(b.Input)) == 0 {
 		b.Input = []byte("{}")
-		if given := View(b.start).Get("input"); given.Type != gjson.Null {
+		if given := rawjson.View(b.start).Get("input"); given.Type != gjson.Null {
 			b.Input = []byte(given.Raw)
 		}
 	}
-	input, err := Compact(b.Input)
+	input, err := rawjson.Compact(b.Input)
 	switch {
 	case b.BadInput != nil:
 	case err != nil:
@@ -128,7 +130,7 @@ func (b *Block) closeInput() {
 	}
 	// The model is shown what it wrote, in the only shape that the API takes back.
 	shown := string(b.Input[:min(len(b.Input), 4096)])
-	b.set("input", append(AppendString([]byte(`{"invalid_json":`), shown), '}'))
+	b.set("input", append(rawjson.AppendString([]byte(`{"invalid_json":`), shown), '}'))
 }
 
 // merge returns the start event's block with the changed fields in their places.
@@ -139,7 +141,7 @@ func (b *Block) merge() []byte {
 	}
 	out := append(make([]byte, 0, size), '{')
 	rest := b.fields
-	View(b.start).ForEach(func(key, value gjson.Result) bool {
+	rawjson.View(b.start).ForEach(func(key, value gjson.Result) bool {
 		out = append(append(out, key.Raw...), ':')
 		if i := slices.IndexFunc(rest, func(f field) bool { return f.name == key.Str }); i >= 0 {
 			out = append(append(out, rest[i].value...), rest[i].end...)
@@ -151,7 +153,7 @@ func (b *Block) merge() []byte {
 		return true
 	})
 	for _, f := range rest {
-		out = append(AppendString(out, f.name), ':')
+		out = append(rawjson.AppendString(out, f.name), ':')
 		out = append(append(append(out, f.value...), f.end...), ',')
 	}
 	return append(bytes.TrimSuffix(out, []byte(",")), '}')

@@ -3,6 +3,8 @@ package wire
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // usualDeltas are the deltas that make up nearly all of a stream, as the API spells them.
@@ -46,14 +48,14 @@ func (a *assembler) extend(b *Block, field string, rest []byte) bool {
 	}
 	quoted, text, tail := rest[:end+1], rest[1:end], rest[end+1:]
 	// The API pads events with spaces before the last brace.
-	if len(tail) == 0 || tail[0] != '}' || string(bytes.TrimLeft(tail[1:], " ")) != "}" || !plain && !valid(quoted) {
+	if len(tail) == 0 || tail[0] != '}' || string(bytes.TrimLeft(tail[1:], " ")) != "}" || !plain && !rawjson.Valid(quoted) {
 		return false
 	}
 	f := b.open(field, `"`, `"`)
 	f.value = append(f.value, text...)
 	if a.Delta != nil && field == b.Type && field != "partial_json" {
 		if !plain {
-			a.scratch = unquote(a.scratch[:0], quoted)
+			a.scratch = rawjson.AppendText(a.scratch[:0], quoted)
 			text = a.scratch
 		}
 		a.say(b, text)

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // MaxReply bounds the bytes of one reply. A larger one could not be sent back.
@@ -73,13 +75,13 @@ type Listener struct {
 func Decode(r io.Reader, l Listener) (*Message, error) {
 	a := assembler{Listener: l}
 	data, err := io.ReadAll(io.LimitReader(r, MaxReply+1))
-	switch message := View(data); {
+	switch message := rawjson.View(data); {
 	case err != nil:
 	case len(data) == 0:
 		err = ErrEmpty
 	case len(data) > MaxReply:
 		err = ErrTooLarge
-	case !valid(data):
+	case !rawjson.Valid(data):
 		err = fmt.Errorf("%w: %.80q is not JSON", ErrMalformed, data)
 	case message.Get("type").Str == "error":
 		err = &EventError{data}
@@ -125,10 +127,10 @@ type assembler struct {
 }
 
 func (a *assembler) event(data []byte) error {
-	if !valid(data) {
+	if !rawjson.Valid(data) {
 		return fmt.Errorf("%w: event %.80q is not JSON", ErrMalformed, data)
 	}
-	event := View(data)
+	event := rawjson.View(data)
 	kind := event.Get("type").Str
 	switch kind {
 	case "error":
@@ -195,7 +197,7 @@ func (a *assembler) tell(b *Block, holder gjson.Result) {
 		return
 	}
 	if text := holder.Get(b.Type); text.Type == gjson.String {
-		a.say(b, unquote(nil, []byte(text.Raw)))
+		a.say(b, rawjson.AppendText(nil, []byte(text.Raw)))
 	}
 }
 
@@ -243,9 +245,9 @@ func (a *assembler) update(fields gjson.Result) {
 		case key.Str == "stop_reason" && value.Str != "":
 			a.Stop = strings.Clone(value.Str)
 		case key.Str == "stop_details" && value.IsObject():
-			a.StopDetails, _ = Repair([]byte(value.Raw)) // optional, so dropped if unsound
+			a.StopDetails, _ = rawjson.Repair([]byte(value.Raw)) // optional, so dropped if unsound
 		case key.Str == "container" && value.IsObject():
-			a.Container, _ = Repair([]byte(value.Raw))
+			a.Container, _ = rawjson.Repair([]byte(value.Raw))
 		}
 		return true
 	})

@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tenon/tenon/internal/wire"
+
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 func events(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }
@@ -40,7 +42,7 @@ func read(t *testing.T, decode func(io.Reader, wire.Listener) (*wire.Message, er
 		Block: func(b *wire.Block) {
 			told++
 			var members map[string]json.RawMessage
-			if _, err := wire.Compact(b.JSON); err != nil || json.Unmarshal(b.JSON, &members) != nil || b.Get("type").Str != b.Type {
+			if _, err := rawjson.Compact(b.JSON); err != nil || json.Unmarshal(b.JSON, &members) != nil || b.Get("type").Str != b.Type {
 				t.Fatalf("a %q block is %q", b.Type, b.JSON)
 			}
 			if input := members["input"]; b.IsCall() && (!bytes.HasPrefix(input, []byte("{")) || b.BadInput == nil && !bytes.Equal(input, b.Input)) {

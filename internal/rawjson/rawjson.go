@@ -1,4 +1,6 @@
-package wire
+// Package rawjson reads and joins JSON texts without decoding them, so that every
+// string and number keeps its spelling.
+package rawjson
 
 import (
 	"unsafe"
@@ -46,16 +48,16 @@ func AppendString(dst []byte, s string) []byte {
 	return dst
 }
 
-// unquote appends the text of a valid JSON string, with U+FFFD for what is not Unicode.
-func unquote(dst, quoted []byte) []byte {
+// AppendText appends the text of a valid JSON string, with U+FFFD for what is not Unicode.
+func AppendText(dst, quoted []byte) []byte {
 	dst, _ = jsontext.AppendUnquote(dst, quoted) // the error only reports that replacement
 	return dst
 }
 
 var lax = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
-// valid checks only the grammar. gjson is faster, but has no bound on its recursion.
-func valid(data []byte) bool {
+// Valid checks only the grammar. gjson is faster, but has no bound on its recursion.
+func Valid(data []byte) bool {
 	if len(data) < 4<<10 {
 		return gjson.ValidBytes(data)
 	}
