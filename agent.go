@@ -6,15 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
-	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/models"
 	"github.com/tenon/tenon/internal/schema"
+	"github.com/tenon/tenon/internal/wire"
 )
 
 // DefaultModel is the model of an agent whose [Config] names none. A later release
@@ -23,8 +26,8 @@ const DefaultModel = "claude-sonnet-5-5"
 
 // A Config describes an [Agent]. Every field can be left zero.
 type Config struct {
-	// Client sends the requests, with its credentials and middleware, Bedrock and
-	// Vertex included. Its retries are turned off in favour of [Limits.Attempts].
+	// Client sends the requests, with its credentials and middleware, on any cloud that
+	// it can reach. Its retries are turned off in favour of [Limits.Attempts].
 	// Package betafallback's middleware does not act on them: use Params.Fallbacks.
 	// The default reads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
 	Client *anthropic.Client
@@ -43,7 +46,11 @@ type Config struct {
 	// thread. MaxTokens is 16,000 by default.
 	//
 	// A tool that the API defines and does not run, such as memory or bash, needs one
-	// of the same name in Tools, which checks and runs its calls.
+	// of the same name in Tools, which checks and runs its calls. Each member of a
+	// toolset needs one named after both, as in "computer.screenshot".
+	//
+	// With Resumption enabled, a reply that stops at MaxTokens or at the server's time
+	// limit is continued, across a restart too. Each part counts as a turn.
 	Params anthropic.BetaMessageNewParams
 
 	// CompactAt, if set, has the API summarize the history whenever the prompt
@@ -66,43 +73,57 @@ type Config struct {
 	// which adds each call's input and result.
 	TracerProvider trace.TracerProvider
 	TraceContent   bool
+
+	// MeterProvider gets the duration and the tokens of each request, and the duration
+	// of each call. The default is OpenTelemetry's global one.
+	MeterProvider metric.MeterProvider
 }
 
 // An Agent is a model with tools. It is immutable, and safe to share among
 // goroutines and conversations.
 type Agent struct {
-	client       func() client
-	model        string
-	system       string
-	tools        map[string]*Tool
-	order        []*Tool
-	limits       Limits
-	store        Store
-	params       params
-	opening      *opening // with every tool, and no extra system text
-	prices       map[string]Price
-	log          *slog.Logger
-	tracer       trace.Tracer
-	traceContent bool
+	backend backend.Model
+	model   string
+	system  string
+	params  *wire.Params
+	prices  models.Prices
+	store   Store
+
+	tools   map[string]*Tool
+	order   []*Tool
+	opening *journal.Opening // with every tool, and no extra system text
+
+	givenLimits Limits
+	limits      Limits // with the defaults filled in
+
+	log       *slog.Logger
+	telemetry *telemetry
+}
+
+func init() {
+	backend.Use = func(agent any, m backend.Model) { agent.(*Agent).backend = m }
 }
 
 // New returns an agent, or an error that names every fault in cfg. It makes no request.
 func New(cfg Config) (*Agent, error) {
-	a := newAgent(cfg)
-	paramFaults := a.params.read(cfg)
-	faults := a.checkTools(cfg.Tools)
-	var err error
-	a.limits, err = cfg.Limits.withDefaults(a.order)
-	faults = append(faults, err)
-	if _, priced := a.price(a.model); a.limits.Dollars > 0 && !priced {
-		faults = append(faults, fmt.Errorf("Limits.Dollars needs a price for the model %q: add one to Config.Prices", a.model))
+	params, paramFaults := readParams(cfg)
+	a := &Agent{
+		backend:     wire.New(cfg.Client, params),
+		model:       cmp.Or(cfg.Model, DefaultModel),
+		system:      cfg.System,
+		params:      params,
+		prices:      importPrices(cfg.Prices),
+		store:       cfg.Store,
+		givenLimits: cfg.Limits,
+		log:         cmp.Or(cfg.Logger, discardLog),
 	}
-	faults = append(faults, paramFaults...)
-	for _, name := range a.params.toolNames() {
-		if a.tools[name] != nil {
-			faults = append(faults, fmt.Errorf("tool %q: a server tool has the same name", name))
-		}
-	}
+	a.telemetry = newTelemetry(cfg.TracerProvider, cfg.MeterProvider, cfg.TraceContent, a.log)
+
+	tools, builtInFaults := adoptBuiltIns(params, cfg.Tools)
+	toolFaults := a.addTools(tools)
+	var limitFault error
+	a.limits, limitFault = cfg.Limits.withDefaults(a.order)
+	faults := slices.Concat(toolFaults, []error{limitFault}, a.checkModel(), paramFaults, builtInFaults, a.offerServerTools())
 	if err := errors.Join(faults...); err != nil {
 		return nil, fmt.Errorf("tenon: %w", err)
 	}
@@ -110,22 +131,29 @@ func New(cfg Config) (*Agent, error) {
 	return a, nil
 }
 
-func newAgent(cfg Config) *Agent {
-	a := &Agent{
-		client: clientOf(cfg.Client), model: cmp.Or(cfg.Model, DefaultModel), system: cfg.System,
-		tools: map[string]*Tool{}, store: cfg.Store, prices: maps.Clone(cfg.Prices),
-		log: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)), traceContent: cfg.TraceContent,
+var discardLog = slog.New(slog.DiscardHandler)
+
+// checkModel returns the settings that the model, or its cloud, cannot honour.
+func (a *Agent) checkModel() (faults []error) {
+	if a.limits.Dollars > 0 && a.prices.Of(a.model) == nil {
+		faults = append(faults, fmt.Errorf("Limits.Dollars needs a price for the model %q: add one to Config.Prices", a.model))
 	}
-	if cfg.TracerProvider == nil {
-		cfg.TracerProvider = otel.GetTracerProvider()
+	for _, t := range a.order {
+		if t.programmatic && !models.Find(a.model).Programmatic {
+			faults = append(faults, fmt.Errorf("tool %q: the model %q cannot call tools from code; drop Programmatic", t.def.Name, a.model))
+		}
 	}
-	a.tracer = cfg.TracerProvider.Tracer("github.com/tenon/tenon")
-	return a
+	if a.params.Get("fallbacks").Exists() && a.backend.Endpoint().Cloud == models.Bedrock {
+		faults = append(faults, errors.New("the client is Bedrock's, which has no fallbacks: leave Params.Fallbacks out"))
+	}
+	return faults
 }
 
 const maxTools = 10_000
 
-func (a *Agent) checkTools(tools []*Tool) (faults []error) {
+// addTools gives the agent its tools, and returns their faults.
+func (a *Agent) addTools(tools []*Tool) (faults []error) {
+	a.tools = map[string]*Tool{}
 	var cost schema.Cost
 	var strict []string
 	for i, t := range tools {
@@ -133,20 +161,19 @@ func (a *Agent) checkTools(tools []*Tool) (faults []error) {
 			faults = append(faults, fmt.Errorf("in Config, Tools[%d] is nil or empty: make it with Func, Raw or Declare", i))
 			continue
 		}
-		if def := a.params.builtIn[t.def.Name]; def != nil {
-			t = t.With(Option{func(s *settings) { s.builtIn = def }})
-		}
-		c := t.compiled()
+		name, c := t.def.Name, t.compiled()
 		if err := errors.Join(c.broken, c.refused); err != nil {
-			faults = append(faults, fmt.Errorf("tool %q: %s", t.def.Name, strings.ReplaceAll(err.Error(), "\n", "\n\t")))
+			faults = append(faults, fmt.Errorf("tool %q: %s", name, strings.ReplaceAll(err.Error(), "\n", "\n\t")))
 		}
-		if a.tools[t.def.Name] != nil {
-			faults = append(faults, fmt.Errorf("tool %q: two tools have this name", t.def.Name))
+		if a.tools[name] != nil {
+			faults = append(faults, fmt.Errorf("tool %q: two tools have this name", name))
 		}
-		if cost = cost.Add(c.cost); t.strict {
-			strict = append(strict, t.def.Name)
+		if t.strict {
+			strict = append(strict, name)
 		}
-		a.tools[t.def.Name], a.order = t, append(a.order, t)
+		cost = cost.Add(c.cost)
+		a.tools[name] = t
+		a.order = append(a.order, t)
 	}
 	if err := cost.Check(); err != nil {
 		faults = append(faults, fmt.Errorf("%w: drop Strict from some of %s", err, strings.Join(strict, ", ")))

@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/models"
 	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/schema"
 )
-
-// maxCorrections bounds how often a wrong answer is sent back.
-const maxCorrections = 2
 
 // Ask is like [Conversation.Send], and returns the answer as a T that is valid
 // by the same rules as the input of a [Func]. The model can use its tools first.
@@ -32,10 +29,10 @@ func Ask[T any](ctx context.Context, c *Conversation, prompt string, attachments
 	if err != nil {
 		return answer, c.Result(), fmt.Errorf("tenon: Ask[%v]: %w", t, err)
 	}
-	r := &run{checkAnswer: func(data []byte) error { return decodes(data, t) }}
-	r.first = func() ([]*record, error) {
+	r := &run{answerType: t}
+	r.first = func() ([]*journal.Record, error) {
 		if prompt == "" && len(attachments) == 0 {
-			if !sameJSON(c.journal.schema, source) {
+			if !rawjson.Equal(c.journal.Run.Schema, source) {
 				return nil, fmt.Errorf("tenon: the last message did not ask for a %v, so Ask needs a prompt", t)
 			}
 			return nil, nil
@@ -55,27 +52,9 @@ func Ask[T any](ctx context.Context, c *Conversation, prompt string, attachments
 	return answer, res, err
 }
 
-// checkedAnswer returns a final reply with its answer, a correction or a fault.
-func (d *draft) checkedAnswer(r *record) []*record {
-	text := joinText(d.blocks, "")
-	if last := d.journal.last(); last.paused && blank(text) {
-		text = d.journal.text
-	}
-	answer, err := d.parseAnswer(text)
-	switch {
-	case err == nil:
-		r.Answer = answer
-	case d.journal.corrections < maxCorrections:
-		note := fmt.Sprintf("That answer cannot be used: %.8000s\nReply with only the corrected JSON.", err)
-		return []*record{r, {Kind: KindUser, Correction: true, Content: encodeBlocks(Text(note))}}
-	default:
-		r.Fault = fmt.Sprintf("after %d corrections the answer is still wrong: %.2000s", maxCorrections, err)
-	}
-	return []*record{r}
-}
-
-func (d *draft) parseAnswer(text string) ([]byte, error) {
-	s, err := schema.Compile(d.journal.schema, false)
+// parseAnswer returns the JSON value in text, if it is a valid answer.
+func (r *run) parseAnswer(text string) ([]byte, error) {
+	s, err := schema.Compile(r.conv.journal.Run.Schema, false)
 	if err != nil {
 		return nil, err
 	}
@@ -86,40 +65,38 @@ func (d *draft) parseAnswer(text string) ([]byte, error) {
 	if err != nil {
 		return nil, errors.New("it is not a JSON value")
 	}
-	if answer, err = s.Check(answer); err == nil && d.checkAnswer != nil {
-		err = d.checkAnswer(answer)
+	answer, err = s.Check(answer)
+	if err != nil {
+		return nil, err
 	}
-	return answer, err
+	return answer, decodes(answer, r.answerType)
 }
 
-// outputConfig adds the answer's format to Params.OutputConfig where the API
-// allows it. Elsewhere the message and the check are enough.
-func (r *run) outputConfig() []byte {
-	j, config := &r.journal, r.agent.params.outputConfig
-	if j.schema == nil || len(j.held) > 0 || j.last().paused || rawjson.View(config).Get("format").Exists() ||
-		rawjson.View(j.schema).Get("type").Str != "object" || slices.ContainsFunc(j.entries, func(e *entry) bool { return e.cites }) {
-		return config
+// answerFormat returns the strict schema that the API can hold the next reply to, or
+// nil where it would refuse one. Then the message and the check are enough.
+func answerFormat(j *journal.Journal) []byte {
+	if !j.AwaitsAnswer() || j.History.Paused() || j.History.Cites() {
+		return nil
 	}
-	if _, current := lookUp(listPrices, j.opening.Model); !current {
-		return config
+	if rawjson.View(j.Run.Schema).Get("type").Str != "object" || !models.Find(j.Opening.Model).StructuredOutput {
+		return nil
 	}
-	format, cost, err := schema.Strict(j.schema)
-	for _, def := range slices.Concat(rawjson.Elements(j.opening.Tools), slices.Collect(maps.Values(j.tools.added))) {
+	format, cost, err := schema.Strict(j.Run.Schema)
+	if err != nil {
+		return nil
+	}
+	for _, def := range j.Tools.Definitions() {
 		tool := rawjson.View(def)
 		if strings.HasPrefix(tool.Get("type").Str, "web_") { // these cite
-			return config
+			return nil
 		}
-		if tool.Get("strict").Bool() {
+		if tool.Get("strict").Bool() { // strict tools and the format share one budget
 			_, more, _ := schema.Strict([]byte(tool.Get("input_schema").Raw))
 			cost = cost.Add(more)
 		}
 	}
-	if err != nil || cost.Check() != nil {
-		return config
+	if cost.Check() != nil {
+		return nil
 	}
-	member := fmt.Appendf(nil, `"format":{"type":"json_schema","schema":%s}`, format)
-	if len(config) <= len("{}") {
-		return fmt.Appendf(nil, "{%s}", member)
-	}
-	return withMembers(config, member)
+	return format
 }

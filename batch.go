@@ -1,37 +1,69 @@
 package tenon
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
+
+	"github.com/tenon/tenon/internal/journal"
 )
 
 // runCalls runs reads side by side, or one call that is not a read.
-func (r *run) runCalls(ctx context.Context, calls []*call) error {
-	if records := r.recheck(r.journal.unfinished()); len(records) > 0 {
-		return r.settle(ctx, records...)
-	}
-	if calls[0].Effect != reads {
-		return r.runWrite(ctx, calls[0])
-	}
-	began := time.Now()
-	ctx, cancel := r.withTimeLimit(ctx)
-	defer cancel()
-	jobs := make([]*job, len(calls))
-	for i, c := range calls {
-		if jobs[i] = r.early[c.ID]; jobs[i] == nil {
-			jobs[i] = r.launch(ctx, c.plan, time.Time{})
+func (r *run) runCalls(calls []*journal.Call) error {
+	c := r.conv
+	if c.checked != c.journal.History.Last().Record {
+		before := c.stored
+		if err := r.recheck(); err != nil || c.stored > before {
+			return err // the decision may be another now
 		}
-		delete(r.early, c.ID)
 	}
-	for _, c := range calls {
-		r.emitCall(EventCall, c.ID)
+	if calls[0].Effect != journal.ReadOnly {
+		return r.runWrite(calls[0])
 	}
-	if err := r.collect(ctx, jobs, began); err != nil {
+	return r.runReads(calls)
+}
+
+// recheck holds calls that another process planned against this agent's tools.
+func (r *run) recheck() error {
+	c := r.conv
+	ctx, cancel := r.withTimeLimit()
+	defer cancel()
+	reply := c.journal.History.Last().Record
+	tools := c.newInspector(ctx, c.journal)
+	records := c.journal.Recheck(tools)
+	if tools.interrupted {
+		return stopped(ctx)
+	}
+	if err := r.settle(records...); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(jobs, func(j *job) bool { return j.outcome == nil }) {
+	c.checked = reply
+	return nil
+}
+
+func (r *run) runReads(calls []*journal.Call) error {
+	began := time.Now()
+	ctx, cancel := r.withTimeLimit()
+	defer cancel()
+	jobs := make([]*job, len(calls))
+	for i, call := range calls {
+		jobs[i] = r.early[call.ID]
+		if jobs[i] == nil {
+			jobs[i] = r.launch(ctx, call, time.Time{})
+		}
+		delete(r.early, call.ID)
+	}
+	for _, call := range calls {
+		r.emitCall(call.ID)
+	}
+	records := r.collect(ctx, jobs)
+	if len(records) > 0 {
+		records[0].Waited = time.Since(began).Microseconds() + 1 // no one read's duration is that of them all
+	}
+	if err := r.conv.saveResults(ctx, records...); err != nil {
+		return err
+	}
+	r.emitResults(records)
+	if len(records) < len(jobs) {
 		return stopped(ctx)
 	}
 	return nil
@@ -40,63 +72,69 @@ func (r *run) runCalls(ctx context.Context, calls []*call) error {
 // runWrite records that the call starts before it does, which is what keeps it
 // from running twice. The run's time limit does not cut it short: its own
 // timeout bounds it, and cutting it would leave its outcome unknown.
-func (r *run) runWrite(ctx context.Context, c *call) error {
-	if r.emitCall(EventCall, c.ID); ctx.Err() != nil {
-		return stopped(ctx)
+func (r *run) runWrite(call *journal.Call) error {
+	c := r.conv
+	r.emitCall(call.ID)
+	if r.ctx.Err() != nil {
+		return stopped(r.ctx)
 	}
-	p, deadline := c.plan, time.Now().UTC().Add(r.agent.callTime(c.Name))
-	if err := r.commit(ctx, &record{Kind: KindStart, Call: c.ID, Deadline: deadline}); err != nil {
+	deadline := time.Now().UTC().Add(c.limits.callTime(c.agent.tools[call.Name]))
+	start := &journal.Record{Kind: journal.KindStart, Call: call.ID, Deadline: deadline}
+	if err := c.commit(r.ctx, start); err != nil {
 		return err
 	}
-	return r.collect(ctx, []*job{r.launch(ctx, p, deadline)}, time.Now())
+	write := r.launch(r.ctx, call, deadline)
+	records := r.collect(r.ctx, []*job{write})
+	err := c.saveResults(r.ctx, records...)
+	close(write.settled)
+	if err != nil {
+		return err
+	}
+	r.emitResults(records)
+	return nil
 }
 
-func (a *Agent) callTime(tool string) time.Duration {
-	return cmp.Or(a.tools[tool].timeout, a.limits.CallTime)
-}
-
-// collect waits for jobs, and records in one commit the results that they have.
-func (r *run) collect(ctx context.Context, jobs []*job, began time.Time) error {
-	var outcomes []*outcome
+// collect waits for jobs, and returns the records of the results that they have.
+func (r *run) collect(ctx context.Context, jobs []*job) []*journal.Record {
+	var outcomes []*journal.Outcome
 	for _, j := range jobs {
 		select {
 		case <-j.done:
 		case <-ctx.Done():
-			for _, j := range jobs {
-				j.cancel() // one that started early has another context
+			for _, other := range jobs {
+				other.cancel() // one that started early has another context
 			}
 			<-j.done
 		}
 		if j.outcome == nil && r.outOfTime(ctx) {
-			j.outcome = failure("the run's time was up before this call finished.")
+			j.outcome = j.plan.OutOfTime()
 		}
 		if j.outcome != nil {
 			outcomes = append(outcomes, j.outcome)
 		}
 	}
-	share(outcomes, r.journal.unfinished(), r.agent.limits.TurnBytes)
-	var records []*record
+	r.conv.journal.Fit(outcomes, r.conv.room())
+	var records []*journal.Record
 	for _, j := range jobs {
 		if j.outcome != nil {
-			rec := j.outcome.record(j.plan.ID)
-			rec.NotRun = j.skipped
-			records = append(records, rec)
+			records = append(records, j.outcome.Record(j.plan.ID))
 		}
 	}
-	if len(records) > 0 && jobs[0].plan.Effect == reads { // no one read's duration is that of them all
-		records[0].Waited = time.Since(began).Microseconds() + 1
+	return records
+}
+
+func (r *run) emitResults(records []*journal.Record) {
+	for _, result := range records {
+		r.emitResult(result.Call)
 	}
-	err := r.save(ctx, records...)
-	for _, j := range jobs {
-		j.recorded()
+}
+
+// startEarly starts a read while its reply is still arriving.
+func (r *run) startEarly(call *journal.Call) {
+	if r.early == nil {
+		r.early = map[string]*job{}
 	}
-	if err != nil {
-		return err
-	}
-	for _, rec := range records {
-		r.emitCall(EventResult, rec.Call)
-	}
-	return nil
+	r.early[call.ID] = r.launch(r.ctx, call, time.Time{})
 }
 
 // dropEarly cancels the reads that started early, and forgets their results.

@@ -1,7 +1,6 @@
 package tenon
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,6 +13,11 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/media"
+	"github.com/tenon/tenon/internal/models"
 )
 
 // A Conversation is an append-only journal of messages, replies and calls.
@@ -21,20 +25,30 @@ import (
 // Add, Answer, Approve, Deny and Rewind only record, so an [Agent] with nothing but
 // a [Store] can do them. Step, Resume, Stream and Send do the work. One method that
 // takes a context runs at a time, and another that is called meanwhile returns
-// [ErrBusy]. The rest, such as Result and History, can be called at any time.
+// [ErrBusy]. Follow and the rest, such as Result and History, can be called at any
+// time, and are not held up by it.
 type Conversation struct {
 	agent *Agent
 	id    string
 	meter meter
 
-	// Whoever holds inUse can read these freely, and takes mu to change the journal.
+	// Only whoever holds inUse touches these.
 	inUse   atomic.Bool
-	driven  bool      // it has been run here, so this agent's limits are the ones that count
-	unsaved []*record // results that the store has not taken yet
+	driven  bool              // it has been run here, so its limits are the ones that count
+	checked *journal.Record   // the reply whose calls have been held against this agent's tools
+	unsaved []*journal.Record // results that the store has not taken yet
 
+	// Whoever holds inUse changes these under mu, and reads them freely. Anyone else
+	// reads them under mu, which is never held during I/O.
 	mu      sync.Mutex
-	journal journal
-	late    []*record // late results, if there is no store
+	limits  *Limits
+	journal *journal.Journal
+	stored  int // how many of its records are committed; the rest are on their way
+
+	// Anyone may change these under mu.
+	lagging *journal.Journal  // of the committed records, for readers while others are on their way
+	changed chan struct{}     // closed when more are committed; nil if no one waits for that
+	late    []*journal.Record // late results, if there is no store
 }
 
 // StartOptions describe a new conversation. A nil pointer gives the defaults.
@@ -74,7 +88,7 @@ func (a *Agent) Start(ctx context.Context, opts *StartOptions) (*Conversation, e
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	err := c.commit(ctx, &record{Kind: KindOpening, Opening: opening, Metadata: maps.Clone(opts.Metadata)})
+	err := c.commit(ctx, &journal.Record{Kind: journal.KindOpening, Opening: opening, Metadata: maps.Clone(opts.Metadata)})
 	if errors.Is(err, ErrConflict) {
 		err = fmt.Errorf("%w: conversation %q exists; use Load", ErrConflict, c.id)
 	}
@@ -98,7 +112,8 @@ func (a *Agent) pick(names []string) ([]*Tool, error) {
 	}
 	wanted := map[string]bool{}
 	for _, name := range names {
-		if wanted[name] = true; a.tools[name] == nil {
+		wanted[name] = true
+		if a.tools[name] == nil {
 			return nil, fmt.Errorf("%w: the agent has no tool %q", ErrNotFound, name)
 		}
 	}
@@ -118,7 +133,7 @@ func (a *Agent) Load(ctx context.Context, id string) (*Conversation, error) {
 	if err := c.sync(ctx); err != nil {
 		return nil, err
 	}
-	if len(c.journal.records) == 0 {
+	if c.stored == 0 {
 		return nil, fmt.Errorf("%w: conversation %q", ErrNotFound, id)
 	}
 	return c, nil
@@ -128,7 +143,7 @@ func (a *Agent) conversation(id string) *Conversation {
 	if id == "" {
 		id = strings.ToLower(rand.Text())
 	}
-	return &Conversation{agent: a, id: id, meter: meter{limits: &a.limits}}
+	return &Conversation{agent: a, id: id, limits: &a.limits, journal: new(journal.Journal)}
 }
 
 // ID returns the conversation's id.
@@ -138,41 +153,49 @@ func (c *Conversation) ID() string { return c.id }
 func (c *Conversation) Metadata() map[string]string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return maps.Clone(c.journal.metadata)
+	return maps.Clone(c.journal.Metadata)
 }
+
+var errInUse = fmt.Errorf("%w: it is in use by another goroutine, or by the Stream loop or handler that made this call", ErrBusy)
 
 // use runs f as the conversation's only user, on a journal that is up to date.
 func (c *Conversation) use(ctx context.Context, f func() error) error {
 	if !c.inUse.CompareAndSwap(false, true) {
-		return fmt.Errorf("%w: it is in use by another goroutine, or by the Stream loop or handler that made this call", ErrBusy)
+		return errInUse
 	}
 	defer c.inUse.Store(false)
 	if err := ctx.Err(); err != nil {
-		return err
+		return c.markUnsaved(err)
 	}
 	if err := c.sync(ctx); err != nil {
-		return err
+		return c.markUnsaved(err)
 	}
-	if err := c.save(ctx); err != nil && !errors.Is(err, ErrConflict) {
+	if err := c.saveResults(ctx); err != nil && !errors.Is(err, ErrConflict) {
 		return err
 	}
 	return f()
 }
 
-func (c *Conversation) update(ctx context.Context, build func() ([]*record, error)) error {
+// A builder returns the records that should follow the journal as it stands.
+type builder func() ([]*journal.Record, error)
+
+// update is the whole of a method that only records.
+func (c *Conversation) update(ctx context.Context, build builder) error {
 	return c.use(ctx, func() error { return c.record(ctx, build) })
 }
 
 // record commits what build returns. If another writer gets in between, build
 // runs again on the new journal, so two people can decide two calls at once.
-func (c *Conversation) record(ctx context.Context, build func() ([]*record, error)) error {
+func (c *Conversation) record(ctx context.Context, build builder) error {
 	for {
-		at := len(c.journal.records)
+		before := c.stored
 		records, err := build()
 		if err != nil {
 			return err
 		}
-		if err = c.commit(ctx, records...); !errors.Is(err, ErrConflict) || len(c.journal.records) == at || ctx.Err() != nil {
+		err = c.commit(ctx, records...)
+		overtaken := errors.Is(err, ErrConflict) && c.stored > before
+		if !overtaken || ctx.Err() != nil {
 			return err
 		}
 	}
@@ -181,47 +204,36 @@ func (c *Conversation) record(ctx context.Context, build func() ([]*record, erro
 // Add records a user's message. Calls that are still waiting get a result that
 // says so, and do not run. The counts behind the [Limits] start again.
 func (c *Conversation) Add(ctx context.Context, text string, attachments ...Block) error {
-	return c.update(ctx, func() ([]*record, error) { return c.userMessage(text, attachments, nil) })
+	return c.update(ctx, func() ([]*journal.Record, error) { return c.userMessage(text, attachments, nil) })
 }
 
-func (c *Conversation) userMessage(text string, attachments []Block, schema []byte) ([]*record, error) {
-	blocks := append(slices.Clip(attachments), Text(text)) // the model does best with the question last
-	if err := cmp.Or(checkBlocks(blocks), new(mediaLoad).add(blocks)); err != nil {
-		return nil, fmt.Errorf("tenon: %w", err)
-	}
-	r := &record{Kind: KindUser, Content: encodeBlocks(blocks...), Schema: schema}
-	if r.Content == nil {
-		return nil, errors.New("tenon: the message is empty")
-	}
-	records, err := c.closeCalls("the user sent a new message first")
-	return append(records, r), err
-}
-
-// closeCalls returns a result for each call that has none.
-func (c *Conversation) closeCalls(why string) ([]*record, error) {
-	var records []*record
-	if err := c.journal.decide(&Limits{}, time.Now()).err; errors.Is(err, ErrBusy) {
+func (c *Conversation) userMessage(text string, attachments []Block, schema []byte) ([]*journal.Record, error) {
+	blocks := append(importBlocks(attachments), content.Text(text)) // the model does best with the question last
+	records, err := c.journal.Message(blocks, schema, c.room())
+	if err != nil {
 		return nil, err
 	}
-	for _, call := range c.journal.unfinished() {
-		switch {
-		case call.result != nil:
-		case call.start != nil:
-			records = append(records, unknownOutcome(interrupted).record(call.ID))
-		case call.Effect != reads && c.journal.handedOver(call):
-			records = append(records, unknownOutcome("no result came: "+why).record(call.ID))
-		default:
-			records = append(records, notRun(call.ID, failure("this call was not run: %s.", why)))
-		}
-	}
-	return records, nil
+	return records, c.checkIdle()
 }
 
-const interrupted = "it was interrupted"
+// checkIdle returns a [*BusyError] if a call may still be running in another process.
+func (c *Conversation) checkIdle() error {
+	d := c.journal.Decide(journal.Limits{}, time.Now())
+	if d.Action == journal.WaitForCall {
+		return errorOf(d)
+	}
+	return nil
+}
 
-func notRun(callID string, o *outcome) *record {
-	o.shrink(16 << 10)
-	r := o.record(callID)
-	r.NotRun = true
-	return r
+// room returns how much the conversation's next message can hold.
+func (c *Conversation) room() journal.Room {
+	return journal.Room{TurnBytes: c.limits.TurnBytes, Media: c.mediaLimits}
+}
+
+func (c *Conversation) mediaLimits() media.Limits {
+	var endpoint models.Endpoint
+	if c.agent.backend != nil { // a lone call has none
+		endpoint = c.agent.backend.Endpoint()
+	}
+	return endpoint.MediaLimits(c.journal.Opening.Model)
 }

@@ -1,12 +1,16 @@
 package tenon
 
 import (
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
-	"slices"
+	"time"
 
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/schema"
 )
@@ -16,6 +20,7 @@ type compiledTool struct {
 	schema  *schema.Schema
 	sent    []byte
 	cost    schema.Cost
+	decoder bool  // the input's type decodes itself, with code that may never return
 	broken  error // the tool cannot be called
 	refused error // it can, but the API would not take its definition
 }
@@ -27,6 +32,7 @@ func (t *Tool) compile() *compiledTool {
 	var err error
 	if t.input != nil {
 		c.source, err = schema.For(t.input, t.notes)
+		c.decoder = hasDecoder(t.input, map[reflect.Type]bool{})
 	} else if len(c.source) == 0 || t.imported && string(c.source) == "null" {
 		c.source = []byte(`{"type":"object","properties":{}}`)
 	}
@@ -36,11 +42,14 @@ func (t *Tool) compile() *compiledTool {
 	c.broken = errors.Join(errors.Join(t.faults...), err)
 
 	var faults []error
-	if !legalName.MatchString(t.def.Name) {
+	if t.builtIn == nil && !legalName.MatchString(t.def.Name) {
 		faults = append(faults, errors.New("the name must be 1 to 128 letters, digits, '_' or '-'"))
 	}
-	if t.input != nil && blank(t.def.Description) {
+	if t.input != nil && content.Blank(t.def.Description) {
 		faults = append(faults, errors.New("it needs a description: that is all that the model has to choose it by"))
+	}
+	if t.programmatic && t.strict {
+		faults = append(faults, errors.New("the API does not let a tool be both Programmatic and Strict"))
 	}
 	if err == nil {
 		faults = append(faults, schema.Refused(c.schema.Offered), t.define(c))
@@ -60,31 +69,36 @@ func (t *Tool) define(c *compiledTool) (err error) {
 		Examples []json.RawMessage `json:"input_examples,omitempty"`
 		Strict   bool              `json:"strict,omitempty"`
 		Deferred bool              `json:"defer_loading,omitempty"`
-	}{Definition: Definition{t.def.Name, t.def.Description, c.schema.Offered}, Strict: t.strict, Deferred: t.deferred}
+		Callers  []string          `json:"allowed_callers,omitempty"`
+	}{
+		Definition: Definition{t.def.Name, t.def.Description, c.schema.Offered},
+		Strict:     t.strict,
+		Deferred:   t.deferred,
+	}
+	if t.programmatic {
+		def.Callers = []string{"direct", codeExecution}
+	}
 	if t.strict {
-		if def.InputSchema, c.cost, err = schema.Strict(c.schema.Offered); err != nil {
+		def.InputSchema, c.cost, err = schema.Strict(c.schema.Offered)
+		if err != nil {
 			return err
 		}
 		c.cost.Tools = 1
 	}
 	for i, example := range t.examples {
-		data, err := marshal(example)
-		if err == nil && t.imported {
-			_, err = c.schema.Check(data)
-		} else if err == nil {
-			err = c.schema.Validate(data)
-		}
+		data, err := t.encodeExample(c.schema, example)
 		if err != nil {
 			return fmt.Errorf("example %d: %w", i+1, err)
 		}
 		def.Examples = append(def.Examples, data)
 	}
-	if c.sent, err = marshal(def); err != nil || len(t.extra) == 0 {
+	c.sent, err = marshal(def)
+	if err != nil || len(t.extra) == 0 {
 		return err
 	}
 	extra, err := marshal(t.extra)
 	if err == nil {
-		c.sent, err = rawjson.Compact(withMembers(c.sent, extra[1:len(extra)-1]))
+		c.sent, err = rawjson.Compact(rawjson.WithMembers(c.sent, extra[1:len(extra)-1]))
 	}
 	if err != nil {
 		return fmt.Errorf("extra fields: %w", err)
@@ -92,7 +106,53 @@ func (t *Tool) define(c *compiledTool) (err error) {
 	return nil
 }
 
-// withMembers returns a copy of a JSON object that is not empty, with more members.
-func withMembers(object, members []byte) []byte {
-	return slices.Concat(object[:len(object)-1], []byte(","), members, []byte("}"))
+func (t *Tool) encodeExample(s *schema.Schema, example any) ([]byte, error) {
+	data, err := marshal(example)
+	if err != nil {
+		return nil, err
+	}
+	if t.imported { // an example has the keys that the model sees, which Check restores
+		_, err = s.Check(data)
+		return data, err
+	}
+	return data, s.Validate(data)
+}
+
+// hasDecoder reports whether decoding JSON into a t can run a method of the program's own.
+func hasDecoder(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] || t == reflect.TypeFor[time.Time]() || t == reflect.TypeFor[json.RawMessage]() {
+		return false
+	}
+	seen[t] = true
+	pointer := reflect.PointerTo(t)
+	if pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+		return true
+	}
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return hasDecoder(t.Elem(), seen)
+	case reflect.Map:
+		return hasDecoder(t.Key(), seen) || hasDecoder(t.Elem(), seen)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if hasDecoder(field.Type, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// rules returns what a conversation remembers of t.
+func (t *Tool) rules() journal.Rules {
+	r := journal.Rules{Effect: t.effect, Imported: t.imported}
+	if t.approval {
+		r.Approval = journal.Always
+	} else if len(t.conditions) > 0 {
+		r.Approval = journal.Sometimes
+	}
+	if t.strict || t.imported || t.builtIn != nil {
+		r.Schema = t.compiled().source
+	}
+	return r
 }

@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
+	"slices"
 	"time"
+
+	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/wire"
 )
 
 var (
 	// ErrPending means that a run waits for [Conversation.Approve],
 	// [Conversation.Deny] or [Conversation.Answer]. [Result.Pending] lists the calls.
-	ErrPending = errors.New("tenon: calls are waiting for an approval or an answer")
+	ErrPending = journal.ErrPending
 
 	// ErrBusy means that another goroutine is using the Conversation or, as a
 	// [*BusyError], that a call may still be running in another process.
@@ -20,16 +24,21 @@ var (
 
 	// ErrConflict means that another writer came first: it took the id, advanced
 	// the conversation or decided the call. Trying again sees its work.
-	ErrConflict = errors.New("tenon: conflict with another writer")
+	ErrConflict = journal.ErrConflict
 
 	// ErrNotFound means that there is no such conversation, call or tool.
-	ErrNotFound = errors.New("tenon: not found")
+	ErrNotFound = journal.ErrNotFound
 
 	// ErrOutcomeUnknown is for a handler to return, wrapped or not, when it sent a
 	// write and got no answer. A timeout or a panic in a write counts as the same.
 	// The model is told so, and until the next user message every call to that tool
 	// needs approval, but for the same call again to an [Idempotent] tool.
-	ErrOutcomeUnknown = errors.New("the outcome is unknown")
+	ErrOutcomeUnknown = journal.ErrOutcomeUnknown
+
+	// ErrUnsaved means that a call with side effects has run, and the store has failed to
+	// take its result. The error matches the store's too. Only this [Conversation] has
+	// the result, so [Conversation.Save] should succeed before it is dropped.
+	ErrUnsaved = errors.New("tenon: a call has run, and its result is not stored")
 
 	// ErrHistory matches an [*APIError] caused by something in the conversation,
 	// such as an unreadable PDF. [Conversation.Rewind] is the way on.
@@ -53,14 +62,18 @@ func (e *BusyError) Unwrap() error { return ErrBusy }
 // A LimitError reports a run that was stopped before its answer. A new user
 // message starts the counts again.
 type LimitError struct {
-	Limit string // the field of [Limits]: "Turns", "Tokens", "Dollars", "Time" or "Repeats"
-	value any
+	Limit    string // the field of [Limits]: "Turns", "Tokens", "Dollars", "Time" or "Repeats"
+	value    any
+	unpriced bool // the limit is Dollars, and the cost is unknown
 }
 
 func (e *LimitError) Error() string {
 	limit := e.Limit
 	if e.value != nil {
 		limit += fmt.Sprintf(" (%v)", e.value)
+	}
+	if e.unpriced {
+		return "tenon: the run cannot be held to Limits." + limit + ", because a model that it uses has no price; add one to Config.Prices, or lift the limit"
 	}
 	return "tenon: the run reached Limits." + limit + " before an answer; raise it and resume, or send a new message"
 }
@@ -83,6 +96,7 @@ type APIError struct {
 	// its type stands for. It is zero if the connection failed.
 	Status     int
 	Type       string // such as "overloaded_error"
+	Code       string // such as "media_processing_failed", if the API gave one
 	Message    string // the API's own words
 	RequestID  string
 	Temporary  bool          // the same request may succeed later
@@ -109,11 +123,31 @@ func (e *APIError) Error() string {
 
 func (e *APIError) Unwrap() error { return e.Err }
 
-// The API has no code for a fault in the history, only these words.
-var historyFault = regexp.MustCompile(`(?i)messages\.\d|too long|too many (total|images)|too much media|\bimage|\bpdf\b|download|context (window|size|limit)`)
-
 // Is reports whether target is [ErrHistory] and e is such an error.
 func (e *APIError) Is(target error) bool {
-	return target == ErrHistory &&
-		(e.Status == http.StatusRequestEntityTooLarge || e.Status == http.StatusBadRequest && historyFault.MatchString(e.Message))
+	return target == ErrHistory && wire.BlamesHistory(e.Status, e.Code, e.Message)
+}
+
+func exportAPIError(e *backend.Error) *APIError {
+	return &APIError{
+		Status: e.Status, Type: e.Type, Code: e.Code, Message: e.Message, RequestID: e.RequestID,
+		Temporary: e.Temporary, RetryAfter: e.RetryAfter, Err: e.Err,
+	}
+}
+
+func limitError(r *journal.Reached) *LimitError { return &LimitError{r.Limit, r.Value, r.Unpriced} }
+
+// errorOf returns why a decision leaves nothing to do, or nil if the run can go on or is done.
+func errorOf(d journal.Decision) error {
+	switch {
+	case d.Action == journal.WaitForInput:
+		return ErrPending
+	case d.Action == journal.WaitForCall:
+		return &BusyError{exportCall(d.Calls[0]), d.Calls[0].Start.Deadline}
+	case d.Limit != nil:
+		return limitError(d.Limit)
+	case d.Fault != nil:
+		return &ReplyError{d.Fault.Stop, slices.Clone([]byte(d.Fault.StopDetails)), d.Fault.Fault}
+	}
+	return nil
 }

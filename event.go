@@ -1,5 +1,10 @@
 package tenon
 
+import (
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/journal"
+)
+
 // An EventKind says what an [Event] reports.
 type EventKind string
 
@@ -11,10 +16,12 @@ const (
 	EventReply    EventKind = "reply"    // a reply is recorded; Text is all of it
 	EventCall     EventKind = "call"     // Call is being run or refused
 	EventResult   EventKind = "result"   // Call has its Result, which is recorded
+	EventMessage  EventKind = "message"  // Text is a user's message; only from Follow
 	EventEnd      EventKind = "end"      // always the last; it has the Result and comes with any error
 )
 
-// An Event is something that happened in a run. See [Conversation.Stream].
+// An Event is something that happened in a run. See [Conversation.Stream] and
+// [Conversation.Follow].
 type Event struct {
 	Kind   EventKind `json:"kind"`
 	Text   string    `json:"text,omitzero"`
@@ -22,5 +29,19 @@ type Event struct {
 	Usage  Usage     `json:"usage,omitzero"` // with EventReply: the run's so far
 	Result *Result   `json:"result,omitzero"`
 
+	// Position is where [Conversation.Follow] goes on after this event. Only Follow sets it.
+	Position int `json:"position,omitzero"`
+
 	_ [0]func() // keeps == from compiling, so that any field can be added
 }
+
+// replyEvent takes the record of a reply, and the journal that has it.
+func replyEvent(r *journal.Record, j *journal.Journal) Event {
+	return Event{Kind: EventReply, Text: textOf(r), Usage: Usage(j.Run.Usage)}
+}
+
+func textOf(r *journal.Record) string { return content.JoinText(content.Decode(r.Content), "") }
+
+func callEvent(c *journal.Call) Event { return Event{Kind: EventCall, Call: new(exportPlan(c.Plan))} }
+
+func resultEvent(c *journal.Call) Event { return Event{Kind: EventResult, Call: new(exportCall(c))} }

@@ -180,7 +180,7 @@ func TestMediaPastTheLimitsFailNow(t *testing.T) {
 	for want, blocks := range map[string][]tenon.Block{
 		"8001 by 1 pixels":  {tenon.Image(pngOf(8001, 1))},
 		"16384 by 1 pixels": {tenon.Image([]byte("RIFF\x00\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x00\x00\x00\x00\xff\x3f\x00\x00\x00\x00"))},
-		"scale it down":     {tenon.Image(append(pngOf(1, 1), make([]byte, 4<<20)...))},
+		"scale it down":     {tenon.Image(append(pngOf(1, 1), make([]byte, 8<<20)...))},
 		"takes JPEG":        {tenon.Image([]byte("<svg/>"))},
 		"damaged":           {tenon.Image(pngOf(1, 1)[:12])},
 		"100 images":        many,

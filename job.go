@@ -3,151 +3,129 @@ package tenon
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/tenon/tenon/internal/journal"
 )
 
 // grace is how long a handler whose context has ended can still return its result.
 const grace = 100 * time.Millisecond
 
-// A job is one run of a handler.
+// A job is one run of a handler. It has its own goroutine, so it leaves the journal alone.
 type job struct {
-	*Conversation
-	plan   plan
+	conv   *Conversation // for its id and its agent, and to record a late result
+	limits *Limits
+	tool   *Tool
+	plan   journal.Plan
+	pool   *pool
 	cancel context.CancelFunc
+
+	began time.Time
+	span  trace.Span
 
 	once    sync.Once
 	done    chan struct{}
-	outcome *outcome // after done; nil if the call should run again when the run resumes
-	skipped bool     // the handler never started
+	outcome *journal.Outcome // once done; nil if the call should run again when the run resumes
 
-	settled chan struct{} // for a call that is not a read: its first result is recorded
-}
-
-// A pool bounds the jobs that run at once, and starts them in order.
-type pool struct {
-	mu      sync.Mutex
-	running int
-	queue   []func()
-}
-
-func (p *pool) add(limit int, work func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.running >= limit {
-		p.queue = append(p.queue, work)
-		return
-	}
-	p.running++
-	go work()
-}
-
-// next passes a finished or abandoned job's place on.
-func (p *pool) next() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.queue) == 0 {
-		p.running--
-		return
-	}
-	go p.queue[0]()
-	p.queue = p.queue[1:]
+	// settled is closed once the driver has tried to record the outcome of a call that
+	// is not a read. A late result must come after that.
+	settled chan struct{}
 }
 
 // launch starts a call's handler, or queues it. A read has no deadline yet.
-func (r *run) launch(ctx context.Context, p plan, deadline time.Time) *job {
-	j := &job{Conversation: r.Conversation, plan: p, done: make(chan struct{})}
-	if p.Effect != reads {
+func (r *run) launch(ctx context.Context, call *journal.Call, deadline time.Time) *job {
+	c := r.conv
+	j := &job{conv: c, limits: c.limits, tool: c.agent.tools[call.Name], plan: call.Plan, pool: &r.pool, done: make(chan struct{})}
+	if call.Effect != journal.ReadOnly {
 		j.settled = make(chan struct{})
 	}
-	ctx, j.cancel = context.WithCancel(r.withScope(ctx, p))
-	r.pool.add(r.agent.limits.Concurrency, func() { j.run(ctx, deadline, r.pool.next) })
+	ctx, j.cancel = context.WithCancel(c.withScope(ctx, call))
+	r.pool.add(c.limits.Concurrency, func() { j.run(ctx, deadline) })
 	return j
 }
 
-func (j *job) recorded() {
-	if j.settled != nil {
-		close(j.settled)
-	}
-}
-
-// run is the one path to a handler: it bounds its time, recovers and caps its result.
-func (j *job) run(parent context.Context, deadline time.Time, leave func()) {
+// run is the one path to a handler. It bounds the handler's time, and recovers from it.
+func (j *job) run(parent context.Context, deadline time.Time) {
 	defer j.cancel()
-	began := time.Now()
+	j.began = time.Now()
 	if deadline.IsZero() {
-		deadline = began.Add(j.agent.callTime(j.plan.Name))
+		deadline = j.began.Add(j.limits.callTime(j.tool))
 	}
-	ctx, span := j.startSpan(parent, "execute_tool", j.plan.Name)
+	ctx, span := j.conv.startCallSpan(parent, j.plan)
+	j.span = span
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	finish := func(o *outcome) (first bool) {
-		if o != nil {
-			o.shrink(j.agent.resultBytes(j.plan.Name))
-			o.took = time.Since(began)
-		}
-		j.once.Do(func() {
-			first, j.outcome = true, o
-			j.endCall(ctx, span, j.plan, o)
-			leave()
-			close(j.done)
-		})
-		return first
-	}
 
-	// After its deadline another process may have told the model that the outcome is unknown.
-	if parent.Err() != nil || j.plan.Effect != reads && !time.Now().Before(deadline) {
-		if j.skipped = true; j.plan.Effect == reads || j.plan.Effect == repeats && parent.Err() != nil {
-			finish(nil)
-		} else if j.plan.Effect == repeats { // an earlier try may have run
-			finish(unknownOutcome(interrupted))
-		} else {
-			finish(failure("this call was not run: %s before it began.", interrupted))
-		}
+	mayBegin, instead := j.plan.MayBegin(parent.Err() != nil, !time.Now().Before(deadline))
+	if !mayBegin {
+		j.finish(ctx, instead)
 		return
 	}
-	defer context.AfterFunc(ctx, func() {
+
+	// A handler that ignores its context is abandoned.
+	stopWatching := context.AfterFunc(ctx, func() {
 		select {
 		case <-j.done:
 		case <-time.After(grace):
-			finish(j.cutShort(parent))
+			j.finish(ctx, j.cutShort(parent))
 		}
-	})()
+	})
+	defer stopWatching()
 
-	var o *outcome
-	gaveUp := false
-	defer func() { // also reached by runtime.Goexit
+	returned := false
+	defer func() { // reached by runtime.Goexit as well as by a panic
 		if p := recover(); p != nil {
-			j.agent.log.ErrorContext(ctx, "tool panicked", "conversation", j.id, "tool", j.plan.Name, "panic", p, "stack", string(debug.Stack()))
+			j.conv.agent.log.ErrorContext(ctx, "tool panicked", "conversation", j.conv.id, "tool", j.plan.Name, "panic", p, "stack", string(debug.Stack()))
 		}
-		if o == nil && !gaveUp {
-			o = crashed(j.plan.Effect)
-		}
-		if !finish(o) && !gaveUp && j.settled != nil {
-			<-j.settled
-			j.saveLate(ctx, o.record(j.plan.ID))
+		if !returned {
+			j.report(ctx, j.plan.Crashed())
 		}
 	}()
-	out, err := j.agent.tools[j.plan.Name].handler(ctx, bytes.Clone(j.plan.Input))
+	out, err := j.tool.handler(ctx, bytes.Clone(j.plan.Input))
 	if err != nil && ctx.Err() != nil {
-		o, gaveUp = j.cutShort(parent), true
-	} else {
-		o = newOutcome(j.plan.Effect, out, err)
+		returned = true
+		j.finish(ctx, j.cutShort(parent))
+		return
 	}
+	o := outcomeOf(j.plan, out, err) // this runs the program's code too, such as an Error method
+	returned = true
+	j.report(ctx, o)
 }
 
 // cutShort returns the outcome of a handler that was cancelled or timed out.
-func (j *job) cutShort(parent context.Context) *outcome {
-	timeout := fmt.Sprintf("it timed out after %v", j.agent.callTime(j.plan.Name))
-	switch cancelled := parent.Err() != nil; {
-	case cancelled && j.plan.Effect == writes:
-		return unknownOutcome(interrupted)
-	case cancelled:
-		return nil
-	case j.plan.Effect == reads:
-		return failure("%s.", timeout)
+func (j *job) cutShort(parent context.Context) *journal.Outcome {
+	if parent.Err() != nil {
+		return j.plan.Cancelled()
 	}
-	return unknownOutcome(timeout)
+	return j.plan.TimedOut(j.limits.callTime(j.tool))
+}
+
+// report finishes the job with what its handler gave. If the handler has been abandoned
+// by now, the outcome of a side effect is still recorded, as late.
+func (j *job) report(ctx context.Context, o *journal.Outcome) {
+	if !j.finish(ctx, o) && j.settled != nil {
+		<-j.settled
+		j.conv.saveLate(ctx, j.limits, o.Record(j.plan.ID))
+	}
+}
+
+// finish caps o and makes it the job's outcome. It reports false if the job has one already.
+func (j *job) finish(ctx context.Context, o *journal.Outcome) (first bool) {
+	took := time.Since(j.began)
+	if o != nil {
+		o.Cap(j.limits.resultBytes(j.tool, j.plan))
+		o.Took = took
+	}
+	j.once.Do(func() {
+		first = true
+		j.outcome = o
+		j.conv.endCallSpan(ctx, j.span, j.plan, o, took)
+		j.pool.next()
+		close(j.done)
+	})
+	return first
 }

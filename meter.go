@@ -1,53 +1,49 @@
 package tenon
 
-import "sync"
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/tenon/tenon/internal/journal"
+)
 
 // A meter carries usage from agents that run inside tools up to the conversation
 // that called them, and that conversation's limits down to them.
 type meter struct {
-	limits *Limits
-
 	mu       sync.Mutex
+	limits   journal.Limits
 	parent   *meter
-	recorded Usage // in the journal since the last user message
-	nested   Usage // not in the journal yet
+	recorded journal.Usage    // in the journal since the last user message
+	nested   journal.Usage    // not in the journal yet
+	refused  *journal.Reached // the limit that a nested agent with no price could not be held to
 }
 
-func (m *meter) charge(u Usage) {
-	for m != nil {
-		m.mu.Lock()
-		m.nested = m.nested.Add(u)
-		parent := m.parent
-		m.mu.Unlock()
-		m = parent
+// attach prepares m for a run with the given limits, inside the handler whose scope is
+// caller, if that is not nil. A call back into a conversation that is waiting for it
+// would make a loop, so then m keeps the parent that it has.
+func (m *meter) attach(caller *scope, limits journal.Limits) {
+	var parent *meter
+	if caller != nil {
+		parent = caller.meter
 	}
-}
-
-// check returns the error for a limit that m or one of its callers has reached.
-func (m *meter) check() error {
-	for m != nil {
-		m.mu.Lock()
-		err, parent := m.limits.spent(m.recorded.Add(m.nested)), m.parent
-		m.mu.Unlock()
-		if err != nil {
-			return err
-		}
-		m = parent
-	}
-	return nil
-}
-
-// attach makes parent the meter of m's caller. A call back into a conversation
-// that is waiting for it would make a loop, and is left out.
-func (m *meter) attach(parent *meter) {
-	for p := parent; p != nil; p = p.caller() {
-		if p == m {
-			return
-		}
-	}
+	isLoop := slices.Contains(slices.Collect(parent.chain()), m)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.parent = parent
+	m.limits = limits
+	if !isLoop {
+		m.parent = parent
+	}
+}
+
+// chain returns m, which may be nil, and then its callers.
+func (m *meter) chain() iter.Seq[*meter] {
+	return func(yield func(*meter) bool) {
+		for next := m; next != nil && yield(next); {
+			next = next.caller()
+		}
+	}
 }
 
 func (m *meter) caller() *meter {
@@ -56,19 +52,65 @@ func (m *meter) caller() *meter {
 	return m.parent
 }
 
-func (m *meter) unrecorded() Usage {
+// chargeCallers adds what a request of m's conversation took to those that called it.
+func (m *meter) chargeCallers(u journal.Usage) {
+	for caller := range m.caller().chain() {
+		caller.mu.Lock()
+		caller.nested = caller.nested.Add(u)
+		caller.mu.Unlock()
+	}
+}
+
+// check returns the error for a limit that forbids the next request of m's conversation.
+// If unpriced is set, its model has no price.
+func (m *meter) check(unpriced bool) error {
+	m.mu.Lock()
+	reached := cmp.Or(m.refused, m.limits.Spent(m.recorded.Add(m.nested)))
+	m.refused = nil
+	m.mu.Unlock()
+	if reached != nil {
+		return limitError(reached)
+	}
+	return m.checkCallers(unpriced)
+}
+
+// checkCallers is like check, for the limits of the conversations that called m's.
+func (m *meter) checkCallers(unpriced bool) error {
+	for caller := range m.caller().chain() {
+		if reached := caller.admit(unpriced); reached != nil {
+			return limitError(reached)
+		}
+	}
+	return nil
+}
+
+// admit returns the limit of m that forbids a nested agent's request, or nil.
+func (m *meter) admit(unpriced bool) *journal.Reached {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	limits := m.limits
+	limits.Unpriced = unpriced
+	reached := limits.Spent(m.recorded.Add(m.nested))
+	if reached != nil && reached.Unpriced {
+		m.refused = reached // its handler may hide that, and a limit must not look like success
+	}
+	return reached
+}
+
+func (m *meter) unrecorded() journal.Usage {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.nested
 }
 
 // settle notes that the journal now stands at recorded, and has taken in moved.
-func (m *meter) settle(recorded, moved Usage) {
+func (m *meter) settle(recorded, moved journal.Usage) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.recorded = recorded; m.nested == moved {
-		m.nested = Usage{}
+	m.recorded = recorded
+	if m.nested == moved {
+		m.nested = journal.Usage{} // Minus would keep Unpriced
 	} else {
-		m.nested = m.nested.minus(moved)
+		m.nested = m.nested.Minus(moved)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+
+	"github.com/tenon/tenon/internal/journal"
 )
 
 // An Option changes how a [Tool] is offered or run.
@@ -14,25 +16,26 @@ type Option struct{ apply func(*settings) }
 
 // ReadOnly says that the tool changes nothing. Its calls run side by side, may
 // start while the reply is still streaming, and run again after a crash.
-func ReadOnly() Option { return Option{func(s *settings) { s.effect = reads }} }
+func ReadOnly() Option { return Option{func(s *settings) { s.effect = journal.ReadOnly }} }
 
 // Idempotent says that running a call twice has the effect of running it once,
 // perhaps thanks to [Scope.Key]. Calls still run alone and in order, but one that
 // was interrupted runs again.
-func Idempotent() Option { return Option{func(s *settings) { s.effect = repeats }} }
+func Idempotent() Option { return Option{func(s *settings) { s.effect = journal.Idempotent }} }
 
 // NeedsApproval holds each call until [Conversation.Approve] or [Conversation.Deny].
 func NeedsApproval() Option { return Option{func(s *settings) { s.approval = true }} }
 
 // NeedsApprovalIf holds the calls whose input, valid and with its defaults, makes
-// needed return true. If it panics, or the input does not decode, the call is held.
+// needed return true. The call is also held if the input does not decode, or if needed
+// panics or outlasts the call's timeout. A run that is cancelled does not wait for it.
 func NeedsApprovalIf[In any](needed func(In) bool) Option {
 	return Option{func(s *settings) {
 		// Another struct would decode quietly to zero values, and let everything through.
 		if in := reflect.TypeFor[In](); s.input != nil && in != s.input {
 			s.faults = append(s.faults, fmt.Errorf("NeedsApprovalIf takes %v, but the input is %v", in, s.input))
 		}
-		s.gates = append(s.gates, func(input []byte) (held bool) {
+		s.conditions = append(s.conditions, func(input []byte) (held bool) {
 			defer func() { held = recover() != nil || held }()
 			var in In
 			return decode(input, &in) != nil || needed(in)
@@ -48,7 +51,8 @@ func EndsRun() Option { return Option{func(s *settings) { s.endsRun = true }} }
 // conversation stays busy after a process dies in the middle of a side effect.
 func Timeout(d time.Duration) Option {
 	return Option{func(s *settings) {
-		if s.timeout = d; d <= 0 {
+		s.timeout = d
+		if d <= 0 {
 			s.faults = append(s.faults, errors.New("the Timeout must be positive"))
 		}
 	}}
@@ -57,7 +61,8 @@ func Timeout(d time.Duration) Option {
 // MaxResult bounds the text of one result in bytes, in place of [Limits.ResultBytes].
 func MaxResult(n int) Option {
 	return Option{func(s *settings) {
-		if s.maxResult = n; n <= 0 {
+		s.maxResult = n
+		if n <= 0 {
 			s.faults = append(s.faults, errors.New("the MaxResult must be positive"))
 		}
 	}}
@@ -71,6 +76,16 @@ func Strict() Option { return Option{func(s *settings) { s.strict = true }} }
 // Deferred keeps the definition out of the prompt until the model finds it with
 // the API's tool search, which the agent then offers.
 func Deferred() Option { return Option{func(s *settings) { s.deferred = true }} }
+
+// Programmatic lets the model call the tool from code that it writes, as well as
+// directly. The agent then offers the API's code execution. Only what that code prints
+// enters the model's context, so describe the form of the result.
+//
+// Such a call is checked, approved and recorded like any other, and has its
+// [Call.Caller] set. Its result must be text, and is never cut: past 8 MB, or the
+// tool's [MaxResult], it is an error. The API waits about four minutes for it.
+// A thousand batches of these calls count as one turn toward [Limits.Turns].
+func Programmatic() Option { return Option{func(s *settings) { s.programmatic = true }} }
 
 // Examples shows the model some inputs. Each must marshal to valid input.
 func Examples(inputs ...any) Option {
@@ -128,7 +143,7 @@ func with[K comparable, V any](m map[K]V, key K, value V) map[K]V {
 func Imported() Option { return Option{func(s *settings) { s.imported = true }} }
 
 // Extra adds a field to the definition that the API gets, such as
-// "eager_input_streaming" or "allowed_callers".
+// "eager_input_streaming".
 func Extra(field string, value any) Option {
 	return Option{func(s *settings) { s.extra = with(s.extra, field, value) }}
 }
@@ -139,7 +154,10 @@ func Wrap(middleware func(next Handler) Handler) Option {
 	return Option{func(s *settings) {
 		if s.handler == nil {
 			s.faults = append(s.faults, errors.New("a declared tool has no handler to Wrap"))
-		} else if s.handler = middleware(s.handler); s.handler == nil {
+			return
+		}
+		s.handler = middleware(s.handler)
+		if s.handler == nil {
 			s.faults = append(s.faults, errors.New("the middleware returned a nil handler"))
 		}
 	}}

@@ -3,9 +3,15 @@ package tenon
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"reflect"
+
+	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // An Output is a tool's result, for a handler that returns more than text or JSON.
@@ -44,9 +50,10 @@ func toOutput(v any) (Output, error) {
 	}
 	data, err := marshal(v)
 	if err != nil {
-		return Output{}, unsendable(err)
+		return Output{}, journal.Unsendable(err)
 	}
-	if _, custom := v.(json.Marshaler); !custom && string(data) == "null" && reflect.TypeOf(v).Kind() == reflect.Slice {
+	_, custom := v.(json.Marshaler)
+	if !custom && string(data) == "null" && reflect.TypeOf(v).Kind() == reflect.Slice {
 		data = []byte("[]") // which says "no matches" more plainly
 	}
 	return Output{Content: []Block{Text(string(data))}}, nil
@@ -61,7 +68,36 @@ func marshal(v any) ([]byte, error) {
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
 }
 
-// unsendable makes clear that the work was done, so that the model does not repeat it.
-func unsendable(err error) error {
-	return fmt.Errorf("the tool ran, but its result cannot be sent: %w", err)
+// outcomeOf returns the outcome of a handler that has returned.
+func outcomeOf(p journal.Plan, out Output, err error) *journal.Outcome {
+	data, dataErr := encodeData(out.Data)
+	var o *journal.Outcome
+	if err != nil {
+		gaveUp := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.Is(err, os.ErrDeadlineExceeded)
+		o = p.Failed(err, gaveUp)
+	} else {
+		o = p.Returned(importBlocks(out.Content), dataErr)
+	}
+	o.Data = data
+	return o
+}
+
+const maxDataBytes = 16 << 20
+
+func encodeData(v any) ([]byte, error) {
+	if v == nil {
+		return nil, nil
+	}
+	data, err := marshal(v)
+	if err != nil {
+		return nil, err
+	}
+	data, err = rawjson.Repair(data)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxDataBytes {
+		return nil, fmt.Errorf("Output.Data is over %d MB", maxDataBytes>>20)
+	}
+	return data, nil
 }

@@ -1,19 +1,13 @@
 package tenon
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"maps"
+	"context"
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/journal"
 )
-
-// formatVersion is the version of the records that docs/journal.md describes.
-const formatVersion = 1
 
 // A Kind says what a [Record] tells.
 type Kind string
@@ -30,137 +24,89 @@ const (
 	KindRewind   Kind = "rewind"   // the last exchange was left out of later requests
 	KindStrip    Kind = "strip"    // thinking that the API refused was left out of later requests
 	KindTools    Kind = "tools"    // tools were added or removed
+	KindSummary  Kind = "summary"  // Conversation.Compact replaced the history in later requests
+	KindRemote   Kind = "remote"   // a service that keeps its own history gave the conversation a name
 )
 
-var kinds = []Kind{KindOpening, KindUser, KindReply, KindGate, KindApproval, KindStart, KindResult, KindRewind, KindStrip, KindTools}
+// A Record is one step in a conversation's history.
+type Record struct {
+	Kind     Kind          `json:"kind"`
+	Time     time.Time     `json:"time"`
+	Duration time.Duration `json:"duration,omitzero"`
+	Usage    Usage         `json:"usage,omitzero"`
 
-// A record is one line of a conversation's journal. Every word that the model is
-// sent stands in a record, so that another release sends the same bytes.
-type record struct {
-	Version int       `json:"v"`
-	Kind    Kind      `json:"kind"`
-	Time    time.Time `json:"time"`
-	Nonce   string    `json:"nonce,omitzero"` // lets a writer recognise its own record
-	Micros  int64     `json:"micros,omitzero"`
-	Waited  int64     `json:"waited_micros,omitzero"` // for all that its commit holds, where Micros says too little
-	Nested  Usage     `json:"nested,omitzero"`        // of agents that ran inside tools
+	// Content is the system prompt of an opening, or what a message, a reply, a
+	// summary, a rewind or a change of tools says.
+	Content []Block `json:"content,omitempty"`
 
-	Content jsontext.Value `json:"content,omitzero"` // an array of blocks
-	Call    string         `json:"call,omitzero"`
+	Model      string `json:"model,omitzero"` // of an opening or a reply
+	StopReason string `json:"stop_reason,omitzero"`
+	Fault      string `json:"fault,omitzero"`  // why a reply stopped the run
+	Calls      []Call `json:"calls,omitempty"` // that a reply made, or the one that the record is about
 
-	// opening
-	Opening  *opening          `json:"opening,omitzero"`
-	Metadata map[string]string `json:"metadata,omitempty"`
+	Warnings []string `json:"warnings,omitempty"` // of a reply; see [Result.Warnings]
 
-	// user
-	Schema     jsontext.Value `json:"schema,omitzero"`     // of the answer
-	Correction bool           `json:"correction,omitzero"` // ours, after a wrong answer
+	Decision Decision `json:"decision,omitzero"` // of an approval
+	Denied   bool     `json:"denied,omitzero"`
 
-	// reply
-	ID          string         `json:"id,omitzero"`
-	Model       string         `json:"model,omitzero"`
-	Stop        string         `json:"stop_reason,omitzero"`
-	StopDetails jsontext.Value `json:"stop_details,omitzero"`
-	Container   jsontext.Value `json:"container,omitzero"`
-	Usage       Usage          `json:"usage,omitzero"`
-	Discarded   bool           `json:"discarded,omitzero"`
-	Fault       string         `json:"fault,omitzero"`  // stops the run
-	Answer      jsontext.Value `json:"answer,omitzero"` // checked against the schema
-	Plans       []plan         `json:"calls,omitempty"` // also of a gate
-
-	// approval
-	Denied bool   `json:"denied,omitzero"`
-	By     string `json:"by,omitzero"`
-	Reason string `json:"reason,omitzero"`
-
-	// start
-	Deadline time.Time `json:"deadline,omitzero"`
-
-	// result
-	Data    jsontext.Value `json:"data,omitzero"`
-	IsError bool           `json:"is_error,omitzero"`
-	Unknown bool           `json:"unknown,omitzero"`
-	NotRun  bool           `json:"not_run,omitzero"`
-	Late    bool           `json:"late,omitzero"` // never sent
-
-	// rewind and strip
-	Entry   int      `json:"entry,omitzero"`
-	Block   int      `json:"block,omitzero"`
-	Effects []string `json:"effects,omitempty"`
-
-	// tools
-	Rules map[string]rules `json:"rules,omitempty"`
+	// Unsent marks a reply or a summary that was discarded, or a result that came too
+	// late. It also marks each part of a reply that was continued, as the last has it all.
+	Unsent bool `json:"unsent,omitzero"`
 }
 
-// A plan is a call after its input was checked. It has all that deciding needs,
-// so that a process with no tools can list, approve and answer calls.
-type plan struct {
-	ID       string         `json:"id"`
-	Name     string         `json:"name"`
-	Input    jsontext.Value `json:"input"`
-	Toolset  string         `json:"toolset,omitzero"`
-	Effect   effect         `json:"effect,omitzero"`
-	Approval bool           `json:"approval,omitzero"`
-	Declared bool           `json:"declared,omitzero"`
-	EndsRun  bool           `json:"ends_run,omitzero"`
-
-	checked bool // against this process's tool
+// History returns every record, also those that [Conversation.Rewind] left out.
+func (c *Conversation) History() []Record {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	j := c.committed()
+	return exportRecords(j, slices.Concat(j.Records, c.late))
 }
 
-// recordOptions are lax, since a handler's [Output.Data] may be someone else's JSON.
-var recordOptions = json.JoinOptions(json.Deterministic(true),
-	jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-
-func (r *record) encode() ([]byte, error) { return json.Marshal(r, recordOptions) }
-
-func decodeRecord(data []byte) (*record, error) {
-	r := new(record)
-	err := json.Unmarshal(data, r, recordOptions)
-	if err == nil && r.Version == formatVersion && slices.Contains(kinds, r.Kind) {
-		return r, r.checkValues()
-	}
-	// Another version or kind may give any other field another type.
-	var head struct {
-		Version   int       `json:"v"`
-		Kind      Kind      `json:"kind"`
-		Time      time.Time `json:"time"`
-		Skippable bool      `json:"skippable"`
-	}
-	switch headErr := json.Unmarshal(data, &head, recordOptions); {
-	case head.Version > formatVersion:
-		return nil, fmt.Errorf("it has format version %d and this program reads %d: upgrade Tenon", head.Version, formatVersion)
-	case headErr != nil, slices.Contains(kinds, head.Kind) && err != nil:
-		return nil, fmt.Errorf("it is damaged: %w", cmp.Or(headErr, err))
-	case head.Version != formatVersion:
-		return nil, errors.New("it has no format version")
-	case head.Skippable:
-		return &record{Version: head.Version, Kind: head.Kind, Time: head.Time}, nil
-	}
-	return nil, unknownValue("kind", string(head.Kind))
+// Refresh takes in the records that other processes have stored since this
+// Conversation last read or wrote, and returns them. The methods that change a
+// conversation need no Refresh. To watch a run, see [Conversation.Follow].
+func (c *Conversation) Refresh(ctx context.Context) ([]Record, error) {
+	c.mu.Lock()
+	known := c.stored
+	c.mu.Unlock()
+	var added []Record
+	err := c.use(ctx, func() error {
+		added = exportRecords(c.journal, c.journal.Records[known:])
+		return nil
+	})
+	return added, err
 }
 
-// checkValues refuses a flag from a later release, which might be stricter than any today.
-func (r *record) checkValues() error {
-	flags := slices.Collect(maps.Values(r.Rules))
-	if r.Opening != nil {
-		flags = slices.AppendSeq(flags, maps.Values(r.Opening.Rules))
+func exportRecords(j *journal.Journal, records []*journal.Record) []Record {
+	var history []Record
+	for _, r := range records {
+		history = append(history, exportRecord(j, r))
+	}
+	return history
+}
+
+func exportRecord(j *journal.Journal, r *journal.Record) Record {
+	h := Record{
+		Kind: Kind(r.Kind), Time: r.Time, Duration: r.Duration(), Usage: Usage(r.Usage.Add(r.Nested)),
+		Model: r.Model, StopReason: r.Stop, Fault: r.Fault, Warnings: slices.Clone(r.Warnings),
+		Decision: Decision{r.By, r.Reason}, Denied: r.Denied, Unsent: r.Discarded || r.Late,
 	}
 	for _, p := range r.Plans {
-		flags = append(flags, rules{Effect: p.Effect})
+		call := exportPlan(p)
+		call.NeedsApproval = p.Approval
+		h.Calls = append(h.Calls, call)
 	}
-	for _, f := range flags {
-		if f.Effect != writes && f.Effect != repeats && f.Effect != reads {
-			return unknownValue("effect", string(f.Effect))
-		}
-		if f.Approval != "" && f.Approval != always && f.Approval != sometimes {
-			return unknownValue("approval", f.Approval)
-		}
+	if call := j.Call(r.Call); call != nil {
+		h.Calls = []Call{exportPlan(call.Plan)}
 	}
-	return nil
+	switch r.Kind {
+	case journal.KindOpening:
+		h.Model = r.Opening.Model
+		h.Content = exportBlocks(content.Decode(r.Opening.System))
+	case journal.KindResult:
+		h.Calls[0].Result = exportResult(r, content.Decode(r.Content))
+	default:
+		h.Content = exportBlocks(content.Decode(r.Content))
+	}
+	return h
 }
-
-func unknownValue(field, value string) error {
-	return fmt.Errorf("its %s %.80q is unknown to this program: upgrade Tenon", field, value)
-}
-
-func (r *record) duration() time.Duration { return time.Duration(r.Micros) * time.Microsecond }

@@ -1,23 +1,51 @@
 package tenon
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
-	"iter"
 	"slices"
 	"time"
 
-	"github.com/tenon/tenon/internal/rawjson"
+	"github.com/tenon/tenon/internal/journal"
 )
 
+// A State says where a conversation stands.
+type State string
+
+// The states of a conversation.
+const (
+	StateRunning State = "running" // there is work to do, whether or not a process is doing it
+	StateWaiting State = "waiting" // for an approval or an answer
+	StateDone    State = "done"    // until the next user message
+	StateStopped State = "stopped" // by a limit or an unusable reply
+)
+
+func stateOf(d journal.Decision) State {
+	switch d.Action {
+	case journal.WaitForInput:
+		return StateWaiting
+	case journal.Stop:
+		return StateStopped
+	case journal.Finish:
+		return StateDone
+	}
+	return StateRunning
+}
+
 // A Result is where a conversation stands. The methods that return one never
-// return nil, even with an error.
+// return nil, even with an error. It is the caller's own copy.
 type Result struct {
 	State State `json:"state"`
 
 	// Text is that of the model's last reply: the answer, if State is [StateDone].
 	Text string `json:"text"`
+
+	// Empty means that the conversation is done and has no answer: the model ended its
+	// turn without a word, or there is no message to answer. It is not set for a run
+	// that a tool ended. Another message usually brings the answer.
+	Empty bool `json:"empty,omitzero"`
+
+	// Warnings say what the service has left out since the last user message, and gone
+	// on without, such as an image that it could not read.
+	Warnings []string `json:"warnings,omitempty"`
 
 	// Pending has the calls that wait for [Conversation.Approve] or
 	// [Conversation.Deny], if their NeedsApproval is set, or else for
@@ -38,69 +66,20 @@ type Result struct {
 func (c *Conversation) Result() *Result {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	j, nested := &c.journal, c.meter.unrecorded()
-	d := j.decide(&c.agent.limits, time.Now())
-	res := &Result{
-		State: d.state, Text: j.text, Calls: slices.Clone(j.finished[j.since:]),
-		Usage: j.usage.Add(nested), Total: j.total.Add(nested), Conversation: c, answer: j.answer,
+	j, nested := c.committed(), c.meter.unrecorded()
+	state := stateOf(c.decide(j))
+	return &Result{
+		State:        state,
+		Text:         j.Run.Text,
+		Empty:        state == StateDone && j.Unanswered(),
+		Warnings:     slices.Clone(j.Run.Warnings),
+		Pending:      exportCalls(j.Pending()),
+		Calls:        exportCalls(j.FinishedInRun()),
+		Usage:        Usage(j.Run.Usage.Add(nested)),
+		Total:        Usage(j.Total.Add(nested)),
+		Conversation: c,
+		answer:       j.Run.Answer,
 	}
-	for _, call := range j.unfinished() {
-		if call.result != nil {
-			res.Calls = append(res.Calls, j.export(call))
-		}
-	}
-	for call := range j.pending() {
-		pending := j.export(call)
-		pending.Input = slices.Clone(pending.Input) // what is approved must be what runs
-		res.Pending = append(res.Pending, pending)
-	}
-	return res
-}
-
-// A Record is one step in a conversation's history. Its slices are shared with
-// the journal, and must not be changed.
-type Record struct {
-	Kind     Kind          `json:"kind"`
-	Time     time.Time     `json:"time"`
-	Duration time.Duration `json:"duration,omitzero"`
-	Usage    Usage         `json:"usage,omitzero"`
-
-	// Content is the system prompt of an opening, or what a message, a reply, a
-	// rewind or a change of tools says.
-	Content []Block `json:"content,omitempty"`
-
-	Model      string `json:"model,omitzero"` // of an opening or a reply
-	StopReason string `json:"stop_reason,omitzero"`
-	Fault      string `json:"fault,omitzero"`  // why a reply stopped the run
-	Calls      []Call `json:"calls,omitempty"` // that a reply made, or the one that the record is about
-
-	Decision Decision `json:"decision,omitzero"` // of an approval
-	Denied   bool     `json:"denied,omitzero"`
-
-	// Unsent marks a reply that was discarded, or a result that came too late.
-	Unsent bool `json:"unsent,omitzero"`
-}
-
-// History returns every record, also those that [Conversation.Rewind] left out.
-func (c *Conversation) History() []Record {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.journal.exportRecords(slices.Concat(c.journal.records, c.late))
-}
-
-// Refresh takes in the records that other processes have stored since this
-// Conversation last read or wrote, and returns them. It is for watching a run
-// that goes on elsewhere; the methods that change a conversation need no Refresh.
-func (c *Conversation) Refresh(ctx context.Context) ([]Record, error) {
-	var added []Record
-	c.mu.Lock()
-	known := len(c.journal.records)
-	c.mu.Unlock()
-	err := c.use(ctx, func() error {
-		added = c.journal.exportRecords(c.journal.records[known:])
-		return nil
-	})
-	return added, err
 }
 
 // Err returns what keeps the conversation from going on, as this Conversation last
@@ -109,65 +88,10 @@ func (c *Conversation) Refresh(ctx context.Context) ([]Record, error) {
 func (c *Conversation) Err() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.journal.decide(&c.agent.limits, time.Now()).err
+	return errorOf(c.decide(c.committed()))
 }
 
-func (j *journal) exportRecords(records []*record) []Record {
-	var history []Record
-	for _, r := range records {
-		h := Record{
-			Kind: r.Kind, Time: r.Time, Duration: r.duration(), Usage: r.Usage.Add(r.Nested),
-			Content: decodeBlocks(r.Content), Model: r.Model, StopReason: r.Stop, Fault: r.Fault,
-			Decision: Decision{r.By, r.Reason}, Denied: r.Denied, Unsent: r.Discarded || r.Late,
-		}
-		for _, p := range r.Plans {
-			h.Calls = append(h.Calls, Call{ID: p.ID, Name: p.Name, Input: []byte(p.Input), NeedsApproval: p.Approval})
-		}
-		if call := j.calls[r.Call]; call != nil {
-			h.Calls = []Call{{ID: call.ID, Name: call.Name, Input: []byte(call.Input)}}
-		}
-		switch r.Kind {
-		case KindOpening:
-			h.Model, h.Content = r.Opening.Model, decodeBlocks(r.Opening.System)
-		case KindResult:
-			h.Content, h.Calls[0].Result = nil, r.result()
-		}
-		history = append(history, h)
-	}
-	return history
-}
-
-// Exchanges returns, for each complete reply, the request that it answered and the
-// reply itself, in the API's JSON. They are rebuilt from the journal, so a request
-// has the model, tools, system prompt and messages, and none of [Config.Params].
-func (c *Conversation) Exchanges() iter.Seq2[json.RawMessage, json.RawMessage] {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	records := slices.Clone(c.journal.records)
-	return func(yield func(request, reply json.RawMessage) bool) {
-		var j journal
-		for _, r := range records {
-			if r.Kind == KindReply && r.Usage.Turns > 0 {
-				if !yield(append(j.appendMessages(j.opening.appendHead(nil)), "]}"...), r.message()) {
-					return
-				}
-			}
-			_ = j.apply(r) // it was applied once before
-		}
-	}
-}
-
-// message spells a reply as the API does.
-func (r *record) message() []byte {
-	orNull := func(v []byte) json.RawMessage { return json.RawMessage(cmp.Or(string(v), "null")) }
-	data, _ := marshal(map[string]any{ // all of it is valid JSON
-		"id": r.ID, "type": "message", "role": "assistant", "model": r.Model,
-		"content":     json.RawMessage(rawjson.Array(rawjson.Elements(r.Content))),
-		"stop_reason": r.Stop, "stop_details": orNull(r.StopDetails), "container": orNull(r.Container),
-		"usage": map[string]int64{
-			"input_tokens": r.Usage.InputTokens, "output_tokens": r.Usage.OutputTokens,
-			"cache_read_input_tokens": r.Usage.CacheReadTokens, "cache_creation_input_tokens": r.Usage.CacheWriteTokens,
-		},
-	})
-	return data
+// decide says what would come next in j now, under the limits of c.
+func (c *Conversation) decide(j *journal.Journal) journal.Decision {
+	return j.Decide(c.agent.bounds(c.limits, j), time.Now())
 }

@@ -5,19 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
-	"time"
+	"reflect"
+
+	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/journal"
 )
 
 // Send adds a user's message and runs the conversation to its answer.
 func (c *Conversation) Send(ctx context.Context, text string, attachments ...Block) (*Result, error) {
-	return c.advance(ctx, &run{first: func() ([]*record, error) { return c.userMessage(text, attachments, nil) }})
+	message := func() ([]*journal.Record, error) { return c.userMessage(text, attachments, nil) }
+	return c.advance(ctx, &run{first: message})
 }
 
 // Resume runs the conversation from wherever it stands. The error is nil only if
 // it is done: otherwise it is [ErrPending], [ErrBusy], [ErrConflict], a
-// [*LimitError], a [*ReplyError], an [*APIError], the store's or the context's.
-// After any of them the conversation can go on.
+// [*LimitError], a [*ReplyError], an [*APIError], [ErrUnsaved], the store's or the
+// context's. After any of them the conversation can go on.
 func (c *Conversation) Resume(ctx context.Context) (*Result, error) {
 	return c.advance(ctx, &run{})
 }
@@ -42,23 +45,27 @@ func (c *Conversation) Stream(ctx context.Context) iter.Seq2[Event, error] {
 	}
 }
 
-// A run is the driver: it does the I/O that the journal's decisions call for.
+// A run is the driver: it does the I/O that the journal's decisions call for. All its
+// methods run on the caller's goroutine, which holds the conversation's inUse.
 type run struct {
-	*Conversation
-	first       func() ([]*record, error) // recorded before anything else
-	once        bool
-	yield       func(Event, error) bool // nil if no one is listening
-	checkAnswer func([]byte) error      // beyond the schema
+	conv       *Conversation
+	first      builder                 // of what is recorded before anything else; may be nil
+	once       bool                    // it takes one step
+	yield      func(Event, error) bool // nil if no one is listening
+	answerType reflect.Type            // that an answer must decode into, for Ask
 
-	base   context.Context // outlasts a request, for the reads that start during one
+	ctx    context.Context // outlasts a request, for the reads that start during one
 	cancel context.CancelFunc
 	pool   pool
-	early  map[string]*job // reads that started during their reply
+	early  map[string]*job // the reads that started during their reply, by the ids of their calls
 
-	request *request // the last one, which the next begins with
+	request backend.Request
+	shown   bool // the listener has text of a reply that is not recorded yet
 }
 
+// advance is the whole of a method that runs the conversation.
 func (c *Conversation) advance(ctx context.Context, r *run) (*Result, error) {
+	r.conv = c
 	var res *Result
 	err := c.use(ctx, func() error {
 		defer func() { res = c.Result() }() // before anyone else can move it
@@ -67,10 +74,10 @@ func (c *Conversation) advance(ctx context.Context, r *run) (*Result, error) {
 				return err
 			}
 		}
-		ctx, span := c.startSpan(ctx, "invoke_agent", "")
-		before := c.journal.total
-		err := r.drive(ctx, c)
-		c.endRun(span, before, err)
+		ctx, span := c.startRunSpan(ctx)
+		before := c.journal.Total
+		err := r.drive(ctx)
+		endRunSpan(span, c.journal.Total.Minus(before), err)
 		return err
 	})
 	if res == nil {
@@ -79,38 +86,52 @@ func (c *Conversation) advance(ctx context.Context, r *run) (*Result, error) {
 	return res, err
 }
 
-func (r *run) drive(ctx context.Context, c *Conversation) error {
-	r.Conversation, c.driven = c, true
-	c.meter.attach(scopeOf(ctx).meter)
-	ctx, r.cancel = context.WithCancel(ctx)
-	r.base = ctx
-	defer func() {
+// begin prepares the run for requests and calls. The function that it returns ends them.
+func (r *run) begin(ctx context.Context) (end func()) {
+	c := r.conv
+	c.driven = true
+	c.meter.attach(scopeOf(ctx), c.agent.bounds(c.limits, c.journal))
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	return func() {
 		r.dropEarly()
 		r.cancel()
-		r.releaseRequest()
-	}()
+	}
+}
+
+// drive follows the journal's decisions until there is nothing to do.
+func (r *run) drive(ctx context.Context) error {
+	defer r.begin(ctx)()
+	c := r.conv
 	for steps := 0; ; steps++ {
-		d := c.journal.decide(&c.agent.limits, time.Now())
-		if d.err != nil || d.state == StateDone || r.once && steps > 0 {
-			return d.err
+		d := c.decide(c.journal)
+		err := errorOf(d)
+		if err == nil && (d.Action == journal.Finish || r.once && steps > 0) {
+			return nil
 		}
-		err := ctx.Err()
-		switch {
-		case err != nil:
-		case d.ask:
-			err = r.ask(ctx)
-		case d.abandon != nil:
-			err = r.settle(ctx, unknownOutcome(interrupted).record(d.abandon.ID))
-		default:
-			err = r.runCalls(ctx, d.run)
+		if err == nil {
+			err = r.act(d)
 		}
 		if err != nil {
+			r.retract(err.Error())
 			return err
 		}
 	}
 }
 
-// emit must be called from the goroutine that is iterating.
+// act does what a decision says.
+func (r *run) act(d journal.Decision) error {
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	switch d.Action {
+	case journal.AskModel:
+		return r.askModel()
+	case journal.AbandonCall:
+		return r.settle(d.Calls[0].Abandon())
+	}
+	return r.runCalls(d.Calls)
+}
+
 func (r *run) emit(e Event) {
 	if r.yield != nil && !r.yield(e, nil) {
 		r.yield = nil
@@ -118,44 +139,57 @@ func (r *run) emit(e Event) {
 	}
 }
 
-func (r *run) emitCall(kind EventKind, id string) {
+// emitCall reports that a call is being run or refused.
+func (r *run) emitCall(id string) {
 	if r.yield != nil {
-		call := r.journal.export(r.journal.calls[id])
-		if kind == EventCall {
-			call.Input, call.Result = slices.Clone(call.Input), nil // what was checked must be what runs
-		}
-		r.emit(Event{Kind: kind, Call: &call})
+		r.emit(callEvent(r.conv.journal.Call(id)))
 	}
 }
 
-// settle commits records and reports the results among them, which no handler gave.
-func (r *run) settle(ctx context.Context, records ...*record) error {
-	if err := r.commit(ctx, records...); err != nil {
+func (r *run) emitResult(id string) {
+	if r.yield != nil {
+		r.emit(resultEvent(r.conv.journal.Call(id)))
+	}
+}
+
+// retract tells the listener to forget the text of a reply that will not be recorded.
+func (r *run) retract(why string) {
+	if r.shown {
+		r.shown = false
+		r.emit(Event{Kind: EventDiscard, Text: why})
+	}
+}
+
+// settle commits records that no handler gave, and reports the replies and results among them.
+func (r *run) settle(records ...*journal.Record) error {
+	if err := r.conv.commit(r.ctx, records...); err != nil {
 		return err
 	}
 	for _, rec := range records {
 		switch {
-		case rec.Kind == KindResult:
-			r.emitCall(EventCall, rec.Call)
-			r.emitCall(EventResult, rec.Call)
-		case rec.Kind == KindReply && !rec.Discarded && r.yield != nil:
-			r.emit(Event{Kind: EventReply, Text: joinText(decodeBlocks(rec.Content), ""), Usage: r.journal.usage})
+		case r.yield == nil:
+		case rec.Kind == journal.KindResult:
+			r.emitCall(rec.Call)
+			r.emitResult(rec.Call)
+		case rec.Kind == journal.KindReply && !rec.Discarded:
+			r.shown = false
+			r.emit(replyEvent(rec, r.conv.journal))
 		}
 	}
 	return nil
 }
 
-// withTimeLimit ends ctx when the run's time is up.
-func (r *run) withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := r.agent.limits.Time
+// withTimeLimit returns a context that also ends when the run's time is up.
+func (r *run) withTimeLimit() (context.Context, context.CancelFunc) {
+	limit := r.conv.limits.Time
 	if limit < 0 {
-		return context.WithCancel(ctx)
+		return context.WithCancel(r.ctx)
 	}
-	return context.WithTimeoutCause(ctx, limit-r.journal.elapsed, &LimitError{"Time", limit})
+	return context.WithTimeoutCause(r.ctx, limit-r.conv.journal.Run.Elapsed, &LimitError{Limit: "Time", value: limit})
 }
 
 // outOfTime reports whether ctx, from withTimeLimit, ended for that limit alone.
-func (r *run) outOfTime(ctx context.Context) bool { return ctx.Err() != nil && r.base.Err() == nil }
+func (r *run) outOfTime(ctx context.Context) bool { return ctx.Err() != nil && r.ctx.Err() == nil }
 
 // stopped returns why ctx ended: a limit, or the context's error with any cause.
 func stopped(ctx context.Context) error {

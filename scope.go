@@ -5,6 +5,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"github.com/tenon/tenon/internal/journal"
 )
 
 // A Scope is what a handler can know of its call. All of it comes from the journal,
@@ -29,46 +31,47 @@ type Scope struct {
 // ScopeFrom returns the scope of the handler that was given ctx, or a zero Scope.
 func ScopeFrom(ctx context.Context) Scope {
 	s := scopeOf(ctx)
-	if s.meter == nil {
+	if s == nil {
 		return Scope{}
 	}
-	finished := slices.Clone(s.earlier)
-	for _, c := range s.before {
-		finished = append(finished, c.export())
-	}
 	return Scope{
-		Call:           Call{ID: s.plan.ID, Name: s.plan.Name, Input: slices.Clone([]byte(s.plan.Input))},
+		Call:           exportPlan(s.plan),
 		Key:            s.conversation + ":" + cmp.Or(s.firstTry, s.plan.ID),
 		ConversationID: s.conversation,
 		Metadata:       maps.Clone(s.metadata),
-		Finished:       finished,
+		Finished:       exportCalls(slices.Concat(s.earlier, s.before)),
 	}
 }
 
 // A scope shares the journal's memory, so that only handlers that ask pay for a copy.
+// It holds only calls that have finished, and so no longer change.
 type scope struct {
-	plan         plan
+	plan         journal.Plan
 	firstTry     string
 	conversation string
 	metadata     map[string]string
-	earlier      []Call
-	before       []*call // they have their results, so they no longer change
+	earlier      []*journal.Call // of earlier replies
+	before       []*journal.Call // of its own
 	meter        *meter
 }
 
 type scopeKey struct{}
 
-func scopeOf(ctx context.Context) scope {
-	s, _ := ctx.Value(scopeKey{}).(scope)
+// scopeOf returns nil outside a handler.
+func scopeOf(ctx context.Context) *scope {
+	s, _ := ctx.Value(scopeKey{}).(*scope)
 	return s
 }
 
-func (c *Conversation) withScope(ctx context.Context, p plan) context.Context {
-	j := &c.journal
-	s := scope{plan: p, conversation: c.id, metadata: j.metadata, earlier: j.finished, meter: &c.meter}
-	if p.Effect != reads {
-		calls, own := j.unfinished(), j.calls[p.ID]
-		s.firstTry, s.before = own.firstTry, calls[:slices.Index(calls, own)]
+func (c *Conversation) withScope(ctx context.Context, call *journal.Call) context.Context {
+	j := c.journal
+	s := &scope{
+		plan: call.Plan, conversation: c.id, metadata: j.Metadata, earlier: j.Finished(), meter: &c.meter,
+	}
+	if call.Effect != journal.ReadOnly {
+		batch := j.History.Batch()
+		s.before = batch[:slices.Index(batch, j.Call(call.ID))]
+		s.firstTry = call.FirstTry
 	}
 	return context.WithValue(ctx, scopeKey{}, s)
 }

@@ -21,5 +21,8 @@ type Batch struct {
 	ID      string
 	At      int      // the position of the first record; 0 creates the conversation
 	Records [][]byte // opaque; at least one
-	State   State    // of the conversation after them, for listing
+
+	// State is that of the conversation after them, for listing. One that has no
+	// message to answer is not listed as done, but as stopped.
+	State State
 }

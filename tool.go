@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/schema"
 )
 
@@ -42,18 +43,19 @@ type settings struct {
 	notes   schema.Notes
 	faults  []error
 
-	effect    effect
-	approval  bool
-	gates     []func(input []byte) bool
-	endsRun   bool
-	timeout   time.Duration
-	maxResult int
-	imported  bool
-	strict    bool
-	deferred  bool
-	examples  []any
-	extra     map[string]any
-	builtIn   []byte // the API's own definition, which is sent in place of def
+	effect       journal.Effect
+	approval     bool
+	conditions   []func(input []byte) bool // for approval
+	endsRun      bool
+	timeout      time.Duration
+	maxResult    int
+	imported     bool
+	strict       bool
+	deferred     bool
+	programmatic bool
+	examples     []any
+	extra        map[string]any
+	builtIn      []byte // the API's own definition of the tool or its toolset, which is sent in place of def
 }
 
 // Func returns a tool that calls fn. Its schema comes from In, which is usually
@@ -112,7 +114,10 @@ func typed[In any](name, description string) settings {
 func (t *Tool) With(opts ...Option) *Tool { return newTool(t.settings, opts) }
 
 func newTool(s settings, opts []Option) *Tool {
-	s.faults, s.gates, s.examples = slices.Clip(s.faults), slices.Clip(s.gates), slices.Clip(s.examples)
+	// The options append to these, which the tool that is copied still uses.
+	s.faults = slices.Clip(s.faults)
+	s.conditions = slices.Clip(s.conditions)
+	s.examples = slices.Clip(s.examples)
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(&s)
@@ -135,6 +140,7 @@ type ToolInfo struct {
 	EndsRun       bool
 	Declared      bool
 	Deferred      bool
+	Programmatic  bool
 	Timeout       time.Duration // zero if [Limits] decides
 }
 
@@ -142,22 +148,18 @@ type ToolInfo struct {
 func (t *Tool) Info() ToolInfo {
 	c := t.compiled()
 	return ToolInfo{
-		Definition: Definition{t.def.Name, t.def.Description, bytes.Clone(c.source)},
-		Sent:       bytes.Clone(c.sent),
-		Err:        errors.Join(c.broken, c.refused),
-		ReadOnly:   t.effect == reads, Idempotent: t.effect != writes,
-		NeedsApproval: t.approval || len(t.gates) > 0,
-		EndsRun:       t.endsRun, Declared: t.handler == nil, Deferred: t.deferred, Timeout: t.timeout,
+		Definition:    Definition{t.def.Name, t.def.Description, bytes.Clone(c.source)},
+		Sent:          bytes.Clone(c.sent),
+		Err:           errors.Join(c.broken, c.refused),
+		ReadOnly:      t.effect == journal.ReadOnly,
+		Idempotent:    t.effect != journal.Writes,
+		NeedsApproval: t.approval || len(t.conditions) > 0,
+		EndsRun:       t.endsRun,
+		Declared:      t.handler == nil,
+		Deferred:      t.deferred,
+		Programmatic:  t.programmatic,
+		Timeout:       t.timeout,
 	}
-}
-
-// check returns input as the handler will see it, or why it cannot be run.
-func (t *Tool) check(input []byte) ([]byte, error) {
-	input, err := t.compiled().schema.Check(input)
-	if err != nil {
-		return nil, err
-	}
-	return input, decodes(input, t.input)
 }
 
 // decodes catches what a schema cannot say, such as an overflow or a bad date.
@@ -178,8 +180,4 @@ func decode(data []byte, v any) error {
 	d := json.NewDecoder(bytes.NewReader(data))
 	d.UseNumber()
 	return d.Decode(v)
-}
-
-func (t *Tool) needsApproval(input []byte) bool {
-	return t.approval || slices.ContainsFunc(t.gates, func(gate func([]byte) bool) bool { return gate(input) })
 }

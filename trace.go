@@ -8,25 +8,55 @@ import (
 	"log/slog"
 	"strconv"
 	"strings"
+	"time"
 
+	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
+
+	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/journal"
 )
 
-// Spans follow OpenTelemetry's conventions for generative AI. The text of an error
-// can quote content, so a span has only its type.
+// Spans and metrics follow OpenTelemetry's conventions for generative AI. The text of
+// an error can quote content, so they have only its type.
 
-var clientSpan = []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindClient)}
+const instrumentation = "github.com/tenon/tenon"
 
-func (c *Conversation) startSpan(ctx context.Context, operation, subject string, opts ...trace.SpanStartOption) (context.Context, trace.Span) {
-	name := operation
-	if subject != "" {
-		name += " " + subject
+// telemetry is where an agent's spans and metrics go.
+type telemetry struct {
+	tracer      trace.Tracer
+	withContent bool
+	metrics     metrics
+}
+
+// newTelemetry uses the global provider for one that is nil.
+func newTelemetry(traces trace.TracerProvider, meters metric.MeterProvider, withContent bool, log *slog.Logger) *telemetry {
+	if traces == nil {
+		traces = otel.GetTracerProvider()
 	}
-	ctx, span := c.agent.tracer.Start(ctx, name, opts...)
+	if meters == nil {
+		meters = otel.GetMeterProvider()
+	}
+	return &telemetry{traces.Tracer(instrumentation), withContent, newMetrics(meters.Meter(instrumentation), log)}
+}
+
+// modelAttributes are what a sampler may choose by, so a span has them from its start.
+func (c *Conversation) modelAttributes(operation string) []attribute.KeyValue {
+	return []attribute.KeyValue{
+		attribute.String("gen_ai.operation.name", operation),
+		attribute.String("gen_ai.provider.name", c.agent.backend.Endpoint().Provider()),
+		attribute.String("gen_ai.request.model", c.journal.Opening.Model),
+	}
+}
+
+func (c *Conversation) startSpan(ctx context.Context, name string, opts ...trace.SpanStartOption) (context.Context, trace.Span) {
+	ctx, span := c.agent.telemetry.tracer.Start(ctx, name, opts...)
 	if span.IsRecording() {
-		span.SetAttributes(attribute.String("gen_ai.operation.name", operation), attribute.String("gen_ai.conversation.id", c.id))
+		span.SetAttributes(attribute.String("gen_ai.conversation.id", c.id))
 	}
 	return ctx, span
 }
@@ -39,21 +69,23 @@ func endSpan(span trace.Span, errorType string) {
 	span.End()
 }
 
-func (c *Conversation) describeModel(span trace.Span, u Usage) {
-	span.SetAttributes(
-		attribute.String("gen_ai.provider.name", "anthropic"),
-		attribute.String("gen_ai.request.model", c.journal.opening.Model),
-		attribute.Int64("gen_ai.usage.input_tokens", u.Tokens()-u.OutputTokens),
-		attribute.Int64("gen_ai.usage.output_tokens", u.OutputTokens),
-		attribute.Int64("gen_ai.usage.cache_read.input_tokens", u.CacheReadTokens),
-		attribute.Int64("gen_ai.usage.cache_creation.input_tokens", u.CacheWriteTokens),
-	)
+func setUsage(span trace.Span, u journal.Usage) {
+	if span.IsRecording() {
+		span.SetAttributes(
+			attribute.Int64("gen_ai.usage.input_tokens", u.Tokens()-u.OutputTokens),
+			attribute.Int64("gen_ai.usage.output_tokens", u.OutputTokens),
+			attribute.Int64("gen_ai.usage.cache_read.input_tokens", u.CacheReadTokens),
+			attribute.Int64("gen_ai.usage.cache_creation.input_tokens", u.CacheWriteTokens),
+		)
+	}
 }
 
-func (c *Conversation) endRun(span trace.Span, before Usage, err error) {
-	if span.IsRecording() {
-		c.describeModel(span, c.journal.total.minus(before))
-	}
+func (c *Conversation) startRunSpan(ctx context.Context) (context.Context, trace.Span) {
+	return c.startSpan(ctx, "invoke_agent", trace.WithAttributes(c.modelAttributes("invoke_agent")...))
+}
+
+func endRunSpan(span trace.Span, used journal.Usage, err error) {
+	setUsage(span, used)
 	switch {
 	case err == nil, errors.Is(err, ErrPending):
 		endSpan(span, "")
@@ -64,56 +96,77 @@ func (c *Conversation) endRun(span trace.Span, before Usage, err error) {
 	}
 }
 
-func (r *run) endRequest(ctx context.Context, span trace.Span, reply *record, failed *APIError) {
+var clientSpan = trace.WithSpanKind(trace.SpanKindClient)
+
+func (c *Conversation) startRequestSpan(ctx context.Context, req *backend.Request) (context.Context, trace.Span) {
+	ctx, span := c.startSpan(ctx, "chat "+c.journal.Opening.Model, clientSpan, trace.WithAttributes(c.modelAttributes("chat")...))
 	if span.IsRecording() {
-		r.describeModel(span, reply.Usage)
-		span.SetAttributes(attribute.Int("gen_ai.request.max_tokens", r.agent.params.room(r.journal.cuts)))
+		span.SetAttributes(attribute.Int("gen_ai.request.max_tokens", req.MaxTokens))
 	}
-	if failed != nil {
-		if failed.Status == 0 {
-			endSpan(span, "connection_error")
-		} else {
-			endSpan(span, cmp.Or(failed.Type, strconv.Itoa(failed.Status)))
-		}
-		return
-	}
-	if span.IsRecording() {
+	return ctx, span
+}
+
+// endRequestSpan also measures and logs the request, which was sent at the given time.
+func (c *Conversation) endRequestSpan(ctx context.Context, span trace.Span, sent time.Time, reply backend.Reply, record *journal.Record, failed *backend.Error) {
+	errorType := errorTypeOf(failed)
+	c.measureRequest(ctx, sent, reply, record.Usage, errorType)
+	setUsage(span, record.Usage)
+	if failed == nil && span.IsRecording() {
 		span.SetAttributes(
 			attribute.String("gen_ai.response.id", reply.ID),
 			attribute.String("gen_ai.response.model", reply.Model),
 			attribute.StringSlice("gen_ai.response.finish_reasons", []string{reply.Stop}),
 		)
 	}
-	endSpan(span, "")
-	if log := r.agent.log; log.Enabled(ctx, slog.LevelDebug) {
-		log.DebugContext(ctx, "reply", "conversation", r.id, "stop_reason", reply.Stop, "discarded", reply.Discarded,
-			"tokens", reply.Usage.Tokens(), "dollars", reply.Usage.Dollars, "duration", reply.duration())
+	endSpan(span, errorType)
+	if log := c.agent.log; failed == nil && log.Enabled(ctx, slog.LevelDebug) {
+		log.DebugContext(ctx, "reply", "conversation", c.id, "stop_reason", reply.Stop, "discarded", record.Discarded,
+			"tokens", record.Usage.Tokens(), "dollars", record.Usage.Dollars, "duration", record.Duration())
 	}
 }
 
-func (c *Conversation) endCall(ctx context.Context, span trace.Span, p plan, o *outcome) {
+func errorTypeOf(failed *backend.Error) string {
+	switch {
+	case failed == nil:
+		return ""
+	case failed.Status == 0:
+		return "connection_error"
+	}
+	return cmp.Or(failed.Type, strconv.Itoa(failed.Status))
+}
+
+func callAttributes(p journal.Plan) []attribute.KeyValue {
+	return []attribute.KeyValue{
+		attribute.String("gen_ai.operation.name", "execute_tool"),
+		attribute.String("gen_ai.tool.name", p.Name),
+	}
+}
+
+func (c *Conversation) startCallSpan(ctx context.Context, p journal.Plan) (context.Context, trace.Span) {
+	return c.startSpan(ctx, "execute_tool "+p.Name, trace.WithAttributes(callAttributes(p)...))
+}
+
+// endCallSpan also measures and logs the call. Its outcome is nil if it was cancelled.
+func (c *Conversation) endCallSpan(ctx context.Context, span trace.Span, p journal.Plan, o *journal.Outcome, took time.Duration) {
 	if span.IsRecording() {
+		span.SetAttributes(attribute.String("gen_ai.tool.type", "function"), attribute.String("gen_ai.tool.call.id", p.ID))
+	}
+	if span.IsRecording() && c.agent.telemetry.withContent && o != nil {
 		span.SetAttributes(
-			attribute.String("gen_ai.tool.name", p.Name),
-			attribute.String("gen_ai.tool.type", "function"),
-			attribute.String("gen_ai.tool.call.id", p.ID),
+			attribute.String("gen_ai.tool.call.arguments", string(p.Input)),
+			attribute.String("gen_ai.tool.call.result", strings.ToValidUTF8(content.JoinText(o.Blocks, "\n"), "\uFFFD")),
 		)
-		if c.agent.traceContent && o != nil {
-			span.SetAttributes(
-				attribute.String("gen_ai.tool.call.arguments", string(p.Input)),
-				attribute.String("gen_ai.tool.call.result", strings.ToValidUTF8(joinText(o.blocks, "\n"), "\uFFFD")),
-			)
-		}
 	}
 	level, errorType := slog.LevelDebug, ""
 	switch {
 	case o == nil:
 		errorType = "cancelled"
-	case o.unknown:
+	case o.Unknown:
 		level, errorType = slog.LevelWarn, "outcome_unknown"
-	case o.failed:
+	case o.Failed:
 		level, errorType = slog.LevelInfo, "tool_error"
 	}
+	c.measureCall(ctx, p, took, errorType)
 	endSpan(span, errorType)
 	if log := c.agent.log; log.Enabled(ctx, level) {
 		log.Log(ctx, level, "call", "conversation", c.id, "tool", p.Name, "call", p.ID, "outcome", cmp.Or(errorType, "ok"))

@@ -3,6 +3,8 @@
 package rawjson
 
 import (
+	"bytes"
+	"slices"
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -77,4 +79,28 @@ func Repair(data []byte) ([]byte, error) {
 		return compact, nil
 	}
 	return jsontext.AppendFormat(nil, data, jsontext.AllowInvalidUTF8(true))
+}
+
+// Canonical returns data in a form that is the same for any order of keys, any white
+// space and any way to escape a string. Numbers keep their spelling, so that none is
+// rounded. A text that is not sound JSON is returned as it is.
+func Canonical(data []byte) []byte {
+	canonical, err := jsontext.AppendFormat(nil, data, jsontext.ReorderRawObjects(true), jsontext.PreserveRawStrings(false))
+	if err != nil {
+		return data
+	}
+	return canonical
+}
+
+// Equal reports whether two texts have the same [Canonical] form.
+func Equal(a, b []byte) bool {
+	return bytes.Equal(a, b) || bytes.Equal(Canonical(a), Canonical(b))
+}
+
+// WithMembers returns a copy of a JSON object with more members, given without braces.
+func WithMembers(object, members []byte) []byte {
+	if len(object) <= len("{}") {
+		return slices.Concat([]byte("{"), members, []byte("}"))
+	}
+	return slices.Concat(object[:len(object)-1], []byte(","), members, []byte("}"))
 }

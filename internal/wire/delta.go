@@ -18,20 +18,27 @@ var usualDeltas = [...]struct{ opening, field string }{
 // faster. For any other event it does nothing and returns false.
 func (a *assembler) usualDelta(event []byte) bool {
 	rest, ok := bytes.CutPrefix(event, []byte(`{"type":"content_block_delta","index":`))
-	index, digits := 0, 0
-	for ; digits < min(len(rest), 6) && '0' <= rest[digits] && rest[digits] <= '9'; digits++ {
-		index = index*10 + int(rest[digits]-'0')
-	}
-	if !ok || digits == 0 || digits > 1 && rest[0] == '0' || index >= len(a.Blocks) || a.Blocks[index].closed {
+	if !ok {
 		return false
 	}
+	index, digits := 0, 0
+	for ; digits < min(len(rest), 6) && isDigit(rest[digits]); digits++ {
+		index = index*10 + int(rest[digits]-'0')
+	}
+	isNumber := digits == 1 || digits > 1 && rest[0] != '0'
+	if !isNumber || index >= len(a.Blocks) || a.Blocks[index].closed {
+		return false
+	}
+	rest = rest[digits:]
 	for _, usual := range usualDeltas {
-		if rest := rest[digits:]; len(rest) > len(usual.opening) && string(rest[:len(usual.opening)]) == usual.opening {
+		if len(rest) > len(usual.opening) && string(rest[:len(usual.opening)]) == usual.opening {
 			return a.extend(a.Blocks[index], usual.field, rest[len(usual.opening)-1:])
 		}
 	}
 	return false
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // extend takes the end of a delta event, from the opening quote of its string.
 func (a *assembler) extend(b *Block, field string, rest []byte) bool {
@@ -48,7 +55,8 @@ func (a *assembler) extend(b *Block, field string, rest []byte) bool {
 	}
 	quoted, text, tail := rest[:end+1], rest[1:end], rest[end+1:]
 	// The API pads events with spaces before the last brace.
-	if len(tail) == 0 || tail[0] != '}' || string(bytes.TrimLeft(tail[1:], " ")) != "}" || !plain && !rawjson.Valid(quoted) {
+	endsThere := len(tail) > 0 && tail[0] == '}' && string(bytes.TrimLeft(tail[1:], " ")) == "}"
+	if !endsThere || !plain && !rawjson.Valid(quoted) {
 		return false
 	}
 	f := b.open(field, `"`, `"`)

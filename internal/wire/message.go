@@ -1,5 +1,6 @@
-// Package wire reads the replies of the Messages API without decoding them into
-// types, so that what arrived can be sent back as it was.
+// Package wire speaks the Messages API. It joins a request from the pieces that a
+// journal holds, and reads a reply without decoding it into types, so that what
+// arrived can be sent back as it was.
 package wire
 
 import (
@@ -8,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon/internal/models"
 	"github.com/tenon/tenon/internal/rawjson"
 )
 
@@ -43,18 +46,16 @@ type Message struct {
 	StopDetails []byte
 	Container   []byte
 	Blocks      []*Block
+	Incomplete  bool // it stopped inside a block, which Blocks leaves out
+	Extras      models.Extras
 
+	firstChunk time.Time
 	total      Tokens
 	iterations []Tokens
 }
 
 // Tokens counts what one model read and wrote.
-type Tokens struct {
-	Model                    string
-	Input, Output, CacheRead int64
-	CacheWrite               int64 // includes CacheWrite1h
-	CacheWrite1h             int64
-}
+type Tokens = models.Tokens
 
 // Usage returns the tokens to be billed. The totals leave out compaction and
 // other models' work, so the iterations count where there are any.
@@ -65,10 +66,13 @@ func (m *Message) Usage() []Tokens {
 	return []Tokens{m.total}
 }
 
-// A Listener follows a reply as it arrives. Either field may be nil.
+// A Listener follows a reply as it arrives. Either function may be nil.
 type Listener struct {
 	Delta func(thinking bool, text string)
 	Block func(*Block) // a finished block, always in the order of the reply
+
+	// SkipReplayed keeps from Delta the text that an earlier part of the reply has shown.
+	SkipReplayed bool
 }
 
 // Decode reads a reply that is not streamed.
@@ -153,11 +157,13 @@ func (a *assembler) event(data []byte) error {
 			return fmt.Errorf("%w: %s for block %d, which is not open", ErrMalformed, kind, i)
 		}
 		if kind == "content_block_stop" {
-			return a.close(a.Blocks[i])
+			return a.stop(int(i), event.Get("incomplete").Bool())
 		}
 		delta := event.Get("delta")
 		a.Blocks[i].apply(delta.Get("type").Str, delta)
-		a.tell(a.Blocks[i], delta)
+		if !a.SkipReplayed || !event.Get("replayed").Bool() {
+			a.tell(a.Blocks[i], delta)
+		}
 	}
 	return nil
 }
@@ -167,9 +173,11 @@ func (a *assembler) begin(message gjson.Result) error {
 		return fmt.Errorf("%w: a second message_start", ErrMalformed)
 	}
 	a.begun = true
+	a.firstChunk = time.Now()
 	a.ID, a.Model = strings.Clone(message.Get("id").Str), strings.Clone(message.Get("model").Str)
 	a.update(message)
 	a.count(message.Get("usage"))
+	a.Incomplete = message.Get("incomplete_content.0").Exists()
 	for _, block := range message.Get("content").Array() {
 		if err := a.add(block); err != nil {
 			return err
@@ -180,11 +188,13 @@ func (a *assembler) begin(message gjson.Result) error {
 
 func (a *assembler) add(block gjson.Result) error {
 	b := &Block{start: []byte(block.Raw)}
-	if b.Type = strings.Clone(block.Get("type").Str); b.Type == "" || !utf8.ValidString(b.Type) || !block.IsObject() {
+	b.Type = strings.Clone(block.Get("type").Str)
+	if b.Type == "" || !utf8.ValidString(b.Type) || !block.IsObject() {
 		return fmt.Errorf("%w: a block has no type", ErrMalformed)
 	}
 	if b.Type == "fallback" {
 		a.Model = strings.Clone(block.Get("to.model").Str)
+		a.Incomplete = false
 	}
 	a.Blocks = append(a.Blocks, b)
 	a.tell(b, block)
@@ -212,6 +222,20 @@ func (a *assembler) say(b *Block, text []byte) {
 	}
 	a.texts.Write(text)
 	a.Delta(b.Type == "thinking", a.texts.String()[a.texts.Len()-len(text):])
+}
+
+// stop ends the block at index i. One that is incomplete is left out, and if a
+// fallback block follows, it has the same index.
+func (a *assembler) stop(i int, incomplete bool) error {
+	if !incomplete || a.Blocks[i].closed {
+		return a.close(a.Blocks[i])
+	}
+	if i != len(a.Blocks)-1 {
+		return fmt.Errorf("%w: block %d is incomplete, and not the last", ErrMalformed, i)
+	}
+	a.Blocks = a.Blocks[:i]
+	a.Incomplete = true
+	return nil
 }
 
 func (a *assembler) close(b *Block) error {
@@ -252,40 +276,3 @@ func (a *assembler) update(fields gjson.Result) {
 		return true
 	})
 }
-
-// count takes in usage, which is cumulative and may leave out what did not change.
-func (a *assembler) count(usage gjson.Result) {
-	a.total.update(usage)
-	if iterations := usage.Get("iterations"); iterations.IsArray() {
-		a.iterations = nil
-		for _, iteration := range iterations.Array() {
-			tokens := Tokens{Model: strings.Clone(iteration.Get("model").Str)}
-			tokens.update(iteration)
-			a.iterations = append(a.iterations, tokens)
-		}
-	}
-}
-
-func (t *Tokens) update(usage gjson.Result) {
-	usage.ForEach(func(key, value gjson.Result) bool {
-		if value.Type == gjson.Null {
-			return true
-		}
-		switch key.Str {
-		case "input_tokens":
-			t.Input = tokenCount(value)
-		case "output_tokens":
-			t.Output = tokenCount(value)
-		case "cache_read_input_tokens":
-			t.CacheRead = tokenCount(value)
-		case "cache_creation_input_tokens":
-			t.CacheWrite = tokenCount(value)
-		case "cache_creation":
-			t.CacheWrite1h = tokenCount(value.Get("ephemeral_1h_input_tokens"))
-		}
-		return true
-	})
-}
-
-// tokenCount keeps a count that is negative, or would overflow a sum, from undoing the limits.
-func tokenCount(v gjson.Result) int64 { return min(max(v.Int(), 0), 1<<40) }

@@ -1,4 +1,4 @@
-package tenon
+package wire
 
 import (
 	"context"
@@ -62,11 +62,14 @@ func (w *watchdog) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// drainTime is how long the end of a body may take once its reply is whole.
+const drainTime = 100 * time.Millisecond
+
 // drain reads to the end of the body, if it comes soon, so that the connection is reused.
 func (w *watchdog) drain() {
 	if !w.ended {
-		w.expect(time.Now().Add(grace))
-		w.timer.Reset(grace)
+		w.expect(time.Now().Add(drainTime))
+		w.timer.Reset(drainTime)
 		_, _ = io.CopyN(io.Discard, w.body, 64<<10)
 	}
 }

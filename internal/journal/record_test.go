@@ -1,4 +1,4 @@
-package tenon
+package journal
 
 import (
 	"bytes"
@@ -11,14 +11,14 @@ import (
 
 // A field that no frozen conversation has could change without a test failing.
 func TestEveryFieldIsFrozenAndDocumented(t *testing.T) {
-	paths, _ := filepath.Glob("store/testdata/format*/journal.jsonl")
+	paths, _ := filepath.Glob("../../store/testdata/format*/journal.jsonl")
 	var frozen []byte
 	for _, path := range paths {
 		data, _ := os.ReadFile(path)
 		frozen = append(frozen, data...)
 	}
-	manual, _ := os.ReadFile("docs/journal.md")
-	for _, v := range []any{record{}, opening{}, rules{}, plan{}, Usage{}} {
+	manual, _ := os.ReadFile("../../docs/journal.md")
+	for _, v := range []any{Record{}, Opening{}, Rules{}, Plan{}, Usage{}} {
 		for field := range reflect.TypeOf(v).Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			if field.IsExported() && !bytes.Contains(frozen, []byte(`"`+name+`":`)) {

@@ -1,0 +1,169 @@
+package tenon
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/tenon/tenon/internal/journal"
+)
+
+const (
+	// A follower asks the store for more after the shortest wait, and then less and
+	// less often while nothing happens.
+	shortestPoll = 50 * time.Millisecond
+	longestPoll  = time.Second
+
+	// Every so many polls that bring nothing, it checks that the conversation is still there.
+	pollsPerCheck = 8
+)
+
+// Follow reports what happens in the conversation, whichever process or goroutine runs
+// it. It only reads, so any number can follow at once, and leaving the loop stops
+// nothing. It can be called while c is in use.
+//
+// It begins with the record at the given position: 0 for the whole conversation,
+// len(c.History()) for what is new, or an event's Position to go on after that event.
+// The events are those of [Conversation.Stream] and [EventMessage]. They come from the
+// journal, so a reply comes whole, and a read is reported only with its result.
+//
+// The last event is an [EventEnd], with what [Conversation.Resume] would return, once the
+// conversation is done, waiting or stopped. Whether it is stopped by a limit is judged by
+// the limits of c. A run whose process has died or given up is not over, since another
+// can resume it: only ctx ends that wait. A store that fails is tried again.
+func (c *Conversation) Follow(ctx context.Context, position int) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		f := &follower{source: c, reader: c.agent.conversation(c.id), from: position, yield: yield}
+		c.mu.Lock()
+		f.reader.limits = c.limits
+		c.mu.Unlock()
+
+		err := f.follow(ctx)
+		if f.left {
+			return
+		}
+		res := f.reader.Result()
+		if c.agent.store == nil {
+			res.Conversation = c // the reader could only fork it
+		}
+		yield(Event{Kind: EventEnd, Result: res, Position: max(position, f.reader.stored)}, err)
+	}
+}
+
+// A follower turns records into events.
+type follower struct {
+	source *Conversation // the one that Follow was called on
+	reader *Conversation // the follower's own copy, which has the records seen so far
+	from   int           // the first record to report
+	yield  func(Event, error) bool
+	left   bool // the caller has left the loop
+}
+
+func (f *follower) follow(ctx context.Context) error {
+	for idle := 0; ; idle++ {
+		before := f.reader.stored
+		known, changed := f.source.committedRecords()
+		for _, r := range known[min(before, len(known)):] {
+			if err := f.take(r); err != nil {
+				return err
+			}
+		}
+		current, err := f.poll(ctx, idle%pollsPerCheck == pollsPerCheck-1)
+		if err != nil || f.left {
+			return err
+		}
+		if f.reader.stored > before {
+			idle = 0
+		}
+		if d := f.reader.decide(f.reader.journal); current && stateOf(d) != StateRunning {
+			return errorOf(d)
+		}
+		var again <-chan time.Time
+		if f.reader.agent.store != nil {
+			again = time.After(min(shortestPoll<<min(idle, 5), longestPoll))
+		}
+		select {
+		case <-changed:
+		case <-again:
+		case <-ctx.Done():
+			return stopped(ctx)
+		}
+	}
+}
+
+// poll takes the records that only the store has, and reports whether the store
+// answered. If check is set, it also asks for the last one that it knows.
+func (f *follower) poll(ctx context.Context, check bool) (current bool, err error) {
+	c := f.reader
+	if c.agent.store == nil || f.left {
+		return true, nil
+	}
+	overlap := 0
+	if check {
+		overlap = 1
+	}
+	stored, err := c.agent.store.Load(ctx, c.id, c.stored-overlap)
+	if err != nil {
+		if ctx.Err() == nil {
+			c.agent.log.WarnContext(ctx, "following a conversation", "conversation", c.id, "error", err)
+		}
+		return false, nil
+	}
+	if len(stored) < overlap {
+		return false, c.errDeleted()
+	}
+	for _, data := range stored[overlap:] {
+		r, err := journal.Decode(data)
+		if err == nil {
+			err = f.take(r)
+		}
+		if err != nil {
+			return false, c.errUnreadable(err)
+		}
+	}
+	return true, nil
+}
+
+// take applies the next record, and reports it.
+func (f *follower) take(r *journal.Record) error {
+	c := f.reader
+	position := c.stored
+	if err := c.journal.Apply(r); err != nil {
+		return err
+	}
+	c.publish(journal.Usage{}) // no one else has the reader yet, so it needs no lock
+	if position < f.from || f.left {
+		return nil
+	}
+	events := eventsOf(r, c.journal)
+	for i, e := range events {
+		e.Position = position
+		if i == len(events)-1 {
+			e.Position++
+		}
+		f.left = f.left || !f.yield(e, nil)
+	}
+	return nil
+}
+
+// eventsOf returns the events of the last record of j.
+func eventsOf(r *journal.Record, j *journal.Journal) []Event {
+	if r.Discarded || r.Late || r.Correction {
+		return nil
+	}
+	call := j.Call(r.Call)
+	switch r.Kind {
+	case journal.KindUser:
+		return []Event{{Kind: EventMessage, Text: textOf(r)}}
+	case journal.KindReply:
+		return []Event{replyEvent(r, j)}
+	case journal.KindStart:
+		return []Event{callEvent(call)}
+	case journal.KindResult:
+		if call.Start == nil {
+			return []Event{callEvent(call), resultEvent(call)}
+		}
+		return []Event{resultEvent(call)}
+	}
+	return nil
+}

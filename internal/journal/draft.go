@@ -1,0 +1,119 @@
+package journal
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/tenon/tenon/internal/content"
+)
+
+// A Draft is a reply while it arrives. It plans each call as soon as its block is whole.
+type Draft struct {
+	journal *Journal
+	tools   Inspector
+
+	blocks    []content.Block
+	inherited int  // how many of them came in earlier parts of the reply
+	altered   bool // they are not as they came, so the API would not continue from them
+	plans     []Plan
+	ids       map[string]bool // of the plans
+	refusals  []*Record       // the results of the calls that cannot run
+	line      line
+	malformed string // why a call cannot even be answered
+}
+
+// An Arrival is a whole block of a reply.
+type Arrival struct {
+	Block content.Block
+
+	// Input is a call's input. If BadInput is set, the input was no sound JSON
+	// object, and Block holds a stand-in that the API accepts.
+	Input    []byte
+	BadInput error
+}
+
+// NewDraft begins the next reply. If that continues an earlier part, the draft
+// starts with the blocks so far.
+func (j *Journal) NewDraft(tools Inspector) *Draft {
+	d := &Draft{journal: j, tools: tools}
+	for _, b := range j.History.PartialBlocks() {
+		d.Add(Arrival{Block: b, Input: []byte(b.Get("input").Raw)})
+	}
+	d.inherited = len(d.blocks)
+	return d
+}
+
+// Add takes the reply's next block. If it is a read that may start before the reply
+// has ended, Add returns the call. If handedOver is set, another model has taken
+// over the reply, and the reads that have started so far must be dropped.
+func (d *Draft) Add(a Arrival) (early *Call, handedOver bool) {
+	kind := a.Block.Type()
+	if kind == "fallback" {
+		d.fallBack()
+	}
+	d.blocks = append(d.blocks, a.Block)
+	if kind != "tool_use" {
+		return nil, kind == "fallback"
+	}
+	return d.addCall(a), false
+}
+
+var legalID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+func (d *Draft) addCall(a Arrival) (early *Call) {
+	j := d.journal
+	p := Plan{
+		ID:      a.Block.Get("id").Str,
+		Name:    a.Block.Get("name").Str,
+		Toolset: a.Block.Get("toolset_name").Str,
+		Caller:  a.Block.Get("caller.tool_id").Str,
+		Input:   a.Input,
+	}
+	taken := j.calls[p.ID] != nil || d.ids[p.ID]
+	if taken || !legalID.MatchString(p.ID) || p.Name == "" {
+		d.malformed = fmt.Sprintf("the call %.80q has no name, or an id that is illegal or taken", p.ID)
+		return nil
+	}
+	if d.ids == nil {
+		d.ids = map[string]bool{}
+	}
+	d.ids[p.ID] = true
+	p.Name = j.Tools.resolve(p.Toolset, p.Name)
+
+	var refusal *Outcome
+	if a.BadInput != nil {
+		d.altered = true
+		p.Input = []byte(a.Block.Get("input").Raw)
+		p.Effect = ReadOnly
+		refusal = brokenInput(a.BadInput)
+	} else {
+		p, refusal = j.plan(p, d.tools)
+	}
+	d.plans = append(d.plans, p)
+	if refusal != nil {
+		d.refusals = append(d.refusals, refusal.notRun(p.ID))
+		return nil
+	}
+
+	// Only a read can start early, since the reply may yet be cut or refused.
+	c := &Call{Plan: p}
+	d.line.place(c, &j.Run.doubts)
+	if c.MayStart() && c.Effect == ReadOnly && d.malformed == "" {
+		return c
+	}
+	return nil
+}
+
+// fallBack drops what the API will not take back from a model that refused and
+// handed over to another: its calls, its thinking and its unanswered server calls.
+func (d *Draft) fallBack() {
+	open := stillOpen(nil, d.blocks)
+	kept := slices.DeleteFunc(d.blocks, func(b content.Block) bool {
+		if isServerCall(b) {
+			return slices.Contains(open, b.Get("id").Str)
+		}
+		return b.Type() == "tool_use" || b.Type() == "connector_text" || b.IsThinking()
+	})
+	*d = Draft{journal: d.journal, tools: d.tools, blocks: kept, altered: d.inherited > 0}
+}

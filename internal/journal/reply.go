@@ -1,0 +1,119 @@
+package journal
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/rawjson"
+)
+
+// retries counts the discarded replies in a row that are asked for again.
+type retries struct {
+	cuts       int // they ran out of tokens
+	mismatches int // the API could not hold them to a schema
+}
+
+func (j *Journal) fitsReply(r *Record) bool {
+	if j.History.Batch() != nil || r.Discarded && len(r.Plans) > 0 {
+		return false
+	}
+	ids := map[string]bool{}
+	for _, p := range r.Plans {
+		if p.Input == nil || j.calls[p.ID] != nil || ids[p.ID] {
+			return false
+		}
+		ids[p.ID] = true
+	}
+	return true
+}
+
+func (j *Journal) applyReply(r *Record) {
+	run, h := &j.Run, &j.History
+	run.Warnings = append(run.Warnings, r.Warnings...)
+	if r.Fault != "" {
+		run.fault = r
+	}
+	if r.Partial {
+		h.partial = append(h.partial, r)
+		return
+	}
+	h.partial = nil
+	if r.Discarded {
+		switch r.Stop {
+		case "max_tokens":
+			run.retries.cuts++
+		case "schema_enforcement_failed":
+			run.retries.mismatches++
+		}
+		return
+	}
+
+	blocks := content.Decode(r.Content)
+	if !h.Paused() {
+		run.Text = ""
+	}
+	run.Text += content.JoinText(blocks, "")
+	run.Answer = r.Answer
+	run.retries = retries{}
+	run.stripped = false
+	if r.Usage.Turns == 0 {
+		run.batches++
+	} else {
+		run.batches = 0
+	}
+
+	e := h.addReply(r, blocks)
+	for _, p := range r.Plans {
+		c := &Call{Plan: p, FirstTry: run.doubts.firstTryOf(p)}
+		j.calls[p.ID] = c
+		e.Calls = append(e.Calls, c)
+	}
+	j.placeAll()
+}
+
+// PartialBlocks returns the blocks so far of the reply that the next request continues.
+func (h *History) PartialBlocks() []content.Block {
+	var blocks []content.Block
+	for _, part := range h.partial {
+		blocks = append(blocks, content.Decode(part.Content)...)
+	}
+	return blocks
+}
+
+// ResumptionToken returns the token with which the next request continues a reply, or "".
+func (h *History) ResumptionToken() string {
+	for _, part := range slices.Backward(h.partial) {
+		if token := tokenOf(part); token != "" {
+			return token
+		}
+	}
+	return ""
+}
+
+// tokenOf returns the token that continues a reply on the same model, or "".
+func tokenOf(r *Record) string {
+	resumption := rawjson.View(r.StopDetails).Get("resumption")
+	if resumption.Get("type").Str != "available" {
+		return ""
+	}
+	return resumption.Get("token").Str
+}
+
+// MaxTokens returns the max_tokens of the next request, given the one that is set.
+func (j *Journal) MaxTokens(set int) int { return room(set, j.Run.retries.cuts) }
+
+// room returns max_tokens after some replies in a row were cut. It doubles twice,
+// up to what every current model can write.
+func room(set, cuts int) int {
+	doubled := set << min(cuts, 2)
+	return max(set, min(doubled, 64_000))
+}
+
+// BrokenOff returns the record of a try that brought no whole reply. It only counts
+// what the try took.
+func (j *Journal) BrokenOff(r *Record) *Record {
+	r.Kind = KindReply
+	r.Discarded = true
+	r.Partial = len(j.History.partial) > 0 // the token still holds
+	return r
+}

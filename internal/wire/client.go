@@ -1,0 +1,118 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
+
+	"github.com/tenon/tenon/internal/models"
+)
+
+// A client is the official one, with what can be learned of it before any request.
+type client struct {
+	official *anthropic.Client
+	betas    []string // that it was told to send
+	endpoint models.Endpoint
+}
+
+// sharedHTTP keeps more than the default two idle connections a host, which would
+// make concurrent runs reconnect on every turn.
+var sharedHTTP = sync.OnceValue(func() *http.Client {
+	t, ok := http.DefaultTransport.(*http.Transport)
+	if !ok {
+		return http.DefaultClient
+	}
+	t = t.Clone()
+	t.MaxIdleConns, t.MaxIdleConnsPerHost = 1024, 1024
+	return &http.Client{Transport: t}
+})
+
+func defaultOptions() []option.RequestOption {
+	opts := []option.RequestOption{option.WithHTTPClient(sharedHTTP())}
+	isSet := func(name string) bool { return os.Getenv("ANTHROPIC_"+name) != "" }
+	if isSet("BASE_URL") && !slices.ContainsFunc([]string{"API_KEY", "AUTH_TOKEN", "PROFILE", "FEDERATION_RULE_ID"}, isSet) {
+		opts = append(opts, option.WithAPIKey("none")) // a local server needs no key, but the client does
+	}
+	return anthropic.NewClient(opts...).Options
+}
+
+// newClient uses only the options of the given client, which may be nil.
+func newClient(given *anthropic.Client) *client {
+	var options []option.RequestOption
+	if given == nil {
+		options = defaultOptions()
+	} else {
+		options = given.Options
+	}
+	describe := func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+		describeBody(req)
+		return next(req)
+	}
+	c := &client{official: withFirst(describe, options)}
+	c.probe(options)
+	return c
+}
+
+// withFirst returns a client that runs first before the middleware of its options.
+func withFirst(first option.Middleware, options []option.RequestOption) *anthropic.Client {
+	return &anthropic.Client{Options: append([]option.RequestOption{option.WithMiddleware(first)}, options...)}
+}
+
+// probe learns what options do from a request that is stopped before any middleware,
+// and so before any credentials are fetched.
+func (c *client) probe(options []option.RequestOption) {
+	var url string
+	stop := func(req *http.Request, _ option.MiddlewareNext) (*http.Response, error) {
+		c.betas = slices.Clip(req.Header.Values("anthropic-beta"))
+		url = req.URL.String()
+		return nil, errors.ErrUnsupported
+	}
+	spy := new(tracerSpy)
+	_ = withFirst(stop, options).Post(context.Background(), messagesPath, nil, nil,
+		option.WithMaxRetries(0), option.WithOpenTelemetryTraces(true), option.WithTracerProvider(spy))
+	c.endpoint = endpointOf(spy.name, url)
+}
+
+// A tracerSpy notes the name of the tracer that the official client asks for. The
+// name ends with that of its cloud, whatever address it was given.
+type tracerSpy struct {
+	noop.TracerProvider
+	name string
+}
+
+func (s *tracerSpy) Tracer(name string, _ ...trace.TracerOption) trace.Tracer {
+	s.name = name
+	return noop.Tracer{}
+}
+
+var (
+	hostedURL      = regexp.MustCompile(`//(aws-external-anthropic\.|claude\.googleapis\.com|[^/]*\.services\.ai\.azure\.com)`)
+	vertexURL      = regexp.MustCompile(`aiplatform\.|/publishers/anthropic/`)
+	vertexInRegion = regexp.MustCompile(`-aiplatform\.|\.rep\.googleapis\.|/locations/[a-z]+(-[a-z]+\d+)/|/locations/(us|eu)/`)
+)
+
+// endpointOf also looks at the URL, since a plain client can be pointed at a cloud.
+func endpointOf(tracer, url string) models.Endpoint {
+	cloud := tracer[strings.LastIndex(tracer, ".")+1:]
+	switch {
+	case strings.Contains(url, "//bedrock-mantle."), cloud == "bedrock" && strings.Contains(url, "/anthropic/v1/"):
+		return models.Endpoint{Cloud: models.BedrockMantle}
+	case cloud == "bedrock":
+		return models.Endpoint{Cloud: models.Bedrock}
+	case cloud == "vertex", vertexURL.MatchString(url):
+		return models.Endpoint{Cloud: models.Vertex, Regional: vertexInRegion.MatchString(url)}
+	case slices.Contains([]string{"aws", "googlecloud", "foundry"}, cloud), hostedURL.MatchString(url):
+		return models.Endpoint{Cloud: models.Hosted}
+	}
+	return models.Endpoint{}
+}
