@@ -87,7 +87,7 @@ func (p *prompt) pieces() []piece {
 	}
 
 	setting(0, meaning(p.field("tool_choice")), meaning(p.field("thinking")), p.field("output_config").Get("effort").Str,
-		slices.ContainsFunc(history, func(b placed) bool { return b.media.images > 0 }))
+		slices.ContainsFunc(history, placed.hasImage))
 	for i, b := range history {
 		next := piece{sum: b.sum, tokens: b.tokens, marker: b.marker, cacheable: !b.isThinking()}
 		next.joined = i > 0 && history[i-1].typ == b.typ && (b.typ == "tool_use" || b.typ == "tool_result")

@@ -25,7 +25,7 @@ type block struct {
 
 	// Set by inspect, for the block and those inside it.
 	problem    string // what follows the block's path in an error
-	media      media
+	media      []*attachment
 	references []string // names in tool_reference blocks
 	citations  []bool   // the setting of each search result
 	cites      bool     // citations are enabled on something
@@ -82,10 +82,11 @@ var blockTypes = map[string][]string{
 }
 
 // inspect applies the rules that concern a block alone.
-func (b *block) inspect(role string) { b.problem = b.examine(b.json, role) }
+func (b *block) inspect(role string) { b.problem = b.examine(b.json, role, "") }
 
 // examine checks v, which is b or a block inside it, found in the given place.
-func (b *block) examine(v gjson.Result, place string) string {
+// The trail leads from b to v.
+func (b *block) examine(v gjson.Result, place, trail string) string {
 	typ := v.Get("type").Str
 	switch allowed := blockTypes[place]; {
 	case !v.IsObject():
@@ -117,9 +118,9 @@ func (b *block) examine(v gjson.Result, place string) string {
 	case "tool_result":
 		return b.examineResult()
 	case "image":
-		return b.examineImage(v.Get("source"))
+		return b.examineImage(v.Get("source"), trail)
 	case "document":
-		return b.examineDocument(v.Get("source"))
+		return b.examineDocument(v.Get("source"), trail)
 	case "search_result":
 		b.citations = append(b.citations, v.Get("citations.enabled").Bool())
 		if problem := needStrings(v, "source", "title"); problem != "" {
@@ -128,7 +129,7 @@ func (b *block) examine(v gjson.Result, place string) string {
 		if len(elements(v.Get("content"))) == 0 {
 			return ".search_result.content: List should have at least 1 item"
 		}
-		return b.examineAll(v.Get("content"), "content", ".search_result.content")
+		return b.examineAll(v.Get("content"), "content", trail, ".search_result.content")
 	case "tool_reference":
 		b.references = append(b.references, v.Get("tool_name").Str)
 		return needStrings(v, "tool_name")
@@ -151,10 +152,11 @@ func (b *block) examine(v gjson.Result, place string) string {
 	return ""
 }
 
-func (b *block) examineAll(content gjson.Result, place, path string) string {
+func (b *block) examineAll(content gjson.Result, place, trail, path string) string {
 	for i, inner := range elements(content) {
-		if problem := b.examine(inner, place); problem != "" {
-			return fmt.Sprintf("%s.%d%s", path, i, problem)
+		step := fmt.Sprintf("%s.%d", path, i)
+		if problem := b.examine(inner, place, trail+step); problem != "" {
+			return step + problem
 		}
 	}
 	return ""
@@ -197,7 +199,7 @@ func (b *block) examineResult() string {
 	if given(content) && content.Type != gjson.String && !content.IsArray() {
 		return ".tool_result.content: Input should be a valid string or list"
 	}
-	if problem := b.examineAll(content, "tool_result", ".tool_result.content"); problem != "" {
+	if problem := b.examineAll(content, "tool_result", "", ".tool_result.content"); problem != "" {
 		return problem
 	}
 	inner, isError := contentBlocks(content), b.json.Get("is_error").Bool()

@@ -1,6 +1,7 @@
 package tenontest
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +12,8 @@ const (
 	streamType = "text/event-stream; charset=utf-8"
 
 	threadUnsupported = "thread_unsupported_request"
+	imageTooLarge     = "image_dimensions_too_large"
+	mediaUnreadable   = "media_processing_failed"
 )
 
 var errorTypes = map[int]string{
@@ -30,11 +33,20 @@ var errorTypes = map[int]string{
 type apiError struct {
 	status  int
 	message string
-	code    string // error.details.error_code, if any
+	code    string   // error.details.error_code, if any
+	paths   []string // of the blocks at fault, for the codes that have them
+	maxSide int      // the limit in pixels, for imageTooLarge
 }
 
 func invalid(format string, args ...any) *apiError {
 	return &apiError{status: http.StatusBadRequest, message: fmt.Sprintf(format, args...)}
+}
+
+// coded is a 400 with an error code.
+func coded(code, format string, args ...any) *apiError {
+	err := invalid(format, args...)
+	err.code = code
+	return err
 }
 
 func (e *apiError) write(w http.ResponseWriter) { e.response().write(w) }
@@ -42,22 +54,29 @@ func (e *apiError) write(w http.ResponseWriter) { e.response().write(w) }
 func (e *apiError) response() *response {
 	typ := errorTypes[e.status]
 	switch {
-	case e.status == http.StatusServiceUnavailable: // It comes from a proxy, not from the API.
+	case e.status == http.StatusServiceUnavailable && e.code == "": // It comes from a proxy, not from the API.
 		return &response{e.status, "text/plain", e.message}
 	case typ == "" && e.status < 500:
 		typ = errorTypes[400]
 	case typ == "":
 		typ = errorTypes[500]
 	}
-	body := errorJSON(typ, e.message)
+	return &response{e.status, jsonType, e.json(typ)}
+}
+
+// json returns the body of the error, or the data of an error event.
+func (e *apiError) json(typ string) string {
+	body := fmt.Sprintf(`{"type":"error","error":{"type":%s,"message":%s},"request_id":%q}`, quote(typ), quote(e.message), newID("req"))
 	if e.code != "" {
 		body = set(body, "error.details.error_code", quote(e.code))
 	}
-	return &response{e.status, jsonType, body}
-}
-
-func errorJSON(typ, message string) string {
-	return fmt.Sprintf(`{"type":"error","error":{"type":%s,"message":%s},"request_id":%q}`, quote(typ), quote(message), newID("req"))
+	if len(e.paths) > 0 {
+		body = set(body, "error.details.paths", quoteAll(e.paths))
+	}
+	if e.code == imageTooLarge {
+		body = set(body, "error.details.max_side_length_pixels", fmt.Sprint(cmp.Or(e.maxSide, maxSideMany)))
+	}
+	return body
 }
 
 // statusOf returns the HTTP status that goes with an error type.

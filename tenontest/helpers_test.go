@@ -136,3 +136,22 @@ func lenient(t *testing.T, script ...tenontest.Turn) *tenontest.Server {
 	srv.AllowRefusals()
 	return srv
 }
+
+// refusal posts a request that must be refused with a code, and returns the error's details.
+func refusal(t *testing.T, srv *tenontest.Server, body, code string, header ...string) gjson.Result {
+	t.Helper()
+	status, answer := post(t, srv, body, header...)
+	details := gjson.Get(answer, "error.details")
+	if status != http.StatusBadRequest || details.Get("error_code").Str != code {
+		t.Errorf("got %d %s, want a 400 with the code %q", status, answer, code)
+	}
+	return details
+}
+
+// expect checks the JSON that a gjson path selects.
+func expect(t *testing.T, in gjson.Result, path, want string) {
+	t.Helper()
+	if got := in.Get(path).Raw; !equalJSON(got, want) {
+		t.Errorf("%s = %s, want %s", path, got, want)
+	}
+}

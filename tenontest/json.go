@@ -17,6 +17,17 @@ func quote(s string) string {
 	return string(b)
 }
 
+// quoteAll returns a JSON array of strings.
+func quoteAll(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = quote(item)
+	}
+	return jsonArray(quoted)
+}
+
+func jsonArray(items []string) string { return "[" + strings.Join(items, ",") + "]" }
+
 // set returns the JSON object with the value at path replaced by raw.
 func set(object, path, raw string) string {
 	out, _ := sjson.SetRaw(object, path, raw) // It fails only on an empty path or an array.

@@ -227,7 +227,7 @@ func (s *Server) newSession(_ *http.Request, body gjson.Result) (string, *apiErr
 	}
 	sess := &session{server: s, changed: make(chan struct{}), calls: map[string]string{}}
 	sess.json = set(resource("session", "sesn", `{"environment_id":"","title":null,"metadata":{},"budget":null,"status":"idle",
-		"resources":[],"vault_ids":[],"outcome_evaluations":[],"stats":{},"usage":{}}`, body), "agent", agent)
+		"async_tools":{"type":"disabled"},"resources":[],"vault_ids":[],"outcome_evaluations":[],"stats":{},"usage":{}}`, body), "agent", agent)
 	ws.sessions[gjson.Get(sess.json, "id").Str] = sess
 	return sess.json, nil
 }

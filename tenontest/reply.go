@@ -97,10 +97,12 @@ func (r *reply) send(ctx context.Context, w http.ResponseWriter) {
 }
 
 func (r *reply) errorJSON() string {
+	failure := r.failure
+	failure.message = "A scripted error."
 	if r.errorType == "overloaded_error" {
-		return errorJSON(r.errorType, "Overloaded")
+		failure.message = "Overloaded"
 	}
-	return errorJSON(r.errorType, "A scripted error.")
+	return failure.json(r.errorType)
 }
 
 // hangUp carries out the faults that leave the response unfinished.

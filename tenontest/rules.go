@@ -11,9 +11,7 @@ import (
 // check returns the first rule of the API that p breaks.
 func (s *Server) check(p *prompt) *apiError {
 	if given(p.field("thread")) {
-		err := invalid("thread: tenontest does not keep message threads; send the whole history")
-		err.code = threadUnsupported
-		return err
+		return coded(threadUnsupported, "thread: tenontest does not keep message threads; send the whole history")
 	}
 	if p.Model == "" {
 		return invalid("model: Field required")

@@ -212,6 +212,10 @@ func (s *Server) answer(ctx context.Context, w http.ResponseWriter, p *prompt) *
 	for _, h := range plan.headers {
 		w.Header().Add(h.name, h.value)
 	}
+	if plan.failure.status != 0 {
+		plan.failure.write(w)
+		return nil
+	}
 	if plan.verbatim != nil {
 		plan.verbatim.write(w)
 		return nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -26,8 +25,6 @@ type session struct {
 	pending  []gjson.Result     // accepted, and not yet processed
 	cancel   context.CancelFunc // ends the model's request, if one is under way
 }
-
-func jsonArray(items []string) string { return "[" + strings.Join(items, ",") + "]" }
 
 // emit adds an event with the fields of an object, and returns its id.
 func (s *session) emit(kind anthropic.BetaManagedAgentsSessionEventType, fields string) string {
@@ -183,11 +180,7 @@ func (s *session) proceed() {
 	input := len(s.pending) > 0
 	s.process("user.custom_tool_result")
 	if len(s.waiting) > 0 {
-		var ids []string
-		for _, call := range s.waiting {
-			ids = append(ids, quote(call))
-		}
-		s.idle(`{"type":"requires_action","event_ids":`+jsonArray(ids)+`}`, "null")
+		s.idle(`{"type":"requires_action","event_ids":`+quoteAll(s.waiting)+`}`, "null")
 	} else if input {
 		s.setStatus("running", "{}")
 		s.process("user.message")

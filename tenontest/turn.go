@@ -21,7 +21,8 @@ type plan struct {
 	fields    []pair // of the message, as raw JSON; later ones win
 	headers   []pair
 	fault     fault
-	errorType string // for faultError
+	errorType string   // for faultError
+	failure   apiError // sent in place of a message if it has a status; its code goes with faultError too
 }
 
 type pair struct{ name, value string }
@@ -65,10 +66,11 @@ func Reply(blocks ...Block) Turn {
 func Say(text string) Turn { return Reply(Text(text)) }
 
 // Fail answers with an HTTP error in the API's form, of the type that goes
-// with status. A 503 is plain text, as it is when the API's proxy sends it.
+// with status. A 503 with no [Turn.Code] is plain text, as it is when the API's
+// proxy sends it.
 func Fail(status int, message string) Turn {
 	return Turn{}.with(func(p *plan, _ *Request) {
-		p.verbatim = (&apiError{status: status, message: message}).response()
+		p.failure.status, p.failure.message = status, message
 	})
 }
 
@@ -121,6 +123,14 @@ func (t Turn) Stall() Turn { return t.fail(faultStall, "") }
 // Error sends an error event, such as "overloaded_error", after HTTP 200 and
 // the turn's blocks. A request that is not streamed gets that type's status.
 func (t Turn) Error(errorType string) Turn { return t.fail(faultError, errorType) }
+
+// Code gives the error of [Fail] or [Turn.Error] a code, such as
+// "media_processing_failed", and the paths of the blocks at fault, such as
+// "messages.0.content.1".
+func (t Turn) Code(code string, paths ...string) Turn {
+	paths = slices.Clone(paths)
+	return t.with(func(p *plan, _ *Request) { p.failure.code, p.failure.paths = code, paths })
+}
 
 func (t Turn) fail(f fault, errorType string) Turn {
 	return t.with(func(p *plan, _ *Request) { p.fault, p.errorType = f, errorType })
