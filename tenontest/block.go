@@ -12,7 +12,8 @@ import (
 
 // A Block is one piece of a [Reply].
 type Block struct {
-	render func(*reply) (part, error)
+	render     func(*reply) (part, error)
+	incomplete bool
 }
 
 // A part is a Block made concrete for one reply: content, or a pause.
@@ -20,6 +21,21 @@ type part struct {
 	json  string
 	input *string // a call's input as streamed, which may be broken
 	wait  func(context.Context)
+
+	incomplete bool // it is left out of the content
+	replayed   int  // how many bytes of its text or input an earlier response showed
+}
+
+// streamedInput returns the input of a call as its deltas carry it.
+func (p *part) streamedInput() string {
+	if p.input != nil {
+		return *p.input
+	}
+	return gjson.Get(p.json, "input").Raw
+}
+
+func (p *part) hasBrokenInput() bool {
+	return p.input != nil && *p.input != "" && !gjson.Valid(*p.input)
 }
 
 // Text is a text block. It may be empty, as the API's sometimes are.
@@ -29,7 +45,7 @@ func Text(s string) Block { return RawBlock(`{"type":"text","text":` + quote(s) 
 // which covers the text and, on models where the real one does, the system
 // prompt, the tools and the earlier messages.
 func Thinking(s string) Block {
-	return Block{func(r *reply) (part, error) {
+	return Block{render: func(r *reply) (part, error) {
 		text := quote(s)
 		return part{json: fmt.Sprintf(`{"type":"thinking","thinking":%s,"signature":%q}`, text, r.binding.sign(gjson.Parse(text).Str))}, nil
 	}}
@@ -37,7 +53,7 @@ func Thinking(s string) Block {
 
 // RedactedThinking is a redacted_thinking block, signed as [Thinking] is.
 func RedactedThinking() Block {
-	return Block{func(r *reply) (part, error) {
+	return Block{render: func(r *reply) (part, error) {
 		return part{json: fmt.Sprintf(`{"type":"redacted_thinking","data":%q}`, r.binding.sign(""))}, nil
 	}}
 }
@@ -60,7 +76,7 @@ func ServerCall(name string, input any) Block {
 
 func call(typ, name string, input any, id func(*reply) string) Block {
 	text, err := inputText(input)
-	return Block{func(r *reply) (part, error) {
+	return Block{render: func(r *reply) (part, error) {
 		if err != nil {
 			return part{}, fmt.Errorf("input of %s: %w", name, err)
 		}
@@ -88,7 +104,7 @@ func inputText(input any) (string, error) {
 // ServerResult answers the oldest server call that is still open, in this
 // reply or in the request's history, with a result that holds next to nothing.
 func ServerResult() Block {
-	return Block{func(r *reply) (part, error) {
+	return Block{render: func(r *reply) (part, error) {
 		if len(r.open) == 0 {
 			return part{}, errors.New("ServerResult has no open server call to answer")
 		}
@@ -111,7 +127,7 @@ func ServerResult() Block {
 // Fallback marks the point where the requested model refused and
 // claude-opus-4-8 took over. The blocks before it belong to the refused attempt.
 func Fallback() Block {
-	return Block{func(r *reply) (part, error) {
+	return Block{render: func(r *reply) (part, error) {
 		return part{json: fmt.Sprintf(`{"type":"fallback","from":{"model":%s},"to":{"model":"claude-opus-4-8"},"trigger":{"type":"refusal","category":null}}`, quote(r.prompt.Model))}, nil
 	}}
 }
@@ -120,7 +136,7 @@ func Fallback() Block {
 // citations, thinking, input and compaction stream as their usual deltas.
 func RawBlock(json string) Block {
 	json = strings.TrimSpace(json)
-	return Block{func(*reply) (part, error) {
+	return Block{render: func(*reply) (part, error) {
 		if !gjson.Valid(json) || json[0] != '{' {
 			return part{}, fmt.Errorf("RawBlock needs a JSON object, not %q", json)
 		}
@@ -131,5 +147,5 @@ func RawBlock(json string) Block {
 // Wait is not content: it sends what precedes it, then holds the reply until
 // f returns. The context ends when the client leaves or the server closes.
 func Wait(f func(context.Context)) Block {
-	return Block{func(*reply) (part, error) { return part{wait: f}, nil }}
+	return Block{render: func(*reply) (part, error) { return part{wait: f}, nil }}
 }

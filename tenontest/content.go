@@ -62,6 +62,7 @@ func newBlock(v gjson.Result) *block {
 
 func (b *block) isThinking() bool     { return b.typ == "thinking" || b.typ == "redacted_thinking" }
 func (b *block) isServerCall() bool   { return b.typ == "server_tool_use" || b.typ == "mcp_tool_use" }
+func (b *block) isCall() bool         { return b.typ == "tool_use" || b.isServerCall() }
 func (b *block) isServerResult() bool { return strings.HasSuffix(b.typ, "_tool_result") }
 
 // compacts reports whether b stands in for all before it. A failed compaction has no content.

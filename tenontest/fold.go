@@ -33,6 +33,10 @@ func fold(stream string) Turn {
 			if i := e.Get("index").Uint(); i < uint64(len(blocks)) {
 				blocks[i].add(e.Get("delta"))
 			}
+		case "content_block_stop":
+			if e.Get("incomplete").Bool() && len(blocks) > 0 {
+				blocks = blocks[:len(blocks)-1]
+			}
 		case "message_delta":
 			message = merge(message, "", e.Get("delta"))
 			message = merge(message, "usage.", e.Get("usage"))

@@ -80,7 +80,7 @@ func (p *prompt) checkPairing() *apiError {
 		}
 		for _, b := range turn {
 			switch {
-			case b.typ == "tool_use" || b.isServerCall():
+			case b.isCall():
 				if ids[b.id] {
 					return invalid("%s: `tool_use` ids must be unique", b.path())
 				}
@@ -97,7 +97,9 @@ func (p *prompt) checkPairing() *apiError {
 			p.open.see(b.block)
 		}
 	}
-	if len(waiting) > 0 {
+	// The calls of a turn that is being resumed get their results once it has ended.
+	p.unanswered = len(waiting) > 0
+	if p.unanswered && p.resumed == nil {
 		return unanswered(waiting)
 	}
 	for _, call := range p.open {
@@ -176,26 +178,36 @@ func (p *prompt) toolsMark() string {
 // checkFallbacks refuses the parts of a refused attempt that must be left out.
 func (p *prompt) checkFallbacks() *apiError {
 	for i, m := range p.messages {
-		last := len(m.blocks) - 1
-		for last >= 0 && m.blocks[last].typ != "fallback" {
-			last--
-		}
-		if last < 0 {
-			continue
-		}
-		answered := map[string]bool{}
-		for _, b := range m.blocks {
-			if b.isServerResult() {
-				answered[b.id] = true
-			}
-		}
-		for j, b := range m.blocks[:last] {
-			if b.typ == "tool_use" || b.typ == "connector_text" || b.isThinking() || b.isServerCall() && !answered[b.id] {
-				return invalid("messages.%d.content.%d: this `%s` block precedes the turn's final `fallback` block and must be left out", i, j, b.typ)
-			}
+		if refused := refusedAttempt(m.blocks); refused != nil {
+			j := refused[0]
+			return invalid("messages.%d.content.%d: this `%s` block precedes the turn's final `fallback` block and must be left out", i, j, m.blocks[j].typ)
 		}
 	}
 	return nil
+}
+
+// refusedAttempt returns the indexes of the blocks that a later fallback block rules out.
+func refusedAttempt(blocks []*block) (indexes []int) {
+	last := len(blocks) - 1
+	for last >= 0 && blocks[last].typ != "fallback" {
+		last--
+	}
+	if last < 0 {
+		return nil
+	}
+	answered := map[string]bool{}
+	for _, b := range blocks {
+		if b.isServerResult() {
+			answered[b.id] = true
+		}
+	}
+	for i, b := range blocks[:last] {
+		open := b.isCall() && !answered[b.id]
+		if open || b.typ == "connector_text" || b.isThinking() {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 // checkSystemMessages checks where the messages with role "system" stand.
@@ -229,7 +241,8 @@ func (p *prompt) checkSystemMessages() *apiError {
 // checkPrefill tells a paused turn that is being resumed from a prefill.
 func (p *prompt) checkPrefill(sent *sentBlocks) *apiError {
 	m := p.messages[len(p.messages)-1]
-	if m.Role != "assistant" || given(p.field("compaction")) || given(p.field("fallback_credit_token")) {
+	excused := p.resumed != nil || given(p.field("compaction")) || given(p.field("fallback_credit_token"))
+	if m.Role != "assistant" || excused {
 		return nil
 	}
 	last := new(block)
@@ -237,8 +250,13 @@ func (p *prompt) checkPrefill(sent *sentBlocks) *apiError {
 		last = m.blocks[len(m.blocks)-1]
 	}
 	_, paused := sent.paused.Load(last.identity())
+	paused = paused || last.isServerCall() || last.isServerResult()
 	switch {
-	case paused || last.isServerCall() || last.isServerResult() || last.typ == "compaction":
+	case last.typ == "compaction":
+		return nil
+	case paused && p.enablesResumption():
+		return coded("resumption_token_required", "resumption.token: with resumption enabled, only a token can continue a paused turn. Send it, or disable resumption.")
+	case paused:
 		return nil
 	case p.model.noPrefill:
 		return invalid("This model does not support assistant message prefill. The conversation must end with a user message.")

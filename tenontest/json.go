@@ -34,6 +34,15 @@ func set(object, path, raw string) string {
 	return out
 }
 
+// without returns an object less some of its fields.
+func without(object gjson.Result, fields ...string) gjson.Result {
+	raw := object.Raw
+	for _, field := range fields {
+		raw, _ = sjson.Delete(raw, field)
+	}
+	return gjson.Parse(raw)
+}
+
 // given reports whether a field is present and not null.
 func given(v gjson.Result) bool { return v.Type != gjson.Null }
 
@@ -74,6 +83,11 @@ func meaning(object gjson.Result) digest {
 		}
 	}
 	return digestOf(canonical("{" + strings.Join(fields, ",") + "}"))
+}
+
+// spelling digests an object with its keys in the order given, and no cache marker.
+func spelling(object gjson.Result) digest {
+	return digestOf(without(object, "cache_control").Get("@ugly").Raw)
 }
 
 // canonical returns JSON in the one form that all equal values share, with

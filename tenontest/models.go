@@ -20,6 +20,9 @@ type model struct {
 	noFormat        bool
 	noCitations     bool
 	bindsThinking   bool
+	noResumption    bool // it cannot continue an incomplete block
+	noFast          bool
+	previewsFast    bool // fast mode needs its beta
 }
 
 // A generation is a model's family and its version times ten.
@@ -35,11 +38,11 @@ var generations = map[string]generation{
 	"fable-5": {"fable", 50, 512}, "mythos-5": {"fable", 50, 512},
 	"mythos-preview": {"fable", 46, 4096},
 
-	"opus-5-5": {"opus", 55, 512}, "opus-5": {"opus", 50, 512},
+	"opus-5-6": {"opus", 56, 512}, "opus-5-5": {"opus", 55, 512}, "opus-5": {"opus", 50, 512},
 	"opus-4-8": {"opus", 48, 1024}, "opus-4-7": {"opus", 47, 2048},
 	"opus-4-6": {"opus", 46, 4096}, "opus-4-5": {"opus", 45, 4096},
 
-	"sonnet-5-5": {"sonnet", 55, 512}, "sonnet-5": {"sonnet", 50, 1024},
+	"sonnet-5-6": {"sonnet", 56, 512}, "sonnet-5-5": {"sonnet", 55, 512}, "sonnet-5": {"sonnet", 50, 1024},
 	"sonnet-4-6": {"sonnet", 46, 1024}, "sonnet-4-5": {"sonnet", 45, 1024},
 	"sonnet-4-0": {"sonnet", 40, 1024}, "sonnet-4": {"sonnet", 40, 1024},
 	"3-7-sonnet": {"sonnet", 37, 1024},
@@ -69,6 +72,7 @@ func (s *Server) lookupModel(name string) (model, bool) {
 func (g generation) model() model {
 	v := g.version
 	newest := v >= 55 || g.family == "fable" && v >= 51
+	fast := g.family == "opus" && v >= 50 || g.family == "fable" && v >= 52
 	m := model{
 		window: 200_000, maxOutput: 64_000, cacheMin: g.cacheMin,
 		noPrefill:     v >= 46,
@@ -77,6 +81,9 @@ func (g generation) model() model {
 		noFormat:      v < 45,
 		noCitations:   v < 35,
 		bindsThinking: newest,
+		noResumption:  v < 48,
+		noFast:        !fast,
+		previewsFast:  fast && v == 50,
 	}
 	if v >= 46 {
 		m.window, m.maxOutput = 1_000_000, 128_000

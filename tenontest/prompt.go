@@ -2,6 +2,7 @@ package tenontest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,10 +30,12 @@ type prompt struct {
 	live     int      // history before this index was compacted away
 
 	// The checks leave these behind for the reply.
-	model   model
-	open    openCalls
-	binding binding
-	dropped []string // input_transformations
+	model      model
+	open       openCalls
+	binding    binding
+	resumed    *token   // if the request continues a response
+	unanswered bool     // the resumed turn has calls already
+	dropped    []string // input_transformations
 }
 
 // A placed block knows where in the request it was sent.
@@ -64,6 +67,12 @@ func newMessage(v gjson.Result) *message {
 }
 
 func (p *prompt) field(name string) gjson.Result { return p.fields[name] }
+
+// container returns the id of the container that the request names, if it does.
+func (p *prompt) container() string {
+	container := p.field("container")
+	return cmp.Or(container.Str, container.Get("id").Str)
+}
 
 // current reports whether today's rules apply. They do to a request from a
 // cloud's front end, which has its own version in the body and no header.

@@ -21,8 +21,9 @@ func (s *Server) check(p *prompt) *apiError {
 		return &apiError{status: http.StatusNotFound, message: "model: " + p.Model}
 	}
 	for _, rule := range []func() *apiError{
-		p.checkMaxTokens, p.checkSampling, p.checkThinkingMode, p.checkSystem,
+		p.checkMaxTokens, p.checkSampling, p.checkSpeed, p.checkThinkingMode, p.checkThinkingDisplay, p.checkSystem,
 		p.checkTools, p.checkToolChoice, p.checkOutput, p.checkStrictTotals,
+		p.checkResumptionFields, p.checkToken,
 		p.checkMessages, p.checkFallbacks, p.checkSystemMessages, p.checkPairing,
 		p.checkCitations, p.checkMedia, p.checkMarkers, p.checkCompaction,
 		func() *apiError { return p.checkToolChanges(&s.tools) },
@@ -63,6 +64,18 @@ func (p *prompt) checkSampling() *apiError {
 	return nil
 }
 
+func (p *prompt) checkSpeed() *apiError {
+	switch speed := p.field("speed"); {
+	case !given(speed) || speed.Str == "standard":
+		return nil
+	case speed.Str != "fast":
+		return invalid("speed: Input should be 'standard' or 'fast'")
+	case p.model.previewsFast:
+		return p.needBeta("speed", "fast-mode-2026-02-01")
+	}
+	return nil
+}
+
 func (p *prompt) checkThinkingMode() *apiError {
 	thinking := p.field("thinking")
 	modes := []string{"adaptive", "between_tools", "disabled", "enabled"}
@@ -79,6 +92,24 @@ func (p *prompt) checkThinkingMode() *apiError {
 		return invalid("`max_tokens` must be greater than `thinking.budget_tokens`.")
 	case given(thinking.Get("block_binding")):
 		return p.needBeta("thinking.block_binding", "thinking-binding-controls-2026-08-01")
+	}
+	return nil
+}
+
+func (p *prompt) checkThinkingDisplay() *apiError {
+	thinking := p.field("thinking")
+	mode, display := thinking.Get("type").Str, thinking.Get("display")
+	switch {
+	case !given(display):
+		return nil
+	case mode != "adaptive" && mode != "enabled":
+		return invalid("thinking.%s.display: Extra inputs are not permitted", mode)
+	case display.Str == "updates":
+		return p.needBeta("thinking.display", "thinking-display-updates-2026-08-18")
+	case display.Str == "titles":
+		return p.needBeta("thinking.display", "thinking-display-titles-2026-12-01")
+	case display.Str != "summarized" && display.Str != "omitted":
+		return invalid("thinking.%s.display: Input should be 'summarized', 'omitted', 'updates' or 'titles'", mode)
 	}
 	return nil
 }

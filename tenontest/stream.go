@@ -27,13 +27,10 @@ func (r *reply) stream(ctx context.Context, w http.ResponseWriter) {
 		if part.json == "" {
 			continue
 		}
-		shell, deltas := part.split()
-		event(w, `{"type":"content_block_start","index":%d,"content_block":%s}`, index, shell)
-		for _, delta := range deltas {
-			event(w, `{"type":"content_block_delta","index":%d,"delta":%s}`, index, delta)
+		part.stream(w, index)
+		if !part.incomplete { // A fallback block takes over the index of an incomplete one.
+			index++
 		}
-		event(w, `{"type":"content_block_stop","index":%d}`, index)
-		index++
 	}
 	switch r.fault {
 	case faultNone:
@@ -45,6 +42,24 @@ func (r *reply) stream(ctx context.Context, w http.ResponseWriter) {
 	}
 	flush(w)
 	r.hangUp(ctx)
+}
+
+// stream writes the events of one block.
+func (p *part) stream(w io.Writer, index int) {
+	shell, deltas := p.split()
+	event(w, `{"type":"content_block_start","index":%d,"content_block":%s}`, index, shell)
+	for _, d := range deltas {
+		event(w, `{"type":"content_block_delta","index":%d,"delta":%s%s}`, index, d.json, flag("replayed", d.replayed))
+	}
+	event(w, `{"type":"content_block_stop","index":%d%s}`, index, flag("incomplete", p.incomplete))
+}
+
+// flag returns a last field for an object, if it is true.
+func flag(name string, value bool) string {
+	if !value {
+		return ""
+	}
+	return `,"` + name + `":true`
 }
 
 func event(w io.Writer, format string, args ...any) {
@@ -64,7 +79,7 @@ func (r *reply) frame() (start, end string) {
 			start, _ = sjson.Delete(start, name)
 			end = set(end, name, value.Raw)
 		case "usage":
-			end = set(end, name, value.Raw)
+			end = set(end, name, finalUsage(value))
 			if value.Get("output_tokens").Int() > 1 {
 				start = set(start, "usage.output_tokens", "1")
 			}
@@ -79,14 +94,23 @@ func (r *reply) frame() (start, end string) {
 	return start, end
 }
 
+type delta struct {
+	json     string
+	replayed bool
+}
+
 // split divides a block into what content_block_start carries and its deltas.
-func (p part) split() (shell string, deltas []string) {
+func (p *part) split() (shell string, deltas []delta) {
 	shell = p.json
 	b := gjson.Parse(p.json)
-	add := func(typ, field string, pieces ...string) {
+	add := func(typ, field string, replayed bool, pieces ...string) {
 		for _, piece := range pieces {
-			deltas = append(deltas, fmt.Sprintf(`{"type":%q,%q:%s}`, typ, field, quote(piece)))
+			deltas = append(deltas, delta{fmt.Sprintf(`{"type":%q,%q:%s}`, typ, field, quote(piece)), replayed})
 		}
+	}
+	grow := func(typ, field, whole string) {
+		add(typ, field, true, fragments(whole[:p.replayed])...)
+		add(typ, field, false, fragments(whole[p.replayed:])...)
 	}
 	take := func(field string) string {
 		if b.Get(field).Type == gjson.String {
@@ -98,30 +122,26 @@ func (p part) split() (shell string, deltas []string) {
 	case "text":
 		for _, citation := range elements(b.Get("citations")) {
 			shell = set(shell, "citations", "[]")
-			deltas = append(deltas, `{"type":"citations_delta","citation":`+citation.Raw+`}`)
+			deltas = append(deltas, delta{json: `{"type":"citations_delta","citation":` + citation.Raw + `}`})
 		}
-		add("text_delta", "text", fragments(take("text"))...)
+		grow("text_delta", "text", take("text"))
 	case "thinking":
-		add("thinking_delta", "thinking", fragments(take("thinking"))...)
-		if signature := take("signature"); signature != "" {
-			add("signature_delta", "signature", signature)
+		grow("thinking_delta", "thinking", take("thinking"))
+		if signature := take("signature"); signature != "" && !p.incomplete {
+			add("signature_delta", "signature", false, signature)
 		}
 	case "tool_use", "server_tool_use", "mcp_tool_use":
-		input := b.Get("input").Raw
-		if p.input != nil {
-			input = *p.input
-		}
 		shell = set(shell, "input", "{}")
-		add("input_json_delta", "partial_json", "")
-		add("input_json_delta", "partial_json", fragments(input)...)
+		add("input_json_delta", "partial_json", p.replayed > 0, "")
+		grow("input_json_delta", "partial_json", p.streamedInput())
 	case "compaction":
-		delta := `{"type":"compaction_delta"}`
+		summary := `{"type":"compaction_delta"}`
 		for _, field := range []string{"content", "encrypted_content"} {
 			if v := b.Get(field); v.Exists() {
-				shell, delta = set(shell, field, "null"), set(delta, field, v.Raw)
+				shell, summary = set(shell, field, "null"), set(summary, field, v.Raw)
 			}
 		}
-		deltas = append(deltas, delta)
+		deltas = append(deltas, delta{json: summary})
 	}
 	return shell, deltas
 }

@@ -26,6 +26,7 @@ type tool struct {
 	strict       *strictSchema // nil unless the tool is strict
 	marker       string
 	sum          digest
+	spelling     digest
 	tokens       int
 	problem      string // what follows the tool's path in an error
 }
@@ -33,7 +34,7 @@ type tool struct {
 func newTool(v gjson.Result) *tool {
 	t := &tool{
 		name: v.Get("name").Str, typ: v.Get("type").Str, deferred: v.Get("defer_loading").Bool(),
-		marker: markerTTL(v.Get("cache_control")), sum: meaning(v),
+		marker: markerTTL(v.Get("cache_control")), sum: meaning(v), spelling: spelling(v),
 		tokens: estimate(len(v.Get("name").Raw) + len(v.Get("description").Raw) + len(v.Get("input_schema").Raw) + len(v.Get("input_examples").Raw)),
 	}
 	t.programmatic = slices.ContainsFunc(elements(v.Get("allowed_callers")), func(c gjson.Result) bool { return c.Str != "direct" })

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // A Turn is the server's answer to one request. Its methods return a changed
@@ -19,10 +21,22 @@ type plan struct {
 	verbatim  *response // if set, it is sent in place of a message
 	blocks    []Block
 	fields    []pair // of the message, as raw JSON; later ones win
+	counts    string // the tokens to report as usage, in place of the estimate
+	resumable bool
 	headers   []pair
 	fault     fault
 	errorType string   // for faultError
 	failure   apiError // sent in place of a message if it has a status; its code goes with faultError too
+}
+
+// field returns what the script sets a field of the message to.
+func (p *plan) field(name string) gjson.Result {
+	for _, f := range slices.Backward(p.fields) {
+		if f.name == name {
+			return gjson.Parse(f.value)
+		}
+	}
+	return gjson.Result{}
 }
 
 type pair struct{ name, value string }
@@ -82,12 +96,16 @@ func Func(f func(*Request) Turn) Turn {
 }
 
 // Stop sets the stop reason, which need not be one that exists today.
-// A "refusal" comes with stop_details.
+// A "refusal" and a "schema_enforcement_failed" come with stop_details, as does
+// every known reason if the request enables resumption.
 func (t Turn) Stop(reason string) Turn { return t.Set("stop_reason", quote(reason)) }
 
 // Usage reports these token counts, and none cached, in place of the estimate.
 func (t Turn) Usage(input, output int) Turn {
-	return t.Set("usage", fmt.Sprintf(`{"input_tokens":%d,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":%d}`, input, output))
+	return t.with(func(p *plan, _ *Request) {
+		p.counts = fmt.Sprintf(`{"input_tokens":%d,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":%d}`, input, output)
+		p.fields = slices.DeleteFunc(p.fields, func(f pair) bool { return f.name == "usage" })
+	})
 }
 
 // Set sets a field of the message, such as "container" or "usage", to a JSON value.
