@@ -51,6 +51,23 @@ func Thinking(s string) Block {
 	}}
 }
 
+// Remark is a note to the user between calls. The newest models send it as
+// [Thinking], which is empty unless the request's thinking has a display of
+// "updates" or "summarized", or the type "between_tools". The others send [Text].
+func Remark(s string) Block {
+	return Block{render: func(r *reply) (part, error) {
+		thinking := r.prompt.field("thinking")
+		mode, display := thinking.Get("type").Str, thinking.Get("display").Str
+		switch {
+		case !r.prompt.model.hidesRemarks || mode == "disabled":
+			return Text(s).render(r)
+		case display == "updates" || display == "summarized" || mode == "between_tools":
+			return Thinking(s).render(r)
+		}
+		return Thinking("").render(r)
+	}}
+}
+
 // RedactedThinking is a redacted_thinking block, signed as [Thinking] is.
 func RedactedThinking() Block {
 	return Block{render: func(r *reply) (part, error) {

@@ -88,9 +88,16 @@ func (p *prompt) pieces() []piece {
 
 	setting(0, meaning(p.field("tool_choice")), meaning(p.field("thinking")), p.field("output_config").Get("effort").Str,
 		slices.ContainsFunc(history, placed.hasImage))
+	fromCode := map[string]bool{}
 	for i, b := range history {
 		next := piece{sum: b.sum, tokens: b.tokens, marker: b.marker, cacheable: !b.isThinking()}
 		next.joined = i > 0 && history[i-1].typ == b.typ && (b.typ == "tool_use" || b.typ == "tool_result")
+		if b.fromCode {
+			fromCode[b.id] = true
+		}
+		if fromCode[b.id] { // The code sees such a call and its result, and the model does not.
+			next.tokens = 0
+		}
 		for _, name := range b.references {
 			next.tokens += deferred[name]
 		}

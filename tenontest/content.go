@@ -17,6 +17,7 @@ type block struct {
 	name      string
 	text      string // text, thinking, or a compaction's summary
 	toolset   string
+	fromCode  bool // it is a call that code execution made
 	signature string
 	seal      *seal // the signature decoded, if it is one of ours
 	sum       digest
@@ -51,7 +52,9 @@ func newBlock(v gjson.Result) *block {
 	case "redacted_thinking":
 		b.signature = v.Get("data").Str
 	case "compaction":
-		b.text = v.Get("content").Str
+		b.text, b.signature = v.Get("content").Str, v.Get("signature").Str
+	case "tool_use":
+		b.fromCode = strings.HasPrefix(v.Get("caller.type").Str, "code_execution")
 	}
 	if strings.HasSuffix(b.typ, "tool_result") {
 		b.id = v.Get("tool_use_id").Str

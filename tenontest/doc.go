@@ -19,16 +19,24 @@
 // The server refuses what the real API is known to refuse, in much the same
 // words: a call with no result, an empty text block, a schema outside strict
 // mode's subset, thinking whose earlier history has changed, and so on. The
-// rules follow the request's model and anthropic-version. A refused request
-// takes no turn, and fails the test when it ends.
+// rules follow the request's model, its anthropic-version and, for a client of
+// Bedrock or Vertex, its cloud. A refused request takes no turn,
+// and fails the test when it ends.
 //
 // # Faults
 //
-// [Fail] is an HTTP error. [Turn.Drop], [Turn.Truncate], [Turn.Stall] and
+// [Fail] is an HTTP error, to which [Turn.Code] adds a code and the paths of
+// the blocks at fault. [Turn.Drop], [Turn.Truncate], [Turn.Stall] and
 // [Turn.Error] break a reply after its blocks. [Turn.Stop] sets any stop
 // reason, [Call] sends broken JSON if given some, [RawBlock] sends what no
 // client knows yet, and [Wait] holds a stream at a chosen point, so that a test
 // of timing needs no sleep.
+//
+// # Turns that span requests
+//
+// [Incomplete] and [Turn.Resumable] cut a reply so that a token continues it,
+// [CodeCall] is a call from the model's code, and [Summary] answers a request
+// for compaction. The server checks the requests that follow each of them.
 //
 // # Usage is simulated
 //

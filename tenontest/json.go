@@ -3,6 +3,8 @@ package tenontest
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
 	"strings"
 	"sync"
 
@@ -92,10 +94,32 @@ func spelling(object gjson.Result) digest {
 
 // canonical returns JSON in the one form that all equal values share, with
 // integers kept exact. What is not JSON comes back as it was.
-func canonical(json string) string {
-	v := jsontext.Value(json)
+func canonical(text string) string {
+	v := jsontext.Value(text)
 	_ = v.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.AllowDuplicateNames(true))
 	return string(v)
+}
+
+// pack returns v with a checksum, as an opaque string that any Server can unpack.
+func pack(prefix string, v any) string {
+	data, _ := json.Marshal(v) // What is packed holds only strings and digests.
+	sum := digestOf(data)
+	return prefix + base64.RawURLEncoding.EncodeToString(append(sum[:], data...))
+}
+
+// unpack returns nil for a string that is damaged or not ours.
+func unpack[T any](prefix, s string) *T {
+	encoded, ours := strings.CutPrefix(s, prefix)
+	data, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
+	if !ours || err != nil || len(data) < len(digest{}) {
+		return nil
+	}
+	sum, data := digest(data), data[len(digest{}):]
+	v := new(T)
+	if sum != digestOf(data) || json.Unmarshal(data, v) != nil {
+		return nil
+	}
+	return v
 }
 
 // A memo remembers what was worked out from a piece of JSON. Every request

@@ -225,7 +225,7 @@ func (s *Server) newSession(_ *http.Request, body gjson.Result) (string, *apiErr
 	if fault != nil {
 		return "", fault
 	}
-	sess := &session{server: s, changed: make(chan struct{}), calls: map[string]string{}}
+	sess := &session{server: s, changed: make(chan struct{}), calls: map[string]string{}, origins: map[int]string{}}
 	sess.json = set(resource("session", "sesn", `{"environment_id":"","title":null,"metadata":{},"budget":null,"status":"idle",
 		"async_tools":{"type":"disabled"},"resources":[],"vault_ids":[],"outcome_evaluations":[],"stats":{},"usage":{}}`, body), "agent", agent)
 	ws.sessions[gjson.Get(sess.json, "id").Str] = sess

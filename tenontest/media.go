@@ -20,11 +20,10 @@ import (
 )
 
 const (
-	maxImageBytes = 10 << 20 // as base64
-	maxPDFBytes   = 32 << 20
-	maxSide       = 8000 // pixels
-	manyImages    = 20   // beyond this many in a request, the limit is maxSideMany
-	maxSideMany   = 2000
+	maxPDFBytes = 32 << 20
+	maxSide     = 8000 // pixels
+	manyImages  = 20   // beyond this many in a request, the limit is maxSideMany
+	maxSideMany = 2000
 
 	// Rough costs, for the estimate of usage.
 	pixelsPerToken = 750
@@ -209,15 +208,21 @@ func (p *prompt) checkMedia() *apiError {
 	if err := blame(all, mediaUnreadable, func(a placedAttachment) string { return a.unreadable }); err != nil {
 		return err
 	}
+	if p.platform.partner {
+		return checkSides(all, len(all) > manyImages)
+	}
 	return checkSides(all, images > manyImages)
 }
 
 func (p *prompt) checkSource(a placedAttachment) *apiError {
+	limit := p.platform.maxImage
 	switch {
 	case a.source == "file" && !p.current() && !p.hasBeta("files-api-2025-04-14"):
 		return invalid("%s%s", a.holder.path(), badTag("file", "base64", "url"))
-	case a.bytes > maxImageBytes:
-		return invalid("%s.base64: image exceeds %d MB maximum: %d bytes > %d bytes", a.sourcePath(), maxImageBytes>>20, a.bytes, maxImageBytes)
+	case p.platform.partner && (a.source == "url" || a.source == "file"):
+		return invalid("%s: %s sources are not supported on %s", a.sourcePath(), a.source, p.platform.name)
+	case a.bytes > limit:
+		return invalid("%s.base64: image exceeds %d MB maximum: %d bytes > %d bytes", a.sourcePath(), limit>>20, a.bytes, limit)
 	}
 	return nil
 }

@@ -21,8 +21,16 @@ type model struct {
 	noCitations     bool
 	bindsThinking   bool
 	noResumption    bool // it cannot continue an incomplete block
+	noSummary       bool // it has no compaction on demand
+	noProgrammatic  bool
+	hidesRemarks    bool // it writes its remarks between calls as thinking
 	noFast          bool
 	previewsFast    bool // fast mode needs its beta
+
+	noComputerTool          bool // it takes only the computer toolset
+	noComputerToolOnBedrock bool
+	needsProfile            bool // InvokeModel wants a prefix such as "global."
+	oldOnBedrock            bool // InvokeModel serves it from the older integration
 }
 
 // A generation is a model's family and its version times ten.
@@ -75,15 +83,23 @@ func (g generation) model() model {
 	fast := g.family == "opus" && v >= 50 || g.family == "fable" && v >= 52
 	m := model{
 		window: 200_000, maxOutput: 64_000, cacheMin: g.cacheMin,
-		noPrefill:     v >= 46,
-		noForcedTool:  newest && g.family != "haiku",
-		noSystemRole:  v < 48 || g.family == "sonnet" && v == 50,
-		noFormat:      v < 45,
-		noCitations:   v < 35,
-		bindsThinking: newest,
-		noResumption:  v < 48,
-		noFast:        !fast,
-		previewsFast:  fast && v == 50,
+		noPrefill:      v >= 46,
+		noForcedTool:   newest && g.family != "haiku",
+		noSystemRole:   v < 48 || g.family == "sonnet" && v == 50,
+		noFormat:       v < 45,
+		noCitations:    v < 35,
+		bindsThinking:  newest,
+		noResumption:   v < 48,
+		noSummary:      v < 46,
+		noProgrammatic: v < 45 || g.family == "haiku" && v == 45,
+		hidesRemarks:   newest,
+		noFast:         !fast,
+		previewsFast:   fast && v == 50,
+
+		noComputerTool:          v >= 55,
+		noComputerToolOnBedrock: v >= 56,
+		needsProfile:            v >= 37,
+		oldOnBedrock:            v <= 46,
 	}
 	if v >= 46 {
 		m.window, m.maxOutput = 1_000_000, 128_000

@@ -21,6 +21,7 @@ const currentVersion = "2026-10-21"
 // A prompt is a request under examination. Unlike its Request, it is not kept.
 type prompt struct {
 	*Request
+	route
 	arrived  time.Time
 	fields   map[string]gjson.Result // all but the elements of messages and tools
 	tools    []*tool
@@ -88,9 +89,9 @@ func (p *prompt) hasBeta(name string) bool {
 
 func (p *prompt) maxBody() int {
 	if p.current() {
-		return 128 << 20
+		return p.platform.maxBody
 	}
-	return 32 << 20
+	return min(p.platform.maxBody, 32<<20)
 }
 
 // decode fills in p from its body, and refuses what is no request at all.
@@ -102,8 +103,8 @@ func (s *Server) decode(p *prompt, r *http.Request) *apiError {
 	switch {
 	case r.Header.Get("x-api-key") == "" && r.Header.Get("Authorization") == "":
 		return &apiError{status: http.StatusUnauthorized, message: "x-api-key header is required"}
-	case r.Method != http.MethodPost || r.URL.Path != "/v1/messages":
-		return &apiError{status: http.StatusNotFound, message: fmt.Sprintf("Not found: %s %s; tenontest serves only POST /v1/messages", r.Method, r.URL.Path)}
+	case r.Method != http.MethodPost || !p.known:
+		return &apiError{status: http.StatusNotFound, message: fmt.Sprintf("Not found: %s %s; tenontest serves only POST /v1/messages and its forms on Bedrock and Vertex", r.Method, r.URL.Path)}
 	case err != nil:
 		return invalid("The request body is not valid JSON: %v", err)
 	case r.Header.Get("anthropic-version") == "" && !given(p.field("anthropic_version")):
@@ -133,7 +134,7 @@ func (s *Server) parse(p *prompt) error {
 		return errors.New("unexpected content after the object")
 	}
 
-	p.Model, p.MaxTokens = p.field("model").Str, int(p.field("max_tokens").Int())
+	p.Model, p.MaxTokens = cmp.Or(p.modelID, p.field("model").Str), int(p.field("max_tokens").Int())
 	for _, raw := range contentBlocks(p.field("system")) {
 		p.system = append(p.system, newBlock(raw))
 	}

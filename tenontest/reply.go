@@ -24,6 +24,7 @@ type reply struct {
 	content   []*block  // the complete blocks among the parts
 	cut       *cutBlock // the last block, if it is incomplete
 	tokens    int
+	codeCalls int // how many of the parts CodeCall made
 	model     string
 	stop      string // the reason that follows from the blocks, which the script may replace
 	container string // its id
@@ -58,6 +59,9 @@ func (s *Server) compose(p *prompt, plan *plan) (*reply, error) {
 		newID("msg"), quote(r.model), r.stop, r.usage(&s.cache))
 	if len(p.dropped) > 0 {
 		r.message = set(r.message, "input_transformations", jsonArray(p.dropped))
+	}
+	if r.codeCalls > 0 {
+		r.message = set(r.message, "container", containerJSON(r.container))
 	}
 	if p.enablesResumption() {
 		r.message = set(r.message, "incomplete_content", "[]")
@@ -153,6 +157,9 @@ func (r *reply) send(ctx context.Context, w http.ResponseWriter) {
 		if part.wait != nil {
 			part.wait(ctx)
 		}
+		if session, ok := w.(watcher); ok {
+			session.watch(part.json)
+		}
 		switch {
 		case part.incomplete:
 			incomplete = incompleteForm(part)
@@ -200,14 +207,18 @@ func flush(w http.ResponseWriter) { _ = http.NewResponseController(w).Flush() }
 
 // sentBlocks remembers what a later request cannot prove by itself.
 type sentBlocks struct {
-	thinking sync.Map // signature of a raw thinking block → its text
-	paused   sync.Map // identity of a block of a paused reply → true
+	thinking  sync.Map // signature of a raw thinking block → its text
+	summaries sync.Map // text of a signed summary → true
+	paused    sync.Map // identity of a block of a paused reply → true
 }
 
 func (s *sentBlocks) add(blocks []*block, paused bool) {
 	for _, b := range blocks {
 		if b.isThinking() && b.seal == nil {
 			s.thinking.Store(b.signature, b.text)
+		}
+		if b.isSignedSummary() {
+			s.summaries.Store(b.text, true)
 		}
 		// Any of them may come last, once empty text is left out.
 		if paused {

@@ -1,8 +1,6 @@
 package tenontest
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,27 +48,6 @@ type cutBlock struct{ Type, ID, Name, Shown string }
 
 const tokenPrefix = "tenontest_resume_"
 
-func (t *token) String() string {
-	data, _ := json.Marshal(t) // It holds only strings and bytes.
-	sum := digestOf(data)
-	return tokenPrefix + base64.RawURLEncoding.EncodeToString(append(sum[:], data...))
-}
-
-// parseToken returns nil for a token that is damaged or not ours.
-func parseToken(s string) *token {
-	encoded, ours := strings.CutPrefix(s, tokenPrefix)
-	data, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
-	if !ours || err != nil || len(data) < len(digest{}) {
-		return nil
-	}
-	sum, data := digest(data), data[len(digest{}):]
-	t := new(token)
-	if sum != digestOf(data) || json.Unmarshal(data, t) != nil {
-		return nil
-	}
-	return t
-}
-
 func (p *prompt) enablesResumption() bool {
 	return p.field("resumption").Get("type").Str == "enabled"
 }
@@ -102,7 +79,7 @@ func (p *prompt) checkToken() *apiError {
 	if !given(sent) {
 		return nil
 	}
-	t := parseToken(sent.Str)
+	t := unpack[token](tokenPrefix, sent.Str)
 	if t == nil {
 		return coded("resumption_token_invalid", "resumption.token: send the token from the paused response, unchanged")
 	}
@@ -189,13 +166,13 @@ func (r *reply) resumption() string {
 	for _, b := range returnable(r.content) {
 		t.History = t.History.then(b.sum.then(digestOf("assistant")))
 	}
-	return fmt.Sprintf(`{"type":"available","token":%q}`, &t)
+	return fmt.Sprintf(`{"type":"available","token":%q}`, pack(tokenPrefix, t))
 }
 
 // canResume reports whether the API could give this reply a token.
 func (r *reply) canResume() bool {
 	p := r.prompt
-	if given(p.field("compaction")) {
+	if p.asksForSummary() {
 		return false
 	}
 	constrained := given(p.format()) || slices.ContainsFunc(p.tools, func(t *tool) bool { return t.strict != nil })

@@ -3,7 +3,6 @@ package tenontest
 import (
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -21,11 +20,12 @@ func (s *Server) check(p *prompt) *apiError {
 		return &apiError{status: http.StatusNotFound, message: "model: " + p.Model}
 	}
 	for _, rule := range []func() *apiError{
-		p.checkMaxTokens, p.checkSampling, p.checkSpeed, p.checkThinkingMode, p.checkThinkingDisplay, p.checkSystem,
-		p.checkTools, p.checkToolChoice, p.checkOutput, p.checkStrictTotals,
-		p.checkResumptionFields, p.checkToken,
+		p.checkPlatform, p.checkMaxTokens, p.checkSampling, p.checkSpeed, p.checkThinkingMode, p.checkThinkingDisplay, p.checkSystem,
+		p.checkTools, p.checkCallers, p.checkComputerUse, p.checkToolChoice, p.checkOutput, p.checkStrictTotals,
+		p.checkResumptionFields, p.checkToken, p.checkSummaryRequest,
+		func() *apiError { return p.checkSummaries(&s.sent) },
 		p.checkMessages, p.checkFallbacks, p.checkSystemMessages, p.checkPairing,
-		p.checkCitations, p.checkMedia, p.checkMarkers, p.checkCompaction,
+		p.checkCitations, p.checkMedia, p.checkMarkers, p.checkThreshold,
 		func() *apiError { return p.checkToolChanges(&s.tools) },
 		func() *apiError { return p.checkPrefill(&s.sent) },
 		func() *apiError { return p.checkThinking(&s.sent) },
@@ -161,8 +161,10 @@ func (p *prompt) checkToolChoice() *apiError {
 		return invalid("Thinking may not be enabled when tool_choice forces tool use.")
 	case len(p.tools) == 0 && !given(p.field("mcp_servers")):
 		return invalid("tool_choice.%s may only be specified while providing tools", typ)
-	case typ == "tool" && !slices.ContainsFunc(p.tools, func(t *tool) bool { return t.name == name }):
+	case typ == "tool" && p.tool(name) == nil:
 		return invalid("Tool '%s' not found in provided tools", name)
+	case typ == "tool" && !p.tool(name).direct:
+		return invalid("tool_choice: cannot name '%s', whose allowed_callers do not include 'direct'", name)
 	}
 	return nil
 }
@@ -207,27 +209,6 @@ func (p *prompt) checkCitations() *apiError {
 		}
 	}
 	return nil
-}
-
-func (p *prompt) checkCompaction() *apiError {
-	for i, edit := range elements(p.field("context_management").Get("edits")) {
-		if !strings.HasPrefix(edit.Get("type").Str, "compact_") {
-			continue
-		}
-		if trigger := edit.Get("trigger.value"); given(trigger) && trigger.Int() < 50_000 {
-			return invalid("context_management.edits.%d.trigger.value: must be at least 50000", i)
-		}
-		if p.current() && !p.hasBeta("compact-2026-01-12") {
-			return p.needBeta("context_management.edits", "compact-2026-01-12")
-		}
-	}
-	if !given(p.field("compaction")) {
-		return nil
-	}
-	if given(p.field("context_management")) || len(elements(p.field("stop_sequences"))) > 0 || p.forcesTool() || given(p.format()) {
-		return invalid("compaction: cannot be combined with context_management, stop_sequences, a forced tool_choice or an output format")
-	}
-	return p.needBeta("compaction", "compact-2026-09-04")
 }
 
 func (p *prompt) checkLength() *apiError {

@@ -150,8 +150,9 @@ func (s *Server) Refusals() []error {
 	return slices.Clone(s.refusals)
 }
 
-// ServeHTTP answers POST /v1/messages, and the endpoints of Managed Agents that custom
-// tools need, whose sessions follow the same script. To drop a connection it panics with
+// ServeHTTP answers POST /v1/messages, its forms on Bedrock and Vertex, and the
+// endpoints of Managed Agents that custom tools need, whose sessions follow the
+// same script. To drop a connection it panics with
 // [http.ErrAbortHandler], so a handler in front of it must let that through.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if s.serveManaged(w, r) {
@@ -161,7 +162,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	defer context.AfterFunc(s.closed, cancel)()
 
-	p := &prompt{Request: &Request{Header: r.Header.Clone()}, arrived: time.Now()}
+	p := &prompt{Request: &Request{Header: r.Header.Clone()}, route: routeOf(r.URL.Path), arrived: time.Now()}
+	if p.platform.invoke {
+		w = &invokeWriter{ResponseWriter: w}
+	}
 	var err error
 	if p.Body, err = readBody(r, p.maxBody()); err != nil {
 		return // The client left before it had sent a request.
@@ -224,7 +228,7 @@ func (s *Server) answer(ctx context.Context, w http.ResponseWriter, p *prompt) *
 	if err != nil {
 		return invalid("bad script: %v", err)
 	}
-	if p.field("stream").Bool() {
+	if p.streamed || p.field("stream").Bool() {
 		reply.stream(ctx, w)
 	} else {
 		reply.send(ctx, w)

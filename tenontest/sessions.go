@@ -14,15 +14,19 @@ import (
 // A session is one of Managed Agents. What it is sent joins its log once it is
 // processed: a result at once, and a message when a turn starts.
 type session struct {
-	server  *Server
-	json    string
-	log     []string
-	changed chan struct{} // closed, and replaced, with each event
+	server    *Server
+	json      string
+	log       []string
+	feed      []notice      // the log, with previews among it
+	previewed []string      // the ids of the previews that await their events
+	changed   chan struct{} // closed, and replaced, with each notice
 
 	messages []string           // as the model gets them
+	origins  map[int]string     // the id of the event that a message came from, by its index
 	calls    map[string]string  // the id of each call's block, by its event's
 	waiting  []string           // the events of the last reply's calls
 	pending  []gjson.Result     // accepted, and not yet processed
+	request  string             // the id of the event that began the latest request to the model
 	cancel   context.CancelFunc // ends the model's request, if one is under way
 }
 
@@ -31,7 +35,11 @@ func (s *session) emit(kind anthropic.BetaManagedAgentsSessionEventType, fields 
 	if !gjson.Get(fields, "id").Exists() {
 		fields = set(fields, "id", quote(newID("sevt")))
 	}
-	s.log = append(s.log, gjson.Get(set(set(fields, "type", quote(string(kind))), "processed_at", timestamp()), "@ugly").Raw)
+	fields = set(fields, "type", quote(string(kind)))
+	fields = set(fields, "processed_at", timestamp())
+	fields = gjson.Get(fields, "@ugly").Raw
+	s.log = append(s.log, fields)
+	s.feed = append(s.feed, notice{json: fields})
 	s.wake()
 	return gjson.Get(fields, "id").Str
 }
@@ -81,20 +89,23 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) {
 	ws.mu.Lock()
 	sess, sent := ws.sessions[r.PathValue("id")], 0
 	if sess != nil {
-		sent = len(sess.log)
+		sent = len(sess.feed)
 	}
 	ws.mu.Unlock()
 	if sess == nil {
 		s.refuseManaged(w, r, missing("session", r.PathValue("id")))
 		return
 	}
+	wanted := slices.Concat(r.URL.Query()["event_deltas"], r.URL.Query()["event_deltas[]"])
 	w.Header().Set("Content-Type", streamType)
 	for {
 		ws.mu.Lock()
-		events, changed, ended := sess.log[sent:], sess.changed, sess.ended()
+		events, changed, ended := sess.feed[sent:], sess.changed, sess.ended()
 		ws.mu.Unlock()
 		for _, e := range events {
-			fmt.Fprintf(w, "event: %s\ndata: %s\n\n", gjson.Get(e, "type").Str, e)
+			if e.previews == "" || slices.Contains(wanted, e.previews) {
+				event(w, "%s", e.json)
+			}
 		}
 		sent += len(events)
 		if flush(w); ended {
@@ -194,7 +205,7 @@ func (s *session) process(kind anthropic.BetaManagedAgentsSessionEventType) {
 		if e.Get("type").Str != string(kind) {
 			return false
 		}
-		s.emit(kind, e.Raw)
+		s.origins[len(s.messages)] = s.emit(kind, e.Raw)
 		if call := e.Get("custom_tool_use_id").Str; call != "" {
 			s.closeCall(call, e.Get("content").Raw, e.Get("is_error").Bool())
 		} else {
@@ -220,6 +231,9 @@ func (s *session) say(role, content string) {
 // interrupt ends the turn, and gives each call that has no result an error.
 func (s *session) interrupt(e gjson.Result) {
 	busy := s.cancel != nil || len(s.waiting) > 0
+	if s.cancel != nil {
+		s.endRequest(gjson.Result{}) // That closes its previews.
+	}
 	s.stopModel()
 	s.process("user.custom_tool_result")
 	for _, call := range slices.Clone(s.waiting) {

@@ -23,16 +23,23 @@ func (s *session) askModel() {
 		}
 	}
 	ctx, cancel := context.WithCancel(s.server.closed)
-	s.cancel = cancel
-	start := s.emit("span.model_request_start", "{}")
+	s.cancel, s.previewed = cancel, nil
+	s.request = s.emit("span.model_request_start", "{}")
+	preview := func(b gjson.Result) {
+		s.server.workspace.mu.Lock()
+		defer s.server.workspace.mu.Unlock()
+		if ctx.Err() == nil {
+			s.preview(b)
+		}
+	}
 	go func() {
 		defer cancel()
-		reply := s.server.askSelf(ctx, body)
+		reply := s.server.askSelf(ctx, body, preview)
 		s.server.workspace.mu.Lock()
 		defer s.server.workspace.mu.Unlock()
 		if ctx.Err() == nil {
 			s.cancel = nil
-			s.takeReply(start, reply)
+			s.takeReply(reply)
 			s.proceed()
 		}
 	}()
@@ -46,14 +53,15 @@ func (s *session) stopModel() {
 }
 
 // askSelf returns a message or an error, or nothing if the reply broke off.
-func (s *Server) askSelf(ctx context.Context, body string) gjson.Result {
+func (s *Server) askSelf(ctx context.Context, body string, show func(gjson.Result)) gjson.Result {
 	defer func() {
 		p := recover()
 		if err, _ := p.(error); p != nil && !errors.Is(err, http.ErrAbortHandler) {
 			panic(p)
 		}
 	}()
-	r, w := httptest.NewRequestWithContext(ctx, http.MethodPost, "/v1/messages", strings.NewReader(body)), httptest.NewRecorder()
+	r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/v1/messages", strings.NewReader(body))
+	w := replyRecorder{httptest.NewRecorder(), show}
 	r.Header.Set("x-api-key", "tenontest-session")
 	r.Header.Set("anthropic-version", currentVersion)
 	if s.ServeHTTP(w, r); !gjson.Valid(w.Body.String()) {
@@ -62,18 +70,20 @@ func (s *Server) askSelf(ctx context.Context, body string) gjson.Result {
 	return gjson.Parse(w.Body.String())
 }
 
-func (s *session) takeReply(start string, reply gjson.Result) {
+func (s *session) takeReply(reply gjson.Result) {
 	stop, failed := reply.Get("stop_reason").Str, reply.Get("type").Str != "message"
 	if content := reply.Get("content"); len(elements(content)) > 0 && (stop == "tool_use" || stop == "end_turn") {
 		s.say("assistant", content.Raw)
 		s.emitContent(content, stop == "tool_use")
 	}
-	usage := "{}"
-	for _, field := range []string{"input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"} {
-		usage = set(usage, field, cmp.Or(reply.Get("usage."+field).Raw, "0"))
-	}
-	s.emit("span.model_request_end", fmt.Sprintf(`{"model_request_start_id":%q,"is_error":%t,"model_usage":%s}`, start, failed, usage))
+	s.endRequest(reply)
+	dropped := s.dropMedia(reply.Get("error"))
 	switch {
+	case len(dropped) > 0:
+		for _, fields := range dropped {
+			s.emit("session.error", fields)
+		}
+		s.askModel()
 	case failed:
 		message := cmp.Or(reply.Get("error.message").Str, "The model's request failed.")
 		s.emit("session.error", `{"error":{"type":"model_request_failed_error","retry_status":{"type":"exhausted"},"message":`+quote(message)+`}}`)
@@ -85,13 +95,22 @@ func (s *session) takeReply(start string, reply gjson.Result) {
 	}
 }
 
+func (s *session) endRequest(reply gjson.Result) {
+	usage := "{}"
+	for _, field := range []string{"input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"} {
+		usage = set(usage, field, cmp.Or(reply.Get("usage."+field).Raw, "0"))
+	}
+	failed := reply.Get("type").Str != "message"
+	s.emit("span.model_request_end", fmt.Sprintf(`{"model_request_start_id":%q,"is_error":%t,"model_usage":%s}`, s.request, failed, usage))
+}
+
 func (s *session) emitContent(content gjson.Result, withCalls bool) {
 	for _, b := range content.Array() {
 		switch kind := b.Get("type").Str; {
 		case kind == "thinking":
-			s.emit("agent.thinking", "{}")
+			s.emit("agent.thinking", s.conclude("{}"))
 		case kind == "text":
-			s.emit("agent.message", `{"content":[{"type":"text","text":`+b.Get("text").Raw+`}]}`)
+			s.emit("agent.message", s.conclude(`{"content":[{"type":"text","text":`+b.Get("text").Raw+`}]}`))
 		case kind == "tool_use" && withCalls:
 			id := s.emit("agent.custom_tool_use", fmt.Sprintf(`{"name":%s,"input":%s}`, b.Get("name").Raw, b.Get("input").Raw))
 			s.calls[id], s.waiting = b.Get("id").Str, append(s.waiting, id)

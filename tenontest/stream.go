@@ -15,6 +15,15 @@ import (
 // stream writes the reply as server-sent events.
 func (r *reply) stream(ctx context.Context, w http.ResponseWriter) {
 	w.Header().Set("Content-Type", streamType)
+	if r.onlyCodeRan() && r.fault == faultNone && r.cut == nil {
+		var content []string
+		for _, b := range r.content {
+			content = append(content, b.json.Raw)
+		}
+		event(w, `{"type":"message_start","message":%s}`, set(r.message, "content", jsonArray(content)))
+		event(w, `{"type":"message_stop"}`)
+		return
+	}
 	start, end := r.frame()
 	event(w, `{"type":"message_start","message":%s}`, start)
 	event(w, `{"type":"ping"}`)
@@ -135,6 +144,9 @@ func (p *part) split() (shell string, deltas []delta) {
 		add("input_json_delta", "partial_json", p.replayed > 0, "")
 		grow("input_json_delta", "partial_json", p.streamedInput())
 	case "compaction":
+		if given(b.Get("signature")) {
+			break // A signed summary arrives whole.
+		}
 		summary := `{"type":"compaction_delta"}`
 		for _, field := range []string{"content", "encrypted_content"} {
 			if v := b.Get(field); v.Exists() {

@@ -50,6 +50,7 @@ func parseSeal(signature string) *seal {
 type binding struct {
 	opening  digest // tools and system prompt
 	prefix   digest // all before the current assistant turn
+	whole    digest // all of the request, once it has been checked
 	previous stamp  // the last thinking block; zero if any may have been
 }
 
@@ -65,6 +66,9 @@ func (b *binding) see(block *block) {
 	switch {
 	case block.compacts():
 		b.prefix, b.previous = b.opening.then(digestOf(block.text)), stamp{}
+		if s := block.summarySeal(); s != nil && s.Opening == b.opening {
+			b.prefix = s.Replaced
+		}
 	case block.seal != nil:
 		b.previous = block.seal.id
 	case block.typ == "fallback" || block.isThinking():
@@ -116,6 +120,7 @@ func (p *prompt) checkThinking(sent *sentBlocks) *apiError {
 			bind.prefix = all
 		}
 	}
+	bind.whole = all
 	return nil
 }
 

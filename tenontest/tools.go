@@ -22,6 +22,7 @@ var (
 type tool struct {
 	name, typ    string
 	deferred     bool
+	direct       bool          // the model may call it itself
 	programmatic bool          // code execution may call it
 	strict       *strictSchema // nil unless the tool is strict
 	marker       string
@@ -37,20 +38,35 @@ func newTool(v gjson.Result) *tool {
 		marker: markerTTL(v.Get("cache_control")), sum: meaning(v), spelling: spelling(v),
 		tokens: estimate(len(v.Get("name").Raw) + len(v.Get("description").Raw) + len(v.Get("input_schema").Raw) + len(v.Get("input_examples").Raw)),
 	}
-	t.programmatic = slices.ContainsFunc(elements(v.Get("allowed_callers")), func(c gjson.Result) bool { return c.Str != "direct" })
+	callersProblem := t.readCallers(v.Get("allowed_callers"))
 	switch problem := markerProblem(v.Get("cache_control")); {
 	case !v.IsObject():
 		t.problem = ": Input should be a valid dictionary"
+	case callersProblem != "":
+		t.problem = callersProblem
 	case problem != "":
 		t.problem = ".cache_control" + problem
 	case t.deferred && t.marker != "":
 		t.problem = ": Tools with defer_loading=true cannot use cache_control"
-	case t.typ == "" || t.typ == "custom":
+	case t.toolset() != "":
+		t.problem = t.examineToolset(v)
+	case t.isCustom():
 		if problem := t.examine(v); problem != "" {
 			t.problem = ".custom" + problem
 		}
 	}
 	return t
+}
+
+func (t *tool) isCustom() bool { return t.typ == "" || t.typ == "custom" }
+
+// tool returns the definition in the request's tools that has a name, or nil.
+func (p *prompt) tool(name string) *tool {
+	i := slices.IndexFunc(p.tools, func(t *tool) bool { return t.name == name })
+	if i < 0 {
+		return nil
+	}
+	return p.tools[i]
 }
 
 // examine checks the definition of a custom tool.
@@ -196,9 +212,14 @@ func (p *prompt) checkToolChanges(definitions *memo[*tool]) *apiError {
 		}
 		for _, name := range b.references {
 			// An MCP server's tools are not declared in the request.
-			if !declared[name] && !given(p.field("mcp_servers")) {
-				return invalid("%s: Tool reference '%s' not found in available tools", b.path(), name)
+			if declared[name] || given(p.field("mcp_servers")) {
+				continue
 			}
+			err := invalid("%s: Tool reference '%s' not found in available tools", b.path(), name)
+			if b.role == "system" { // Only a tool change has a code.
+				err.code = "tool_reference_unresolved"
+			}
+			return err
 		}
 	}
 	return nil

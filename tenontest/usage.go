@@ -13,6 +13,12 @@ const noTokens = `{"input_tokens":0,"cache_creation_input_tokens":0,"cache_read_
 func (r *reply) usage(cache *promptCache) string {
 	p := r.prompt
 	usage := cmp.Or(r.counts, cache.usage(p, r.tokens))
+	switch {
+	case p.asksForSummary():
+		usage = summaryUsage(usage)
+	case r.onlyCodeRan():
+		usage = cmp.Or(r.counts, noTokens)
+	}
 	for _, name := range []string{"speed", "inference_geo"} {
 		if v := p.field(name); given(v) {
 			usage = set(usage, name, v.Raw)
