@@ -66,6 +66,7 @@ var imageFormats = map[string]*imageFormat{
 
 // measure returns the size of an image, and whether all of it can be decoded.
 func (f *imageFormat) measure(data []byte) (image.Config, bool) {
+	data = withoutPNGExtras(data)
 	config, err := f.header(bytes.NewReader(data))
 	switch {
 	case err != nil:
@@ -78,6 +79,26 @@ func (f *imageFormat) measure(data []byte) (image.Config, bool) {
 	}
 	_, err = f.pixels(bytes.NewReader(data))
 	return config, err == nil
+}
+
+// withoutPNGExtras leaves the optional chunks, such as a color profile, out of a
+// PNG. Go refuses an image for a bad checksum in one, which the API is not known to do.
+func withoutPNGExtras(data []byte) []byte {
+	const signature = "\x89PNG\r\n\x1a\n"
+	const framing, optional = 12, 0x20 // A chunk has a length, a type and a checksum.
+	rest, isPNG := bytes.CutPrefix(data, []byte(signature))
+	if !isPNG {
+		return data
+	}
+	kept := []byte(signature)
+	for len(rest) >= framing {
+		size := min(framing+int64(binary.BigEndian.Uint32(rest)), int64(len(rest)))
+		if rest[4]&optional == 0 {
+			kept = append(kept, rest[:size]...)
+		}
+		rest = rest[size:]
+	}
+	return kept
 }
 
 func isAnimatedWebP(data []byte) bool {

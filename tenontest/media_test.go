@@ -64,7 +64,13 @@ func TestImagesAreDecodedInFull(t *testing.T) {
 		expect(t, details, "paths", `["messages.2.content.0.content.0","messages.2.content.0.content.2"]`)
 	}
 	const headerLength = 33
-	refusal(t, srv, request(user(attachment("image", "image/png", noise(t, 64, png.Encode)[:headerLength]))), "media_processing_failed")
+	data := noise(t, 64, png.Encode)
+	header, pixels := data[:headerLength], data[headerLength:]
+	refusal(t, srv, request(user(attachment("image", "image/png", header))), "media_processing_failed")
+
+	// The image that MCP's reference server returns has such a fault.
+	const badProfile = "\x00\x00\x00\x01iCCPx\x00\x00\x00\x00"
+	accept(t, srv, request(user(attachment("image", "image/png", header+badProfile+pixels))))
 }
 
 // heavyImage is a valid PNG of 4.6 MB, which is over 6 MB in base64.
