@@ -17,6 +17,7 @@ type block struct {
 	name      string
 	text      string // text, thinking, or a compaction's summary
 	toolset   string
+	fromCode  bool // it is a call that code execution made
 	signature string
 	seal      *seal // the signature decoded, if it is one of ours
 	sum       digest
@@ -25,7 +26,7 @@ type block struct {
 
 	// Set by inspect, for the block and those inside it.
 	problem    string // what follows the block's path in an error
-	media      media
+	media      []*attachment
 	references []string // names in tool_reference blocks
 	citations  []bool   // the setting of each search result
 	cites      bool     // citations are enabled on something
@@ -51,7 +52,9 @@ func newBlock(v gjson.Result) *block {
 	case "redacted_thinking":
 		b.signature = v.Get("data").Str
 	case "compaction":
-		b.text = v.Get("content").Str
+		b.text, b.signature = v.Get("content").Str, v.Get("signature").Str
+	case "tool_use":
+		b.fromCode = strings.HasPrefix(v.Get("caller.type").Str, "code_execution")
 	}
 	if strings.HasSuffix(b.typ, "tool_result") {
 		b.id = v.Get("tool_use_id").Str
@@ -62,6 +65,7 @@ func newBlock(v gjson.Result) *block {
 
 func (b *block) isThinking() bool     { return b.typ == "thinking" || b.typ == "redacted_thinking" }
 func (b *block) isServerCall() bool   { return b.typ == "server_tool_use" || b.typ == "mcp_tool_use" }
+func (b *block) isCall() bool         { return b.typ == "tool_use" || b.isServerCall() }
 func (b *block) isServerResult() bool { return strings.HasSuffix(b.typ, "_tool_result") }
 
 // compacts reports whether b stands in for all before it. A failed compaction has no content.
@@ -82,10 +86,11 @@ var blockTypes = map[string][]string{
 }
 
 // inspect applies the rules that concern a block alone.
-func (b *block) inspect(role string) { b.problem = b.examine(b.json, role) }
+func (b *block) inspect(role string) { b.problem = b.examine(b.json, role, "") }
 
 // examine checks v, which is b or a block inside it, found in the given place.
-func (b *block) examine(v gjson.Result, place string) string {
+// The trail leads from b to v.
+func (b *block) examine(v gjson.Result, place, trail string) string {
 	typ := v.Get("type").Str
 	switch allowed := blockTypes[place]; {
 	case !v.IsObject():
@@ -117,9 +122,9 @@ func (b *block) examine(v gjson.Result, place string) string {
 	case "tool_result":
 		return b.examineResult()
 	case "image":
-		return b.examineImage(v.Get("source"))
+		return b.examineImage(v.Get("source"), trail)
 	case "document":
-		return b.examineDocument(v.Get("source"))
+		return b.examineDocument(v.Get("source"), trail)
 	case "search_result":
 		b.citations = append(b.citations, v.Get("citations.enabled").Bool())
 		if problem := needStrings(v, "source", "title"); problem != "" {
@@ -128,7 +133,7 @@ func (b *block) examine(v gjson.Result, place string) string {
 		if len(elements(v.Get("content"))) == 0 {
 			return ".search_result.content: List should have at least 1 item"
 		}
-		return b.examineAll(v.Get("content"), "content", ".search_result.content")
+		return b.examineAll(v.Get("content"), "content", trail, ".search_result.content")
 	case "tool_reference":
 		b.references = append(b.references, v.Get("tool_name").Str)
 		return needStrings(v, "tool_name")
@@ -151,10 +156,11 @@ func (b *block) examine(v gjson.Result, place string) string {
 	return ""
 }
 
-func (b *block) examineAll(content gjson.Result, place, path string) string {
+func (b *block) examineAll(content gjson.Result, place, trail, path string) string {
 	for i, inner := range elements(content) {
-		if problem := b.examine(inner, place); problem != "" {
-			return fmt.Sprintf("%s.%d%s", path, i, problem)
+		step := fmt.Sprintf("%s.%d", path, i)
+		if problem := b.examine(inner, place, trail+step); problem != "" {
+			return step + problem
 		}
 	}
 	return ""
@@ -197,7 +203,7 @@ func (b *block) examineResult() string {
 	if given(content) && content.Type != gjson.String && !content.IsArray() {
 		return ".tool_result.content: Input should be a valid string or list"
 	}
-	if problem := b.examineAll(content, "tool_result", ".tool_result.content"); problem != "" {
+	if problem := b.examineAll(content, "tool_result", "", ".tool_result.content"); problem != "" {
 		return problem
 	}
 	inner, isError := contentBlocks(content), b.json.Get("is_error").Bool()

@@ -3,6 +3,8 @@ package tenontest
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
 	"strings"
 	"sync"
 
@@ -17,10 +19,30 @@ func quote(s string) string {
 	return string(b)
 }
 
+// quoteAll returns a JSON array of strings.
+func quoteAll(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = quote(item)
+	}
+	return jsonArray(quoted)
+}
+
+func jsonArray(items []string) string { return "[" + strings.Join(items, ",") + "]" }
+
 // set returns the JSON object with the value at path replaced by raw.
 func set(object, path, raw string) string {
 	out, _ := sjson.SetRaw(object, path, raw) // It fails only on an empty path or an array.
 	return out
+}
+
+// without returns an object less some of its fields.
+func without(object gjson.Result, fields ...string) gjson.Result {
+	raw := object.Raw
+	for _, field := range fields {
+		raw, _ = sjson.Delete(raw, field)
+	}
+	return gjson.Parse(raw)
 }
 
 // given reports whether a field is present and not null.
@@ -65,12 +87,39 @@ func meaning(object gjson.Result) digest {
 	return digestOf(canonical("{" + strings.Join(fields, ",") + "}"))
 }
 
+// spelling digests an object with its keys in the order given, and no cache marker.
+func spelling(object gjson.Result) digest {
+	return digestOf(without(object, "cache_control").Get("@ugly").Raw)
+}
+
 // canonical returns JSON in the one form that all equal values share, with
 // integers kept exact. What is not JSON comes back as it was.
-func canonical(json string) string {
-	v := jsontext.Value(json)
+func canonical(text string) string {
+	v := jsontext.Value(text)
 	_ = v.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.AllowDuplicateNames(true))
 	return string(v)
+}
+
+// pack returns v with a checksum, as an opaque string that any Server can unpack.
+func pack(prefix string, v any) string {
+	data, _ := json.Marshal(v) // What is packed holds only strings and digests.
+	sum := digestOf(data)
+	return prefix + base64.RawURLEncoding.EncodeToString(append(sum[:], data...))
+}
+
+// unpack returns nil for a string that is damaged or not ours.
+func unpack[T any](prefix, s string) *T {
+	encoded, ours := strings.CutPrefix(s, prefix)
+	data, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
+	if !ours || err != nil || len(data) < len(digest{}) {
+		return nil
+	}
+	sum, data := digest(data), data[len(digest{}):]
+	v := new(T)
+	if sum != digestOf(data) || json.Unmarshal(data, v) != nil {
+		return nil
+	}
+	return v
 }
 
 // A memo remembers what was worked out from a piece of JSON. Every request

@@ -3,7 +3,6 @@ package tenontest
 import (
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -11,9 +10,7 @@ import (
 // check returns the first rule of the API that p breaks.
 func (s *Server) check(p *prompt) *apiError {
 	if given(p.field("thread")) {
-		err := invalid("thread: tenontest does not keep message threads; send the whole history")
-		err.code = threadUnsupported
-		return err
+		return coded(threadUnsupported, "thread: tenontest does not keep message threads; send the whole history")
 	}
 	if p.Model == "" {
 		return invalid("model: Field required")
@@ -23,10 +20,12 @@ func (s *Server) check(p *prompt) *apiError {
 		return &apiError{status: http.StatusNotFound, message: "model: " + p.Model}
 	}
 	for _, rule := range []func() *apiError{
-		p.checkMaxTokens, p.checkSampling, p.checkThinkingMode, p.checkSystem,
-		p.checkTools, p.checkToolChoice, p.checkOutput, p.checkStrictTotals,
+		p.checkPlatform, p.checkMaxTokens, p.checkSampling, p.checkSpeed, p.checkThinkingMode, p.checkThinkingDisplay, p.checkSystem,
+		p.checkTools, p.checkCallers, p.checkComputerUse, p.checkToolChoice, p.checkOutput, p.checkStrictTotals,
+		p.checkResumptionFields, p.checkToken, p.checkSummaryRequest,
+		func() *apiError { return p.checkSummaries(&s.sent) },
 		p.checkMessages, p.checkFallbacks, p.checkSystemMessages, p.checkPairing,
-		p.checkCitations, p.checkMedia, p.checkMarkers, p.checkCompaction,
+		p.checkCitations, p.checkMedia, p.checkMarkers, p.checkThreshold,
 		func() *apiError { return p.checkToolChanges(&s.tools) },
 		func() *apiError { return p.checkPrefill(&s.sent) },
 		func() *apiError { return p.checkThinking(&s.sent) },
@@ -65,6 +64,18 @@ func (p *prompt) checkSampling() *apiError {
 	return nil
 }
 
+func (p *prompt) checkSpeed() *apiError {
+	switch speed := p.field("speed"); {
+	case !given(speed) || speed.Str == "standard":
+		return nil
+	case speed.Str != "fast":
+		return invalid("speed: Input should be 'standard' or 'fast'")
+	case p.model.previewsFast:
+		return p.needBeta("speed", "fast-mode-2026-02-01")
+	}
+	return nil
+}
+
 func (p *prompt) checkThinkingMode() *apiError {
 	thinking := p.field("thinking")
 	modes := []string{"adaptive", "between_tools", "disabled", "enabled"}
@@ -81,6 +92,24 @@ func (p *prompt) checkThinkingMode() *apiError {
 		return invalid("`max_tokens` must be greater than `thinking.budget_tokens`.")
 	case given(thinking.Get("block_binding")):
 		return p.needBeta("thinking.block_binding", "thinking-binding-controls-2026-08-01")
+	}
+	return nil
+}
+
+func (p *prompt) checkThinkingDisplay() *apiError {
+	thinking := p.field("thinking")
+	mode, display := thinking.Get("type").Str, thinking.Get("display")
+	switch {
+	case !given(display):
+		return nil
+	case mode != "adaptive" && mode != "enabled":
+		return invalid("thinking.%s.display: Extra inputs are not permitted", mode)
+	case display.Str == "updates":
+		return p.needBeta("thinking.display", "thinking-display-updates-2026-08-18")
+	case display.Str == "titles":
+		return p.needBeta("thinking.display", "thinking-display-titles-2026-12-01")
+	case display.Str != "summarized" && display.Str != "omitted":
+		return invalid("thinking.%s.display: Input should be 'summarized', 'omitted', 'updates' or 'titles'", mode)
 	}
 	return nil
 }
@@ -132,8 +161,10 @@ func (p *prompt) checkToolChoice() *apiError {
 		return invalid("Thinking may not be enabled when tool_choice forces tool use.")
 	case len(p.tools) == 0 && !given(p.field("mcp_servers")):
 		return invalid("tool_choice.%s may only be specified while providing tools", typ)
-	case typ == "tool" && !slices.ContainsFunc(p.tools, func(t *tool) bool { return t.name == name }):
+	case typ == "tool" && p.tool(name) == nil:
 		return invalid("Tool '%s' not found in provided tools", name)
+	case typ == "tool" && !p.tool(name).direct:
+		return invalid("tool_choice: cannot name '%s', whose allowed_callers do not include 'direct'", name)
 	}
 	return nil
 }
@@ -178,27 +209,6 @@ func (p *prompt) checkCitations() *apiError {
 		}
 	}
 	return nil
-}
-
-func (p *prompt) checkCompaction() *apiError {
-	for i, edit := range elements(p.field("context_management").Get("edits")) {
-		if !strings.HasPrefix(edit.Get("type").Str, "compact_") {
-			continue
-		}
-		if trigger := edit.Get("trigger.value"); given(trigger) && trigger.Int() < 50_000 {
-			return invalid("context_management.edits.%d.trigger.value: must be at least 50000", i)
-		}
-		if p.current() && !p.hasBeta("compact-2026-01-12") {
-			return p.needBeta("context_management.edits", "compact-2026-01-12")
-		}
-	}
-	if !given(p.field("compaction")) {
-		return nil
-	}
-	if given(p.field("context_management")) || len(elements(p.field("stop_sequences"))) > 0 || p.forcesTool() || given(p.format()) {
-		return invalid("compaction: cannot be combined with context_management, stop_sequences, a forced tool_choice or an output format")
-	}
-	return p.needBeta("compaction", "compact-2026-09-04")
 }
 
 func (p *prompt) checkLength() *apiError {

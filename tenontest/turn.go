@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // A Turn is the server's answer to one request. Its methods return a changed
@@ -19,9 +21,22 @@ type plan struct {
 	verbatim  *response // if set, it is sent in place of a message
 	blocks    []Block
 	fields    []pair // of the message, as raw JSON; later ones win
+	counts    string // the tokens to report as usage, in place of the estimate
+	resumable bool
 	headers   []pair
 	fault     fault
-	errorType string // for faultError
+	errorType string   // for faultError
+	failure   apiError // sent in place of a message if it has a status; its code goes with faultError too
+}
+
+// field returns what the script sets a field of the message to.
+func (p *plan) field(name string) gjson.Result {
+	for _, f := range slices.Backward(p.fields) {
+		if f.name == name {
+			return gjson.Parse(f.value)
+		}
+	}
+	return gjson.Result{}
 }
 
 type pair struct{ name, value string }
@@ -65,10 +80,11 @@ func Reply(blocks ...Block) Turn {
 func Say(text string) Turn { return Reply(Text(text)) }
 
 // Fail answers with an HTTP error in the API's form, of the type that goes
-// with status. A 503 is plain text, as it is when the API's proxy sends it.
+// with status. A 503 with no [Turn.Code] is plain text, as it is when the API's
+// proxy sends it.
 func Fail(status int, message string) Turn {
 	return Turn{}.with(func(p *plan, _ *Request) {
-		p.verbatim = (&apiError{status: status, message: message}).response()
+		p.failure.status, p.failure.message = status, message
 	})
 }
 
@@ -80,12 +96,16 @@ func Func(f func(*Request) Turn) Turn {
 }
 
 // Stop sets the stop reason, which need not be one that exists today.
-// A "refusal" comes with stop_details.
+// A "refusal" and a "schema_enforcement_failed" come with stop_details, as does
+// every known reason if the request enables resumption.
 func (t Turn) Stop(reason string) Turn { return t.Set("stop_reason", quote(reason)) }
 
 // Usage reports these token counts, and none cached, in place of the estimate.
 func (t Turn) Usage(input, output int) Turn {
-	return t.Set("usage", fmt.Sprintf(`{"input_tokens":%d,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":%d}`, input, output))
+	return t.with(func(p *plan, _ *Request) {
+		p.counts = fmt.Sprintf(`{"input_tokens":%d,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":%d}`, input, output)
+		p.fields = slices.DeleteFunc(p.fields, func(f pair) bool { return f.name == "usage" })
+	})
 }
 
 // Set sets a field of the message, such as "container" or "usage", to a JSON value.
@@ -121,6 +141,14 @@ func (t Turn) Stall() Turn { return t.fail(faultStall, "") }
 // Error sends an error event, such as "overloaded_error", after HTTP 200 and
 // the turn's blocks. A request that is not streamed gets that type's status.
 func (t Turn) Error(errorType string) Turn { return t.fail(faultError, errorType) }
+
+// Code gives the error of [Fail] or [Turn.Error] a code, such as
+// "media_processing_failed", and the paths of the blocks at fault, such as
+// "messages.0.content.1".
+func (t Turn) Code(code string, paths ...string) Turn {
+	paths = slices.Clone(paths)
+	return t.with(func(p *plan, _ *Request) { p.failure.code, p.failure.paths = code, paths })
+}
 
 func (t Turn) fail(f fault, errorType string) Turn {
 	return t.with(func(p *plan, _ *Request) { p.fault, p.errorType = f, errorType })
