@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // Each seed is a schema and an input that it takes.
@@ -78,7 +80,7 @@ func FuzzRewriting(f *testing.F) {
 // graft moves keywords from the seeds into source, and points references at its
 // parts. Changing bytes seldom gives a schema that compiles.
 func graft(source []byte, seed uint64) []byte {
-	tree, err := parse(source, true)
+	tree, err := jsontree.Parse(source)
 	root, ok := tree.(*object)
 	if err != nil || !ok {
 		return source
@@ -86,15 +88,15 @@ func graft(source []byte, seed uint64) []byte {
 	random := rand.New(rand.NewPCG(seed, 0))
 	pick := func(root *object) *object {
 		var all []*object
-		root.walk(func(s *object) { all = append(all, s) })
+		walk(root, func(s *object) { all = append(all, s) })
 		return all[random.IntN(len(all))]
 	}
 	for range seed % 6 {
-		donor, _ := parse([]byte(seeds[random.IntN(len(seeds))][0]), true)
+		donor, _ := jsontree.Parse([]byte(seeds[random.IntN(len(seeds))][0]))
 		from, to := pick(donor.(*object)), pick(root)
-		for _, key := range from.keys {
+		for _, key := range from.Keys() {
 			if random.IntN(2) == 0 {
-				to.set(key, from.values[key])
+				to.Set(key, from.Get(key))
 			}
 		}
 	}
@@ -104,8 +106,8 @@ func graft(source []byte, seed uint64) []byte {
 		switch v := v.(type) {
 		case *object:
 			parts = append(parts, "#"+string(at))
-			for _, key := range v.keys {
-				list(v.values[key], at.AppendToken(key))
+			for _, key := range v.Keys() {
+				list(v.Get(key), at.AppendToken(key))
 			}
 		case []any:
 			for i, e := range v {
@@ -114,12 +116,12 @@ func graft(source []byte, seed uint64) []byte {
 		}
 	}
 	list(root, "")
-	root.walk(func(s *object) {
-		if s.has("$ref") && root.lookUp(s.text("$ref")) == nil && seed > 0 {
-			s.set("$ref", parts[random.IntN(len(parts))])
+	walk(root, func(s *object) {
+		if s.Has("$ref") && lookUp(root, s.Text("$ref")) == nil && seed > 0 {
+			s.Set("$ref", parts[random.IntN(len(parts))])
 		}
 	})
-	return encode(nil, root)
+	return jsontree.Encode(root)
 }
 
 // checkInput requires a verdict that is the same each time, and an output that is valid.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path"
 	"slices"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 var annotations = []string{"title", "description", "default", "examples", "deprecated", "$comment"}
@@ -13,16 +15,16 @@ var annotations = []string{"title", "description", "default", "examples", "depre
 // Inline returns a schema with each reference replaced by what it points to. It
 // takes all the input that source takes.
 func Inline(source []byte) ([]byte, error) {
-	tree, err := parse(source, true)
+	tree, err := jsontree.Parse(source)
 	root, ok := tree.(*object)
 	if !ok || err != nil {
 		return source, err
 	}
-	in := inliner{source: clone(root).(*object), open: map[string]bool{}}
+	in := inliner{source: jsontree.Clone(root).(*object), open: map[string]bool{}}
 	if err := in.expand(root); err != nil {
 		return nil, err
 	}
-	return encode(nil, root), nil
+	return jsontree.Encode(root), nil
 }
 
 type inliner struct {
@@ -32,21 +34,21 @@ type inliner struct {
 }
 
 func (in *inliner) expand(s *object) error {
-	s.remove("$defs", "definitions", "$anchor", "$dynamicAnchor", "$id")
-	for _, inner := range s.subschemas() {
+	s.Remove("$defs", "definitions", "$anchor", "$dynamicAnchor", "$id")
+	for _, inner := range subschemas(s) {
 		if err := in.expand(inner); err != nil {
 			return err
 		}
 	}
 	for _, keyword := range []string{"$ref", "$dynamicRef", "$recursiveRef"} {
-		if !s.has(keyword) {
+		if !s.Has(keyword) {
 			continue
 		}
-		target, err := in.follow(s.text(keyword))
+		target, err := in.follow(s.Text(keyword))
 		if err != nil {
 			return err
 		}
-		s.remove(keyword)
+		s.Remove(keyword)
 		merge(s, target)
 	}
 	return nil
@@ -54,8 +56,8 @@ func (in *inliner) expand(s *object) error {
 
 // follow returns an expanded copy of what ref points to.
 func (in *inliner) follow(ref string) (*object, error) {
-	target := in.source.lookUp(ref)
-	switch in.copied += len(encode(nil, target)); {
+	target := lookUp(in.source, ref)
+	switch in.copied += len(jsontree.Encode(target)); {
 	case target == nil:
 		return nil, notPointer(ref)
 	case ref == "#":
@@ -65,13 +67,13 @@ func (in *inliner) follow(ref string) (*object, error) {
 	case in.copied > maxCopied:
 		return nil, fmt.Errorf("the references come to more than %d MB when inlined", maxCopied>>20)
 	case target == true:
-		return newObject(), nil
+		return jsontree.New(), nil
 	case target == false:
-		return newObject("not", newObject()), nil
+		return jsontree.New("not", jsontree.New()), nil
 	}
 	in.open[ref] = true
 	defer delete(in.open, ref)
-	expanded := clone(target).(*object)
+	expanded := jsontree.Clone(target).(*object)
 	return expanded, in.expand(expanded)
 }
 
@@ -81,18 +83,18 @@ var entangled = [][]string{{"if", "then", "else"}, {"contains", "minContains", "
 // merge makes s require target too: in place, which reads best, unless they clash.
 func merge(s, target *object) {
 	differs := func(key string) bool {
-		return s.has(key) && !slices.Contains(annotations, key) && !bytes.Equal(encode(nil, s.values[key]), encode(nil, target.values[key]))
+		return s.Has(key) && !slices.Contains(annotations, key) && !bytes.Equal(jsontree.Encode(s.Get(key)), jsontree.Encode(target.Get(key)))
 	}
 	shared := func(keys []string) bool {
-		return slices.ContainsFunc(keys, s.has) && slices.ContainsFunc(keys, target.has)
+		return slices.ContainsFunc(keys, s.Has) && slices.ContainsFunc(keys, target.Has)
 	}
-	if slices.ContainsFunc(target.keys, differs) || slices.ContainsFunc(entangled, shared) {
-		s.set("allOf", append(s.list("allOf"), target))
+	if slices.ContainsFunc(target.Keys(), differs) || slices.ContainsFunc(entangled, shared) {
+		s.Set("allOf", append(s.List("allOf"), target))
 		return
 	}
-	for _, key := range target.keys {
-		if !s.has(key) {
-			s.set(key, target.values[key])
+	for _, key := range target.Keys() {
+		if !s.Has(key) {
+			s.Set(key, target.Get(key))
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // A rule is a schema that applies to a value: for sure, or as one of several choices.
@@ -66,7 +68,7 @@ func (n *normalizer) value(v any, rules []rule) any {
 		if trimmed := strings.TrimSpace(x); trimmed == "" || trimmed[0] != '[' && trimmed[0] != '{' || permit(rules, "string") {
 			break
 		}
-		if inner, err := parse([]byte(x), false); err == nil && permit(rules, typeOf(inner)) {
+		if inner, err := jsontree.ParseMaps([]byte(x)); err == nil && permit(rules, typeOf(inner)) {
 			n.changed = true
 			return n.value(inner, rules)
 		}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // Notes say what tags cannot, about types anywhere in a schema.
@@ -48,15 +50,11 @@ func For(t reflect.Type, notes Notes) (_ []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, err := parse(data, true)
+	tree, err := jsontree.Parse(data)
 	if o, ok := tree.(*object); ok {
-		o.walk(func(s *object) { // the type reads best first
-			if i := slices.Index(s.keys, "type"); i > 0 {
-				s.keys = slices.Insert(slices.Delete(s.keys, i, i+1), 0, "type")
-			}
-		})
+		walk(o, func(s *object) { s.MoveFirst("type") }) // the type reads best first
 	}
-	return encode(nil, tree), err
+	return jsontree.Encode(tree), err
 }
 
 type reflector struct {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // isPointer reports whether ref is a path from the root, and not an anchor or a URL.
@@ -16,16 +18,16 @@ func isPointer(ref string) bool { return ref == "#" || strings.HasPrefix(ref, "#
 
 // lookUp returns the schema that a reference such as "#/$defs/a" points to: an
 // *object, a bool, or nil if there is none.
-func (o *object) lookUp(ref string) any {
+func lookUp(root *object, ref string) any {
 	pointer, err := url.PathUnescape(ref)
 	if err != nil || !isPointer(ref) {
 		return nil
 	}
-	var at any = o
+	var at any = root
 	for token := range jsontext.Pointer(pointer[1:]).Tokens() {
 		switch v := at.(type) {
 		case *object:
-			at = v.values[token]
+			at = v.Get(token)
 		case []any:
 			i, err := strconv.Atoi(token)
 			if err != nil || i < 0 || i >= len(v) {
@@ -44,15 +46,15 @@ func (o *object) lookUp(ref string) any {
 }
 
 // resolve is lookUp for a schema that is an object.
-func (o *object) resolve(ref string) *object {
-	target, _ := o.lookUp(ref).(*object)
+func resolve(root *object, ref string) *object {
+	target, _ := lookUp(root, ref).(*object)
 	return target
 }
 
-// unresolved returns the references in o that lookUp cannot follow.
-func (o *object) unresolved() (refs []string) {
-	o.walk(func(s *object) {
-		if ref := s.text("$ref"); s.has("$ref") && o.lookUp(ref) == nil {
+// unresolved returns the references in root that lookUp cannot follow.
+func unresolved(root *object) (refs []string) {
+	walk(root, func(s *object) {
+		if ref := s.Text("$ref"); s.Has("$ref") && lookUp(root, ref) == nil {
 			refs = append(refs, ref)
 		}
 	})
@@ -68,33 +70,32 @@ const maxCopied = 4 << 20
 // hoist copies what each pointer leads to into $defs, where no rewriting moves it.
 // It stops at maxCopied.
 func hoist(root *object) {
-	source := clone(root).(*object)
-	defs, hoisted, copied := newObject(), map[string]string{}, 0
+	source := jsontree.Clone(root).(*object)
+	defs, hoisted, copied := jsontree.New(), map[string]string{}, 0
 	repoint := func(s *object) {
-		ref := s.text("$ref")
-		target := source.lookUp(ref)
+		ref := s.Text("$ref")
+		target := lookUp(source, ref)
 		if target == nil || definition.MatchString(ref) {
 			return
 		}
 		if hoisted[ref] == "" && copied < maxCopied {
-			name := "ref" + strconv.Itoa(len(defs.keys)+1)
-			for source.child("$defs").has(name) {
+			name := "ref" + strconv.Itoa(defs.Len()+1)
+			for source.Child("$defs").Has(name) {
 				name += "_"
 			}
-			defs.set(name, clone(target))
-			defs.child(name).walk(func(s *object) { s.remove("$anchor", "$id") }) // each can stand only once
-			hoisted[ref], copied = "#/$defs/"+name, copied+len(encode(nil, target))
+			defs.Set(name, jsontree.Clone(target))
+			walk(defs.Child(name), func(s *object) { s.Remove("$anchor", "$id") }) // each can stand only once
+			hoisted[ref], copied = "#/$defs/"+name, copied+len(jsontree.Encode(target))
 		}
-		s.set("$ref", cmp.Or(hoisted[ref], ref))
+		s.Set("$ref", cmp.Or(hoisted[ref], ref))
 	}
-	root.walk(repoint)
-	for i := 0; i < len(defs.keys); i++ { // a copy can add more
-		name := defs.keys[i]
-		defs.child(name).walk(repoint)
-		if root.child("$defs").values == nil {
-			root.set("$defs", newObject())
+	walk(root, repoint)
+	for name, def := range defs.All() { // which includes those that repoint adds on the way
+		walk(defs.Child(name), repoint)
+		if root.Child("$defs") == nil {
+			root.Set("$defs", jsontree.New())
 		}
-		root.child("$defs").set(name, defs.values[name])
+		root.Child("$defs").Set(name, def)
 	}
 }
 

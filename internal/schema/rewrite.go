@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // wrapKey holds the input of an imported tool whose schema is not an object.
@@ -20,22 +22,22 @@ var (
 
 // Refused reports why the API would refuse a tool's schema, or nil.
 func Refused(source []byte) error {
-	tree, err := parse(source, true)
+	tree, err := jsontree.Parse(source)
 	if err != nil {
 		return err
 	}
 	root, ok := tree.(*object)
-	if !ok || root.text("type") != "object" {
+	if !ok || root.Text("type") != "object" {
 		return errors.New(`the schema's root must have "type": "object"; for a Go function, take a struct`)
 	}
 	var faults []error
 	for _, keyword := range combinators {
-		if root.has(keyword) {
+		if root.Has(keyword) {
 			faults = append(faults, fmt.Errorf("the API refuses %s at a schema's root: move it into a property", keyword))
 		}
 	}
-	root.walk(func(s *object) {
-		for _, key := range s.child("properties").keys {
+	walk(root, func(s *object) {
+		for _, key := range s.Child("properties").Keys() {
 			if !legalKey.MatchString(key) {
 				faults = append(faults, fmt.Errorf("the API refuses the key %q: use 1 to 64 letters, digits, '_', '.' or '-'", key))
 			}
@@ -46,46 +48,47 @@ func Refused(source []byte) error {
 
 // upgrade respells the keywords of older drafts and OpenAPI 3.0 in draft 2020-12.
 func upgrade(s *object) {
-	s.remove("$schema")
-	if id := s.text("$id"); strings.Contains(id, "#") {
-		s.remove("$id")
+	s.Remove("$schema")
+	if id := s.Text("$id"); strings.Contains(id, "#") {
+		s.Remove("$id")
 		if anchor, ok := strings.CutPrefix(id, "#"); ok && legalKey.MatchString(anchor) {
-			s.set("$anchor", anchor)
+			s.Set("$anchor", anchor)
 		}
 	}
-	if s.list("items") != nil && !s.has("prefixItems") {
-		s.rename("items", "prefixItems")
-		if s.has("additionalItems") {
-			s.rename("additionalItems", "items")
+	if s.List("items") != nil && !s.Has("prefixItems") {
+		s.Rename("items", "prefixItems")
+		if s.Has("additionalItems") {
+			s.Rename("additionalItems", "items")
 		}
 	}
 	for _, pair := range [][2]string{{"exclusiveMinimum", "minimum"}, {"exclusiveMaximum", "maximum"}} {
-		if exclusive, ok := s.values[pair[0]].(bool); ok {
-			if s.remove(pair[0]); exclusive && s.has(pair[1]) {
-				s.rename(pair[1], pair[0])
+		if exclusive, ok := s.Get(pair[0]).(bool); ok {
+			s.Remove(pair[0])
+			if exclusive && s.Has(pair[1]) {
+				s.Rename(pair[1], pair[0])
 			}
 		}
 	}
-	if s.values["nullable"] == true && s.text("type") != "" {
-		s.set("type", []any{s.text("type"), "null"})
-		s.remove("nullable")
+	if s.Get("nullable") == true && s.Text("type") != "" {
+		s.Set("type", []any{s.Text("type"), "null"})
+		s.Remove("nullable")
 	}
-	if s.list("required") == nil {
-		s.remove("required")
+	if s.List("required") == nil {
+		s.Remove("required")
 	}
-	for _, key := range s.child("properties").keys {
-		if s.child("properties").child(key).values["required"] == true {
+	for _, key := range s.Child("properties").Keys() {
+		if s.Child("properties").Child(key).Get("required") == true {
 			require(s, key)
 		}
 	}
-	if s.has("examples") && s.list("examples") == nil {
-		s.set("examples", []any{s.values["examples"]})
+	if s.Has("examples") && s.List("examples") == nil {
+		s.Set("examples", []any{s.Get("examples")})
 	}
 }
 
 func require(s *object, key any) {
-	if !slices.Contains(s.list("required"), key) {
-		s.set("required", append(s.list("required"), key))
+	if !slices.Contains(s.List("required"), key) {
+		s.Set("required", append(s.List("required"), key))
 	}
 }
 
@@ -95,29 +98,29 @@ func (s *Schema) rewrite(tree any) *object {
 	root, ok := tree.(*object)
 	switch {
 	case !ok:
-		root = newObject()
+		root = jsontree.New()
 	case allows(s.compiled, "object", nil):
 		flatten(root)
 	default:
 		s.wrapped = true
-		root.walk(func(s *object) {
-			if ref := s.text("$ref"); isPointer(ref) && !root.has("$id") { // which would stay their base
-				s.set("$ref", "#/properties/"+wrapKey+ref[1:])
+		walk(root, func(s *object) {
+			if ref := s.Text("$ref"); isPointer(ref) && !root.Has("$id") { // which would stay their base
+				s.Set("$ref", "#/properties/"+wrapKey+ref[1:])
 			}
 		})
-		root = newObject("type", "object", "properties", newObject(wrapKey, root), "required", []any{wrapKey})
+		root = jsontree.New("type", "object", "properties", jsontree.New(wrapKey, root), "required", []any{wrapKey})
 	}
-	root.set("type", "object")
+	root.Set("type", "object")
 	s.renameKeys(root)
 	return root
 }
 
 // flatten lifts the properties of root's reference and combinators into it.
 func flatten(root *object) {
-	if !root.has("$ref") && !slices.ContainsFunc(combinators, root.has) {
+	if !root.Has("$ref") && !slices.ContainsFunc(combinators, root.Has) {
 		return
 	}
-	source, properties := clone(root).(*object), newObject() // each key has a list of its forms
+	source, properties := jsontree.Clone(root).(*object), jsontree.New() // each key has a list of its forms
 	listed := map[[2]string]bool{}
 	var choices []string
 	seen := map[*object]bool{}
@@ -127,59 +130,59 @@ func flatten(root *object) {
 			return
 		}
 		seen[s] = true
-		for _, key := range s.child("properties").keys {
-			property := s.child("properties").values[key]
-			if form := [2]string{key, string(encode(nil, property))}; !properties.has(key) || !sure && !listed[form] {
-				properties.set(key, append(properties.list(key), clone(property)))
+		for _, key := range s.Child("properties").Keys() {
+			property := s.Child("properties").Get(key)
+			if form := [2]string{key, string(jsontree.Encode(property))}; !properties.Has(key) || !sure && !listed[form] {
+				properties.Set(key, append(properties.List(key), jsontree.Clone(property)))
 				listed[form] = true
 			}
 		}
-		if required := s.list("required"); sure {
+		if required := s.List("required"); sure {
 			for _, key := range required {
 				require(root, key)
 			}
 		} else if len(required) > 0 {
-			choices = append(choices, string(encode(nil, required)))
+			choices = append(choices, string(jsontree.Encode(required)))
 		}
-		lift(source.resolve(s.text("$ref")), sure)
+		lift(resolve(source, s.Text("$ref")), sure)
 		for _, keyword := range combinators {
-			for _, branch := range s.list(keyword) {
+			for _, branch := range s.List(keyword) {
 				branch, _ := branch.(*object)
 				lift(branch, sure && keyword == "allOf")
 			}
 		}
 	}
 	lift(source, true)
-	for _, key := range properties.keys {
-		if forms := properties.list(key); len(forms) == 1 {
-			properties.set(key, forms[0])
+	for _, key := range properties.Keys() {
+		if forms := properties.List(key); len(forms) == 1 {
+			properties.Set(key, forms[0])
 		} else {
-			properties.set(key, newObject("anyOf", forms))
+			properties.Set(key, jsontree.New("anyOf", forms))
 		}
 	}
-	root.remove("$ref", "allOf", "anyOf", "oneOf")
-	root.set("properties", properties)
+	root.Remove("$ref", "allOf", "anyOf", "oneOf")
+	root.Set("properties", properties)
 	if len(choices) > 0 {
 		describe(root, "Give the keys of one of: "+strings.Join(choices, ", ")+".")
 	}
 }
 
 func describe(s *object, sentence string) {
-	s.set("description", strings.TrimSpace(s.text("description")+" "+sentence))
+	s.Set("description", strings.TrimSpace(s.Text("description")+" "+sentence))
 }
 
 // renameKeys gives each key that the API refuses a name that no other key has.
 func (s *Schema) renameKeys(root *object) {
 	taken, offered := map[string]bool{}, map[string]string{}
-	root.walk(func(o *object) {
-		for _, key := range o.child("properties").keys {
+	walk(root, func(o *object) {
+		for _, key := range o.Child("properties").Keys() {
 			taken[key] = true
 		}
 	})
 	s.original = map[string]string{}
-	root.walk(func(o *object) {
-		properties := o.child("properties")
-		for _, key := range slices.Clone(properties.keys) {
+	walk(root, func(o *object) {
+		properties := o.Child("properties")
+		for _, key := range slices.Clone(properties.Keys()) {
 			if legalKey.MatchString(key) {
 				continue
 			}
@@ -192,13 +195,13 @@ func (s *Schema) renameKeys(root *object) {
 				}
 				offered[key], s.original[name], taken[name] = name, key, true
 			}
-			properties.rename(key, offered[key])
+			properties.Rename(key, offered[key])
 		}
 	})
-	root.walk(func(o *object) {
-		for i, key := range o.list("required") {
+	walk(root, func(o *object) {
+		for i, key := range o.List("required") {
 			if key, _ := key.(string); offered[key] != "" {
-				o.list("required")[i] = offered[key]
+				o.List("required")[i] = offered[key]
 			}
 		}
 	})

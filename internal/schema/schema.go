@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // A Schema is a compiled JSON Schema.
@@ -27,26 +29,26 @@ type Schema struct {
 // Compile compiles a schema. An imported one was written for some other
 // consumer, so it is rewritten where the API would refuse it.
 func Compile(source []byte, imported bool) (*Schema, error) {
-	tree, err := parse(source, true)
+	tree, err := jsontree.Parse(source)
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not valid JSON: %w", err)
 	}
 	root, isObject := tree.(*object)
 	if isObject && imported {
-		root.walk(upgrade)
+		walk(root, upgrade)
 	}
-	s := &Schema{Offered: encode(nil, tree)}
+	s := &Schema{Offered: jsontree.Encode(tree)}
 	s.refers = reference.Match(s.Offered)
 	if s.compiled, err = compile(s.Offered, imported); err != nil {
 		return nil, err
 	}
 	if imported {
-		offered := s.rewrite(clone(tree))
-		if slices.ContainsFunc(offered.unresolved(), isPointer) { // one led to a part that has moved
+		offered := s.rewrite(jsontree.Clone(tree))
+		if slices.ContainsFunc(unresolved(offered), isPointer) { // one led to a part that has moved
 			hoist(root)
 			offered = s.rewrite(root)
 		}
-		s.Offered = encode(nil, offered)
+		s.Offered = jsontree.Encode(offered)
 	}
 	return s, nil
 }
@@ -56,7 +58,7 @@ var reference = regexp.MustCompile(`"\$(ref|dynamicRef|recursiveRef)":`)
 const base = "tenon:///schema"
 
 func compile(source []byte, imported bool) (*jsonschema.Schema, error) {
-	doc, err := parse(source, false)
+	doc, err := jsontree.ParseMaps(source)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +113,7 @@ func (*uncheckedPattern) MatchString(string) bool { return true }
 // fault. It undoes the rewriting of an imported schema, decodes arrays and objects
 // that were sent as strings, and fills absent keys with their defaults.
 func (s *Schema) Check(input []byte) ([]byte, error) {
-	v, err := parse(input, false)
+	v, err := jsontree.ParseMaps(input)
 	if err != nil {
 		return nil, fmt.Errorf("the input is not valid JSON: %w", err)
 	}
@@ -133,14 +135,14 @@ func (s *Schema) Check(input []byte) ([]byte, error) {
 		return nil, err
 	}
 	if n.changed {
-		return encode(nil, v), nil
+		return jsontree.Encode(v), nil
 	}
 	return input, nil
 }
 
 // Validate checks input that has been through Check, and changes nothing.
 func (s *Schema) Validate(input []byte) error {
-	v, err := parse(input, false)
+	v, err := jsontree.ParseMaps(input)
 	if err != nil {
 		return fmt.Errorf("the input is not valid JSON: %w", err)
 	}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // A Cost is what strict schemas take of the API's limits for one request.
@@ -43,32 +45,32 @@ var (
 // share. A keyword outside it moves into the description, for the model to read;
 // Check still enforces it.
 func Strict(source []byte) ([]byte, Cost, error) {
-	tree, err := parse(source, true)
+	tree, err := jsontree.Parse(source)
 	root, ok := tree.(*object)
 	if err != nil || !ok {
 		return nil, Cost{}, errors.New("a strict schema must be a JSON object")
 	}
 	hoist(root)
-	if refs := root.unresolved(); refs != nil {
+	if refs := unresolved(root); refs != nil {
 		return nil, Cost{}, fmt.Errorf("in a strict schema, %w", notPointer(refs[0]))
 	}
 	if recursive(root, root, map[*object]bool{}) {
 		return nil, Cost{}, errors.New("a strict schema cannot be recursive")
 	}
 	var cost Cost
-	root.walk(func(s *object) {
+	walk(root, func(s *object) {
 		if err == nil {
 			err = restrict(s)
 		}
 	})
-	root.walk(func(s *object) {
-		for _, key := range s.child("properties").keys {
-			property := s.child("properties").child(key)
-			if !slices.Contains(s.list("required"), any(key)) {
+	walk(root, func(s *object) {
+		for _, key := range s.Child("properties").Keys() {
+			property := s.Child("properties").Child(key)
+			if !slices.Contains(s.List("required"), any(key)) {
 				cost.Optional++
 				dropNull(property)
 			}
-			if property.has("anyOf") || property.list("type") != nil {
+			if property.Has("anyOf") || property.List("type") != nil {
 				cost.Unions++
 			}
 		}
@@ -76,45 +78,45 @@ func Strict(source []byte) ([]byte, Cost, error) {
 	if err == nil && (cost.Optional >= 24 || cost.Unions >= 16) {
 		err = fmt.Errorf("one strict schema can have 23 optional parameters and 15 with a union type; this has %d and %d", cost.Optional, cost.Unions)
 	}
-	return encode(nil, root), cost, err
+	return jsontree.Encode(root), cost, err
 }
 
 // dropNull spares a union where leaving the key out says the same as null.
 func dropNull(s *object) {
-	if types := s.list("type"); len(types) == 2 && types[1] == "null" {
-		s.set("type", types[0])
-		if s.has("enum") {
-			s.set("enum", slices.DeleteFunc(s.list("enum"), func(v any) bool { return v == nil }))
+	if types := s.List("type"); len(types) == 2 && types[1] == "null" {
+		s.Set("type", types[0])
+		if s.Has("enum") {
+			s.Set("enum", slices.DeleteFunc(s.List("enum"), func(v any) bool { return v == nil }))
 		}
 	}
 }
 
 func restrict(s *object) error {
-	if s.has("oneOf") && !s.has("anyOf") {
-		s.rename("oneOf", "anyOf")
+	if s.Has("oneOf") && !s.Has("anyOf") {
+		s.Rename("oneOf", "anyOf")
 	}
-	if s.allowsType("object") {
-		extra, set := s.values["additionalProperties"]
-		if s.has("patternProperties") || extra != false && (set || !s.has("properties")) {
+	if namesType(s, "object") {
+		extra, set := s.Get("additionalProperties"), s.Has("additionalProperties")
+		if s.Has("patternProperties") || extra != false && (set || !s.Has("properties")) {
 			return errors.New("a strict schema cannot have an object with free keys, such as a Go map")
 		}
-		s.set("additionalProperties", false)
+		s.Set("additionalProperties", false)
 	}
 	var moved []string
-	for _, key := range slices.Clone(s.keys) {
+	for _, key := range slices.Clone(s.Keys()) {
 		if strictAllows(s, key) {
 			continue
 		}
 		if !strings.HasPrefix(key, "$") {
-			moved = append(moved, key+": "+string(encode(nil, s.values[key])))
+			moved = append(moved, key+": "+string(jsontree.Encode(s.Get(key))))
 		}
-		s.remove(key)
+		s.Remove(key)
 	}
 	if len(moved) > 0 {
 		describe(s, "("+strings.Join(moved, ", ")+")")
 	}
-	free := !slices.ContainsFunc([]string{"type", "enum", "const", "anyOf", "allOf", "$ref"}, s.has) || s.values["items"] == true
-	for _, property := range s.child("properties").values {
+	free := !slices.ContainsFunc([]string{"type", "enum", "const", "anyOf", "allOf", "$ref"}, s.Has) || s.Get("items") == true
+	for _, property := range s.Child("properties").All() {
 		_, isBool := property.(bool)
 		free = free || isBool
 	}
@@ -125,17 +127,17 @@ func restrict(s *object) error {
 }
 
 func strictAllows(s *object, key string) bool {
-	switch v := s.values[key]; key {
+	switch v := s.Get(key); key {
 	case "anyOf":
-		return !s.has("type") && !s.has("properties")
+		return !s.Has("type") && !s.Has("properties")
 	case "minItems":
 		return v == json.Number("0") || v == json.Number("1")
 	case "format":
-		return slices.Contains(strictFormats, s.text(key))
+		return slices.Contains(strictFormats, s.Text(key))
 	case "pattern":
-		return !complexPattern.MatchString(s.text(key))
+		return !complexPattern.MatchString(s.Text(key))
 	case "enum":
-		return !slices.ContainsFunc(s.list(key), isContainer)
+		return !slices.ContainsFunc(s.List(key), isContainer)
 	case "const":
 		return !isContainer(v)
 	}
@@ -157,8 +159,8 @@ func recursive(root, s *object, open map[*object]bool) bool {
 		return cycle
 	}
 	open[s] = true
-	next := s.subschemas()
-	if target := root.resolve(s.text("$ref")); target != nil {
+	next := subschemas(s)
+	if target := resolve(root, s.Text("$ref")); target != nil {
 		next = append(next, target)
 	}
 	open[s] = slices.ContainsFunc(next, func(s *object) bool { return recursive(root, s, open) })

@@ -11,6 +11,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // The kinds of body, the easiest for a model first.
@@ -65,37 +67,37 @@ func easiest(mediaTypes []string) string {
 
 // addBody sets e.body if the operation takes one, and returns its field.
 func (e *endpoint) addBody(doc *document, op *operation, declared []*object) (field, error) {
-	request, err := doc.resolve(op.get("requestBody"))
+	request, err := doc.resolve(op.Get("requestBody"))
 	if err != nil {
 		return field{}, err
 	}
 	request = cmp.Or(request, swaggerBody(op.inherit(doc, "consumes"), declared))
-	content := request.child("content")
-	if content == nil || len(content.names) == 0 {
+	content := request.Child("content")
+	if content == nil || content.Len() == 0 {
 		return field{}, nil
 	}
-	mediaType := easiest(content.names)
+	mediaType := easiest(content.Keys())
 	b := &body{kind: kindOf(mediaType), mediaType: mediaType, fields: map[string]*parameter{}, files: map[string]bool{}}
-	media, err := doc.resolve(content.get(mediaType))
+	media, err := doc.resolve(content.Get(mediaType))
 	if err != nil {
 		return field{}, err
 	}
-	source := media.child("schema")
+	source := media.Child("schema")
 	shape := doc.shape(source)
 	if b.kind == jsonBody && isFile(shape) && !isJSON(mediaType) {
 		b.kind = fileBody
 	}
 	switch b.kind {
 	case formBody, multipartBody:
-		for name, encoding := range media.child("encoding").all() {
+		for name, encoding := range media.Child("encoding").All() {
 			b.fields[name] = newParameter(name, "formData", as[*object](encoding), doc.swagger)
 		}
-		if b.kind == multipartBody && shape.has("properties") {
+		if b.kind == multipartBody && shape.HasValue("properties") {
 			source = b.markFiles(doc, shape)
 		}
 	case textBody:
-		if shape.text("type") != "string" || isFile(shape) {
-			source = objectOf("type", "string", "description", "The text to send, as "+mediaType+".")
+		if shape.Scalar("type") != "string" || isFile(shape) {
+			source = jsontree.New("type", "string", "description", "The text to send, as "+mediaType+".")
 		}
 	case fileBody:
 		if strings.HasPrefix(essence(mediaType), "multipart/") {
@@ -107,8 +109,8 @@ func (e *endpoint) addBody(doc *document, op *operation, declared []*object) (fi
 		b.mediaType = cmp.Or(map[bodyKind]string{jsonBody: "application/json", textBody: "text/plain"}[b.kind], octetStream)
 	}
 	e.body = b
-	description := clip(strings.TrimSpace(request.text("description")), 2000)
-	return field{key: bodyKey, description: description, schema: doc.schema(source, bodyKey), required: request.is("required")}, nil
+	description := clip(strings.TrimSpace(request.Scalar("description")), 2000)
+	return field{key: bodyKey, description: description, schema: doc.schema(source, bodyKey), required: isTrue(request, "required")}, nil
 }
 
 const octetStream = "application/octet-stream"
@@ -122,70 +124,71 @@ func swaggerBody(consumes []string, declared []*object) *object {
 		mediaType = "multipart/form-data"
 	}
 	for _, p := range declared {
-		switch name := p.text("name"); p.text("in") {
+		switch name := p.Scalar("name"); p.Scalar("in") {
 		case "body":
-			request := p.without("schema")
-			request.put("content", objectOf(easiest(consumes), objectOf("schema", parameterSchema(p))))
+			request := p.Without("schema")
+			request.Set("content", jsontree.New(easiest(consumes), jsontree.New("schema", parameterSchema(p))))
 			return request
 		case "formData":
-			properties.put(name, p.without("required"))
-			if encoding.put(name, p); p.is("required") {
+			properties.Set(name, p.Without("required"))
+			encoding.Set(name, p)
+			if isTrue(p, "required") {
 				required = append(required, name)
 			}
-			if isFile(p) || isFile(p.child("items")) {
+			if isFile(p) || isFile(p.Child("items")) {
 				mediaType = "multipart/form-data"
 			}
 		}
 	}
-	if len(properties.names) == 0 {
+	if properties.Len() == 0 {
 		return nil
 	}
-	form := objectOf("type", "object", "properties", properties, "required", required, "additionalProperties", false)
-	return objectOf("required", len(required) > 0, "content", objectOf(mediaType, objectOf("schema", form, "encoding", encoding)))
+	form := jsontree.New("type", "object", "properties", properties, "required", required, "additionalProperties", false)
+	return jsontree.New("required", len(required) > 0, "content", jsontree.New(mediaType, jsontree.New("schema", form, "encoding", encoding)))
 }
 
 func isFile(s *object) bool {
-	return s.text("type") == "file" || s.text("format") == "binary" || s.has("contentMediaType") && !s.has("contentEncoding")
+	return s.Scalar("type") == "file" || s.Scalar("format") == "binary" || s.HasValue("contentMediaType") && !s.HasValue("contentEncoding")
 }
 
 // markFiles returns a form's schema with each file as an object that holds its content.
 func (b *body) markFiles(doc *document, form *object) *object {
-	properties := form.child("properties").without()
-	for name, v := range form.child("properties").all() {
+	properties := form.Child("properties").Without()
+	for name, v := range form.Child("properties").All() {
 		switch shape := doc.shape(v); {
-		case shape.is("readOnly"):
+		case isTrue(shape, "readOnly"):
 		case isFile(shape):
 			b.files[name] = true
-			properties.put(name, fileSchema(shape.text("description"), true))
-		case isFile(doc.shape(shape.get("items"))):
+			properties.Set(name, fileSchema(shape.Scalar("description"), true))
+		case isFile(doc.shape(shape.Get("items"))):
 			b.files[name] = true
-			properties.put(name, objectOf("type", "array", "description", shape.text("description"), "items", fileSchema("", true)))
+			properties.Set(name, jsontree.New("type", "array", "description", shape.Scalar("description"), "items", fileSchema("", true)))
 		}
 	}
-	form.put("properties", properties)
+	form.Set("properties", properties)
 	return form
 }
 
 // fileSchema has the model write a file's content. It can never name one on this machine.
 func fileSchema(description string, named bool) *object {
-	properties := objectOf(
-		"text", objectOf("type", "string", "description", "The content, if it is text."),
-		"base64", objectOf("type", "string", "description", "The content in base64, if it is not."),
+	properties := jsontree.New(
+		"text", jsontree.New("type", "string", "description", "The content, if it is text."),
+		"base64", jsontree.New("type", "string", "description", "The content in base64, if it is not."),
 	)
-	s := objectOf("type", "object", "description", description, "properties", properties, "additionalProperties", false)
+	s := jsontree.New("type", "object", "description", description, "properties", properties, "additionalProperties", false)
 	if named {
-		properties.put("filename", objectOf("type", "string", "pattern", `^[^/\\\x00-\x1f]+$`))
-		s.put("required", []any{"filename"})
+		properties.Set("filename", jsontree.New("type", "string", "pattern", `^[^/\\\x00-\x1f]+$`))
+		s.Set("required", []any{"filename"})
 	}
 	return s
 }
 
 func fileContent(file *object) (string, error) {
-	if file.has("text") == file.has("base64") {
+	if file.HasValue("text") == file.HasValue("base64") {
 		return "", errors.New(`a file needs either "text" or "base64"`)
 	}
-	data, err := base64.StdEncoding.DecodeString(file.text("base64"))
-	return file.text("text") + string(data), err
+	data, err := base64.StdEncoding.DecodeString(file.Scalar("base64"))
+	return file.Scalar("text") + string(data), err
 }
 
 func (b *body) encode(v any) (content, contentType string, err error) {
@@ -204,7 +207,7 @@ func (b *body) encode(v any) (content, contentType string, err error) {
 		return b.encodeParts(form)
 	}
 	var pairs []string
-	for name, v := range form.all() {
+	for name, v := range form.All() {
 		for _, pair := range b.field(name, v).pairs(v) {
 			pairs = append(pairs, pair.encoded())
 		}
@@ -232,7 +235,7 @@ func (b *body) encodeParts(form *object) (content, contentType string, err error
 		part, _ := w.CreatePart(header) // writing to memory cannot fail
 		_, _ = part.Write([]byte(content))
 	}
-	for name, v := range form.all() {
+	for name, v := range form.All() {
 		if b.files[name] {
 			files, isList := v.([]any)
 			if !isList {
@@ -243,7 +246,7 @@ func (b *body) encodeParts(form *object) (content, contentType string, err error
 				if err != nil {
 					return "", "", fmt.Errorf("%s: %w", name, err)
 				}
-				filename := as[*object](file).text("filename")
+				filename := as[*object](file).Scalar("filename")
 				add(multipart.FileContentDisposition(name, filename), cmp.Or(mime.TypeByExtension(path.Ext(filename)), octetStream), content)
 			}
 			continue

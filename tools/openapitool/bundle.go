@@ -3,6 +3,8 @@ package openapitool
 import (
 	"fmt"
 	"regexp"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 const (
@@ -58,8 +60,8 @@ func (b *bundle) write(v any, depth int) any {
 		return list
 	case *object:
 		o := &object{}
-		for name, member := range v.all() {
-			o.put(name, b.write(member, depth))
+		for name, member := range v.All() {
+			o.Set(name, b.write(member, depth))
 		}
 		return o
 	}
@@ -76,14 +78,14 @@ func (b *bundle) use(s *schema, depth int) *object {
 	if b.names[s] == "" {
 		stem := notWord.ReplaceAllString(s.name, "_")
 		name := stem
-		for n := 2; name == "" || b.defs.has(name); n++ {
+		for n := 2; name == "" || b.defs.HasValue(name); n++ {
 			name = fmt.Sprintf("%s_%d", stem, n)
 		}
 		b.names[s] = name
-		b.defs.put(name, true) // taken, while its parts are written
-		b.defs.put(name, b.spell(s, 0))
+		b.defs.Set(name, true) // taken, while its parts are written
+		b.defs.Set(name, b.spell(s, 0))
 	}
-	return objectOf("$ref", "#/$defs/"+b.names[s])
+	return jsontree.New("$ref", "#/$defs/"+b.names[s])
 }
 
 var notWord = regexp.MustCompile(`\W+`)
@@ -93,11 +95,11 @@ func (b *bundle) spell(s *schema, depth int) *object {
 	if s.target != nil {
 		o = b.use(s.target, depth+1)
 	}
-	for key, v := range s.keywords.all() {
+	for key, v := range s.keywords.All() {
 		if key == "required" {
-			v = distinct(append(append([]any{}, o.list(key)...), v.([]any)...))
+			v = distinct(append(append([]any{}, o.List(key)...), v.([]any)...))
 		}
-		o.put(key, b.write(v, depth))
+		o.Set(key, b.write(v, depth))
 	}
 	return o
 }

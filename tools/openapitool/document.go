@@ -65,7 +65,7 @@ func newDocument(data []byte, at *url.URL, read func(*url.URL) ([]byte, error)) 
 		return nil, err
 	}
 	root := as[*object](v)
-	version := cmp.Or(root.text("openapi"), root.text("swagger"))
+	version := cmp.Or(root.Scalar("openapi"), root.Scalar("swagger"))
 	switch major, _, _ := strings.Cut(version, "."); major {
 	case "2", "3":
 		return &document{
@@ -161,9 +161,9 @@ func readAll(r io.ReadCloser, err error) ([]byte, error) {
 
 // follow returns what the $ref of o points to.
 func (d *document) follow(o *object) (any, error) {
-	ref := o.text("$ref")
+	ref := o.Scalar("$ref")
 	name, pointer, _ := strings.Cut(ref, "#")
-	at, err := o.file, error(nil)
+	at, err := o.Source, error(nil)
 	if name != "" {
 		if at, err = at.Parse(name); err != nil {
 			return nil, fmt.Errorf("$ref %q: %w", ref, cause(err))
@@ -179,7 +179,7 @@ func (d *document) follow(o *object) (any, error) {
 	for token := range jsontext.Pointer(pointer).Tokens() {
 		if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(as[[]any](v)) {
 			v = as[[]any](v)[i]
-		} else if v = as[*object](v).get(token); v == nil {
+		} else if v = as[*object](v).Get(token); v == nil {
 			return nil, fmt.Errorf("$ref %q points to nothing", ref)
 		}
 	}
@@ -209,7 +209,7 @@ func (d *document) load(at *url.URL) (any, error) {
 func (d *document) resolve(v any) (*object, error) {
 	for range maxHops {
 		o := as[*object](v)
-		if o.text("$ref") == "" {
+		if o.Scalar("$ref") == "" {
 			return o, nil
 		}
 		var err error
@@ -217,5 +217,5 @@ func (d *document) resolve(v any) (*object, error) {
 			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("$ref %q leads only to itself", as[*object](v).text("$ref"))
+	return nil, fmt.Errorf("$ref %q leads only to itself", as[*object](v).Scalar("$ref"))
 }

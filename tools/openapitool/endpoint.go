@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // An endpoint is all that is needed to call an operation. It keeps nothing of the document.
@@ -80,32 +81,33 @@ func (d *document) inputSchema(fields []field) (json.RawMessage, error) {
 	var required []any
 	for _, f := range fields {
 		property := b.use(f.schema, 0)
-		if own := property.text("description"); !strings.Contains(own, f.description) {
-			property.put("description", join(" ", f.description, own))
+		if own := property.Scalar("description"); !strings.Contains(own, f.description) {
+			property.Set("description", join(" ", f.description, own))
 		}
 		if f.fallback != nil {
-			property.put("default", coerce(f.fallback, []any{property.text("type")}))
+			property.Set("default", coerce(f.fallback, []any{property.Scalar("type")}))
 		}
-		if properties.put(f.key, property); f.required {
+		properties.Set(f.key, property)
+		if f.required {
 			required = append(required, f.key)
 		}
 	}
-	root := objectOf("type", "object", "properties", properties)
+	root := jsontree.New("type", "object", "properties", properties)
 	if len(required) > 0 {
-		root.put("required", required)
+		root.Set("required", required)
 	}
-	root.put("additionalProperties", false)
-	if len(b.defs.names) > 0 {
-		root.put("$defs", b.defs)
+	root.Set("additionalProperties", false)
+	if b.defs.Len() > 0 {
+		root.Set("$defs", b.defs)
 	}
-	return json.RawMessage(encode(root)), nil
+	return jsontree.Encode(root), nil
 }
 
 func (e *endpoint) call(ctx context.Context, input json.RawMessage) (tenon.Output, error) {
 	if e.noServer != nil {
 		return tenon.Output{}, fmt.Errorf("this tool is not set up: %w", e.noServer)
 	}
-	args, err := decodeJSON(string(input), nil)
+	args, err := jsontree.ParseLenient(input, nil)
 	if err != nil {
 		return tenon.Output{}, err
 	}
@@ -124,7 +126,7 @@ func (e *endpoint) request(ctx context.Context, args *object) (*http.Request, er
 	for _, p := range e.parameters {
 		v := p.fixed
 		if p.key != "" {
-			v = args.get(p.key)
+			v = args.Get(p.key)
 		} else if v == nil && p.idempotencyKey() {
 			v = tenon.ScopeFrom(ctx).Key
 		}
@@ -172,8 +174,9 @@ func (e *endpoint) request(ctx context.Context, args *object) (*http.Request, er
 	target.RawQuery = join("&", append([]string{target.RawQuery, fill(fixedQuery)}, query...)...)
 
 	var content, contentType string
-	if v, ok := args.fields[bodyKey]; ok && e.body != nil {
-		if content, contentType, err = e.body.encode(v); err != nil {
+	if args.Has(bodyKey) && e.body != nil {
+		content, contentType, err = e.body.encode(args.Get(bodyKey))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -32,13 +32,13 @@ func (op *operation) String() string { return op.id + " (" + op.route() + ")" }
 
 // operations lists and names every operation, so that no name depends on which are chosen.
 func (d *document) operations(prefix string) (ops []*operation, skipped []error) {
-	paths, err := d.resolve(d.root.get("paths"))
+	paths, err := d.resolve(d.root.Get("paths"))
 	if err != nil {
 		return nil, []error{fmt.Errorf("paths: %w", err)}
 	}
 	var names []string
-	skipped = paths.overwritten("")
-	for path, v := range paths.all() {
+	skipped = overwritten(paths, "")
+	for path, v := range paths.All() {
 		if strings.HasPrefix(path, "x-") {
 			continue
 		}
@@ -46,8 +46,8 @@ func (d *document) operations(prefix string) (ops []*operation, skipped []error)
 		if err != nil {
 			skipped = append(skipped, fmt.Errorf("%s: %w", path, err))
 		}
-		skipped = append(skipped, item.overwritten(" "+path)...)
-		for key, v := range item.all() {
+		skipped = append(skipped, overwritten(item, " "+path)...)
+		for key, v := range item.All() {
 			op := &operation{item: item, method: strings.ToUpper(key), path: path}
 			op.reads = slices.Contains(readMethods, op.method)
 			if op.method == http.MethodTrace {
@@ -60,7 +60,7 @@ func (d *document) operations(prefix string) (ops []*operation, skipped []error)
 				skipped = append(skipped, fmt.Errorf("%s: %w", op.route(), err))
 				continue
 			}
-			op.id = cmp.Or(strings.TrimSpace(op.text("operationId")), deriveID(op.method, path))
+			op.id = cmp.Or(strings.TrimSpace(op.Scalar("operationId")), deriveID(op.method, path))
 			ops, names = append(ops, op), append(names, prefix+op.id)
 		}
 	}
@@ -71,8 +71,8 @@ func (d *document) operations(prefix string) (ops []*operation, skipped []error)
 }
 
 // overwritten reports the paths or methods that were lost to a later one of the same name.
-func (o *object) overwritten(suffix string) (skipped []error) {
-	for _, name := range cmp.Or(o, &object{}).repeated {
+func overwritten(o *object, suffix string) (skipped []error) {
+	for _, name := range o.Repeated() {
 		skipped = append(skipped, fmt.Errorf("%s: the document has it twice, and only the last was read", name+suffix))
 	}
 	return skipped
@@ -109,7 +109,7 @@ func choose(all []*operation, opts *Options) ([]*operation, error) {
 	}
 	method := func(op *operation) []string { return []string{op.method} }
 	named := match("operation", opts.Include, names)
-	tagged := match("tag", opts.Tags, func(op *operation) []string { return op.texts("tags") })
+	tagged := match("tag", opts.Tags, func(op *operation) []string { return texts(op.object, "tags") })
 	methods := match("method", opts.Methods, method)
 	excluded := match("operation", opts.Exclude, names)
 
@@ -152,21 +152,21 @@ func suggest(all []*operation, typed string, labels func(*operation) []string) s
 	known := &object{}
 	for _, op := range all {
 		for _, label := range labels(op) {
-			known.put(label, true)
+			known.Set(label, true)
 		}
 	}
-	return toolname.Suggest(typed, known.names)
+	return toolname.Suggest(typed, known.Keys())
 }
 
 // describe returns the description of the operation's tool.
 func (op *operation) describe() string {
-	summary := strings.TrimSpace(cmp.Or(op.text("summary"), op.item.text("summary")))
-	details := strings.TrimSpace(op.text("description"))
+	summary := strings.TrimSpace(cmp.Or(op.Scalar("summary"), op.item.Scalar("summary")))
+	details := strings.TrimSpace(op.Scalar("description"))
 	if strings.HasPrefix(details, summary) {
 		summary = ""
 	}
 	var deprecated string
-	if op.is("deprecated") {
+	if isTrue(op.object, "deprecated") {
 		deprecated = "Deprecated."
 	}
 	return join("\n", deprecated, summary, clip(details, 4000), op.route())

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // A parameter is a value in a request's path, query, headers, cookies or form.
@@ -40,14 +42,14 @@ func (d *document) parameters(op *operation, path string) ([]*object, error) {
 	var slots []string
 	for _, slot := range placeholder.FindAllString(path, -1) {
 		slots = append(slots, slotName(slot))
-		declared.put("path "+slotName(slot), objectOf("name", slotName(slot), "in", "path", "schema", objectOf("type", "string")))
+		declared.Set("path "+slotName(slot), jsontree.New("name", slotName(slot), "in", "path", "schema", jsontree.New("type", "string")))
 	}
-	for _, v := range slices.Concat(op.item.list("parameters"), op.list("parameters")) {
+	for _, v := range slices.Concat(op.item.List("parameters"), op.List("parameters")) {
 		p, err := d.resolve(v)
 		if err != nil {
 			return nil, err
 		}
-		name, in := p.text("name"), p.text("in")
+		name, in := p.Scalar("name"), p.Scalar("in")
 		switch {
 		case !slices.Contains([]string{"path", "query", "header", "cookie", "body", "formData"}, in):
 			return nil, fmt.Errorf("the parameter %q is in %q, which is not supported", name, in)
@@ -60,10 +62,10 @@ func (d *document) parameters(op *operation, path string) ([]*object, error) {
 		case in == "path":
 			name = slotName(name)
 		}
-		declared.put(in+" "+name, p)
+		declared.Set(in+" "+name, p)
 	}
 	var list []*object
-	for _, p := range declared.all() {
+	for _, p := range declared.All() {
 		list = append(list, p.(*object))
 	}
 	return list, nil
@@ -78,13 +80,13 @@ func (e *endpoint) addParameters(doc *document, declared []*object) []field {
 	e.reserved = slices.Concat([]string{methodOverride}, doc.keyNames("query"), doc.keyNames("cookie"),
 		slices.Collect(maps.Keys(e.query)), slices.Collect(maps.Keys(e.opts.Fixed)))
 	for _, source := range declared {
-		p := newParameter(source.text("name"), source.text("in"), source, doc.swagger)
+		p := newParameter(source.Scalar("name"), source.Scalar("in"), source, doc.swagger)
 		if p.in == "body" || p.in == "formData" {
 			continue
 		}
 		if p.in == "path" {
 			p.name = slotName(p.name)
-			p.greedy = source.is("allowReserved") || strings.Contains(e.path, "{+"+p.name+"}") || strings.Contains(e.path, "{"+p.name+"+}")
+			p.greedy = isTrue(source, "allowReserved") || strings.Contains(e.path, "{+"+p.name+"}") || strings.Contains(e.path, "{"+p.name+"+}")
 		}
 		if p.in == "query" || p.in == "cookie" {
 			e.reserved = append(e.reserved, p.name)
@@ -98,16 +100,16 @@ func (e *endpoint) addParameters(doc *document, declared []*object) []field {
 			continue
 		}
 
-		f := field{description: clip(strings.TrimSpace(source.text("description")), 2000), required: p.in == "path" || source.is("required")}
+		f := field{description: clip(strings.TrimSpace(source.Scalar("description")), 2000), required: p.in == "path" || isTrue(source, "required")}
 		for p.key = p.name; taken[p.key]; p.key = p.in + "_" + p.key {
-			f.description = join(" ", fmt.Sprintf("The %s parameter %q.", p.in, p.name), source.text("description"))
+			f.description = join(" ", fmt.Sprintf("The %s parameter %q.", p.in, p.name), source.Scalar("description"))
 		}
 		f.key, taken[p.key] = p.key, true
 		v := parameterSchema(source)
 		f.schema = doc.schema(v, p.name)
 		// The server applies its own defaults, but an API's version is often a header that it needs.
 		if p.in == "header" || f.required {
-			f.fallback = doc.shape(v).get("default")
+			f.fallback = doc.shape(v).Get("default")
 		}
 		fields = append(fields, f)
 	}
@@ -135,9 +137,9 @@ func (c *client) isCredential(doc *document, p *parameter) bool {
 
 // keyNames returns the names of the API keys that go in one part of a request.
 func (d *document) keyNames(in string) (names []string) {
-	for _, v := range cmp.Or(d.root.child("components").child("securitySchemes"), d.root.child("securityDefinitions")).all() {
-		if scheme, _ := d.resolve(v); scheme.text("in") == in {
-			names = append(names, scheme.text("name"))
+	for _, v := range cmp.Or(d.root.Child("components").Child("securitySchemes"), d.root.Child("securityDefinitions")).All() {
+		if scheme, _ := d.resolve(v); scheme.Scalar("in") == in {
+			names = append(names, scheme.Scalar("name"))
 		}
 	}
 	return names
@@ -153,31 +155,31 @@ func (d *document) wantedKey() string {
 }
 
 func parameterSchema(p *object) any {
-	for _, media := range p.child("content").all() {
-		return as[*object](media).get("schema")
+	for _, media := range p.Child("content").All() {
+		return as[*object](media).Get("schema")
 	}
-	if p.has("schema") {
-		return p.get("schema")
+	if p.HasValue("schema") {
+		return p.Get("schema")
 	}
-	return p.without("description", "required") // Swagger 2 has the keywords in the parameter itself
+	return p.Without("description", "required") // Swagger 2 has the keywords in the parameter itself
 }
 
 var separators = map[string]string{"spaceDelimited": " ", "pipeDelimited": "|", "ssv": " ", "tsv": "\t", "pipes": "|"}
 
 // newParameter reads how a value is written from a parameter, or from a form's encoding.
 func newParameter(name, in string, source *object, swagger bool) *parameter {
-	p := &parameter{name: name, in: in, style: cmp.Or(source.text("style"), "form")}
-	if !source.has("style") && (in == "path" || in == "header") {
+	p := &parameter{name: name, in: in, style: cmp.Or(source.Scalar("style"), "form")}
+	if !source.HasValue("style") && (in == "path" || in == "header") {
 		p.style = "simple"
 	}
-	p.explode = source.is("explode") || !source.has("explode") && p.style == "form"
+	p.explode = isTrue(source, "explode") || !source.HasValue("explode") && p.style == "form"
 	p.separator = cmp.Or(separators[p.style], ",")
 	if swagger {
-		p.explode = source.text("collectionFormat") == "multi"
-		p.separator = cmp.Or(separators[source.text("collectionFormat")], ",")
+		p.explode = source.Scalar("collectionFormat") == "multi"
+		p.separator = cmp.Or(separators[source.Scalar("collectionFormat")], ",")
 	}
-	p.json = isJSON(source.text("contentType"))
-	for mediaType := range source.child("content").all() {
+	p.json = isJSON(source.Scalar("contentType"))
+	for mediaType := range source.Child("content").All() {
 		p.json = isJSON(mediaType)
 	}
 	return p

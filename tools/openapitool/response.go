@@ -27,9 +27,9 @@ const maxFailure = 4000
 // accept asks for JSON where the operation has it.
 func (d *document) accept(op *operation) string {
 	offered := op.inherit(d, "produces")
-	for code, v := range op.child("responses").all() {
-		if response, _ := d.resolve(v); strings.HasPrefix(code, "2") && response.child("content") != nil {
-			offered = slices.Concat(offered, response.child("content").names)
+	for code, v := range op.Child("responses").All() {
+		if response, _ := d.resolve(v); strings.HasPrefix(code, "2") && response.Child("content") != nil {
+			offered = slices.Concat(offered, response.Child("content").Keys())
 		}
 	}
 	if best := easiest(offered); isJSON(best) && !strings.Contains(best, "*") {

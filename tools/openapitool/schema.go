@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // A schema is one of the document's schemas, respelled as JSON Schema for a request.
@@ -66,40 +68,40 @@ func (d *document) convert(s *schema) error {
 		return s.parts[len(s.parts)-1]
 	}
 	out := s.keywords
-	nullable := src.is("nullable") || src.is("x-nullable")
-	null := objectOf("type", "null")
-	if ref := src.text("$ref"); ref != "" {
+	nullable := isTrue(src, "nullable") || isTrue(src, "x-nullable")
+	null := jsontree.New("type", "null")
+	if ref := src.Scalar("$ref"); ref != "" {
 		var target *object
 		if target, s.err = d.resolve(src); nullable {
-			out.put("anyOf", []any{part(target, refName(ref)), null})
+			out.Set("anyOf", []any{part(target, refName(ref)), null})
 		} else {
 			s.target = part(target, refName(ref))
 		}
-		src = src.without("type", "items", "properties")
+		src = src.Without("type", "items", "properties")
 	}
 	putValues(out, src, nullable)
 	if description := describeSchema(src); description != "" {
-		out.put("description", description)
+		out.Set("description", description)
 	}
-	s.size = len(out.text("description")) + 20*len(out.names) + len(encode(out.get("enum")))
+	s.size = len(out.Scalar("description")) + 20*out.Len() + len(encode(out.Get("enum")))
 
 	d.putProperties(s, src, part)
-	if items := src.child("items"); items != nil && !src.has("prefixItems") {
-		out.put("items", part(items, s.name+"_item"))
+	if items := src.Child("items"); items != nil && !src.HasValue("prefixItems") {
+		out.Set("items", part(items, s.name+"_item"))
 	}
 	// Published choices often overlap, and oneOf would then refuse what fits two of them.
 	for _, pair := range [][2]string{{"anyOf", "anyOf"}, {"oneOf", "anyOf"}, {"prefixItems", "prefixItems"}, {"items", "prefixItems"}} {
-		if len(src.list(pair[0])) == 0 || out.has(pair[1]) {
+		if len(src.List(pair[0])) == 0 || out.HasValue(pair[1]) {
 			continue
 		}
 		var list []any
-		for _, v := range src.list(pair[0]) {
+		for _, v := range src.List(pair[0]) {
 			list = append(list, part(v, s.name))
 		}
 		if nullable && pair[1] == "anyOf" {
 			list = append(list, null)
 		}
-		out.put(pair[1], list)
+		out.Set(pair[1], list)
 	}
 	return s.err
 }
@@ -109,53 +111,53 @@ func refName(ref string) string { return path.Base(strings.ReplaceAll(ref, "#", 
 // putValues copies the keywords that hold no schema, if they are well-formed.
 func putValues(out, src *object, nullable bool) {
 	var types []any
-	for _, t := range src.texts("type") {
+	for _, t := range texts(src, "type") {
 		types = append(types, typeNames[strings.ToLower(strings.TrimSpace(t))])
 	}
-	if len(types) > 0 && (nullable || slices.Contains(src.list("type"), nil)) {
+	if len(types) > 0 && (nullable || slices.Contains(src.List("type"), nil)) {
 		types = append(types, "null")
 	}
 	if types = distinct(types); len(types) == 1 && types[0] != "" {
-		out.put("type", types[0])
+		out.Set("type", types[0])
 	} else if len(types) > 1 && !slices.Contains(types, "") {
-		out.put("type", types)
+		out.Set("type", types)
 	}
 	var choices []any
-	for _, v := range src.list("enum") {
+	for _, v := range src.List("enum") {
 		choices = append(choices, coerce(v, types))
 	}
-	if src.has("const") {
-		choices = []any{coerce(src.get("const"), types)}
+	if src.HasValue("const") {
+		choices = []any{coerce(src.Get("const"), types)}
 	}
 	if len(choices) > 0 && nullable {
 		choices = append(choices, nil)
 	}
 	if len(choices) > 0 && !slices.Contains(types, "array") { // there it is meant for the items
-		out.put("enum", distinct(choices))
+		out.Set("enum", distinct(choices))
 	}
-	for key, v := range src.all() {
+	for key, v := range src.All() {
 		switch n := as[json.Number](coerce(v, []any{"number"})); key {
 		case "pattern":
 			if text := as[string](v); text != "" && !slashedPattern.MatchString(text) {
-				out.put(key, text)
+				out.Set(key, text)
 			}
 		case "format":
 			if text := as[string](v); text != "" && !slices.Contains([]string{"int32", "int64", "float", "double"}, text) {
-				out.put(key, text)
+				out.Set(key, text)
 			}
 		case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
 			if n != "" {
-				out.put(key, n)
+				out.Set(key, n)
 			} else if v == true && strings.HasPrefix(key, "exclusive") {
-				out.put(key, true)
+				out.Set(key, true)
 			}
 		case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "multipleOf":
 			if count, err := n.Float64(); err == nil && count > 0 && count == math.Trunc(count) {
-				out.put(key, n)
+				out.Set(key, n)
 			}
 		case "uniqueItems":
 			if v == true {
-				out.put(key, true)
+				out.Set(key, true)
 			}
 		}
 	}
@@ -163,7 +165,7 @@ func putValues(out, src *object, nullable bool) {
 
 // coerce reads a value as the schema's type, since YAML's 1 and "1" are easily confused.
 func coerce(v any, types []any) any {
-	switch text := scalar(v); {
+	switch text := jsontree.Scalar(v); {
 	case text == "" || len(types) == 0 || len(types) > 1 && types[1] != "null":
 	case types[0] == "string":
 		return text
@@ -188,15 +190,15 @@ func distinct(values []any) []any {
 // describeSchema puts the default in words. As a keyword it would be filled in, and an
 // update would then reset every field that the model left out.
 func describeSchema(src *object) string {
-	parts := []string{clip(strings.TrimSpace(cmp.Or(src.text("description"), src.text("title"))), 2000)}
-	if src.is("deprecated") {
+	parts := []string{clip(strings.TrimSpace(cmp.Or(src.Scalar("description"), src.Scalar("title"))), 2000)}
+	if isTrue(src, "deprecated") {
 		parts = append(parts, "(deprecated)")
 	}
 	for _, key := range []string{"default", "example"} {
-		if !src.has(key) {
+		if !src.HasValue(key) {
 			continue
 		}
-		if text := encode(src.get(key)); len(text) <= 100 {
+		if text := encode(src.Get(key)); len(text) <= 100 {
 			parts = append(parts, fmt.Sprintf("(%s: %s)", key, text))
 		}
 	}
@@ -207,31 +209,31 @@ func describeSchema(src *object) string {
 func (d *document) putProperties(s *schema, src *object, part func(any, string) *schema) {
 	properties, readOnly := &object{}, map[string]bool{}
 	var required []any
-	for name, v := range src.child("properties").all() {
-		if readOnly[name] = d.shape(v).is("readOnly"); readOnly[name] {
+	for name, v := range src.Child("properties").All() {
+		if readOnly[name] = isTrue(d.shape(v), "readOnly"); readOnly[name] {
 			continue
 		}
-		properties.put(name, part(v, name))
+		properties.Set(name, part(v, name))
 		s.size += len(name)
-		if as[*object](v).get("required") == true {
+		if as[*object](v).Get("required") == true {
 			required = append(required, name)
 		}
 	}
-	if len(properties.names) > 0 {
-		s.keywords.put("properties", properties)
+	if properties.Len() > 0 {
+		s.keywords.Set("properties", properties)
 	}
-	for _, v := range src.list("required") {
-		if name := scalar(v); !readOnly[name] {
+	for _, v := range src.List("required") {
+		if name := jsontree.Scalar(v); !readOnly[name] {
 			required = append(required, name)
 		}
 	}
 	if len(required) > 0 {
-		s.keywords.put("required", distinct(required))
+		s.keywords.Set("required", distinct(required))
 	}
-	if others := src.child("additionalProperties"); others != nil && !src.has("patternProperties") {
-		s.keywords.put("additionalProperties", part(others, s.name+"_value"))
-	} else if src.get("additionalProperties") == false && !src.has("patternProperties") && !src.has("oneOf") && !src.has("anyOf") && !src.has("$ref") {
-		s.keywords.put("additionalProperties", false)
+	if others := src.Child("additionalProperties"); others != nil && !src.HasValue("patternProperties") {
+		s.keywords.Set("additionalProperties", part(others, s.name+"_value"))
+	} else if src.Get("additionalProperties") == false && !src.HasValue("patternProperties") && !src.HasValue("oneOf") && !src.HasValue("anyOf") && !src.HasValue("$ref") {
+		s.keywords.Set("additionalProperties", false)
 	}
 }
 
@@ -246,15 +248,15 @@ func (d *document) shape(v any) *object {
 // flatten replaces allOf with one schema, which a model reads more easily. Kept apart,
 // branches that forbid each other's properties would take no input at all.
 func (d *document) flatten(src *object) (*object, error) {
-	branches := src.list("allOf")
-	if len(branches) == 0 && (!src.has("$ref") || !src.has("properties")) {
+	branches := src.List("allOf")
+	if len(branches) == 0 && (!src.HasValue("$ref") || !src.HasValue("properties")) {
 		return src, nil
 	}
 	// OpenAPI 3.0 can describe a reference only by wrapping it.
-	if len(branches) == 1 && as[*object](branches[0]).has("$ref") && len(src.without(annotations...).names) == 1 {
-		wrapper := src.without("allOf")
-		wrapper.file = as[*object](branches[0]).file
-		wrapper.put("$ref", as[*object](branches[0]).get("$ref"))
+	if len(branches) == 1 && as[*object](branches[0]).HasValue("$ref") && src.Without(annotations...).Len() == 1 {
+		wrapper := src.Without("allOf")
+		wrapper.Source = as[*object](branches[0]).Source
+		wrapper.Set("$ref", as[*object](branches[0]).Get("$ref"))
 		return wrapper, nil
 	}
 	merged := &object{}
@@ -267,8 +269,8 @@ func (d *document) merge(dst, src *object, seen map[*object]bool) error {
 		return nil
 	}
 	seen[src] = true
-	bases := src.list("allOf")
-	if src.text("$ref") != "" {
+	bases := src.List("allOf")
+	if src.Scalar("$ref") != "" {
 		target, err := d.follow(src)
 		if err != nil {
 			return err
@@ -280,27 +282,27 @@ func (d *document) merge(dst, src *object, seen map[*object]bool) error {
 			return err
 		}
 	}
-	for key, v := range src.all() {
+	for key, v := range src.All() {
 		switch key {
 		case "$ref", "allOf":
 		case "required":
-			dst.put(key, slices.Concat(dst.list(key), src.list(key)))
+			dst.Set(key, slices.Concat(dst.List(key), src.List(key)))
 		case "properties":
-			properties := cmp.Or(dst.child(key), &object{})
-			for name, property := range src.child(key).all() {
-				if inherited := properties.get(name); inherited != nil {
-					property = objectOf("allOf", []any{inherited, property})
+			properties := cmp.Or(dst.Child(key), &object{})
+			for name, property := range src.Child(key).All() {
+				if inherited := properties.Get(name); inherited != nil {
+					property = jsontree.New("allOf", []any{inherited, property})
 				}
-				properties.put(name, property)
+				properties.Set(name, property)
 			}
-			dst.put(key, properties)
+			dst.Set(key, properties)
 		case "oneOf", "anyOf":
 			// A parent that lists its children: the child being merged has made the choice.
-			if !slices.ContainsFunc(src.list(key), func(v any) bool { choice, _ := d.resolve(v); return seen[choice] }) {
-				dst.put(key, v)
+			if !slices.ContainsFunc(src.List(key), func(v any) bool { choice, _ := d.resolve(v); return seen[choice] }) {
+				dst.Set(key, v)
 			}
 		default:
-			dst.put(key, v)
+			dst.Set(key, v)
 		}
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 // server returns the URL that an operation's path is added to.
 func (c *client) server(doc *document, op *operation) (*url.URL, error) {
 	named, err := doc.server(op, c.opts.Variables)
-	source := doc.root.file
+	source := doc.root.Source
 	switch {
 	case c.base != nil && err == nil && named.Host == "" && strings.Trim(c.base.Path, "/") == "":
 		return c.base.JoinPath(named.EscapedPath()), nil
@@ -40,7 +40,7 @@ func (c *client) server(doc *document, op *operation) (*url.URL, error) {
 // server returns the first server that the document gives an operation. It may be relative.
 func (d *document) server(op *operation, variables map[string]string) (u *url.URL, err error) {
 	if d.swagger {
-		u = &url.URL{Host: strings.TrimSuffix(d.root.text("host"), "/"), Path: "/" + strings.TrimPrefix(d.root.text("basePath"), "/")}
+		u = &url.URL{Host: strings.TrimSuffix(d.root.Scalar("host"), "/"), Path: "/" + strings.TrimPrefix(d.root.Scalar("basePath"), "/")}
 		schemes := op.inherit(d, "schemes")
 		if u.Host != "" && len(schemes) > 0 {
 			u.Scheme = schemes[max(slices.Index(schemes, "https"), 0)]
@@ -51,29 +51,29 @@ func (d *document) server(op *operation, variables map[string]string) (u *url.UR
 		return u, nil
 	}
 	server := d.firstServer(op)
-	address := placeholder.ReplaceAllStringFunc(strings.TrimSpace(server.text("url")), func(slot string) string {
+	address := placeholder.ReplaceAllStringFunc(strings.TrimSpace(server.Scalar("url")), func(slot string) string {
 		name := strings.Trim(slot, "{}")
 		if value, ok := variables[name]; ok {
 			return value
 		}
-		variable := server.child("variables").child(name)
-		if !variable.has("default") {
+		variable := server.Child("variables").Child(name)
+		if !variable.HasValue("default") {
 			err = fmt.Errorf("the server variable %q has no default: give it a value, or set the base URL", name)
 		}
-		return variable.text("default")
+		return variable.Scalar("default")
 	})
 	if err != nil {
 		return nil, err
 	}
 	if u, err = url.Parse(cmp.Or(address, "/")); err != nil || u.Opaque != "" {
-		return nil, fmt.Errorf("the document's server %q is not a URL: set the base URL", server.text("url"))
+		return nil, fmt.Errorf("the document's server %q is not a URL: set the base URL", server.Scalar("url"))
 	}
 	return u, nil
 }
 
 func (d *document) firstServer(op *operation) *object {
 	for _, level := range []*object{op.object, op.item, d.root} {
-		if servers := level.list("servers"); len(servers) > 0 {
+		if servers := level.List("servers"); len(servers) > 0 {
 			return as[*object](servers[0])
 		}
 	}
@@ -83,7 +83,7 @@ func (d *document) firstServer(op *operation) *object {
 // checkVariables catches a mistyped name, which would send requests to the default server.
 func (d *document) checkVariables(variables map[string]string, ops []*operation) error {
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		if !slices.ContainsFunc(ops, func(op *operation) bool { return strings.Contains(d.firstServer(op).text("url"), "{"+name+"}") }) {
+		if !slices.ContainsFunc(ops, func(op *operation) bool { return strings.Contains(d.firstServer(op).Scalar("url"), "{"+name+"}") }) {
 			return fmt.Errorf("the document's first server has no variable %q", name)
 		}
 	}
@@ -92,10 +92,10 @@ func (d *document) checkVariables(variables map[string]string, ops []*operation)
 
 // inherit returns a Swagger 2 list that an operation can override.
 func (op *operation) inherit(d *document, name string) []string {
-	if own := op.texts(name); len(own) > 0 {
+	if own := texts(op.object, name); len(own) > 0 {
 		return own
 	}
-	return d.root.texts(name)
+	return texts(d.root, name)
 }
 
 // parseURL never quotes the address, which may hold a secret.

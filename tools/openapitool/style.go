@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"net/url"
 	"strings"
+
+	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // A pair is a name and its value in a query or a form. The value is kept in pieces,
@@ -44,7 +46,7 @@ func format(v any) string {
 	case []any, *object:
 		return encode(v)
 	}
-	return scalar(v)
+	return jsontree.Scalar(v)
 }
 
 // pieces returns the items of a list, the names and values of an object, or a lone value.
@@ -59,7 +61,7 @@ func (p *parameter) pieces(v any) []string {
 			pieces = append(pieces, format(item))
 		}
 	case *object:
-		for name, member := range v.all() {
+		for name, member := range v.All() {
 			pieces = append(pieces, name, format(member))
 		}
 	default:
@@ -79,7 +81,7 @@ func (p *parameter) pairs(v any) []pair {
 	case p.style == "deepObject":
 		pairs = bracketed(nil, p.name, v)
 	case p.explode && isObject:
-		for name, member := range o.all() {
+		for name, member := range o.All() {
 			pairs = append(pairs, (&parameter{name: name, explode: true}).pairs(member)...)
 		}
 	case p.explode:
@@ -97,7 +99,7 @@ func bracketed(pairs []pair, name string, v any) []pair {
 	switch v := v.(type) {
 	case nil:
 	case *object:
-		for key, member := range v.all() {
+		for key, member := range v.All() {
 			pairs = bracketed(pairs, name+"["+key+"]", member)
 		}
 	case []any:
