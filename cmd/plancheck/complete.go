@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/cloud"
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/internal/plancheck/score"
 )
@@ -16,6 +17,7 @@ var completions = map[string]cli.Source{
 	"NAME":        codeNames,
 	"--code":      codeNames,
 	"CASE":        caseNames,
+	"--cloud":     cli.Values(cloud.Names()...),
 	"--format":    cli.Values("html", "csv", "json"),
 	"--language":  cli.Values("en", "fr"),
 	"--passes":    cli.Values(passNames...),

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/tenon/tenon/internal/cloudtest"
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/internal/plancheck/review/reviewtest"
 	"github.com/tenon/tenon/internal/testenv"
@@ -21,7 +22,9 @@ import (
 )
 
 // TestMain puts plancheck on PATH, for scripts and for tests that start it.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"plancheck": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(cloudtest.Isolated{M: m}, map[string]func(){"plancheck": main})
+}
 
 // In a script, "model" starts reviewtest.Rounds, "requests N" checks how often it
 // has been asked, and "status N ARGS..." runs plancheck and checks its exit status.

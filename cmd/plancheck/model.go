@@ -2,17 +2,20 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/cloud"
 	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
@@ -20,17 +23,22 @@ import (
 // modelFlags choose the model and bound its work, for every command that uses one.
 type modelFlags struct {
 	model      string
+	cloudName  string
 	partBytes  int
 	wholeBytes int
 	passNames  []string
 	limits     review.Limits // zero unless given, so that a review that is carried on keeps its own
 	set        *pflag.FlagSet
+
+	cloud  cloud.Cloud       // set by check
+	client *anthropic.Client // set by connect
 }
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
 	flags := cmd.Flags()
 	m := &modelFlags{set: flags}
 	flags.StringVar(&m.model, "model", tenon.DefaultModel, "the model's `id`")
+	flags.StringVar(&m.cloudName, "cloud", "", "the `name` of the service that runs the model: "+strings.Join(cloud.Names(), ", ")+" (default $PLANCHECK_CLOUD)")
 	flags.Float64Var(&m.limits.Dollars, "max-cost", 0, "stop a report's review once it has cost this many `dollars`, or never if -1")
 	flags.IntVar(&m.limits.Turns, "max-turns", 0, "stop a part of a report after `n` replies (default 50)")
 	flags.IntVar(&m.limits.MaxTokens, "max-tokens", 0, "the longest reply, in `tokens` (default 16000)")
@@ -42,7 +50,11 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	return m
 }
 
-func (m *modelFlags) check() error {
+func (m *modelFlags) check() (err error) {
+	m.cloud, err = cloud.Named(cmp.Or(m.cloudName, os.Getenv("PLANCHECK_CLOUD")))
+	if err != nil {
+		return err
+	}
 	l, given := m.limits, m.set.Changed
 	switch {
 	case given("max-turns") && l.Turns < 1, given("max-tokens") && l.MaxTokens < 1, given("max-silence") && l.Silence <= 0:
@@ -85,7 +97,18 @@ func (m *modelFlags) passes() []review.Pass {
 }
 
 // checkLive is check for a command that cannot do without a model.
-func (m *modelFlags) checkLive() error { return cmp.Or(m.check(), cli.CheckModel()) }
+func (m *modelFlags) checkLive(ctx context.Context) error {
+	if err := m.check(); err != nil {
+		return err
+	}
+	return m.connect(ctx)
+}
+
+// connect finds the credentials for the cloud that check has chosen.
+func (m *modelFlags) connect(ctx context.Context) (err error) {
+	m.client, err = m.cloud.Client(ctx)
+	return err
+}
 
 // request asks for a review of a file's contents by this model.
 func (m *modelFlags) request(name string, data []byte, codes []string) review.Request {
@@ -95,4 +118,7 @@ func (m *modelFlags) request(name string, data []byte, codes []string) review.Re
 	}
 }
 
-func (m *modelFlags) options() review.RunOptions { return review.RunOptions{Limits: m.limits} }
+func (m *modelFlags) options() review.RunOptions {
+	settings := review.Settings{Credentials: m.cloud.Credentials, Endpoint: m.cloud.Endpoint}
+	return review.RunOptions{Client: m.client, Settings: settings, Limits: m.limits}
+}

@@ -53,7 +53,7 @@ Exit status: 0 every finding complies, 1 something does not comply,
 			"  plancheck review calcs-rev1.pdf --resubmits 1a2b3c4d --responses responses.docx",
 		Args: takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := r.checkLive(); err != nil {
+			if err := r.checkLive(cmd.Context()); err != nil {
 				return err
 			}
 			var err error

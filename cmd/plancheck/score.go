@@ -32,7 +32,7 @@ func scoreCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := model.checkLive(); err != nil {
+		if err := model.checkLive(cmd.Context()); err != nil {
 			return err
 		}
 		card := newScorecard(model.model)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"net"
@@ -69,6 +70,11 @@ func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
 	if err := web.CheckAddress(s.addr, token); err != nil {
 		return err
 	}
+	// With no model the server still shows the sample. Outside the demo, a cloud that was named must work.
+	noModel := s.connect(cmd.Context())
+	if noModel != nil && !isDemo && !errors.Is(noModel, cli.ErrNoModel) {
+		return noModel
+	}
 	dir, err := dataDir(cmd)
 	if err != nil {
 		return err
@@ -85,7 +91,7 @@ func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
 	return withFolder(cmd, dir, func(svc *review.Service) error {
 		cfg := web.Config{
 			Model: s.model, Passes: s.passes(), WholeBytes: s.wholeBytes, PartBytes: s.partBytes,
-			Run: s.options(), NoModel: cli.CheckModel(),
+			Run: s.options(), NoModel: noModel,
 			Token: token, Pace: samplePace, Log: log.New(cmd.ErrOrStderr(), "", 0),
 		}
 		server := web.New(svc, cfg)

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/cloud"
 	"github.com/tenon/tenon/internal/storeurl"
 )
 
@@ -11,6 +12,7 @@ import (
 var completions = map[string]cli.Source{
 	"RUN":     newestRuns,
 	"CALL":    waitingCalls,
+	"--cloud": cli.Values(cloud.Names()...),
 	"--state": cli.Values("running", "waiting", "done", "stopped"),
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/eval"
 	"github.com/tenon/tenon/internal/agentfile"
-	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/toolfile"
 )
 
@@ -24,6 +23,7 @@ type evalFlags struct {
 	options    eval.Options
 	sources    []evalSource
 	model      string
+	cloud      string
 	serverLogs bool
 	limit      int
 	maxTokens  int64
@@ -67,6 +67,7 @@ incomplete or could not start.`,
 	flags.BoolVar(&f.serverLogs, "server-logs", false, "show what MCP servers print to standard error")
 	flags.BoolVar(&f.options.Live, "live", false, "run an agent's real tools when the model needs a result to go on")
 	flags.StringVar(&f.model, "model", "", "the model's `id` (default: the agent file's, or "+tenon.DefaultModel+")")
+	cloudFlag(cmd, &f.cloud, usualCloud)
 	flags.IntVar(&f.limit, "limit", 0, "use only the first `n` cases")
 	flags.IntVar(&f.options.Trials, "trials", 3, "trials of each case")
 	flags.IntVar(&f.options.Concurrency, "concurrency", 4, "trials at once")
@@ -114,9 +115,6 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := cli.CheckModel(); err != nil {
-		return err
-	}
 
 	progress := evalProgress{w: cmd.ErrOrStderr(), out: f.out}
 	f.options.Progress = progress.update
@@ -142,27 +140,37 @@ func (f *evalFlags) variants(cmd *cobra.Command, casesHaveTools bool) (variants 
 		return nil, nil, errors.New("the leaderboard's questions bring their own tools: leave out --tools")
 	}
 	variants = make([]eval.Variant, max(1, len(f.sources)))
-	var shared tenon.Config // lent to a file of definitions, so that only the tools differ
+	clouds := make([]string, len(variants))
+
+	// These are lent to a file of definitions, so that only the tools differ.
+	var shared tenon.Config
+	var sharedCloud string
 	for i, s := range f.sources {
 		variants[i].Name = strings.TrimSuffix(filepath.Base(s.path), filepath.Ext(s.path))
 		if s.agent {
-			agent, err := (&agentFlags{path: s.path, serverLogs: f.serverLogs, Options: agentfile.Options{Model: f.model}}).load(cmd)
+			agent, err := (&agentFlags{path: s.path, serverLogs: f.serverLogs, Options: agentfile.Options{Model: f.model, Cloud: f.cloud}}).load(cmd)
 			if err != nil {
 				return nil, agents, err
 			}
 			agents, variants[i].Config, shared = append(agents, agent), agent.Config, agent.Config
+			clouds[i], sharedCloud = agent.Cloud, agent.Cloud
 		}
 	}
 	for i := range variants {
 		cfg := &variants[i].Config
 		if i < len(f.sources) && !f.sources[i].agent {
-			*cfg = shared
+			*cfg, clouds[i] = shared, sharedCloud
 			if cfg.Tools, err = evalTools(f.sources[i].path); err != nil {
 				return nil, agents, err
 			}
 		}
 		cfg.Model, cfg.Params.MaxTokens = cmp.Or(f.model, cfg.Model), cmp.Or(f.maxTokens, cfg.Params.MaxTokens)
 		cfg.Limits.Time, cfg.Limits.Silence = f.timeout, f.timeout // a local model can be silent for minutes
+	}
+	for i := range variants {
+		if _, err := connect(cmd.Context(), &variants[i].Config, cmp.Or(clouds[i], f.cloud)); err != nil {
+			return nil, agents, err
+		}
 	}
 	if len(variants) == 2 && variants[0].Name == variants[1].Name {
 		variants[0].Name, variants[1].Name = f.sources[0].path, f.sources[1].path

@@ -172,6 +172,8 @@ func (f *fleetFlags) check(cmd *cobra.Command) error {
 	switch changed := cmd.Flags().Changed; {
 	case f.address != "" && changed("managed"):
 		return errors.New("choose one of --temporal and --managed")
+	case f.address != "" && changed("cloud"):
+		return errCloudOnFleet
 	case f.address == "" && (changed("temporal") || changed("queue") || f.detach):
 		return errors.New("a run on a fleet needs --temporal HOST:PORT")
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/cloud"
 	"github.com/tenon/tenon/managed"
 )
 
@@ -13,9 +14,12 @@ import (
 const metaManaged = "managed"
 
 // agentFor returns the agent for a run with that metadata.
-func agentFor(cfg tenon.Config, metadata map[string]string) (*tenon.Agent, error) {
+func agentFor(cfg tenon.Config, on cloud.Cloud, metadata map[string]string) (*tenon.Agent, error) {
 	if metadata[metaManaged] == "" {
 		return tenon.New(cfg)
+	}
+	if on.OnlyMessages {
+		return nil, fmt.Errorf("%s has no Managed Agents: a run with --managed needs another --cloud, such as %s", on.Name, cloud.Direct)
 	}
 	agent, err := managed.New(cfg)
 	if err != nil {

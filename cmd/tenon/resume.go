@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/cli"
 )
 
 func resumeCommand(store *string) *cobra.Command {
@@ -26,7 +25,8 @@ func resumeCommand(store *string) *cobra.Command {
 
 The agent file that started it is read again, unless -f names another. Its limits,
 credentials and stricter approvals apply; the model, system prompt and tool
-definitions stay as they were. At a terminal, a chat goes on as a chat.
+definitions stay as they were. So does the cloud, unless --cloud names another.
+At a terminal, a chat goes on as a chat.
 
 A run on a fleet goes on there, with the workers' agent file.
 
@@ -44,6 +44,12 @@ The output and the exit status are those of "tenon run".`,
 			} else if address != "" {
 				s.overrides = []string{"--temporal", shellWord(address)}
 			}
+			if file.Cloud != "" && run.onFleet() {
+				return errCloudOnFleet
+			}
+			if file.Cloud != "" {
+				s.overrides = append(s.overrides, "--cloud", shellWord(file.Cloud))
+			}
 			message, err := s.message(ctx, args[1:])
 			if err != nil {
 				return err
@@ -57,6 +63,7 @@ The output and the exit status are those of "tenon run".`,
 				return s.resumeOnFleet(cmd, run, address, message, rewind)
 			}
 			file.Model = run.History()[0].Model
+			file.Cloud = cmp.Or(file.Cloud, run.cloud())
 			if file.path = cmp.Or(file.path, run.Metadata()[metaAgentFile]); file.path == "" {
 				return fmt.Errorf("run %s was not started from an agent file: resume it with the program that has its tools, or name a file with -f", shellWord(run.ID()))
 			}
@@ -65,11 +72,12 @@ The output and the exit status are those of "tenon run".`,
 				return err
 			}
 			defer loaded.Close()
-			if err := cli.CheckModel(); err != nil {
+			s.cloud, err = connect(ctx, &loaded.Config, loaded.Cloud)
+			if err != nil {
 				return err
 			}
 			loaded.Config.Store = run.store
-			agent, err := agentFor(loaded.Config, run.Metadata())
+			agent, err := agentFor(loaded.Config, s.cloud, run.Metadata())
 			if err != nil {
 				return err
 			}
@@ -88,6 +96,7 @@ The output and the exit status are those of "tenon run".`,
 	file.register(cmd, "")
 	view.register(cmd)
 	temporalFlag(cmd, &address)
+	cloudFlag(cmd, &file.Cloud, "the one that the run began on")
 	cmd.Flags().BoolVar(&rewind, "rewind", false, "first leave the last exchange out, if the API refuses it")
 	return cmd
 }

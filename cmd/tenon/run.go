@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/cloud"
 	"github.com/tenon/tenon/internal/storeurl"
 	"github.com/tenon/tenon/internal/textfile"
 )
@@ -59,13 +60,19 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 				return err
 			}
 			defer loaded.Close()
-			if err := cli.CheckModel(); err != nil && onFleet.address == "" {
-				return err
-			}
 			metadata := map[string]string{metaAgentFile: loaded.Path}
+			if onFleet.address == "" { // on a fleet, only the workers ask a model
+				s.cloud, err = connect(ctx, &loaded.Config, loaded.Cloud)
+				if err != nil {
+					return err
+				}
+				if s.cloud.Name != cloud.Direct {
+					metadata[metaCloud] = s.cloud.Name
+				}
+			}
 			if onManaged {
 				metadata[metaManaged] = "true"
-				if _, err := agentFor(loaded.Config, metadata); err != nil { // before a prompt is typed
+				if _, err := agentFor(loaded.Config, s.cloud, metadata); err != nil { // before a prompt is typed
 					return err
 				}
 			}
@@ -86,7 +93,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 			if onFleet.address != "" {
 				return onFleet.submit(cmd, s, loaded.Config, prompt, opts)
 			}
-			agent, err := agentFor(loaded.Config, metadata)
+			agent, err := agentFor(loaded.Config, s.cloud, metadata)
 			if err != nil {
 				return err
 			}
@@ -104,6 +111,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 	onFleet.register(cmd)
 	storeurl.Flag(cmd, &store)
 	cmd.Flags().StringVar(&file.Model, "model", "", "the model's `id`, in place of the file's")
+	cloudFlag(cmd, &file.Cloud, usualCloud)
 	cmd.Flags().StringVar(&id, "id", "", "a `name` for the run (default: a random one)")
 	cmd.Flags().BoolVar(&onManaged, "managed", false, "run on Anthropic's Managed Agents; the tools still run here")
 	return cmd

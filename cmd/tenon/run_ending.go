@@ -61,7 +61,7 @@ func (s *session) conclude(ctx context.Context, id string, res *tenon.Result, er
 
 // explain gives the command line's remedy in place of the library's.
 func (s *session) explain(id string, err error) string {
-	return strings.TrimSpace(cause(err) + "\n" + s.wayOn(id, err))
+	return inCloudTerms(s.cloud, strings.TrimSpace(cause(err)+"\n"+s.wayOn(id, err)))
 }
 
 // cause words err without the library's remedy.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/cloud"
 )
 
 // A driver advances a conversation, wherever its loop runs. The local one is a
@@ -39,6 +40,8 @@ type session struct {
 	// For the commands that are suggested:
 	store     string   // as the user named it
 	overrides []string // the flags that replace what the run remembers
+
+	cloud cloud.Cloud // whose settings to name when a request fails
 }
 
 func newSession(cmd *cobra.Command, view viewFlags, store string) *session {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon/fleet"
-	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/storeurl"
 )
 
@@ -43,7 +42,7 @@ workers, and exits with 0. A second signal ends it at once.`,
 				return err
 			}
 			defer loaded.Close()
-			if err := cli.CheckModel(); err != nil {
+			if _, err := connect(ctx, &loaded.Config, loaded.Cloud); err != nil {
 				return err
 			}
 			db, err := storeurl.Open(ctx, store)
@@ -62,6 +61,7 @@ workers, and exits with 0. A second signal ends it at once.`,
 	}
 	file.register(cmd, defaultAgentFile)
 	storeurl.Flag(cmd, &store)
+	cloudFlag(cmd, &file.Cloud, usualCloud)
 	cmd.Flags().StringVar(&at.address, "temporal", "", "Temporal's `address` (default $TEMPORAL_ADDRESS)")
 	cmd.Flags().StringVar(&at.queue, "queue", fleet.DefaultQueue, "the task `queue`")
 	cmd.Flags().IntVar(&opts.Concurrency, "concurrency", 100, "how many runs to work on at once")

@@ -28,6 +28,9 @@ type Agent struct {
 	// Config is accepted by [tenon.New]. It has no Client and no Store.
 	Config tenon.Config
 
+	// Cloud names the service that runs the model, or is empty if nothing names one.
+	Cloud string
+
 	// Warnings say what could not be imported, each after its file, line and column.
 	Warnings []string
 
@@ -42,6 +45,7 @@ type Agent struct {
 // Options change how a file is loaded. A nil pointer gives the defaults.
 type Options struct {
 	Model        string    // in place of the file's
+	Cloud        string    // in place of the file's
 	NoToolSearch bool      // no tool is deferred, whatever the file says
 	Stderr       io.Writer // gets what MCP servers print there; by default it is dropped
 }

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/cloud"
 	"github.com/tenon/tenon/internal/textfile"
 	"github.com/tenon/tenon/internal/yamlfile"
 )
 
 type file struct {
 	Model      string          `key:"model" env:"public" doc:"The model's id. The default is claude-sonnet-5-5."`
+	Cloud      string          `key:"cloud" env:"public" doc:"The service that runs the model: anthropic, bedrock, mantle, aws, vertex, googlecloud or foundry. The default is $TENON_CLOUD, or else anthropic."`
 	System     string          `key:"system" doc:"The system prompt."`
 	SystemFile string          `key:"system_file" env:"public" doc:"A text file that holds the system prompt."`
 	Tools      []anySource     `key:"tools" doc:"Where the tools come from."`
@@ -52,6 +54,10 @@ type price struct {
 
 func (l *loader) build(ctx context.Context, f *file) {
 	cfg := tenon.Config{Model: cmp.Or(l.Model, f.Model, tenon.DefaultModel), System: f.System}
+	if _, err := cloud.Named(f.Cloud); err != nil {
+		l.Fail(l.at(&f.Cloud), "%v", err)
+	}
+	l.agent.Cloud = cmp.Or(l.Cloud, f.Cloud)
 	if f.SystemFile != "" {
 		var err error
 		if cfg.System, err = textfile.Read(l.path(f.SystemFile), yamlfile.MaxFile); err != nil {

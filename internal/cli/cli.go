@@ -90,7 +90,7 @@ func Version() string {
 }
 
 // ErrNoModel tells the user how to go live.
-var ErrNoModel = errors.New("no model is configured: set ANTHROPIC_API_KEY, or set ANTHROPIC_BASE_URL and pass --model for a local server")
+var ErrNoModel = errors.New("no model is configured: set ANTHROPIC_API_KEY, or set ANTHROPIC_BASE_URL and pass --model for a local server, or name a service such as bedrock with --cloud")
 
 // CheckModel returns [ErrNoModel] unless the environment says how to reach a model.
 func CheckModel() error {

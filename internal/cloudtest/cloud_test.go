@@ -1,5 +1,3 @@
-// Package cloudtest runs an agent through the official client's Bedrock and Vertex
-// options. It stands apart so that the other tests need not build the cloud SDKs.
 package cloudtest
 
 import (

@@ -44,3 +44,16 @@ func TestAProgramLinksOnlyWhatItImports(t *testing.T) {
 		}
 	}
 }
+
+// The official client's vertex package would bring in gRPC, and much lengthen a first build.
+func TestPlancheckReachesTheCloudsWithoutGRPC(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "go", "list", "-deps", module+"/cmd/plancheck")
+	cmd.Stderr = t.Output()
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(string(out), "google.golang.org/grpc") {
+		t.Error("plancheck links gRPC")
+	}
+}

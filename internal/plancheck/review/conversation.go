@@ -44,7 +44,7 @@ func (r *run) converse(ctx context.Context, i int, part Part, known knowledge) e
 				return ErrCost
 			}
 			if api, ok := errors.AsType[*tenon.APIError](err); ok {
-				return requestError{api, waiter.silence}
+				return requestError{api, waiter.silence, r.opts.Settings}
 			}
 			if err == nil && isBlank(conv.Result()) {
 				return errBlank

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -53,10 +54,17 @@ func whyDiscarded(text string) string {
 	return "a reply was dropped: " + cause
 }
 
+// Settings name what the user should check when a request fails.
+type Settings struct {
+	Credentials string // if it is not let in; the default is "ANTHROPIC_API_KEY"
+	Endpoint    string // if the service is not found; the default is "ANTHROPIC_BASE_URL"
+}
+
 // A requestError is a request that failed for good.
 type requestError struct {
-	api     *tenon.APIError
-	silence time.Duration
+	api      *tenon.APIError
+	silence  time.Duration
+	settings Settings
 }
 
 func (e requestError) Unwrap() error { return e.api }
@@ -69,17 +77,20 @@ func (e requestError) Error() string {
 	if e.api.RequestID != "" {
 		text += ", in request " + plainText(e.api.RequestID)
 	}
+	endpoint := cmp.Or(e.settings.Endpoint, "ANTHROPIC_BASE_URL")
 	switch status := e.api.Status; {
 	case isSilence(e.api):
 		return text + "; resume later, or raise --max-silence"
 	case status == http.StatusUnauthorized:
-		return text + "; check ANTHROPIC_API_KEY"
+		return text + "; check " + cmp.Or(e.settings.Credentials, "ANTHROPIC_API_KEY")
+	case status == http.StatusForbidden && e.settings.Credentials != "": // which is how AWS refuses a signature
+		return text + "; check " + e.settings.Credentials
 	case status == http.StatusNotFound:
-		return text + "; check --model and ANTHROPIC_BASE_URL"
+		return text + "; check --model and " + endpoint
 	case errors.Is(e.api, tenon.ErrHistory):
 		return text + "; a lower --part-bytes or --whole-bytes may help"
 	case status == 0:
-		return text + "; check the network and ANTHROPIC_BASE_URL"
+		return text + "; check the network and " + endpoint
 	case e.api.Temporary:
 		return text + "; resume later"
 	}

@@ -16,6 +16,8 @@ type RunOptions struct {
 	Client *anthropic.Client // the default reads the environment
 	Limits Limits            // those that are not zero replace the review's, for later runs too
 
+	Settings Settings // those that Client was made from
+
 	// Unattended says that nobody asked for this run, which can then lower the
 	// review's dollar limit but not raise it.
 	Unattended bool
