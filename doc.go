@@ -35,7 +35,7 @@
 // alone. So it can be run to its answer ([Conversation.Send]), watched
 // ([Conversation.Stream]), stepped ([Conversation.Step]) or, with a [Store], picked
 // up by another process ([Agent.Load]), all with the same behaviour. [Ask] returns the
-// answer as a Go value.
+// answer as a Go value, and [Conversation.Follow] watches a run that goes on elsewhere.
 //
 // # How a run ends
 //

@@ -102,6 +102,8 @@ type APIError struct {
 	Temporary  bool          // the same request may succeed later
 	RetryAfter time.Duration // how long the API asked to wait, if it did
 	Err        error         // the client's error, often an *anthropic.Error
+
+	advice string
 }
 
 func (e *APIError) Error() string {
@@ -113,6 +115,8 @@ func (e *APIError) Error() string {
 		s += " (request " + e.RequestID + ")"
 	}
 	switch {
+	case e.advice != "":
+		s += "; " + e.advice
 	case e.Status == http.StatusUnauthorized:
 		s += "; set ANTHROPIC_API_KEY to a valid key, or give Config.Client one"
 	case errors.Is(e, ErrHistory):
@@ -131,7 +135,7 @@ func (e *APIError) Is(target error) bool {
 func exportAPIError(e *backend.Error) *APIError {
 	return &APIError{
 		Status: e.Status, Type: e.Type, Code: e.Code, Message: e.Message, RequestID: e.RequestID,
-		Temporary: e.Temporary, RetryAfter: e.RetryAfter, Err: e.Err,
+		Temporary: e.Temporary, RetryAfter: e.RetryAfter, Err: e.Err, advice: e.Advice,
 	}
 }
 

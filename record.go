@@ -93,7 +93,7 @@ func exportRecord(j *journal.Journal, r *journal.Record) Record {
 	}
 	for _, p := range r.Plans {
 		call := exportPlan(p)
-		call.NeedsApproval = p.Approval
+		call.NeedsApproval = p.NeedsApproval
 		h.Calls = append(h.Calls, call)
 	}
 	if call := j.Call(r.Call); call != nil {

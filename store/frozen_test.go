@@ -13,7 +13,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/anthropics/anthropic-sdk-go/v2"
+
 	"github.com/tenon/tenon"
+	seam "github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/models"
 	tt "github.com/tenon/tenon/tenontest"
 )
 
@@ -83,6 +89,19 @@ func (w *world) goOn() []byte {
 	return fmt.Appendf(nil, "{\"model\":%s,\n\"tools\":%s,\n\"system\":%s,\n\"messages\":%s}\n", p.Model, p.Tools, p.System, p.Messages)
 }
 
+// A remoteModel is a scripted service that keeps its own history.
+type remoteModel struct{}
+
+func (remoteModel) Endpoint() models.Endpoint { return models.Endpoint{} }
+
+func (remoteModel) Reply(_ context.Context, req *seam.Request) (seam.Reply, *seam.Error) {
+	if err := req.Listener.Remember([]byte(`[{"type":"managed_session","name":"sesn_1"}]`)); err != nil {
+		return seam.Reply{}, &seam.Error{Err: err}
+	}
+	req.Listener.Block(journal.Arrival{Block: content.Text("I see no scan.")})
+	return seam.Reply{Stop: "end_turn", Warnings: []string{"the scan could not be read"}}, nil
+}
+
 // TestFreeze writes the fixtures. The model is scripted.
 func TestFreeze(t *testing.T) {
 	if *freeze == "" {
@@ -109,7 +128,8 @@ func TestFreeze(t *testing.T) {
 			return "posted", err
 		}, tenon.Imported(), tenon.NeedsApprovalIf(func(map[string]string) bool { return false }))
 	file := tenon.Declare[struct{}]("file", "Files a receipt.", tenon.Idempotent(), tenon.EndsRun())
-	cfg := tenon.Config{System: "You keep the books.", Tools: []*tenon.Tool{look, w.pay(), notify, file}}
+	tally := tenon.Func("tally", "Adds up the year.", func(context.Context, struct{}) (int, error) { return 12, nil }, tenon.Programmatic())
+	cfg := tenon.Config{System: "You keep the books.", Tools: []*tenon.Tool{look, w.pay(), notify, file, tally}}
 	cfg.Params.Betas = []string{"context-management-2025-06-27"}
 	cfg.Store = hooked{s, func(b tenon.Batch, commit func() error) error {
 		if bytes.Contains(b.Records[0], []byte(`"late":true`)) {
@@ -117,7 +137,7 @@ func TestFreeze(t *testing.T) {
 		}
 		return commit()
 	}}
-	c, err := w.agent(cfg).Start(ctx, &tenon.StartOptions{ID: "run", Metadata: map[string]string{"tenant": "flat 4"}, Tools: []string{"look", "pay", "file"}})
+	c, err := w.agent(cfg).Start(ctx, &tenon.StartOptions{ID: "run", Metadata: map[string]string{"tenant": "flat 4"}, Tools: []string{"look", "pay", "file", "tally"}})
 	must(t, err)
 	pending := func(res *tenon.Result, err error) string {
 		is(t, err, tenon.ErrPending)
@@ -157,6 +177,24 @@ func TestFreeze(t *testing.T) {
 	// A typed answer with a correction.
 	w.srv.Add(tt.Say("Yes."), tt.Say(`{"to":"agency","cents":100}`))
 	_, _, err = tenon.Ask[payment](ctx, c, "What was paid?")
+	must(t, err)
+
+	// A service that names the conversation and warns, and a summary of everything so far.
+	remote := w.agent(cfg)
+	seam.Use(remote, remoteModel{})
+	c, err = remote.Load(ctx, "run")
+	must(t, err)
+	_, err = c.Send(ctx, "Read the scan.")
+	must(t, err)
+	cfg.Params.Resumption.OfEnabled = new(anthropic.BetaResumptionEnabledParam)
+	c = w.load(cfg)
+	w.srv.Add(tt.Summary("The deposit is paid."))
+	must(t, c.Compact(ctx, ""))
+
+	// A reply that is continued, and a call from code.
+	w.srv.Add(tt.Reply(tt.Text("Checking."), tt.ServerCall("code_execution", nil)).Stop("pause_turn").Resumable(),
+		tt.Reply(tt.CodeCall("tally", nil)), tt.Reply(tt.ServerResult(), tt.Text("It is due.")))
+	_, err = c.Send(ctx, "Check the lease.")
 	must(t, err)
 
 	// A denial, and the call that is left waiting.

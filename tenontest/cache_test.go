@@ -9,8 +9,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tenon/tenon/tenontest"
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/tenontest"
 )
 
 // thousand is a block of 1,000 estimated tokens.

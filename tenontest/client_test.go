@@ -1,49 +1,16 @@
 package tenontest_test
 
 import (
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"slices"
 	"strconv"
 	"testing"
 
-	"golang.org/x/tools/go/packages"
-
+	"github.com/tenon/tenon/internal/testenv/official"
 	"github.com/tenon/tenon/tenontest"
 )
 
-// clientConstants reads the official client's string constants from its source, by the name of their type.
-func clientConstants(t *testing.T) map[string][]string {
-	t.Helper()
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedFiles}, "github.com/anthropics/anthropic-sdk-go/v2")
-	if err != nil {
-		t.Fatal(err)
-	}
-	constants := map[string][]string{}
-	for _, name := range loaded[0].GoFiles {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for node := range ast.Preorder(file) {
-			spec, ok := node.(*ast.ValueSpec)
-			if !ok || len(spec.Values) != 1 {
-				continue
-			}
-			typ, named := spec.Type.(*ast.Ident)
-			literal, plain := spec.Values[0].(*ast.BasicLit)
-			if named && plain && literal.Kind == token.STRING {
-				value, _ := strconv.Unquote(literal.Value)
-				constants[typ.Name] = append(constants[typ.Name], value)
-			}
-		}
-	}
-	return constants
-}
-
 func TestKnowsWhatTheClientNames(t *testing.T) {
-	constants := clientConstants(t)
+	constants := official.Constants(t)
 	for _, typ := range []string{"Model", "BetaManagedAgentsModel", "StopReason", "BetaStopReason"} {
 		if len(constants[typ]) == 0 {
 			t.Fatalf("the client has no constants of type %s: find where they went", typ)

@@ -11,10 +11,11 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tenon/tenon/tenontest"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 	"go.uber.org/goleak"
+
+	"github.com/tenon/tenon/tenontest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/tenon/tenon/tenontest"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/tenon/tenon/tenontest"
 )
 
 func TestRecordAndReplay(t *testing.T) {

@@ -14,8 +14,9 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/tenon/tenon/tenontest"
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/tenontest"
 )
 
 func TestOfficialRunner(t *testing.T) {

@@ -4,8 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenon/tenon/tenontest"
 	"github.com/tidwall/sjson"
+
+	"github.com/tenon/tenon/tenontest"
 )
 
 // thoughtful returns the fourth request of a conversation, each of whose three

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tenontest"
-	"github.com/tidwall/gjson"
 )
 
 // A cassette is a file of traffic with the real API, all of it older than today's version.

@@ -50,6 +50,7 @@ func inCloudTerms(c cloud.Cloud, advice string) string {
 	if c.Credentials == "" {
 		return advice
 	}
-	terms := strings.NewReplacer("set ANTHROPIC_API_KEY to a valid key", "check "+c.Credentials, "ANTHROPIC_BASE_URL", c.Endpoint)
+	terms := strings.NewReplacer("set ANTHROPIC_API_KEY to a valid key", "check "+c.Credentials,
+		"the cloud's credentials", c.Credentials, "ANTHROPIC_BASE_URL", c.Endpoint)
 	return terms.Replace(advice)
 }

@@ -91,5 +91,6 @@ type Error struct {
 	RetryAfter                     time.Duration
 	Err                            error
 
-	Retried bool // the Model has used up the attempts, so the driver makes no more
+	Advice  string // what to do about it, in place of the usual
+	Retried bool   // the Model has used up the attempts, so the driver makes no more
 }

@@ -67,7 +67,7 @@ func (l *line) place(c *Call, d *doubts) {
 
 func (l *line) statusOf(c *Call, d *doubts) Status {
 	started := c.Start != nil
-	needsApproval := c.Plan.Approval || d.cover(c)
+	needsApproval := c.NeedsApproval || d.cover(c)
 	switch {
 	case started && (c.Effect == Writes || !c.Declared):
 		return Started

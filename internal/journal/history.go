@@ -182,6 +182,8 @@ func trimThinking(blocks []content.Block) []content.Block {
 
 func isServerCall(b content.Block) bool { return strings.HasSuffix(b.Type(), "_tool_use") }
 
+func isServerResult(b content.Block) bool { return strings.HasSuffix(b.Type(), "_tool_result") }
+
 // stillOpen returns the ids of the server calls that have no result after blocks,
 // given those that had none before. It leaves that slice as it is.
 func stillOpen(open []string, blocks []content.Block) []string {
@@ -189,7 +191,7 @@ func stillOpen(open []string, blocks []content.Block) []string {
 		switch {
 		case isServerCall(b):
 			open = append(slices.Clip(open), b.Get("id").Str)
-		case strings.HasSuffix(b.Type(), "_tool_result"):
+		case isServerResult(b):
 			answered := b.Get("tool_use_id").Str
 			open = slices.DeleteFunc(slices.Clone(open), func(id string) bool { return id == answered })
 		}

@@ -107,13 +107,6 @@ func (j *Journal) applyOpening(r *Record) {
 	j.calls = map[string]*Call{}
 }
 
-// Remember returns the record that sets [Journal.Remote] to an array of blocks.
-func Remember(blocks []byte) *Record {
-	return &Record{Kind: KindRemote, Skippable: true, Content: blocks}
-}
-
-func (j *Journal) applyRemote(r *Record) { j.Remote = r.Content }
-
 // Call returns the call with the given id, or nil.
 func (j *Journal) Call(id string) *Call { return j.calls[id] }
 

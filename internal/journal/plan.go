@@ -48,7 +48,7 @@ func (in Inspection) refusal() *Outcome {
 // tighten returns p with the stricter of its flags and today's.
 func (in Inspection) tighten(p Plan) Plan {
 	p.Effect = p.Effect.stricter(in.Effect)
-	p.Approval = p.Approval || in.Approval
+	p.NeedsApproval = p.NeedsApproval || in.Approval
 	p.Declared = p.Declared || in.Declared
 	return p
 }
@@ -77,7 +77,7 @@ func (j *Journal) plan(p Plan, tools Inspector) (Plan, *Outcome) {
 	}
 	// A condition that the tool has lost cannot be tested, so it is taken to hold.
 	lostCondition := offered.Approval == Sometimes && !today.HasCondition
-	p.Approval = offered.Approval == Always || lostCondition
+	p.NeedsApproval = offered.Approval == Always || lostCondition
 	p.Input = today.Input
 	p.Effect = offered.Effect
 	p.EndsRun = today.EndsRun
@@ -120,7 +120,7 @@ func (j *Journal) Recheck(tools Inspector) []*Record {
 		default:
 			p.Effect = Writes // it has started and cannot run again, so its outcome is unknown
 		}
-		if p.Effect != c.Effect || p.Approval != c.Plan.Approval || p.Declared != c.Declared {
+		if p.Effect != c.Effect || p.NeedsApproval != c.NeedsApproval || p.Declared != c.Declared {
 			records = append(records, &Record{Kind: KindGate, Plans: []Plan{p}})
 		}
 	}

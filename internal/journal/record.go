@@ -107,15 +107,15 @@ const (
 // A Plan is a call after its input was checked. It has all that deciding needs,
 // so that a process with no tools can list, approve and answer calls.
 type Plan struct {
-	ID       string         `json:"id"`
-	Name     string         `json:"name"`
-	Input    jsontext.Value `json:"input"`
-	Toolset  string         `json:"toolset,omitzero"`
-	Caller   string         `json:"caller,omitzero"` // the id of the server call whose code made this one
-	Effect   Effect         `json:"effect,omitzero"`
-	Approval bool           `json:"approval,omitzero"`
-	Declared bool           `json:"declared,omitzero"` // it has no handler, so the application answers it
-	EndsRun  bool           `json:"ends_run,omitzero"`
+	ID            string         `json:"id"`
+	Name          string         `json:"name"`
+	Input         jsontext.Value `json:"input"`
+	Toolset       string         `json:"toolset,omitzero"`
+	Caller        string         `json:"caller,omitzero"` // the id of the server call whose code made this one
+	Effect        Effect         `json:"effect,omitzero"`
+	NeedsApproval bool           `json:"approval,omitzero"` // whether or not it has been given
+	Declared      bool           `json:"declared,omitzero"` // it has no handler, so the application answers it
+	EndsRun       bool           `json:"ends_run,omitzero"`
 }
 
 // An Effect says what a call does to the world.

@@ -18,6 +18,15 @@ func TestEveryFieldIsFrozenAndDocumented(t *testing.T) {
 		frozen = append(frozen, data...)
 	}
 	manual, _ := os.ReadFile("../../docs/journal.md")
+	public, _ := os.ReadFile("../../record.go")
+	for kind := range kinds {
+		if !bytes.Contains(frozen, []byte(`"kind":"`+kind+`"`)) {
+			t.Errorf("the kind %s is in no folder of store/testdata: use it in TestFreeze, and freeze a new one", kind)
+		}
+		if !bytes.Contains(manual, []byte("| `"+kind+"` |")) || !bytes.Contains(public, []byte(`Kind = "`+kind+`"`)) {
+			t.Errorf("the kind %s needs a row in docs/journal.md, and a constant in the root's record.go", kind)
+		}
+	}
 	for _, v := range []any{Record{}, Opening{}, Rules{}, Plan{}, Usage{}} {
 		for field := range reflect.TypeOf(v).Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")

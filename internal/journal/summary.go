@@ -16,10 +16,33 @@ func (j *Journal) CanSummarize() error {
 		return errors.New("tenon: there is nothing to compact")
 	case len(j.Pending()) > 0:
 		return fmt.Errorf("%w: settle them before compacting", ErrPending)
-	case h.Batch() != nil, h.Paused(), len(h.openServerCalls()) > 0, len(h.partial) > 0:
+	case !h.isSettled():
 		return errors.New("tenon: a reply or its calls are unfinished; resume the conversation before compacting")
+	case h.endsLikeAPause():
+		return errors.New("tenon: the API takes the last reply for unfinished; add a message before compacting")
 	}
 	return nil
+}
+
+// isSettled reports whether no reply and no call is unfinished.
+func (h *History) isSettled() bool {
+	replyGoesOn := h.Paused() || len(h.partial) > 0
+	return h.Batch() == nil && len(h.openServerCalls()) == 0 && !replyGoesOn
+}
+
+// endsLikeAPause reports whether the last block that is sent is the model's, and one
+// that a paused turn would end with.
+func (h *History) endsLikeAPause() bool {
+	for _, e := range slices.Backward(h.Entries) {
+		if !e.fromModel() || len(e.Calls) > 0 {
+			return false
+		}
+		if blocks := content.Decode(e.content); len(blocks) > 0 {
+			last := blocks[len(blocks)-1]
+			return last.IsThinking() || isServerResult(last)
+		}
+	}
+	return false
 }
 
 // Summary completes r, which has what the API said of its answer to a request for a
@@ -35,7 +58,7 @@ func Summary(r *Record, blocks []content.Block) *Record {
 }
 
 func (j *Journal) fitsSummary(r *Record) bool {
-	return r.Discarded || r.Content != nil && j.CanSummarize() == nil
+	return r.Discarded || r.Content != nil && j.History.isSettled()
 }
 
 func (j *Journal) applySummary(r *Record) {

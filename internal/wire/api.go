@@ -74,13 +74,15 @@ func (a *api) post(ctx context.Context, req *backend.Request) (*Message, *backen
 	if err == nil {
 		return m, nil
 	}
-	if refused, ok := errors.AsType[*anthropic.Error](err); ok && refused.Request != nil {
-		describeBody(refused.Request) // for its DumpRequest
-	}
 	if errors.Is(context.Cause(ctx), errSilence) {
 		err = errSilence
 	}
-	return m, NewError(err, res)
+	failed := NewError(err, res)
+	if refused, ok := errors.AsType[*anthropic.Error](err); ok && refused.Request != nil {
+		describeBody(refused.Request) // which is a copy from before any middleware
+		failed.Advice = advise(c.endpoint.Cloud, failed, refused.Request.URL.Path)
+	}
+	return m, failed
 }
 
 // encode returns the body of a request, as the official client takes it.

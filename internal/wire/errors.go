@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/models"
 	"github.com/tenon/tenon/internal/retry"
 )
 
@@ -80,6 +81,23 @@ func readErrorBody(e *backend.Error, body string) {
 	}
 	isLasting := strings.Contains(e.Code, "spend_limit") || e.Code == "skill_read_blocked_undecryptable"
 	e.Temporary = retry.Status(e.Status) && !isLasting
+}
+
+// unprofiledModel matches the path of a request to Bedrock whose model is named with
+// no inference profile.
+var unprofiledModel = regexp.MustCompile(`/model/(?:anthropic\.)?(claude-[^/]+)/`)
+
+// advise returns what to do about an error that is particular to a cloud, or "". The
+// path is that of the request as it was sent.
+func advise(cloud models.Cloud, e *backend.Error, path string) string {
+	model := unprofiledModel.FindStringSubmatch(path)
+	switch {
+	case cloud != models.Direct && e.Status == http.StatusUnauthorized:
+		return "check the cloud's credentials"
+	case cloud == models.Bedrock && model != nil && strings.Contains(strings.ToLower(e.Message), "model"):
+		return "Bedrock wants the id of an inference profile, such as global.anthropic." + model[1]
+	}
+	return ""
 }
 
 // brokeOnTheWay reports whether a request failed in transit, and not for a lasting cause.

@@ -22,6 +22,7 @@ type Params struct {
 	Workspace, UserProfile string // sent as headers
 
 	outputConfig []byte   // an object, or nil
+	resumption   []byte   // likewise
 	members      []member // all the rest, in order
 }
 
@@ -41,11 +42,13 @@ var owners = map[string]string{
 	"compaction": "it would turn every reply into a summary; use Conversation.Compact or Config.CompactAt",
 }
 
+const resumptionBeta = "resumption-2026-10-08"
+
 // neededBetas has the settings that the API takes only with a beta, as gjson paths
 // and their values. The value "" stands for any.
 var neededBetas = []struct{ path, value, beta string }{
-	{"resumption.type", "", "resumption-2026-10-08"},
-	{"server_timeout_minutes", "", "resumption-2026-10-08"},
+	{"resumption.type", "", resumptionBeta},
+	{"server_timeout_minutes", "", resumptionBeta},
 	{"thinking.display", "updates", "thinking-display-updates-2026-08-18"},
 	{"thinking.display", "titles", "thinking-display-titles-2026-12-01"},
 }
@@ -66,6 +69,8 @@ func (p *Params) Read(data []byte) (faults []error) {
 			p.Cache = raw
 		case name == "output_config":
 			p.outputConfig = raw
+		case name == "resumption":
+			p.resumption = raw
 		default:
 			p.members = append(p.members, member{name, raw})
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/rawjson"
 )
 
@@ -26,13 +27,13 @@ func (p *Params) appendSettings(dst []byte, req *backend.Request, cache []byte) 
 		if req.Summarize {
 			dst = appendMember(dst, m.name, m.forSummary())
 		} else {
-			dst = appendMember(dst, m.name, p.forReply(m, req))
+			dst = appendMember(dst, m.name, p.forReply(m, &req.Journal.History))
 		}
 	}
 	if req.Summarize {
-		dst = appendMember(dst, "compaction", compaction(req.Instructions))
+		return appendMember(dst, "compaction", compaction(req.Instructions))
 	}
-	return dst
+	return appendMember(dst, "resumption", p.resumptionFor(&req.Journal.History))
 }
 
 // appendMember appends nothing if value is nil.
@@ -56,21 +57,22 @@ func (p *Params) outputConfigFor(req *backend.Request) []byte {
 	return p.outputConfig
 }
 
+// resumptionFor sends the journal's token whatever today's Params say, since the
+// request ends with the start of a reply.
+func (p *Params) resumptionFor(h *journal.History) []byte {
+	if token := h.ResumptionToken(); token != "" {
+		return fmt.Appendf(nil, `{"type":"enabled","token":%s}`, rawjson.AppendString(nil, token))
+	}
+	if h.Paused() { // with resumption enabled, the API goes on from a pause only by a token
+		return nil
+	}
+	return p.resumption
+}
+
 // forReply returns the member's value in a request for a reply, or nil to leave it out.
-func (p *Params) forReply(m member, req *backend.Request) []byte {
-	history := &req.Journal.History
-	switch m.name {
-	case "resumption":
-		if token := history.ResumptionToken(); token != "" {
-			return fmt.Appendf(nil, `{"type":"enabled","token":%s}`, rawjson.AppendString(nil, token))
-		}
-		if history.Paused() { // with resumption, the API goes on from a pause only by a token
-			return nil
-		}
-	case "context_management":
-		if history.Summarized() { // the API refuses the two kinds of compaction together
-			return contextManagement(slices.DeleteFunc(p.edits(), isCompaction))
-		}
+func (p *Params) forReply(m member, h *journal.History) []byte {
+	if m.name == "context_management" && h.Summarized() { // the API refuses the two kinds of compaction together
+		return contextManagement(slices.DeleteFunc(p.edits(), isCompaction))
 	}
 	return m.value
 }
@@ -79,7 +81,7 @@ func (p *Params) forReply(m member, req *backend.Request) []byte {
 // API refuses it there.
 func (m member) forSummary() []byte {
 	switch m.name {
-	case "context_management", "stop_sequences", "output_format", "fallbacks", "resumption":
+	case "context_management", "stop_sequences", "output_format", "fallbacks":
 		return nil
 	case "tool_choice":
 		if kind := rawjson.View(m.value).Get("type").Str; kind == "any" || kind == "tool" {
@@ -102,6 +104,9 @@ func (p *Params) betasFor(req *backend.Request) []string {
 	betas := slices.Concat(j.Opening.Betas, p.Betas)
 	if j.Tools.Changed() {
 		betas = append(betas, "inline-tools-2026-09-15")
+	}
+	if j.History.ResumptionToken() != "" {
+		betas = append(betas, resumptionBeta)
 	}
 	if req.Summarize || j.History.Summarized() {
 		betas = append(betas, "compact-2026-09-04")
