@@ -22,7 +22,7 @@ func (r *run) runCalls(calls []*journal.Call) error {
 	return r.runReads(calls)
 }
 
-// recheck holds calls that another process planned against this agent's tools.
+// recheck checks calls that another process planned against this agent's tools.
 func (r *run) recheck() error {
 	c := r.conv
 	ctx, cancel := r.withTimeLimit()

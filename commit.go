@@ -38,11 +38,10 @@ func (c *Conversation) committedRecords() ([]*journal.Record, <-chan struct{}) {
 	return c.journal.Records[:c.stored:c.stored], c.changed
 }
 
-// publish notes that all the journal's records are committed, and that they hold the
-// given usage of nested agents. The caller holds mu.
-func (c *Conversation) publish(nested journal.Usage) {
+// publish notes that all the journal's records are committed. The caller holds mu.
+func (c *Conversation) publish() {
 	c.stored = len(c.journal.Records)
-	c.meter.settle(c.journal.Run.Usage, nested)
+	c.meter.setRecorded(c.journal.Run.Usage)
 	if c.changed != nil {
 		close(c.changed)
 		c.changed = nil
@@ -68,7 +67,7 @@ func (c *Conversation) absorb(stored [][]byte) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	defer c.publish(journal.Usage{})
+	defer c.publish()
 	for _, data := range stored {
 		r, err := journal.Decode(data)
 		if err == nil {
@@ -127,7 +126,8 @@ func (c *Conversation) tryCommit(ctx context.Context, records []*journal.Record)
 		c.journal = journal.Replay(c.journal.Records[:c.stored])
 		return foreign, err
 	}
-	c.publish(records[0].Nested)
+	c.meter.forget(records[0].Nested)
+	c.publish()
 	return nil, nil
 }
 

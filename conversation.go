@@ -35,7 +35,7 @@ type Conversation struct {
 	// Only whoever holds inUse touches these.
 	inUse   atomic.Bool
 	driven  bool              // it has been run here, so its limits are the ones that count
-	checked *journal.Record   // the reply whose calls have been held against this agent's tools
+	checked *journal.Record   // the reply whose calls have been checked against this agent's tools
 	unsaved []*journal.Record // results that the store has not taken yet
 
 	// Whoever holds inUse changes these under mu, and reads them freely. Anyone else

@@ -1,13 +1,10 @@
 package tenon
 
 import (
-	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
-	"time"
 
 	"github.com/tenon/tenon/internal/content"
 	"github.com/tenon/tenon/internal/journal"
@@ -20,19 +17,21 @@ type compiledTool struct {
 	schema  *schema.Schema
 	sent    []byte
 	cost    schema.Cost
-	decoder bool  // the input's type decodes itself, with code that may never return
-	broken  error // the tool cannot be called
-	refused error // it can, but the API would not take its definition
+	span    spanStart // of its calls
+	decoder bool      // the input's type decodes itself, with code that may never return
+	broken  error     // the tool cannot be called
+	refused error     // it can, but the API would not take its definition
 }
 
 var legalName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
 
 func (t *Tool) compile() *compiledTool {
 	c := &compiledTool{source: t.def.InputSchema}
+	c.span = newSpanStart("execute_tool "+t.def.Name, callAttributes(t.def.Name))
 	var err error
 	if t.input != nil {
 		c.source, err = schema.For(t.input, t.notes)
-		c.decoder = hasDecoder(t.input, map[reflect.Type]bool{})
+		c.decoder = holds(t.input, decodesItself)
 	} else if len(c.source) == 0 || t.imported && string(c.source) == "null" {
 		c.source = []byte(`{"type":"object","properties":{}}`)
 	}
@@ -116,31 +115,6 @@ func (t *Tool) encodeExample(s *schema.Schema, example any) ([]byte, error) {
 		return data, err
 	}
 	return data, s.Validate(data)
-}
-
-// hasDecoder reports whether decoding JSON into a t can run a method of the program's own.
-func hasDecoder(t reflect.Type, seen map[reflect.Type]bool) bool {
-	if seen[t] || t == reflect.TypeFor[time.Time]() || t == reflect.TypeFor[json.RawMessage]() {
-		return false
-	}
-	seen[t] = true
-	pointer := reflect.PointerTo(t)
-	if pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
-		return true
-	}
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Array:
-		return hasDecoder(t.Elem(), seen)
-	case reflect.Map:
-		return hasDecoder(t.Key(), seen) || hasDecoder(t.Elem(), seen)
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if hasDecoder(field.Type, seen) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // rules returns what a conversation remembers of t.

@@ -131,7 +131,7 @@ func (f *follower) take(r *journal.Record) error {
 	if err := c.journal.Apply(r); err != nil {
 		return err
 	}
-	c.publish(journal.Usage{}) // no one else has the reader yet, so it needs no lock
+	c.publish() // no one else has the reader yet, so it needs no lock
 	if position < f.from || f.left {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/tenon/tenon/internal/schema"
 )
 
-// An inspector holds calls against the agent's tools, for the journal to plan them.
+// An inspector checks calls against the agent's tools, for the journal to plan them.
 // That can run the program's own code, which is bounded like a handler.
 type inspector struct {
 	ctx     context.Context

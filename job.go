@@ -55,7 +55,7 @@ func (j *job) run(parent context.Context, deadline time.Time) {
 	if deadline.IsZero() {
 		deadline = j.began.Add(j.limits.callTime(j.tool))
 	}
-	ctx, span := j.conv.startCallSpan(parent, j.plan)
+	ctx, span := j.conv.startSpan(parent, j.tool.compiled().span)
 	j.span = span
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()

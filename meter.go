@@ -103,11 +103,17 @@ func (m *meter) unrecorded() journal.Usage {
 	return m.nested
 }
 
-// settle notes that the journal now stands at recorded, and has taken in moved.
-func (m *meter) settle(recorded, moved journal.Usage) {
+// setRecorded notes the usage that the journal has since the last user message.
+func (m *meter) setRecorded(u journal.Usage) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.recorded = recorded
+	m.recorded = u
+}
+
+// forget notes that the journal has taken in some of the nested agents' usage.
+func (m *meter) forget(moved journal.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if m.nested == moved {
 		m.nested = journal.Usage{} // Minus would keep Unpriced
 	} else {

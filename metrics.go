@@ -61,7 +61,7 @@ func (c *Conversation) measureRequest(ctx context.Context, sent time.Time, reply
 
 func (c *Conversation) measureCall(ctx context.Context, p journal.Plan, took time.Duration, errorType string) {
 	if m := c.agent.telemetry.metrics; m.duration.Enabled(ctx) {
-		m.duration.Record(ctx, took.Seconds(), metric.WithAttributes(callAttributes(p)...), withError(errorType))
+		m.duration.Record(ctx, took.Seconds(), metric.WithAttributes(callAttributes(p.Name)...), withError(errorType))
 	}
 }
 

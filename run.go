@@ -128,8 +128,10 @@ func (r *run) act(d journal.Decision) error {
 		return r.askModel()
 	case journal.AbandonCall:
 		return r.settle(d.Calls[0].Abandon())
+	case journal.RunCalls:
+		return r.runCalls(d.Calls)
 	}
-	return r.runCalls(d.Calls)
+	return fmt.Errorf("tenon: the driver cannot %v, and errorOf gives no reason", d.Action)
 }
 
 func (r *run) emit(e Event) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -160,24 +159,4 @@ func (t *Tool) Info() ToolInfo {
 		Programmatic:  t.programmatic,
 		Timeout:       t.timeout,
 	}
-}
-
-// decodes catches what a schema cannot say, such as an overflow or a bad date.
-func decodes(input []byte, t reflect.Type) (err error) {
-	if t == nil {
-		return nil
-	}
-	defer func() {
-		if recover() != nil {
-			err = fmt.Errorf("it could not be decoded into %v", t)
-		}
-	}()
-	return decode(input, reflect.New(t).Interface())
-}
-
-// decode keeps numbers exact in fields of type any.
-func decode(data []byte, v any) error {
-	d := json.NewDecoder(bytes.NewReader(data))
-	d.UseNumber()
-	return d.Decode(v)
 }

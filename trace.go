@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -31,6 +33,7 @@ type telemetry struct {
 	tracer      trace.Tracer
 	withContent bool
 	metrics     metrics
+	byModel     sync.Map // of *modelSpans
 }
 
 // newTelemetry uses the global provider for one that is nil.
@@ -41,10 +44,40 @@ func newTelemetry(traces trace.TracerProvider, meters metric.MeterProvider, with
 	if meters == nil {
 		meters = otel.GetMeterProvider()
 	}
-	return &telemetry{traces.Tracer(instrumentation), withContent, newMetrics(meters.Meter(instrumentation), log)}
+	return &telemetry{
+		tracer:      traces.Tracer(instrumentation),
+		withContent: withContent,
+		metrics:     newMetrics(meters.Meter(instrumentation), log),
+	}
 }
 
-// modelAttributes are what a sampler may choose by, so a span has them from its start.
+// A spanStart is the name and the options that many spans share. The attributes among
+// them are those that a sampler may choose by, so a span has them from its start.
+type spanStart struct {
+	name    string
+	options []trace.SpanStartOption
+}
+
+func newSpanStart(name string, attributes []attribute.KeyValue, more ...trace.SpanStartOption) spanStart {
+	return spanStart{name, slices.Clip(append(more, trace.WithAttributes(attributes...)))}
+}
+
+// modelSpans are the starts of the spans that depend on the model.
+type modelSpans struct{ run, request spanStart }
+
+func (c *Conversation) modelSpans() *modelSpans {
+	model, cache := c.journal.Opening.Model, &c.agent.telemetry.byModel
+	if spans, ok := cache.Load(model); ok {
+		return spans.(*modelSpans)
+	}
+	spans := &modelSpans{
+		run:     newSpanStart("invoke_agent", c.modelAttributes("invoke_agent")),
+		request: newSpanStart("chat "+model, c.modelAttributes("chat"), trace.WithSpanKind(trace.SpanKindClient)),
+	}
+	cache.Store(model, spans)
+	return spans
+}
+
 func (c *Conversation) modelAttributes(operation string) []attribute.KeyValue {
 	return []attribute.KeyValue{
 		attribute.String("gen_ai.operation.name", operation),
@@ -53,8 +86,8 @@ func (c *Conversation) modelAttributes(operation string) []attribute.KeyValue {
 	}
 }
 
-func (c *Conversation) startSpan(ctx context.Context, name string, opts ...trace.SpanStartOption) (context.Context, trace.Span) {
-	ctx, span := c.agent.telemetry.tracer.Start(ctx, name, opts...)
+func (c *Conversation) startSpan(ctx context.Context, start spanStart) (context.Context, trace.Span) {
+	ctx, span := c.agent.telemetry.tracer.Start(ctx, start.name, start.options...)
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("gen_ai.conversation.id", c.id))
 	}
@@ -81,7 +114,7 @@ func setUsage(span trace.Span, u journal.Usage) {
 }
 
 func (c *Conversation) startRunSpan(ctx context.Context) (context.Context, trace.Span) {
-	return c.startSpan(ctx, "invoke_agent", trace.WithAttributes(c.modelAttributes("invoke_agent")...))
+	return c.startSpan(ctx, c.modelSpans().run)
 }
 
 func endRunSpan(span trace.Span, used journal.Usage, err error) {
@@ -96,10 +129,8 @@ func endRunSpan(span trace.Span, used journal.Usage, err error) {
 	}
 }
 
-var clientSpan = trace.WithSpanKind(trace.SpanKindClient)
-
 func (c *Conversation) startRequestSpan(ctx context.Context, req *backend.Request) (context.Context, trace.Span) {
-	ctx, span := c.startSpan(ctx, "chat "+c.journal.Opening.Model, clientSpan, trace.WithAttributes(c.modelAttributes("chat")...))
+	ctx, span := c.startSpan(ctx, c.modelSpans().request)
 	if span.IsRecording() {
 		span.SetAttributes(attribute.Int("gen_ai.request.max_tokens", req.MaxTokens))
 	}
@@ -135,15 +166,11 @@ func errorTypeOf(failed *backend.Error) string {
 	return cmp.Or(failed.Type, strconv.Itoa(failed.Status))
 }
 
-func callAttributes(p journal.Plan) []attribute.KeyValue {
+func callAttributes(tool string) []attribute.KeyValue {
 	return []attribute.KeyValue{
 		attribute.String("gen_ai.operation.name", "execute_tool"),
-		attribute.String("gen_ai.tool.name", p.Name),
+		attribute.String("gen_ai.tool.name", tool),
 	}
-}
-
-func (c *Conversation) startCallSpan(ctx context.Context, p journal.Plan) (context.Context, trace.Span) {
-	return c.startSpan(ctx, "execute_tool "+p.Name, trace.WithAttributes(callAttributes(p)...))
 }
 
 // endCallSpan also measures and logs the call. Its outcome is nil if it was cancelled.

@@ -27,6 +27,7 @@ import (
 // every later release must carry it on. A folder that was released never changes.
 var freeze = flag.String("freeze", "", "write a new `folder` of fixtures under testdata")
 
+// allKinds are those that every folder has. Later ones are checked in internal/journal.
 var allKinds = []tenon.Kind{
 	tenon.KindOpening, tenon.KindUser, tenon.KindReply, tenon.KindGate, tenon.KindApproval,
 	tenon.KindStart, tenon.KindResult, tenon.KindRewind, tenon.KindStrip, tenon.KindTools,

@@ -17,13 +17,14 @@ import (
 type Block struct {
 	text string // plain text, which is not encoded until it has been capped
 	raw  []byte // any other block, as the API spells it
+	kind string // the type in raw
 }
 
 // Text returns a block of text.
 func Text(s string) Block { return Block{text: s} }
 
 // Raw returns the block that a JSON object spells. The block keeps data.
-func Raw(data []byte) Block { return Block{raw: data} }
+func Raw(data []byte) Block { return Block{raw: data, kind: rawjson.View(data).Get("type").Str} }
 
 // File returns a block of the given kind that holds the bytes of a file.
 func File(kind, mediaType string, data []byte) Block {
@@ -48,12 +49,15 @@ func SearchResult(source, title string, passages ...string) Block {
 // Get returns the member at a gjson path. A block made by [Text] has none.
 func (b Block) Get(path string) gjson.Result { return rawjson.View(b.raw).Get(path) }
 
+// Members yields the block's members, in order.
+func (b Block) Members(yield func(key, value gjson.Result) bool) { rawjson.View(b.raw).ForEach(yield) }
+
 // Type returns the block's type in the API, such as "text" or "tool_use".
 func (b Block) Type() string {
 	if b.raw == nil {
 		return "text"
 	}
-	return b.Get("type").Str
+	return b.kind
 }
 
 // Text returns the text of a text block, and "" for any other.

@@ -47,8 +47,8 @@ func (c *Call) MayStart() bool {
 	return c.Status == Ready || c.Status == Started && c.Effect != Writes
 }
 
-// A line gives the unfinished calls of one reply their statuses, in order.
-type line struct {
+// A queue gives the unfinished calls of one reply their statuses, in order.
+type queue struct {
 	all barrier // the calls so far
 
 	// Declared calls are handed over together, and the application runs them in
@@ -56,16 +56,16 @@ type line struct {
 	unhanded barrier
 }
 
-// place sets the status of c, which is next in the line.
-func (l *line) place(c *Call, d *doubts) {
-	c.Status = l.statusOf(c, d)
-	l.all.add(c)
+// place sets the status of c, which is next in the queue.
+func (q *queue) place(c *Call, d *doubts) {
+	c.Status = q.statusOf(c, d)
+	q.all.add(c)
 	if c.Status != Handed {
-		l.unhanded.add(c)
+		q.unhanded.add(c)
 	}
 }
 
-func (l *line) statusOf(c *Call, d *doubts) Status {
+func (q *queue) statusOf(c *Call, d *doubts) Status {
 	started := c.Start != nil
 	needsApproval := c.NeedsApproval || d.cover(c)
 	switch {
@@ -73,9 +73,9 @@ func (l *line) statusOf(c *Call, d *doubts) Status {
 		return Started
 	case needsApproval && c.Approval == nil && !started:
 		return Held
-	case c.Declared && l.unhanded.passes(c):
+	case c.Declared && q.unhanded.passes(c):
 		return Handed
-	case !c.Declared && l.all.passes(c):
+	case !c.Declared && q.all.passes(c):
 		return Ready
 	}
 	return Queued
@@ -83,35 +83,35 @@ func (l *line) statusOf(c *Call, d *doubts) Status {
 
 // A barrier stands for the unfinished calls before one. A read waits for those of
 // them that are not reads, and any other call waits for them all.
-type barrier struct{ anyCall, anyWrite bool }
+type barrier struct{ anyCall, anyEffect bool }
 
 func (b *barrier) add(c *Call) {
 	b.anyCall = true
-	b.anyWrite = b.anyWrite || c.Effect != ReadOnly
+	b.anyEffect = b.anyEffect || c.Effect != ReadOnly
 }
 
 func (b *barrier) passes(c *Call) bool {
 	if c.Effect == ReadOnly {
-		return !b.anyWrite
+		return !b.anyEffect
 	}
 	return !b.anyCall
 }
 
 // placeAll sets the status of every unfinished call.
 func (j *Journal) placeAll() {
-	var l line
+	var q queue
 	for c := range j.unfinished() {
-		l.place(c, &j.Run.doubts)
+		q.place(c, &j.Run.doubts)
 	}
 }
 
 // placeFront is like placeAll after a change that concerns only the order of calls.
 // It stops where nothing can pass, so a reply of many writes costs each of them little.
 func (j *Journal) placeFront() {
-	var l line
+	var q queue
 	for c := range j.unfinished() {
-		l.place(c, &j.Run.doubts)
-		if l.unhanded.anyWrite {
+		q.place(c, &j.Run.doubts)
+		if q.unhanded.anyEffect {
 			return
 		}
 	}

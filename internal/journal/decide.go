@@ -42,7 +42,7 @@ type Limits struct {
 	Time    time.Duration
 	Repeats int
 
-	Unpriced bool // the model has no price, so its cost cannot be held to Dollars
+	Unpriced bool // the model has no price, so Dollars cannot be enforced
 }
 
 // Reached names a limit that stops a run.

@@ -19,7 +19,7 @@ type Draft struct {
 	plans     []Plan
 	ids       map[string]bool // of the plans
 	refusals  []*Record       // the results of the calls that cannot run
-	line      line
+	queue     queue
 	malformed string // why a call cannot even be answered
 }
 
@@ -63,13 +63,7 @@ var legalID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
 
 func (d *Draft) addCall(a Arrival) (early *Call) {
 	j := d.journal
-	p := Plan{
-		ID:      a.Block.Get("id").Str,
-		Name:    a.Block.Get("name").Str,
-		Toolset: a.Block.Get("toolset_name").Str,
-		Caller:  a.Block.Get("caller.tool_id").Str,
-		Input:   a.Input,
-	}
+	p := planOf(a)
 	taken := j.calls[p.ID] != nil || d.ids[p.ID]
 	if taken || !legalID.MatchString(p.ID) || p.Name == "" {
 		d.malformed = fmt.Sprintf("the call %.80q has no name, or an id that is illegal or taken", p.ID)
@@ -98,11 +92,29 @@ func (d *Draft) addCall(a Arrival) (early *Call) {
 
 	// Only a read can start early, since the reply may yet be cut or refused.
 	c := &Call{Plan: p}
-	d.line.place(c, &j.Run.doubts)
+	d.queue.place(c, &j.Run.doubts)
 	if c.MayStart() && c.Effect == ReadOnly && d.malformed == "" {
 		return c
 	}
 	return nil
+}
+
+// planOf returns a call as the model wrote it. It reads the block once, as its input may be long.
+func planOf(a Arrival) Plan {
+	p := Plan{Input: a.Input}
+	for key, value := range a.Block.Members {
+		switch key.Str {
+		case "id":
+			p.ID = value.Str
+		case "name":
+			p.Name = value.Str
+		case "toolset_name":
+			p.Toolset = value.Str
+		case "caller":
+			p.Caller = value.Get("tool_id").Str
+		}
+	}
+	return p
 }
 
 // fallBack drops what the API will not take back from a model that refused and

@@ -16,9 +16,9 @@ type History struct {
 	// same, the history only grows.
 	Edits int
 
-	held    []*Entry        // messages that wait until an open server call has finished
-	changes []content.Block // to the tools, which wait for a place where the API takes them
-	partial []*Record       // the parts so far of a reply that the next request continues
+	postponed []*Entry        // messages that wait until an open server call has finished
+	changes   []content.Block // to the tools, which wait for a place where the API takes them
+	partial   []*Record       // the parts so far of a reply that the next request continues
 }
 
 // An Entry is a user's message, a summary, or a reply with the results of its calls.
@@ -115,14 +115,14 @@ func (h *History) openServerCalls() []string {
 	return nil
 }
 
-// release makes entries of the held messages once the API would take them, and
+// release makes entries of the postponed messages once the API would take them, and
 // reports whether it did.
 func (h *History) release() bool {
-	if len(h.held) == 0 || h.Batch() != nil || len(h.openServerCalls()) > 0 {
+	if len(h.postponed) == 0 || h.Batch() != nil || len(h.openServerCalls()) > 0 {
 		return false
 	}
-	h.Entries = append(h.Entries, h.held...)
-	h.held = nil
+	h.Entries = append(h.Entries, h.postponed...)
+	h.postponed = nil
 	return true
 }
 

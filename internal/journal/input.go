@@ -43,7 +43,7 @@ func (j *Journal) applyUser(r *Record) {
 	} else {
 		j.Run = Run{Schema: r.Schema, firstCall: len(j.finished)}
 	}
-	j.History.held = append(j.History.held, newMessage(r))
+	j.History.postponed = append(j.History.postponed, newMessage(r))
 	j.History.partial = nil
 }
 

@@ -67,15 +67,17 @@ func (j *Journal) Apply(r *Record) error {
 		return errors.New("a journal has one opening, at its start")
 	}
 	kind, known := kinds[r.Kind]
-	switch {
-	case !known && !r.Skippable:
+	if !known && !r.Skippable {
 		return unknownValue("kind", string(r.Kind))
-	case r.Content != nil && r.Content.Kind() != '[', known && !kind.fits(j, r):
-		return fmt.Errorf("this %s does not fit the records before it", r.Kind)
-	case known:
+	}
+	if known {
+		hasBlocks := r.Content == nil || r.Content.Kind() == '['
+		if !hasBlocks || !kind.fits(j, r) {
+			return fmt.Errorf("this %s does not fit the records before it", r.Kind)
+		}
 		kind.apply(j, r)
 	}
-	if j.History.release() {
+	if j.History.release() { // what the model has said so far does not answer these messages
 		j.Run.Text, j.Run.Answer = "", nil
 	}
 	j.count(r)

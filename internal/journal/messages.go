@@ -116,5 +116,5 @@ func (h *History) Container(now time.Time) string {
 }
 
 // AwaitsAnswer reports whether the next reply should end with an answer that
-// matches [Run.Schema]. While that message is held, the model has not seen it.
-func (j *Journal) AwaitsAnswer() bool { return j.Run.Schema != nil && len(j.History.held) == 0 }
+// matches [Run.Schema]. While that message is postponed, the model has not seen it.
+func (j *Journal) AwaitsAnswer() bool { return j.Run.Schema != nil && len(j.History.postponed) == 0 }

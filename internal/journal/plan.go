@@ -10,7 +10,7 @@ import (
 	"github.com/tenon/tenon/internal/rawjson"
 )
 
-// An Inspector holds calls against the tools of the program that is running, which may
+// An Inspector checks calls against the tools of the program that is running, which may
 // not be those that the conversation began with.
 type Inspector interface {
 	// Inspect checks input as the model wrote it, and fills in its defaults.
@@ -104,7 +104,7 @@ func (j *Journal) LoneCall(id, tool string, input []byte, tools Inspector) []*Re
 	return records
 }
 
-// Recheck holds the unfinished calls, which another process planned, against today's
+// Recheck checks the unfinished calls, which another process planned, against today's
 // tools. It returns a result for each that can no longer run, and a gate for each
 // whose flags must be stricter.
 func (j *Journal) Recheck(tools Inspector) []*Record {

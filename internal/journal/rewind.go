@@ -25,7 +25,7 @@ func (j *Journal) Rewind() ([]*Record, error) {
 
 	r := &Record{Kind: KindRewind, Entry: h.lastExchange()}
 	var tools []string
-	for _, e := range slices.Concat(h.Entries[r.Entry:], h.held) {
+	for _, e := range slices.Concat(h.Entries[r.Entry:], h.postponed) {
 		r.Effects = append(r.Effects, e.Record.Effects...) // of an earlier rewind
 		for _, c := range e.Calls {
 			tools = append(tools, fmt.Sprintf("%.128s", c.Name))
@@ -97,7 +97,7 @@ func (j *Journal) namesEntry(r *Record) bool {
 func (j *Journal) applyRewind(r *Record) {
 	j.History = History{Entries: j.History.Entries[:r.Entry], Edits: j.History.Edits + 1}
 	if r.Content != nil {
-		j.History.held = []*Entry{newMessage(r)}
+		j.History.postponed = []*Entry{newMessage(r)}
 	}
 	run := &j.Run
 	run.Text, run.Answer = "", nil

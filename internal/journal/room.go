@@ -145,7 +145,7 @@ func hasMedia(blocks []content.Block) bool { return slices.ContainsFunc(blocks, 
 func (j *Journal) load() media.Load {
 	h := &j.History
 	sum := media.Load{Bytes: len(j.Opening.System) + len(j.Opening.Tools)}
-	for _, e := range slices.Concat(h.Entries[h.FirstSent():], h.held) {
+	for _, e := range slices.Concat(h.Entries[h.FirstSent():], h.postponed) {
 		if e.load == nil {
 			e.load = new(media.Measure(content.Decode(e.content)))
 		}

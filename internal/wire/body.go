@@ -32,10 +32,21 @@ func (b *body) share(piece []byte) {
 	b.size += len(piece)
 }
 
+// reserve makes room for a few small writes, so that they need not each grow the piece.
+func (b *body) reserve() {
+	if cap(b.last)-len(b.last) < 128 {
+		b.endPiece()
+		b.last = make([]byte, 0, 1024)
+	}
+}
+
 func (b *body) write(s string) { b.last = append(b.last, s...) }
 
 // endPiece leaves the spare capacity of the last piece to the next.
 func (b *body) endPiece() {
+	if len(b.last) == 0 {
+		return
+	}
 	b.pieces = append(b.pieces, slices.Clip(b.last))
 	b.size += len(b.last)
 	b.last = b.last[len(b.last):]

@@ -54,7 +54,7 @@ func (p *prompt) tail(j *journal.Journal) []byte {
 
 func (p *prompt) writeOpening(o *journal.Opening) {
 	b := &p.body
-	b.last = make([]byte, 0, 1024)
+	b.reserve()
 	b.write(`{"model":`)
 	b.last = rawjson.AppendString(b.last, o.Model)
 	if o.Tools != nil {
@@ -70,7 +70,7 @@ func (p *prompt) writeOpening(o *journal.Opening) {
 
 func (p *prompt) writeMessage(m journal.Message) {
 	b := &p.body
-	b.last = slices.Grow(b.last, shareFrom)
+	b.reserve()
 	if p.messages > 0 {
 		b.write(",")
 	}
