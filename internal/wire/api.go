@@ -17,6 +17,7 @@ import (
 	"github.com/tenon/tenon/internal/content"
 	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/models"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 const messagesPath = "v1/messages"
@@ -105,13 +106,24 @@ func (a *api) encode(req *backend.Request) any {
 
 func listenerOf(req *backend.Request) Listener {
 	l := Listener{SkipReplayed: req.Continuing}
-	l.Block = func(b *Block) {
-		req.Listener.Block(journal.Arrival{Block: content.Raw(b.JSON), Input: b.Input, BadInput: b.BadInput})
-	}
+	l.Block = func(b *Block) { req.Listener.Block(b.arrival()) }
 	if req.Streaming {
 		l.Delta = req.Listener.Delta
 	}
 	return l
+}
+
+func (b *Block) arrival() journal.Arrival {
+	return journal.Arrival{Block: content.Raw(b.JSON), Input: b.Input, BadInput: b.BadInput}
+}
+
+// Call returns the block of a call that came whole by another way than a message. Its
+// input is held to the same rules.
+func Call(id, name string, input []byte) journal.Arrival {
+	start := fmt.Appendf(nil, `{"type":"tool_use","id":%s,"name":%s}`, rawjson.AppendString(nil, id), rawjson.AppendString(nil, name))
+	b := &Block{Type: "tool_use", Input: input, start: start}
+	_ = b.close() // it fails only on a start that is unsound
+	return b.arrival()
 }
 
 // readResponse takes a whole message too, from a server that does not stream.

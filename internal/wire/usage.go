@@ -30,13 +30,18 @@ func (m *Message) count(usage gjson.Result) {
 func iterationsOf(array gjson.Result) []Tokens {
 	var iterations []Tokens
 	for _, iteration := range array.Array() {
-		tokens := Tokens{Model: strings.Clone(iteration.Get("model").Str)}
-		for key, value := range iteration.ForEach {
-			setCount(&tokens, key.Str, value)
-		}
-		iterations = append(iterations, tokens)
+		iterations = append(iterations, TokensOf(iteration))
 	}
 	return iterations
+}
+
+// TokensOf reads the usage of one request to a model.
+func TokensOf(usage gjson.Result) Tokens {
+	tokens := Tokens{Model: strings.Clone(usage.Get("model").Str)}
+	for key, value := range usage.ForEach {
+		setCount(&tokens, key.Str, value)
+	}
+	return tokens
 }
 
 func setCount(t *Tokens, name string, value gjson.Result) {
