@@ -108,7 +108,8 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 		sent += len(events)
-		if flush(w); ended {
+		flush(w)
+		if ended {
 			return
 		}
 		select {
@@ -242,7 +243,8 @@ func (s *session) interrupt(e gjson.Result) {
 		s.closeCall(call, content, true)
 	}
 	s.process("user.message")
-	if s.emit("user.interrupt", e.Raw); busy {
+	s.emit("user.interrupt", e.Raw)
+	if busy {
 		s.idle(`{"type":"end_turn"}`, "null")
 	}
 }

@@ -64,7 +64,8 @@ func (s *Server) askSelf(ctx context.Context, body string, show func(gjson.Resul
 	w := replyRecorder{httptest.NewRecorder(), show}
 	r.Header.Set("x-api-key", "tenontest-session")
 	r.Header.Set("anthropic-version", currentVersion)
-	if s.ServeHTTP(w, r); !gjson.Valid(w.Body.String()) {
+	s.ServeHTTP(w, r)
+	if !gjson.Valid(w.Body.String()) {
 		return gjson.Result{}
 	}
 	return gjson.Parse(w.Body.String())
@@ -72,8 +73,9 @@ func (s *Server) askSelf(ctx context.Context, body string, show func(gjson.Resul
 
 func (s *session) takeReply(reply gjson.Result) {
 	stop, failed := reply.Get("stop_reason").Str, reply.Get("type").Str != "message"
-	if content := reply.Get("content"); len(elements(content)) > 0 && (stop == "tool_use" || stop == "end_turn") {
-		s.say("assistant", content.Raw)
+	if stop == "tool_use" || stop == "end_turn" {
+		content := reply.Get("content")
+		s.keepReply(content)
 		s.emitContent(content, stop == "tool_use")
 	}
 	s.endRequest(reply)
@@ -95,10 +97,27 @@ func (s *session) takeReply(reply gjson.Result) {
 	}
 }
 
+// keepReply adds a reply to the model's history, without the blank text that the model
+// would refuse there.
+func (s *session) keepReply(content gjson.Result) {
+	var kept []string
+	for _, b := range elements(content) {
+		if b.Get("type").Str != "text" || strings.TrimSpace(b.Get("text").Str) != "" {
+			kept = append(kept, b.Raw)
+		}
+	}
+	if len(kept) > 0 {
+		s.say("assistant", jsonArray(kept))
+	}
+}
+
 func (s *session) endRequest(reply gjson.Result) {
 	usage := "{}"
 	for _, field := range []string{"input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"} {
 		usage = set(usage, field, cmp.Or(reply.Get("usage."+field).Raw, "0"))
+	}
+	if speed := reply.Get("usage.speed"); given(speed) {
+		usage = set(usage, "speed", speed.Raw)
 	}
 	failed := reply.Get("type").Str != "message"
 	s.emit("span.model_request_end", fmt.Sprintf(`{"model_request_start_id":%q,"is_error":%t,"model_usage":%s}`, s.request, failed, usage))
