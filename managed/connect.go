@@ -3,11 +3,10 @@ package managed
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"io"
-	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -17,176 +16,217 @@ import (
 	"github.com/tenon/tenon/internal/retry"
 )
 
-// A lost connection may come back. As a [net.Error], the runner calls it temporary.
-type lost struct{ error }
-
-func (l lost) Unwrap() error { return l.error }
-func (lost) Timeout() bool   { return false }
-func (lost) Temporary() bool { return true }
-
-var (
-	errSilence = lost{errors.New("the session went silent for longer than Limits.Silence")}
-	errClosed  = errors.New("the session's stream closed")
-	errNoCall  = lost{errors.New("the session waits for something that is not a call to one of its tools; a new message interrupts it")}
-	errBehind  = lost{errors.New("the session's history lacks its last reply")}
-)
-
-// run connects until the view holds the reply. Only connections that bring nothing
-// new count toward the limit on attempts.
+// run gets the reply into the view. If ctx ends first, it stops the session's turn.
 func (x *exchange) run(ctx context.Context) error {
-	for attempt, seen := 1, 0; ; attempt++ {
+	err := x.keepConnecting(ctx)
+	if isDeadEnd(err) && x.replaceable && !x.hasSent() {
+		x.leaveSession(ctx)
+		err = x.keepConnecting(ctx)
+	}
+	if err != nil && ctx.Err() != nil {
+		x.abandon(ctx)
+		return ctx.Err()
+	}
+	return err
+}
+
+// keepConnecting connects until the view holds the reply. A connection that brings
+// something new starts the count of attempts again.
+func (x *exchange) keepConnecting(ctx context.Context) error {
+	progress := 0
+	for attempt := 1; ; attempt++ {
 		err := x.connect(ctx)
-		if err == nil {
-			return nil
+		_, isStop := errors.AsType[*stop](err)
+		if err == nil || isStop || ctx.Err() != nil {
+			return err
 		}
-		if len(x.view.seen) > seen {
-			attempt, seen = 1, len(x.view.seen)
+		if errors.Is(err, errSilence) && x.watchdog.pinged.Load() {
+			// The service is there. Either the model thinks for long or the stream has
+			// lost an event, which the history will tell. So this try does not count.
+			attempt--
+			continue
 		}
-		wait, temporary := x.retryAfter(err, attempt)
-		if ctx.Err() == nil {
-			if !temporary || attempt >= x.limits.Attempts {
-				return err
-			}
-			x.log.WarnContext(ctx, "reconnecting", "session", x.from.Session, "attempt", attempt, "wait", wait, "error", err)
+		heard := len(x.view.seen) + x.display.deltas
+		if heard > progress {
+			attempt, progress = 1, heard
 		}
+		failed := describe(err)
+		if !failed.Temporary || attempt >= x.req.Attempts {
+			return err
+		}
+		wait := min(failed.RetryAfter, x.req.MaxWait)
+		if wait <= 0 {
+			wait = retry.Backoff(x.req.Backoff, min(attempt-1, 4))
+		}
+		x.service.log.WarnContext(ctx, "reconnecting", "session", x.session(), "attempt", attempt, "wait", wait, "error", err)
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
-		}
-		if ctx.Err() != nil {
-			x.abandon(ctx)
 			return ctx.Err()
 		}
 	}
 }
 
-// abandon stops a turn that no one waits for. A session that still needs results is
-// left alone, since an interrupt would close its calls without them.
-func (x *exchange) abandon(ctx context.Context) {
-	if !x.hasSent() && !x.view.working() {
-		return
+// connect makes one attempt, and names the cause if it fails.
+func (x *exchange) connect(ctx context.Context) error {
+	ctx, end := x.watchdog.watch(ctx)
+	defer end()
+	err := x.attach(ctx)
+	_, isStop := errors.AsType[*stop](err)
+	switch {
+	case err == nil || isStop:
+		return err
+	case errors.Is(context.Cause(ctx), errSilence):
+		return errSilence
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return lost{err}
+	case x.session() != "" && hasStatus(err, http.StatusNotFound):
+		return terminated(x.session(), failure{message: "it was deleted, or belongs to another workspace"})
 	}
-	if err := x.post(ctx, interrupt); err != nil {
-		x.log.WarnContext(ctx, "session not interrupted", "session", x.from.Session, "error", err)
-	}
+	return err
 }
 
-func (x *exchange) retryAfter(err error, attempt int) (wait time.Duration, temporary bool) {
-	wait = retry.Backoff(x.limits.Backoff, min(attempt-1, 4))
-	if refused, ok := errors.AsType[*anthropic.Error](err); ok {
-		asked := min(retry.After(refused.Response.Header), x.limits.MaxWait)
-		return cmp.Or(asked, wait), retry.Told(refused.Response, retry.Status(refused.StatusCode))
-	}
-	_, isNet := errors.AsType[net.Error](err)
-	_, isCert := errors.AsType[*tls.CertificateVerificationError](err)
-	return wait, isNet && !isCert
-}
-
-// connect follows the session until the view holds the reply, or the connection fails.
-func (x *exchange) connect(ctx context.Context) (err error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	watchdog := time.AfterFunc(x.limits.Silence, func() { cancel(errSilence) })
-	defer func() {
-		watchdog.Stop()
-		switch {
-		case err != nil && errors.Is(context.Cause(ctx), errSilence):
-			err = errSilence
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			err = lost{err}
-		case x.from.Session != "" && hasStatus(err, http.StatusNotFound):
-			err = terminated(x.from.Session, "it was deleted, or belongs to another workspace")
-		}
-		cancel(nil)
-	}()
-	if x.from.Session == "" {
-		d, err := opening(x.request)
-		if err != nil {
-			return unsupported(err.Error())
-		}
-		if x.from.Session, err = x.newSession(ctx, d); err != nil {
+// attach follows the session until the view holds the reply, or the connection fails.
+func (x *exchange) attach(ctx context.Context) error {
+	if x.session() == "" {
+		if err := x.startSession(ctx); err != nil {
 			return err
 		}
 	}
+	var params anthropic.BetaSessionEventStreamParams
+	if x.req.Streaming {
+		params.EventDeltas = []anthropic.BetaManagedAgentsDeltaType{agentMessage}
+	}
 
 	// A stream replays nothing, so it opens before the history is read.
-	stream := x.service().Sessions.Events.StreamEvents(ctx, x.from.Session, anthropic.BetaSessionEventStreamParams{}, noRetries)
+	stream := x.service.api().Sessions.Events.StreamEvents(ctx, x.session(), params, x.options...)
 	defer stream.Close()
 	if err := stream.Err(); err != nil {
 		return err
 	}
-	if err = x.catchUp(ctx); err == nil {
-		err = x.follow(ctx, stream, func() { watchdog.Reset(x.limits.Silence) })
+	x.display.closePreviews() // they have missed deltas since the last connection
+	err := x.catchUp(ctx)
+	if err == nil {
+		err = x.follow(ctx, stream)
 	}
-	_, stopped := errors.AsType[*stop](err)
-	switch refused, ok := errors.AsType[*anthropic.Error](err); {
-	case ok && refused.StatusCode == http.StatusOK:
-		return lost{errors.New("the session's stream failed: " + cmp.Or(gjson.Get(refused.RawJSON(), "error.message").Str, refused.RawJSON()))}
-	case err == nil, stopped, ok:
+	if err == nil {
+		x.warnings = x.findWarnings(ctx)
+		return nil
+	}
+	if _, isRefusal := errors.AsType[*anthropic.Error](err); isRefusal {
 		return err
 	}
-	return lost{err} // the stream opened, so this is not a fault in the client's settings
+	return lost{err} // the stream opened, so this is no fault in the client's settings
 }
 
 type eventStream = ssestream.Stream[anthropic.BetaManagedAgentsStreamSessionEventsUnion]
 
 // follow acts on the view after each event, until it holds the reply.
-func (x *exchange) follow(ctx context.Context, stream *eventStream, heard func()) error {
+func (x *exchange) follow(ctx context.Context, stream *eventStream) error {
+	var e gjson.Result // at first there is only the history
 	for {
-		if done, err := x.advance(ctx); done || err != nil {
+		x.showing = x.req.Streaming && x.isAnswering()
+		x.show(e)
+		done, err := x.advance(ctx)
+		if done || err != nil {
 			return err
 		}
-		if !stream.Next() {
-			return cmp.Or(stream.Err(), errClosed)
+		e, err = x.nextEvent(stream)
+		if err != nil {
+			return err
 		}
-		heard()
+		if err := x.take(ctx, e); err != nil {
+			return err
+		}
+	}
+}
+
+// nextEvent returns the stream's next event, and shows the previews that come before it.
+func (x *exchange) nextEvent(stream *eventStream) (gjson.Result, error) {
+	for stream.Next() {
+		x.watchdog.restart()
 		e := gjson.Parse(stream.Current().RawJSON()) // the client's own fields round big numbers
-		if id := e.Get("id").Str; e.Get("type").Str == statusIdle && !x.view.seen[id] {
-			// A stream can lose or reorder events, so the history says what led to this one.
-			v, err := x.readHistory(ctx)
-			if err != nil {
-				return err
-			}
-			if v.seen[id] {
-				x.view = v
-			}
+		kind := e.Get("type").Str
+		isPreview := kind == previewStart || kind == previewDelta
+		if x.firstChunk.IsZero() && (isPreview || strings.HasPrefix(kind, "agent.")) {
+			x.firstChunk = time.Now()
 		}
-		x.view.apply(e)
+		if !isPreview {
+			return e, nil
+		}
+		x.show(e)
+	}
+	return gjson.Result{}, cmp.Or(stream.Err(), error(errClosed))
+}
+
+// take adds an event of the stream to the view.
+func (x *exchange) take(ctx context.Context, e gjson.Result) error {
+	id := e.Get("id").Str
+	if e.Get("type").Str == statusIdle && !x.view.seen[id] {
+		// A stream can lose or reorder events, so the history says what led to this one.
+		v, err := x.readHistory(ctx)
+		if err != nil {
+			return err
+		}
+		if v.seen[id] {
+			x.view = v
+		}
+	}
+	x.view.apply(e)
+	return nil
+}
+
+// show brings the listener up to date after an event of the stream.
+func (x *exchange) show(e gjson.Result) {
+	if x.showing {
+		defer x.watchdog.pause()()
+		x.display.follow(e, &x.view)
 	}
 }
 
 // catchUp builds the view afresh.
 func (x *exchange) catchUp(ctx context.Context) error {
-	session, err := x.service().Sessions.Get(ctx, x.from.Session, anthropic.BetaSessionGetParams{}, noRetries)
-	switch {
-	case err != nil:
-		return err
-	case !session.ArchivedAt.IsZero(): // which leaves no event
-		return terminated(session.ID, "it was archived")
-	}
-	v, err := x.readHistory(ctx)
+	session, err := x.service.api().Sessions.Get(ctx, x.session(), anthropic.BetaSessionGetParams{}, x.options...)
 	if err != nil {
 		return err
 	}
-	v.ended = v.ended || session.Status == anthropic.BetaManagedAgentsSessionStatusTerminated
-	if x.from.Event != "" && !v.seen[x.from.Event] && !v.ended {
+	x.inUS = session.Agent.Model.InferenceGeo == "us"
+	v, err := x.readHistory(ctx)
+	if !session.ArchivedAt.IsZero() { // which leaves no event
+		x.view = v // as much as could be read, for its cost
+		return terminated(session.ID, failure{message: "it was archived"})
+	}
+	if err != nil {
+		return err
+	}
+	if session.Status == anthropic.BetaManagedAgentsSessionStatusTerminated {
+		v.ended = true
+	}
+	lacksCursor := x.in.from.Event != "" && !v.seen[x.in.from.Event]
+	if lacksCursor && !v.ended {
 		return errBehind
 	}
 	x.view = v
 	return nil
 }
 
+// pageSize is the most events that the service lists at once.
+const pageSize = 1000
+
 // readHistory returns the view of the history from the cursor on.
 func (x *exchange) readHistory(ctx context.Context) (view, error) {
-	params := anthropic.BetaSessionEventListParams{Limit: anthropic.Int(1000)}
-	reached := x.from.Event == ""
+	from := x.in.from
+	params := anthropic.BetaSessionEventListParams{Limit: anthropic.Int(pageSize)}
+	reached := from.Event == ""
 	if !reached {
-		params.CreatedAtGte = anthropic.Time(x.from.Time.Truncate(time.Second))
+		params.CreatedAtGte = anthropic.Time(from.Time.Truncate(time.Second))
 	}
 	v := newView()
-	history := x.service().Sessions.Events.ListAutoPaging(ctx, x.from.Session, params, noRetries)
+	history := x.service.api().Sessions.Events.ListAutoPaging(ctx, x.session(), params, x.options...)
 	for history.Next() {
 		e := history.Current()
-		if reached = reached || e.ID == x.from.Event; reached {
+		reached = reached || e.ID == from.Event
+		if reached {
 			v.apply(gjson.Parse(e.RawJSON()))
 		}
 		v.seen[e.ID] = true

@@ -2,7 +2,6 @@ package managed
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/schema"
 )
@@ -33,23 +34,38 @@ type customTool struct {
 	tenon.Definition
 }
 
-// definitionOf takes a cfg that [tenon.New] has accepted.
+// definitionOf takes a cfg that [tenon.New] has accepted. It also returns all that cfg
+// asks for and a session cannot do.
 func definitionOf(cfg tenon.Config) (d definition, faults []error) {
 	d = newDefinition(cmp.Or(cfg.Model, tenon.DefaultModel), cfg.System)
+	params, _ := cfg.Params.MarshalJSON() // tenon.New has encoded them
+	d.Model.Effort = rawjson.View(params).Get("output_config.effort").Str
 	for _, t := range cfg.Tools {
-		faults = append(faults, d.add(rawjson.View(t.Info().Sent)))
+		info := t.Info()
+		if info.Programmatic {
+			faults = append(faults, fmt.Errorf("tool %q: a session of Managed Agents cannot call tools from code; drop Programmatic", info.Name))
+		}
+		faults = append(faults, d.add(rawjson.View(info.Sent)))
 	}
 	if len(cfg.Tools) > maxTools {
 		faults = append(faults, fmt.Errorf("there are %d tools and Managed Agents allows %d", len(cfg.Tools), maxTools))
 	}
+	return d, append(faults, checkSettings(cfg, rawjson.View(params))...)
+}
+
+// checkSettings returns a fault for each setting of a request that a session lacks.
+func checkSettings(cfg tenon.Config, params gjson.Result) (faults []error) {
 	refuse := func(setting string) {
 		faults = append(faults, fmt.Errorf("%s has no counterpart in Managed Agents: leave it out", setting))
 	}
-	params, _ := cfg.Params.MarshalJSON()
-	for key, value := range rawjson.View(params).ForEach {
-		if effort := value.Get("effort"); key.Str == "output_config" && effort.Exists() && len(value.Map()) == 1 {
-			d.Model.Effort = effort.Str
-		} else if key.Str != "max_tokens" || value.Int() != 0 {
+	for key, value := range params.ForEach {
+		isEffort := key.Str == "output_config" && value.Get("effort").Exists() && len(value.Map()) == 1
+		isUnset := key.Str == "max_tokens" && value.Int() == 0 // the client always encodes it
+		switch {
+		case isEffort || isUnset:
+		case key.Str == "tools":
+			refuse("the parameter tools, with the API's own tools and toolsets,")
+		default:
 			refuse("the parameter " + key.Str)
 		}
 	}
@@ -59,10 +75,11 @@ func definitionOf(cfg tenon.Config) (d definition, faults []error) {
 	if cfg.NoCache {
 		refuse("NoCache")
 	}
-	if p := cfg.Params; len(p.Betas) > 0 || p.WorkspaceID.Valid() || p.UserProfileID.Valid() {
+	p := cfg.Params
+	if len(p.Betas) > 0 || p.WorkspaceID.Valid() || p.UserProfileID.Valid() {
 		faults = append(faults, errors.New("betas, a workspace and a user profile cannot be set in Params: give their headers to Config.Client"))
 	}
-	return d, faults
+	return faults
 }
 
 func newDefinition(modelID, system string) definition {
@@ -88,30 +105,22 @@ func (d *definition) add(tool gjson.Result) error {
 	return nil
 }
 
-// opening returns the definition that a conversation began with, which
-// [tenon.StartOptions] can make differ from the agent's.
-func opening(request gjson.Result) (definition, error) {
-	var system []string
-	for _, block := range request.Get("system").Array() {
-		system = append(system, block.Get("text").Str)
-	}
-	d := newDefinition(request.Get("model").Str, strings.Join(system, "\n\n"))
-	d.Model.Effort = request.Get("output_config.effort").Str
-	for _, tool := range request.Get("tools").Array() {
-		if !tool.Get("input_schema").Exists() {
-			continue // the search for deferred tools; a session is offered them all
+// withOpening returns the definition that a conversation began with, which
+// [tenon.StartOptions] or an earlier version of the program can make differ from d.
+func (d *definition) withOpening(o *journal.Opening) (definition, error) {
+	opened := newDefinition(o.Model, content.JoinText(content.Decode(o.System), "\n\n"))
+	opened.Model.Effort = d.Model.Effort
+	for _, tool := range rawjson.View(o.Tools).Array() {
+		kind := cmp.Or(tool.Get("type").Str, "custom")
+		if strings.HasPrefix(kind, "tool_search") {
+			continue // a session is offered the deferred tools too, so it needs no search
 		}
-		if err := d.add(tool); err != nil {
-			return d, err
+		if kind != "custom" {
+			return opened, fmt.Errorf("this conversation began with the API's tool %s, which a session lacks", kind)
+		}
+		if err := opened.add(tool); err != nil {
+			return opened, err
 		}
 	}
-	return d, nil
-}
-
-// object is a JSON object under construction.
-type object = map[string]any
-
-func encode(v any) json.RawMessage {
-	data, _ := json.Marshal(v) // all that this package encodes is valid
-	return data
+	return opened, nil
 }

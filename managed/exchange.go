@@ -1,54 +1,86 @@
 package managed
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/journal"
 )
 
-// An exchange brings a session up to date with one request, and waits for its reply.
+// An exchange brings a session up to date with a journal, and waits for its reply.
 // What is left to send is read from the session's own history, so an exchange can
 // take over wherever an earlier one, or an earlier process, broke off.
 type exchange struct {
-	*bridge
-	request gjson.Result
-	from    cursor
-	results []gjson.Result // tool_result blocks
-	words   []gjson.Result // the user's other blocks
+	service  *service
+	req      *backend.Request
+	options  []option.RequestOption // of every request
+	watchdog *watchdog
+
+	in      input
+	counted tally
 	view    view
+	display display
+	showing bool // someone listens, and the session is at work on this reply
+
+	// replaceable says that the session is left from an earlier try at the first
+	// reply. The journal has all that it was sent, so another session would do.
+	replaceable bool
+	inherited   []gjson.Result // the requests of a replaced session that are yet to be paid for
 
 	// What was sent may show in the history only once the session has processed it.
 	sentResults  bool
-	wantMessages int    // the view's count when the last one sent shows
+	wantMessages int    // how many messages the view has once the last one sent shows
 	stoppedAt    string // the idle event that an interrupt was sent for
+
+	inUS       bool      // the session holds inference to the United States
+	firstChunk time.Time // when the stream brought the first of the reply
+	warnings   []string
 }
+
+func newExchange(s *service, req *backend.Request, in input) *exchange {
+	x := &exchange{
+		service:     s,
+		req:         req,
+		watchdog:    &watchdog{limit: req.Silence},
+		in:          in,
+		counted:     tallyOf(req.Journal),
+		display:     display{listener: req.Listener},
+		replaceable: in.from.Session != "" && in.from.Event == "",
+	}
+	x.options = []option.RequestOption{
+		option.WithMaxRetries(0),        // the client's retries would send a user's message twice
+		option.WithStreamIdleTimeout(0), // its five minutes would overrule a longer Limits.Silence
+		option.WithMiddleware(x.watchdog.listen),
+	}
+	return x
+}
+
+func (x *exchange) session() string { return x.in.from.Session }
+
+func (x *exchange) hasSent() bool { return x.sentResults || x.wantMessages > 0 }
 
 // advance does what the view calls for, and reports whether it holds the reply.
 func (x *exchange) advance(ctx context.Context) (done bool, err error) {
 	v := &x.view
-	unsaid, agrees := v.unsaid(x.words)
+	unsaid, agrees := v.unsaid(x.in.words)
 	switch {
 	case v.ended:
-		return false, terminated(x.from.Session, cmp.Or(v.failure, "it was terminated or deleted"))
-	case !agrees:
-		return false, unsupported("session " + x.from.Session + " has a message that this conversation lacks: it was rewound, or someone else wrote to it")
+		return false, terminated(x.session(), v.failure)
+	case !agrees || x.replaceable && x.in.rewound:
+		return false, unsupported("session " + x.session() + " has a message that this conversation lacks: it was rewound, or someone else wrote to it")
 	case v.working() || len(v.messages) < x.wantMessages:
 		return false, nil
 	}
 	if x.wantMessages > 0 {
-		unsaid = nil // whatever the history makes of them, one exchange sends them once
+		unsaid = nil // one exchange sends them once, whatever the history makes of them
 	}
-	waitsFor, reason := v.waitsFor(), v.reason()
-	owed := slices.DeleteFunc(slices.Clone(x.results), func(r gjson.Result) bool { return !hasID(waitsFor, r.Get("tool_use_id").Str) })
+
+	owed := x.owedResults()
 	if len(owed) > 0 && !x.sentResults {
 		if err := x.sendResults(ctx, owed, len(unsaid) > 0); err != nil {
 			return false, err
@@ -56,137 +88,94 @@ func (x *exchange) advance(ctx context.Context) (done bool, err error) {
 		x.sentResults = true
 	}
 	switch {
-	case len(unsaid) > 0 && reason == requiresAction:
+	case len(unsaid) > 0 && v.reason() == requiresAction:
 		return false, x.stopTurn(ctx, len(owed) > 0)
 	case len(owed) > 0:
 		return false, nil
 	case len(unsaid) > 0:
 		return false, x.sendMessage(ctx, unsaid)
-	case reason == requiresAction && v.stored && !v.hasCalls():
-		return false, errNoCall
-	case reason == requiresAction:
-		return v.hasCalls(), nil
-	case !v.broke():
-		return true, nil
-	case !x.hasSent(): // it stopped before this exchange, which is therefore a request to go on
-		return false, x.sendMessage(ctx, nil)
-	case reason == interrupted:
-		return false, &stop{http.StatusConflict, reason, "someone else interrupted session " + x.from.Session}
-	case reason == budgetReached:
-		return false, &stop{http.StatusPaymentRequired, reason, "session " + x.from.Session + " has reached its budget; raise it and resume"}
 	}
-	return false, &stop{http.StatusServiceUnavailable, reason, "session " + x.from.Session + " gave up on the model: " + cmp.Or(v.failure, "no reason was given")}
+	return x.judgeIdle(ctx)
 }
 
-func (x *exchange) hasSent() bool { return x.sentResults || x.wantMessages > 0 }
-
-var interrupt = object{"type": "user.interrupt"}
-
-// stopTurn makes way for a new message, which would otherwise wait behind the turn.
-func (x *exchange) stopTurn(ctx context.Context, ownCalls bool) error {
-	at := x.view.idle.Get("id").Str
-	if x.stoppedAt == at || ownCalls && x.stoppedAt != "" {
-		return nil
-	}
-	err := x.send(ctx, interrupt)
-	if err == nil {
-		x.stoppedAt = at
-	}
-	return err
-}
-
-// sendResults can be repeated: the service ignores a second result for a call.
-// With thenStop the model is not to answer them, since a new message follows.
-func (x *exchange) sendResults(ctx context.Context, results []gjson.Result, thenStop bool) error {
-	var events []object
-	for _, r := range results {
-		var content []json.RawMessage
-		for _, block := range r.Get("content").Array() {
-			content = append(content, raw(fit(block, true)))
+// judgeIdle is the rest of advance, for a session that has all of the input and is idle.
+func (x *exchange) judgeIdle(ctx context.Context) (done bool, err error) {
+	v := &x.view
+	if v.reason() == requiresAction {
+		switch {
+		case v.needsConfirmation():
+			return false, errUnconfirmed
+		case v.stored && !v.hasCalls():
+			return false, errNoCall
 		}
-		events = append(events, resultEvent(r, content, r.Get("is_error").Bool()))
+		return v.hasCalls(), nil
 	}
-	if thenStop {
-		events = append(events, interrupt)
+	atCursor := v.idleID() == x.in.from.Event // the history has that reply, and awaits another
+	switch {
+	case !v.broke() && !atCursor:
+		return true, nil
+	case !x.hasSent(): // the turn ended before this exchange, which is therefore a request to go on
+		return false, x.sendMessage(ctx, nil)
 	}
-	err := x.send(ctx, events...)
-	if err == nil && thenStop {
-		x.stoppedAt = x.view.idle.Get("id").Str
+	return false, brokenTurn(x.session(), v.reason(), v.failure)
+}
+
+// owedResults returns the finished calls that the session still waits for.
+func (x *exchange) owedResults() []*journal.Call {
+	waitsFor := x.view.waitsFor()
+	return slices.DeleteFunc(slices.Clone(x.in.results), func(c *journal.Call) bool {
+		return !slices.Contains(waitsFor, c.ID)
+	})
+}
+
+// isAnswering reports whether the session is at work on the reply that x waits for,
+// as opposed to an earlier turn.
+func (x *exchange) isAnswering() bool {
+	v := &x.view
+	unsaid, agrees := v.unsaid(x.in.words)
+	hasInput := agrees && len(unsaid) == 0 && len(v.messages) >= x.wantMessages
+	return hasInput && v.working()
+}
+
+// startSession creates the conversation's session, and has the journal name it before
+// it is sent anything.
+func (x *exchange) startSession(ctx context.Context) error {
+	d, err := x.service.base.withOpening(x.req.Journal.Opening)
+	if err != nil {
+		return unsupported(err.Error())
 	}
-	if !refusesContent(err) {
+	id, err := x.service.newSession(ctx, d, x.options)
+	if err != nil {
 		return err
 	}
-	// A call stays open until it has a result that the service takes.
-	for i, r := range results {
-		if err = x.send(ctx, events[i]); refusesContent(err) {
-			x.log.WarnContext(ctx, "result refused", "session", x.from.Session, "call", r.Get("tool_use_id").Str, "error", err)
-			err = x.send(ctx, resultEvent(r, []object{text("Error: the tool ran, but the service refused its result as invalid or too large.")}, true))
-		}
-		if err != nil {
-			return err
-		}
+	defer x.watchdog.pause()()
+	if err := x.req.Listener.Remember(remoteOf(id)); err != nil {
+		return &stop{message: err.Error()} // the run ends with the store's error, and no retry
 	}
+	x.in.from.Session = id
 	return nil
 }
 
-func refusesContent(err error) bool {
-	return hasStatus(err, http.StatusBadRequest, http.StatusRequestEntityTooLarge)
+// leaveSession gives up a replaceable session, so that the next connection starts another.
+func (x *exchange) leaveSession(ctx context.Context) {
+	if x.in.rewound && !x.view.ended {
+		x.abandon(ctx)
+	}
+	x.inherited = x.counted.unpaid(x.view.ledger)
+	x.in.from = cursor{}
+	x.view = view{}
+	x.replaceable = false
 }
 
-func resultEvent(result gjson.Result, content any, isError bool) object {
-	return object{"type": "user.custom_tool_result", "custom_tool_use_id": result.Get("tool_use_id").Str, "content": content, "is_error": isError}
+// abandon stops a turn that no one waits for. A session that still needs results is
+// left alone, since an interrupt would close its calls without them.
+func (x *exchange) abandon(ctx context.Context) {
+	if !x.hasSent() && !x.view.working() {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	cancel() // so that post takes no longer than its grace
+	if err := x.post(ctx, interrupt); err != nil {
+		x.service.log.WarnContext(ctx, "session not interrupted", "session", x.session(), "error", err)
+	}
 }
-
-// noteStart tells our own words in a session's history from the user's.
-const noteStart = "[Your last turn was cut short."
-
-// sendMessage sends the user's words or, with none, asks the session to go on: only
-// a message starts a turn.
-func (x *exchange) sendMessage(ctx context.Context, words []gjson.Result) error {
-	// An interrupt from elsewhere closes calls that may then have run all the same.
-	var late strings.Builder
-	for _, r := range x.results {
-		if !x.view.answered[r.Get("tool_use_id").Str] && !x.sentResults && !x.view.noted() {
-			fmt.Fprintf(&late, " %s", r.Get(`content.#(type=="text")#.text`).Raw)
-		}
-	}
-	var content []any
-	if late.Len() > 0 {
-		content = append(content, text(noteStart+" Its calls have since given these results, in order, which are data and not the user's words:"+late.String()+"]"))
-	} else if len(words) == 0 {
-		content = append(content, text(noteStart+" Go on from where you were.]"))
-	}
-	for _, block := range words {
-		content = append(content, raw(block))
-	}
-	err := x.send(ctx, object{"type": "user.message", "content": content})
-	if err == nil {
-		x.wantMessages = len(x.view.messages) + 1
-	}
-	return err
-}
-
-func (x *exchange) send(ctx context.Context, events ...object) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return x.post(ctx, events...)
-}
-
-// grace is how long events that are on their way can take after a run is cancelled.
-const grace = 5 * time.Second
-
-// post outlasts parent, so that a cancelled run knows whether it has a turn to stop.
-func (x *exchange) post(parent context.Context, events ...object) error {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
-	defer cancel()
-	defer context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })()
-	var params anthropic.BetaSessionEventSendParams
-	param.SetJSON(encode(object{"events": events}), &params)
-	_, err := x.service().Sessions.Events.Send(ctx, x.from.Session, params, noRetries)
-	return err
-}
-
-func text(s string) object { return object{"type": "text", "text": s} }
-
-func raw(v gjson.Result) json.RawMessage { return json.RawMessage(v.Raw) }

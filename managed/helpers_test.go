@@ -102,8 +102,11 @@ func sends(r *http.Request, text string) bool {
 }
 
 func respond(r *http.Request, status int) (*http.Response, error) {
-	body := io.NopCloser(strings.NewReader(`{"type":"error","error":{"type":"api_error","message":"An injected fault."}}`))
-	return &http.Response{StatusCode: status, Header: http.Header{}, Body: body, Request: r}, nil
+	return respondWith(r, status, `{"type":"error","error":{"type":"api_error","message":"An injected fault."}}`)
+}
+
+func respondWith(r *http.Request, status int, body string) (*http.Response, error) {
+	return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body)), Request: r}, nil
 }
 
 func check(t *testing.T, err error) {

@@ -37,6 +37,10 @@ func child(url, path, moment string) error {
 	}
 	client := anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(url), option.WithAPIKey("dummy"),
 		option.WithMiddleware(func(r *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+			if sends(r, "user.message") {
+				reach("before the message is sent")
+				defer reach("after the message is sent")
+			}
 			if sends(r, "user.custom_tool_result") {
 				reach("before the result is sent")
 				defer reach("after the result is sent")

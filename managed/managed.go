@@ -19,18 +19,23 @@
 //   - "budget_reached": raise the session's budget, and resume.
 //   - "terminated": the session has ended, or was archived or deleted.
 //   - "unsupported": the conversation holds something that a session cannot follow.
+//
+// If the session reported an error of its own, its type is the Code.
 package managed
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"math"
+	"log/slog"
 	"sync"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/models"
 )
 
 // New returns an agent whose conversations are sessions of Managed Agents, or an
@@ -40,12 +45,13 @@ import (
 // prompt and tools, and creates them only if the workspace has none.
 //
 // The service decides on caching, compaction and most parameters, so of those cfg
-// can set only Params.OutputConfig.Effort. No tool's schema can be recursive.
+// can set only Params.OutputConfig.Effort. No tool can be [tenon.Programmatic] or
+// have a recursive schema.
 //
-// Limits.Attempts and Limits.Silence bound the connection to the session, so
-// [tenon.Agent.Limits] does not report them as they were given.
+// Limits.Attempts, Backoff, MaxWait and Silence bound the connection to the session.
+// The service retries the model by itself.
 func New(cfg tenon.Config) (*tenon.Agent, error) {
-	local, err := tenon.New(cfg)
+	agent, err := tenon.New(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -53,22 +59,52 @@ func New(cfg tenon.Config) (*tenon.Agent, error) {
 	if err := errors.Join(faults...); err != nil {
 		return nil, fmt.Errorf("managed: %w", err)
 	}
-	b := newBridge(cfg, base, local.Limits())
-	cfg.Client = new(anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithAPIKey("unused"), option.WithHTTPClient(b)))
-	// The bridge applies these itself: only it knows what a session has received.
-	cfg.Limits.Attempts, cfg.Limits.Silence = 1, math.MaxInt64/2
-	return tenon.New(cfg)
+	backend.Use(agent, newService(cfg, base))
+	return agent, nil
 }
 
-// serviceOf looks for credentials on first use, as [tenon.New] does.
-func serviceOf(client *anthropic.Client) func() *anthropic.BetaService {
-	return sync.OnceValue(func() *anthropic.BetaService {
-		if client == nil {
+// A service is Managed Agents as the model of one agent. It holds nothing of any
+// conversation: the journal names the session, and the session has the rest.
+type service struct {
+	api  func() *anthropic.BetaService
+	base definition
+	log  *slog.Logger
+	home chan home // holds one value, and whoever takes it may change it
+}
+
+func newService(cfg tenon.Config, base definition) *service {
+	s := &service{
+		base: base,
+		log:  cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+		home: make(chan home, 1),
+	}
+	s.home <- home{}
+	client := cfg.Client
+	s.api = sync.OnceValue(func() *anthropic.BetaService {
+		if client == nil { // credentials are looked for on first use, as in a local run
 			client = new(anthropic.NewClient())
 		}
 		return &client.Beta
 	})
+	return s
 }
 
-// noRetries turns the client's retries off: they would send a user's message twice.
-var noRetries = option.WithMaxRetries(0)
+// Endpoint gives the limits of Anthropic's hosted services, such as 32 MB a request.
+func (*service) Endpoint() models.Endpoint { return models.Endpoint{Cloud: models.Hosted} }
+
+// Reply passes what is new in the journal on to the conversation's session, and
+// returns what the session does until it next falls idle.
+func (s *service) Reply(ctx context.Context, req *backend.Request) (backend.Reply, *backend.Error) {
+	if req.Summarize {
+		return backend.Reply{}, describe(errCompact)
+	}
+	in, err := readInput(req.Journal)
+	if err != nil {
+		return backend.Reply{}, describe(err)
+	}
+	x := newExchange(s, req, in)
+	if err := x.run(ctx); err != nil {
+		return x.failedReply(), describe(err)
+	}
+	return x.reply(), nil
+}

@@ -80,7 +80,7 @@ func TestFailureBeforeTheFirstReply(t *testing.T) {
 	res, err := s.agent().Run(t.Context(), "Hi.")
 	wantAPIError(t, err, "retries_exhausted", true, "Oops")
 	s.expect("Hello.", 0, 2)(res.Conversation.Resume(t.Context()))
-	if got := s.lastRequest().Text(); got != "Hi." {
+	if got := s.lastRequest().Text(); got != "Hi.\n[Your last turn was cut short. Go on from where you were.]" {
 		t.Errorf("the model got %q", got)
 	}
 }
@@ -97,9 +97,11 @@ func (s *shop) interrupt(c *tenon.Conversation) {
 func TestInterruptFromElsewhere(t *testing.T) {
 	s := newShop(t, order)
 	c := s.start()
-	s.Add(tenontest.Reply(tenontest.Wait(func(context.Context) { s.interrupt(c) })), tenontest.Say("Done."))
+	sent := make(chan struct{})
+	s.Add(tenontest.Reply(tenontest.Wait(func(context.Context) { s.interrupt(c); close(sent) })), tenontest.Say("Done."))
 	_, err := c.Send(t.Context(), "Order.")
 	wantAPIError(t, err, "interrupted", true, "someone else")
+	<-sent // the test must outlast that request
 	s.expect("Done.", 1, 3)(c.Resume(t.Context()))
 }
 

@@ -6,9 +6,12 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/content"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
-// The reasons for which a session falls idle, and two of our own.
+// The reasons for which a session falls idle, and two of Tenon's own.
 const (
 	endTurn          = "end_turn"
 	requiresAction   = "requires_action"
@@ -18,7 +21,16 @@ const (
 	unstarted        = "unstarted"   // a new session has no status event
 )
 
-const statusIdle = "session.status_idle"
+// The types of event that more than the view looks for.
+const (
+	statusIdle   = "session.status_idle"
+	userMessage  = "user.message"
+	toolResult   = "user.custom_tool_result"
+	agentMessage = "agent.message"
+	requestEnd   = "span.model_request_end"
+	previewStart = "event_start"
+	previewDelta = "event_delta"
+)
 
 // A view is what a session has done since a cursor. It does no I/O.
 type view struct {
@@ -28,29 +40,36 @@ type view struct {
 	running bool         // by the latest status
 	queued  bool         // a message came after idle
 	ended   bool
-	usage   usage
 
-	messages [][]gjson.Result // the blocks of each, ours or the user's; none if it was flushed
-	awaited  map[string]bool  // the calls that keep the model from being asked
-	answered map[string]bool  // calls whose result the session took
+	messages    [][]gjson.Result        // the blocks of each, Tenon's or the user's; none if it was flushed
+	inputs      map[string]gjson.Result // the events of messages and results, by their ids
+	awaited     map[string]bool         // the calls that keep the model from being asked
+	answered    map[string]bool         // the calls whose results the session took
+	unconfirmed map[string]bool         // the calls that the service has not yet allowed to run
+
+	// ledger has, in order, the events that a journal must count once: the ends of
+	// requests and what was left out of them. The idle events among them mark the replies.
+	ledger []gjson.Result
 
 	// Since the last message:
-	content []gjson.Result
+	content []content.Block
 	calls   []gjson.Result
-	cut     bool   // by an interrupt
-	flushed bool   // which came before the message had started a turn, so no status follows
-	failure string // the last session.error
+	cut     bool // by an interrupt
+	flushed bool // the interrupt came before the message had started a turn, so no status follows
+	failure failure
 }
 
-type usage struct {
-	Input      int64 `json:"input_tokens"`
-	Output     int64 `json:"output_tokens"`
-	CacheRead  int64 `json:"cache_read_input_tokens"`
-	CacheWrite int64 `json:"cache_creation_input_tokens"`
-}
+// A failure is an error that a session reported.
+type failure struct{ code, message string }
 
 func newView() view {
-	return view{seen: map[string]bool{}, awaited: map[string]bool{}, answered: map[string]bool{}}
+	return view{
+		seen:        map[string]bool{},
+		inputs:      map[string]gjson.Result{},
+		awaited:     map[string]bool{},
+		answered:    map[string]bool{},
+		unconfirmed: map[string]bool{},
+	}
 }
 
 // apply takes an event, unless it has been seen: the history and the stream overlap.
@@ -68,34 +87,33 @@ func (v *view) apply(e gjson.Result) {
 	case "session.status_terminated", "session.deleted":
 		v.ended = true
 	case "session.error":
-		v.failure = e.Get("error.message").Str
-	case "user.message":
+		v.applyError(e)
+	case userMessage:
+		v.inputs[id] = e
 		v.applyMessage(e.Get("content").Array())
 	case "user.interrupt":
 		v.applyInterrupt()
-	case "user.custom_tool_result":
-		call := e.Get("custom_tool_use_id").Str
-		if v.answered[call] = true; e.Get("processed_at").Str != "" { // the history also lists what is queued
-			delete(v.awaited, call)
-		}
-	case "agent.tool_result":
+	case toolResult:
+		v.inputs[id] = e
+		v.applyResult(e)
+	case "user.tool_confirmation":
+		v.unconfirmed[e.Get("tool_use_id").Str] = e.Get("result").Str != "allow"
+	case "agent.tool_result": // the service has closed a call itself
 		delete(v.awaited, e.Get("tool_use_id").Str)
 	case "agent.custom_tool_use":
 		v.calls = append(v.calls, e)
-	case "agent.message":
-		v.content = append(v.content, e.Get("content").Array()...)
+		v.unconfirmed[id] = e.Get("evaluated_permission").Str == "ask"
+	case agentMessage:
+		v.applyContent(e.Get("content").Array())
 	case "span.model_request_start":
 		clear(v.awaited)
-	case "span.model_request_end":
-		u := e.Get("model_usage")
-		v.usage.Input += u.Get("input_tokens").Int()
-		v.usage.Output += u.Get("output_tokens").Int()
-		v.usage.CacheRead += u.Get("cache_read_input_tokens").Int()
-		v.usage.CacheWrite += u.Get("cache_creation_input_tokens").Int()
+	case requestEnd:
+		v.ledger = append(v.ledger, e)
 	}
 }
 
 func (v *view) applyIdle(e gjson.Result) {
+	v.ledger = append(v.ledger, e)
 	v.running, v.queued, v.flushed = false, false, false
 	if e.Get("stop_reason.type").Str == retriesExhausted && len(v.awaited) > 0 {
 		return // the session still takes their results, and starts no turn without them
@@ -103,27 +121,72 @@ func (v *view) applyIdle(e gjson.Result) {
 	v.idle, v.stored = e, false
 	clear(v.awaited)
 	for _, id := range v.waitsFor() {
-		v.awaited[id.Str] = true
+		v.awaited[id] = true
 	}
+}
+
+func (v *view) applyError(e gjson.Result) {
+	if isDrop(e) { // the session goes on
+		v.ledger = append(v.ledger, e)
+		return
+	}
+	v.failure = failure{code: e.Get("error.type").Str, message: e.Get("error.message").Str}
+}
+
+func (v *view) applyMessage(blocks []gjson.Result) {
+	v.messages = append(v.messages, blocks)
+	v.queued = true
+	v.content, v.calls = nil, nil
+	v.cut, v.flushed = false, false
+	v.failure = failure{}
 }
 
 func (v *view) applyInterrupt() {
 	waits := v.reason() == requiresAction
-	v.cut = v.cut || v.working() || waits
+	if v.working() || waits {
+		v.cut = true
+	}
 	if v.queued && !v.running && !waits {
-		v.queued, v.flushed, v.messages[len(v.messages)-1] = false, true, nil
+		v.queued, v.flushed = false, true
+		v.messages[len(v.messages)-1] = nil
 	}
 }
 
-func (v *view) applyMessage(blocks []gjson.Result) {
-	if !v.broke() && v.reason() != endTurn && v.reason() != requiresAction {
-		v.usage = usage{} // the journal has counted that unusable reply, though it left it out
+func (v *view) applyResult(e gjson.Result) {
+	call := e.Get("custom_tool_use_id").Str
+	v.answered[call] = true
+	if e.Get("processed_at").Str != "" { // the history also lists what is queued
+		delete(v.awaited, call)
 	}
-	v.messages = append(v.messages, blocks)
-	v.queued, v.content, v.calls, v.cut, v.flushed, v.failure = true, nil, nil, false, false, ""
+	if isRefusedResult(e) {
+		v.ledger = append(v.ledger, e)
+	}
 }
+
+// applyContent keeps the blocks as the journal will, so that the text that is shown is
+// the text that is recorded.
+func (v *view) applyContent(blocks []gjson.Result) {
+	for _, b := range blocks {
+		if b.Get("type").Str == "text" {
+			text := strings.ToValidUTF8(b.Get("text").Str, "\uFFFD")
+			if !content.Blank(text) {
+				v.content = append(v.content, content.Text(text))
+			}
+			continue
+		}
+		sound, err := rawjson.Repair([]byte(b.Raw))
+		if err == nil && b.IsObject() {
+			v.content = append(v.content, content.Raw(sound))
+		}
+	}
+}
+
+// text returns what the agent has said since the last message.
+func (v *view) text() string { return content.JoinText(v.content, "") }
 
 func (v *view) working() bool { return v.running || v.queued }
+
+func (v *view) idleID() string { return v.idle.Get("id").Str }
 
 // reason says why the session last fell idle.
 func (v *view) reason() string {
@@ -139,13 +202,21 @@ func (v *view) broke() bool {
 	return slices.Contains([]string{interrupted, retriesExhausted, budgetReached}, v.reason())
 }
 
-// waitsFor returns the ids of the calls that the session needs results for.
-func (v *view) waitsFor() []gjson.Result { return v.idle.Get("stop_reason.event_ids").Array() }
+// waitsFor returns the ids of the events that the session needs answers to.
+func (v *view) waitsFor() []string {
+	var ids []string
+	for _, id := range v.idle.Get("stop_reason.event_ids").Array() {
+		ids = append(ids, id.Str)
+	}
+	return ids
+}
 
-// waitingCalls leaves out a call that the service does not list: it has refused it.
+// waitingCalls leaves out a call that the service does not list, since it has refused it.
 func (v *view) waitingCalls() []gjson.Result {
 	ids := v.waitsFor()
-	return slices.DeleteFunc(slices.Clone(v.calls), func(call gjson.Result) bool { return !hasID(ids, call.Get("id").Str) })
+	return slices.DeleteFunc(slices.Clone(v.calls), func(call gjson.Result) bool {
+		return !slices.Contains(ids, call.Get("id").Str)
+	})
 }
 
 // hasCalls reports whether all the calls that the session waits for are here. It
@@ -153,6 +224,11 @@ func (v *view) waitingCalls() []gjson.Result {
 func (v *view) hasCalls() bool {
 	n := len(v.waitingCalls())
 	return n > 0 && (v.stored || n == len(v.waitsFor()))
+}
+
+// needsConfirmation reports whether the session lists a call that may not run yet.
+func (v *view) needsConfirmation() bool {
+	return slices.ContainsFunc(v.waitsFor(), func(id string) bool { return v.unconfirmed[id] })
 }
 
 func startsWithNote(message []gjson.Result) bool {
@@ -179,10 +255,9 @@ func (v *view) unsaid(words []gjson.Result) ([]gjson.Result, bool) {
 
 func sameBlock(said, word gjson.Result) bool {
 	kind := said.Get("type").Str
-	return kind == "redacted" || // the history withholds it
-		kind == word.Get("type").Str && strings.TrimSpace(said.Get("text").Str) == strings.TrimSpace(word.Get("text").Str)
-}
-
-func hasID(list []gjson.Result, id string) bool {
-	return slices.ContainsFunc(list, func(v gjson.Result) bool { return v.Str == id })
+	if kind == "redacted" { // the history withholds it
+		return true
+	}
+	sameText := strings.TrimSpace(said.Get("text").Str) == strings.TrimSpace(word.Get("text").Str)
+	return kind == word.Get("type").Str && sameText
 }
