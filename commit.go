@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -148,7 +149,10 @@ func (c *Conversation) apply(records []*journal.Record) error {
 // write appends records to the store. With an error, foreign has the records that
 // another writer put in their place, if any.
 func (c *Conversation) write(ctx context.Context, records []*journal.Record) (foreign [][]byte, err error) {
-	b := Batch{ID: c.id, At: c.stored, State: c.listedState()}
+	b := Batch{ID: c.id, At: c.stored, State: c.listedState(), Total: Usage(c.journal.Total)}
+	if b.At == 0 {
+		b.Metadata = maps.Clone(c.journal.Metadata)
+	}
 	records[0].Nonce = rand.Text()[:13]
 	for _, r := range records {
 		data, err := r.Encode()

@@ -25,4 +25,12 @@ type Batch struct {
 	// State is that of the conversation after them, for listing. One that has no
 	// message to answer is not listed as done, but as stopped.
 	State State
+
+	// Total is the usage of the conversation after them. It includes that of its
+	// sub-agents, and for a fork leaves out what it copied.
+	Total Usage
+
+	// These are set when At is 0, for a store that indexes them.
+	Metadata map[string]string
+	Parent   string // the id of the conversation whose sub-agent this is, if any
 }
