@@ -16,6 +16,7 @@ import (
 	"github.com/tenon/tenon/internal/backend"
 	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/models"
+	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -61,7 +62,8 @@ type Config struct {
 	// NoCache turns prompt caching off. For a longer life, set Params.CacheControl.
 	NoCache bool
 
-	// Prices adds to the built-in list prices, or overrides them, by model id.
+	// Prices adds to the built-in list prices, or overrides them, by model id. Fast mode
+	// and inference in the US multiply them as they do the list prices.
 	Prices map[string]Price
 
 	// Logger gets retries, failures and the stacks of panics, and each step at the
@@ -82,12 +84,13 @@ type Config struct {
 // An Agent is a model with tools. It is immutable, and safe to share among
 // goroutines and conversations.
 type Agent struct {
-	backend backend.Model
-	model   string
-	system  string
-	params  *wire.Params
-	prices  models.Prices
-	store   Store
+	backend   backend.Model
+	hasClient bool // it was given one, or another backend
+	model     string
+	system    string
+	params    *wire.Params
+	prices    models.Prices
+	store     Store
 
 	tools   map[string]*Tool
 	order   []*Tool
@@ -101,7 +104,10 @@ type Agent struct {
 }
 
 func init() {
-	backend.Use = func(agent any, m backend.Model) { agent.(*Agent).backend = m }
+	backend.Use = func(agent any, m backend.Model) {
+		a := agent.(*Agent)
+		a.backend, a.hasClient = m, true
+	}
 }
 
 // New returns an agent, or an error that names every fault in cfg. It makes no request.
@@ -109,6 +115,7 @@ func New(cfg Config) (*Agent, error) {
 	params, paramFaults := readParams(cfg)
 	a := &Agent{
 		backend:     wire.New(cfg.Client, params),
+		hasClient:   cfg.Client != nil,
 		model:       cmp.Or(cfg.Model, DefaultModel),
 		system:      cfg.System,
 		params:      params,
@@ -133,20 +140,45 @@ func New(cfg Config) (*Agent, error) {
 
 var discardLog = slog.New(slog.DiscardHandler)
 
+// givenEndpoint leaves the default client alone, since making it looks for credentials.
+func (a *Agent) givenEndpoint() models.Endpoint {
+	if !a.hasClient {
+		return models.Endpoint{}
+	}
+	return a.backend.Endpoint()
+}
+
 // checkModel returns the settings that the model, or its cloud, cannot honour.
 func (a *Agent) checkModel() (faults []error) {
 	if a.limits.Dollars > 0 && a.prices.Of(a.model) == nil {
 		faults = append(faults, fmt.Errorf("Limits.Dollars needs a price for the model %q: add one to Config.Prices", a.model))
 	}
-	for _, t := range a.order {
-		if t.programmatic && !models.Find(a.model).Programmatic {
-			faults = append(faults, fmt.Errorf("tool %q: the model %q cannot call tools from code; drop Programmatic", t.def.Name, a.model))
+	if i := slices.IndexFunc(a.order, func(t *Tool) bool { return t.programmatic }); i >= 0 {
+		if obstacle := a.keepsCodeFromTools(); obstacle != "" {
+			faults = append(faults, fmt.Errorf("tool %q: %s cannot call tools from code; drop Programmatic", a.order[i].def.Name, obstacle))
 		}
 	}
-	if a.params.Get("fallbacks").Exists() && a.backend.Endpoint().Cloud == models.Bedrock {
+	if a.params.Get("fallbacks").Exists() && a.givenEndpoint().Cloud == models.Bedrock {
 		faults = append(faults, errors.New("the client is Bedrock's, which has no fallbacks: leave Params.Fallbacks out"))
 	}
 	return faults
+}
+
+// keepsCodeFromTools names what lacks programmatic calls, or returns "".
+func (a *Agent) keepsCodeFromTools() string {
+	if !models.Find(a.model).Programmatic {
+		return fmt.Sprintf("the model %q", a.model)
+	}
+	if !a.givenEndpoint().RunsCode() {
+		return "a model on this cloud"
+	}
+	for _, def := range a.params.Tools {
+		kind := rawjson.View(def).Get("type").Str
+		if nameOf(def) == "code_execution" && kind < codeExecution { // they end in their dates
+			return kind
+		}
+	}
+	return ""
 }
 
 const maxTools = 10_000

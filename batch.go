@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -30,6 +31,10 @@ func (r *run) recheck() error {
 	reply := c.journal.History.Last().Record
 	tools := c.newInspector(ctx, c.journal)
 	records := c.journal.Recheck(tools)
+	if tools.interrupted && r.outOfTime(ctx) { // a gate with no calls records only the wait
+		wait := &journal.Record{Kind: journal.KindGate, Waited: microsUp(c.limits.Time - c.journal.Run.Elapsed)}
+		return cmp.Or(c.commit(ctx, wait), stopped(ctx))
+	}
 	if tools.interrupted {
 		return stopped(ctx)
 	}
@@ -57,7 +62,7 @@ func (r *run) runReads(calls []*journal.Call) error {
 	}
 	records := r.collect(ctx, jobs)
 	if len(records) > 0 {
-		records[0].Waited = time.Since(began).Microseconds() + 1 // no one read's duration is that of them all
+		records[0].Waited = microsUp(time.Since(began)) // no one read's duration is that of them all
 	}
 	if err := r.conv.saveResults(ctx, records...); err != nil {
 		return err
@@ -107,7 +112,7 @@ func (r *run) collect(ctx context.Context, jobs []*job) []*journal.Record {
 			<-j.done
 		}
 		if j.outcome == nil && r.outOfTime(ctx) {
-			j.outcome = j.plan.OutOfTime()
+			j.outcome = j.plan.OutOfTime(j.begun)
 		}
 		if j.outcome != nil {
 			outcomes = append(outcomes, j.outcome)

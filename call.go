@@ -29,7 +29,7 @@ type Call struct {
 
 // A CallResult is how a call ended.
 type CallResult struct {
-	Content  []Block         `json:"content"`       // what the model is sent; never empty
+	Content  []Block         `json:"content"`       // what the model is sent; never empty, unless code made the call
 	Data     json.RawMessage `json:"data,omitzero"` // from [Output.Data]
 	IsError  bool            `json:"is_error,omitzero"`
 	Unknown  bool            `json:"unknown,omitzero"` // an error that may have taken effect

@@ -16,8 +16,8 @@ import (
 // the summary back. If instructions is not empty, it replaces the API's own on what to keep.
 //
 // It can be called between steps as well as between messages, unless a call is unfinished.
-// It is one request, which counts toward the usage, and which only [Limits.Attempts] and
-// [Limits.Silence] bound. If the model gives no summary, the error is a [*ReplyError] and
+// It is one request, which counts toward the usage, and is made even if the run has
+// reached a limit. If the model gives no summary, the error is a [*ReplyError] and
 // the history stays as it was. The API does not allow it together with [Config.CompactAt].
 func (c *Conversation) Compact(ctx context.Context, instructions string) error {
 	if c.agent.params.Compacts() {
@@ -28,7 +28,8 @@ func (c *Conversation) Compact(ctx context.Context, instructions string) error {
 			return err
 		}
 		r := &run{conv: c}
-		defer r.begin(ctx)()
+		r.begin(ctx)
+		defer r.end()
 		return r.withRetries(r.ctx, func() (*backend.Error, error) { return r.trySummary(instructions) })
 	})
 }
@@ -36,6 +37,9 @@ func (c *Conversation) Compact(ctx context.Context, instructions string) error {
 // trySummary makes one try and records its summary, or the usage of what came of it.
 func (r *run) trySummary(instructions string) (*backend.Error, error) {
 	c := r.conv
+	if bounds := c.agent.bounds(c.limits, c.journal); bounds.Unpriced {
+		return nil, limitError(bounds.Spent(journal.Usage{}))
+	}
 	if err := c.meter.checkCallers(c.agent.lacksPrice(c.journal)); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -88,7 +89,7 @@ func (a *Agent) Start(ctx context.Context, opts *StartOptions) (*Conversation, e
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	err := c.commit(ctx, &journal.Record{Kind: journal.KindOpening, Opening: opening, Metadata: maps.Clone(opts.Metadata)})
+	err := c.commit(ctx, &journal.Record{Kind: journal.KindOpening, Opening: opening, Cloud: string(a.givenEndpoint().Cloud), Metadata: maps.Clone(opts.Metadata)})
 	if errors.Is(err, ErrConflict) {
 		err = fmt.Errorf("%w: conversation %q exists; use Load", ErrConflict, c.id)
 	}
@@ -230,10 +231,8 @@ func (c *Conversation) room() journal.Room {
 	return journal.Room{TurnBytes: c.limits.TurnBytes, Media: c.mediaLimits}
 }
 
+// mediaLimits go by the journal too, as a process that only records may lack the runner's client.
 func (c *Conversation) mediaLimits() media.Limits {
-	var endpoint models.Endpoint
-	if c.agent.backend != nil { // a lone call has none
-		endpoint = c.agent.backend.Endpoint()
-	}
-	return endpoint.MediaLimits(c.journal.Opening.Model)
+	cloud := cmp.Or(c.agent.givenEndpoint().Cloud, models.Cloud(c.journal.Cloud))
+	return models.Endpoint{Cloud: cloud}.MediaLimits(c.journal.Opening.Model)
 }

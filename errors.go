@@ -72,8 +72,8 @@ func (e *LimitError) Error() string {
 	if e.value != nil {
 		limit += fmt.Sprintf(" (%v)", e.value)
 	}
-	if e.unpriced {
-		return "tenon: the run cannot be held to Limits." + limit + ", because a model that it uses has no price; add one to Config.Prices, or lift the limit"
+	if e.unpriced { // what was spent unpriced stays so until the next message
+		return "tenon: the run cannot be held to Limits." + limit + ", because a model that it uses has no price; add one to Config.Prices and send a new message, or lift the limit"
 	}
 	return "tenon: the run reached Limits." + limit + " before an answer; raise it and resume, or send a new message"
 }

@@ -22,8 +22,9 @@ const (
 // it. It only reads, so any number can follow at once, and leaving the loop stops
 // nothing. It can be called while c is in use.
 //
-// It begins with the record at the given position: 0 for the whole conversation,
-// len(c.History()) for what is new, or an event's Position to go on after that event.
+// It begins with the record at the given position: 0 for the whole conversation, a
+// negative one for what c has not seen, or an event's Position to go on from that event.
+// No event is then missed, though the [EventCall] of a read may come again.
 // The events are those of [Conversation.Stream] and [EventMessage]. They come from the
 // journal, so a reply comes whole, and a read is reported only with its result.
 //
@@ -36,6 +37,9 @@ func (c *Conversation) Follow(ctx context.Context, position int) iter.Seq2[Event
 		f := &follower{source: c, reader: c.agent.conversation(c.id), from: position, yield: yield}
 		c.mu.Lock()
 		f.reader.limits = c.limits
+		if position < 0 {
+			f.from = c.stored
+		}
 		c.mu.Unlock()
 
 		err := f.follow(ctx)
@@ -46,7 +50,7 @@ func (c *Conversation) Follow(ctx context.Context, position int) iter.Seq2[Event
 		if c.agent.store == nil {
 			res.Conversation = c // the reader could only fork it
 		}
-		yield(Event{Kind: EventEnd, Result: res, Position: max(position, f.reader.stored)}, err)
+		yield(Event{Kind: EventEnd, Result: res, Position: max(f.from, f.reader.stored)}, err)
 	}
 }
 

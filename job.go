@@ -29,6 +29,7 @@ type job struct {
 
 	once    sync.Once
 	done    chan struct{}
+	begun   bool             // once done: the handler was called
 	outcome *journal.Outcome // once done; nil if the call should run again when the run resumes
 
 	// settled is closed once the driver has tried to record the outcome of a call that
@@ -65,6 +66,8 @@ func (j *job) run(parent context.Context, deadline time.Time) {
 		j.finish(ctx, instead)
 		return
 	}
+
+	j.begun = true
 
 	// A handler that ignores its context is abandoned.
 	stopWatching := context.AfterFunc(ctx, func() {

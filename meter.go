@@ -1,7 +1,6 @@
 package tenon
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"sync"
@@ -15,9 +14,8 @@ type meter struct {
 	mu       sync.Mutex
 	limits   journal.Limits
 	parent   *meter
-	recorded journal.Usage    // in the journal since the last user message
-	nested   journal.Usage    // not in the journal yet
-	refused  *journal.Reached // the limit that a nested agent with no price could not be held to
+	recorded journal.Usage // in the journal since the last user message
+	nested   journal.Usage // not in the journal yet
 }
 
 // attach prepares m for a run with the given limits, inside the handler whose scope is
@@ -65,8 +63,7 @@ func (m *meter) chargeCallers(u journal.Usage) {
 // If unpriced is set, its model has no price.
 func (m *meter) check(unpriced bool) error {
 	m.mu.Lock()
-	reached := cmp.Or(m.refused, m.limits.Spent(m.recorded.Add(m.nested)))
-	m.refused = nil
+	reached := m.limits.Spent(m.recorded.Add(m.nested))
 	m.mu.Unlock()
 	if reached != nil {
 		return limitError(reached)
@@ -92,7 +89,7 @@ func (m *meter) admit(unpriced bool) *journal.Reached {
 	limits.Unpriced = unpriced
 	reached := limits.Spent(m.recorded.Add(m.nested))
 	if reached != nil && reached.Unpriced {
-		m.refused = reached // its handler may hide that, and a limit must not look like success
+		m.nested.Unpriced = true // which stops this run too, though the handler may hide the error
 	}
 	return reached
 }

@@ -71,7 +71,10 @@ func adoptBuiltIns(p *wire.Params, own []*Tool) (tools []*Tool, faults []error) 
 			if !adopt(def, func(tool string) bool { return tool == name }) {
 				faults = append(faults, fmt.Errorf("tool %q: the API defines it but does not run it; add a tool of that name to Config.Tools", name))
 			}
-		case toolset != nil && adopt(def, func(tool string) bool { return strings.HasPrefix(tool, toolset[1]+".") }):
+		case toolset != nil:
+			if !adopt(def, func(tool string) bool { return strings.HasPrefix(tool, toolset[1]+".") }) {
+				serverTools = append(serverTools, def) // it goes as it is, and its calls go by their bare names
+			}
 		default:
 			serverTools = append(serverTools, def)
 		}

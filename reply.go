@@ -32,8 +32,8 @@ func (l *replyListener) Retract(why string) { l.run.retract(why) }
 
 func (l *replyListener) Block(a journal.Arrival) {
 	r := l.run
-	early, handedOver := l.draft.Add(a)
-	if handedOver {
+	early, fellBack := l.draft.Add(a)
+	if fellBack {
 		r.dropEarly()
 	}
 	if early != nil && !r.once && l.ctx.Err() == nil { // no call may outlive a step

@@ -74,8 +74,11 @@ func (r *run) recordTimeout() error {
 	if left <= 0 {
 		return nil
 	}
-	return c.commit(r.ctx, c.journal.BrokenOff(&journal.Record{Waited: left.Microseconds() + 1}))
+	return c.commit(r.ctx, c.journal.BrokenOff(&journal.Record{Waited: microsUp(left)}))
 }
+
+// microsUp rounds up, so that a limit which has been reached is reached in the journal too.
+func microsUp(d time.Duration) int64 { return d.Microseconds() + 1 }
 
 // nextRequest returns the run's request, made ready for the next reply.
 func (r *run) nextRequest(l backend.Listener) *backend.Request {
@@ -97,7 +100,8 @@ func (r *run) nextRequest(l backend.Listener) *backend.Request {
 func (r *run) recordOf(reply backend.Reply, began time.Time) *journal.Record {
 	c := r.conv
 	return &journal.Record{
-		ID: reply.ID, Model: reply.Model, Micros: time.Since(began).Microseconds(),
+		Cloud: string(c.agent.backend.Endpoint().Cloud),
+		ID:    reply.ID, Model: reply.Model, Micros: time.Since(began).Microseconds(),
 		Usage: c.agent.usageOf(reply, c.journal.Opening.Model),
 	}
 }

@@ -86,21 +86,24 @@ func (c *Conversation) advance(ctx context.Context, r *run) (*Result, error) {
 	return res, err
 }
 
-// begin prepares the run for requests and calls. The function that it returns ends them.
-func (r *run) begin(ctx context.Context) (end func()) {
+// begin prepares the run for requests and calls.
+func (r *run) begin(ctx context.Context) {
 	c := r.conv
 	c.driven = true
 	c.meter.attach(scopeOf(ctx), c.agent.bounds(c.limits, c.journal))
 	r.ctx, r.cancel = context.WithCancel(ctx)
-	return func() {
-		r.dropEarly()
-		r.cancel()
-	}
+}
+
+// end stops whatever the run has left going.
+func (r *run) end() {
+	r.dropEarly()
+	r.cancel()
 }
 
 // drive follows the journal's decisions until there is nothing to do.
 func (r *run) drive(ctx context.Context) error {
-	defer r.begin(ctx)()
+	r.begin(ctx)
+	defer r.end()
 	c := r.conv
 	for steps := 0; ; steps++ {
 		d := c.decide(c.journal)

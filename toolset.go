@@ -23,7 +23,7 @@ func (c *Conversation) AddTools(ctx context.Context, names ...string) error {
 				return nil, fmt.Errorf("%w: the agent has no tool %q", ErrNotFound, name)
 			}
 			if t.isMember() {
-				return nil, errMember(name)
+				return nil, fmt.Errorf("tenon: tool %q is a member of a toolset, and the API cannot add one alone", name)
 			}
 			// A tool that is added is loaded at once. Delete fails only on a bad path.
 			def, _ := sjson.DeleteBytes(t.compiled().sent, "defer_loading")
@@ -37,14 +37,5 @@ func (c *Conversation) AddTools(ctx context.Context, names ...string) error {
 // them. A call to one gets an error result from then on, even after a rewind. So does
 // one that is waiting, unless it has started or is the caller's to answer.
 func (c *Conversation) RemoveTools(ctx context.Context, names ...string) error {
-	for _, name := range names {
-		if t := c.agent.tools[name]; t != nil && t.isMember() {
-			return errMember(name)
-		}
-	}
 	return c.update(ctx, func() ([]*journal.Record, error) { return c.journal.RemoveTools(names) })
-}
-
-func errMember(name string) error {
-	return fmt.Errorf("tenon: tool %q is a member of a toolset, and the API cannot add or remove one alone", name)
 }

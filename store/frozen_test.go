@@ -93,7 +93,7 @@ func (w *world) goOn() []byte {
 // A remoteModel is a scripted service that keeps its own history.
 type remoteModel struct{}
 
-func (remoteModel) Endpoint() models.Endpoint { return models.Endpoint{} }
+func (remoteModel) Endpoint() models.Endpoint { return models.Endpoint{Cloud: models.Hosted} }
 
 func (remoteModel) Reply(_ context.Context, req *seam.Request) (seam.Reply, *seam.Error) {
 	if err := req.Listener.Remember([]byte(`[{"type":"managed_session","name":"sesn_1"}]`)); err != nil {

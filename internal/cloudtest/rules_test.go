@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/png"
 	"math"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -20,6 +21,7 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/store/sqlite"
 	"github.com/tenon/tenon/tenontest"
 )
 
@@ -137,4 +139,23 @@ func TestARegionOnBedrockCostsMore(t *testing.T) {
 		must(t, err)
 		check(t, fmt.Sprint(profile, " costs ", res.Usage.Dollars), math.Abs(res.Usage.Dollars-want) < 1e-9, true)
 	}
+}
+
+func TestAProcessWithNoClientKeepsToTheCloudsLimits(t *testing.T) {
+	cfg, _ := onBedrock(t, "global.anthropic.claude-sonnet-5-5", tenontest.Say("Done."))
+	runs, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "runs.db"))
+	must(t, err)
+	defer runs.Close()
+	cfg.Store = runs
+	res, err := run(t, cfg)
+	must(t, err)
+	recorder, err := tenon.New(tenon.Config{Store: runs})
+	must(t, err)
+	c, err := recorder.Load(t.Context(), res.Conversation.ID())
+	must(t, err)
+	check(t, "refused", strings.Contains(fmt.Sprint(c.Add(t.Context(), "Look.", flat(2150))), "scale it down"), true)
+
+	cfg.Tools[0] = cfg.Tools[0].With(tenon.Programmatic())
+	_, err = tenon.New(cfg)
+	check(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "cannot call tools from code"), true)
 }

@@ -45,9 +45,9 @@ func (j *Journal) NewDraft(tools Inspector) *Draft {
 }
 
 // Add takes the reply's next block. If it is a read that may start before the reply
-// has ended, Add returns the call. If handedOver is set, another model has taken
+// has ended, Add returns the call. If fellBack is set, another model has taken
 // over the reply, and the reads that have started so far must be dropped.
-func (d *Draft) Add(a Arrival) (early *Call, handedOver bool) {
+func (d *Draft) Add(a Arrival) (early *Call, fellBack bool) {
 	kind := a.Block.Type()
 	if kind == "fallback" {
 		d.fallBack()
@@ -118,7 +118,7 @@ func planOf(a Arrival) Plan {
 }
 
 // fallBack drops what the API will not take back from a model that refused and
-// handed over to another: its calls, its thinking and its unanswered server calls.
+// passed the reply to another: its calls, its thinking and its unanswered server calls.
 func (d *Draft) fallBack() {
 	open := stillOpen(nil, d.blocks)
 	kept := slices.DeleteFunc(d.blocks, func(b content.Block) bool {
@@ -127,5 +127,6 @@ func (d *Draft) fallBack() {
 		}
 		return b.Type() == "tool_use" || b.Type() == "connector_text" || b.IsThinking()
 	})
+	// The API expects the blocks of earlier parts to go back unchanged.
 	*d = Draft{journal: d.journal, tools: d.tools, blocks: kept, altered: d.inherited > 0}
 }

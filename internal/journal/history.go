@@ -26,16 +26,17 @@ type Entry struct {
 	Record *Record
 	Calls  []*Call
 
-	content   []byte      // an array of blocks, or nil if there is nothing to send
-	cites     bool        // it turns citations on
-	load      *media.Load // of content, once it has been needed
-	changes   []byte      // to the tools, sent just before a reply
-	container []byte      // the latest that a reply has named
-	open      []string    // the ids of server calls that still have no result after it
-	firstOpen int         // the first of Calls that has no result
-	paused    bool        // the model has more to say
-	ends      bool        // one of its calls ends the run
-	summary   bool        // it begins with a summary of all that came before
+	content   []byte          // an array of blocks, or nil if there is nothing to send
+	cites     bool            // it turns citations on
+	load      *media.Load     // of content, once it has been needed
+	changes   []byte          // to the tools, sent just before a reply
+	carried   []content.Block // the changes to the tools that a summary holds
+	container []byte          // the latest that a reply has named
+	open      []string        // the ids of server calls that still have no result after it
+	firstOpen int             // the first of Calls that has no result
+	paused    bool            // the model has more to say
+	ends      bool            // one of its calls ends the run
+	summary   bool            // it begins with a summary of all that came before
 }
 
 func newMessage(r *Record) *Entry {

@@ -17,6 +17,9 @@ type Journal struct {
 	Run      Run
 	Total    Usage
 
+	// Cloud is the one that the last reply came from, or else that of the opening.
+	Cloud string
+
 	// Remote names the conversation at a service that keeps its own history. It is
 	// the content of the last remote record.
 	Remote []byte
@@ -105,6 +108,7 @@ func (*Journal) fitsOpening(r *Record) bool { return r.Opening != nil }
 func (j *Journal) applyOpening(r *Record) {
 	j.Opening = r.Opening
 	j.Metadata = r.Metadata
+	j.Cloud = r.Cloud
 	j.Tools = Toolset{opening: r.Opening, rules: r.Opening.Rules}
 	j.calls = map[string]*Call{}
 }

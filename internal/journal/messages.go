@@ -2,7 +2,6 @@ package journal
 
 import (
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/tenon/tenon/internal/content"
@@ -98,10 +97,8 @@ func (h *History) takeChanges() []byte {
 // Container returns the id of the server's code container, or "" if there is none
 // or it has expired. Code that waits for a result keeps its container.
 func (h *History) Container(now time.Time) string {
-	for _, part := range slices.Backward(h.partial) {
-		if part.Container != nil {
-			return rawjson.View(part.Container).Get("id").Str
-		}
+	if container := h.partialContainer(); container != nil {
+		return rawjson.View(container).Get("id").Str
 	}
 	e := h.lastReply()
 	if e == nil {

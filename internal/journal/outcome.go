@@ -126,8 +126,12 @@ func (p Plan) Cancelled() *Outcome {
 	return nil
 }
 
-// OutOfTime is the outcome of a read that was at work when the run's time was up.
-func (Plan) OutOfTime() *Outcome { return failure("the run's time was up before this call finished.") }
+// OutOfTime is the outcome of a read that had not ended when the run's time was up.
+func (Plan) OutOfTime(begun bool) *Outcome {
+	o := failure("the run's time was up before this call finished.")
+	o.unbegun = !begun
+	return o
+}
 
 // MayBegin reports whether a handler that is about to begin still may. Past the
 // deadline of a side effect, another process may have told the model that its
@@ -170,7 +174,9 @@ func (o *Outcome) Record(callID string) *Record {
 		}
 	}
 	array := content.Encode(blocks...)
-	if array == nil {
+	if array == nil && o.forCode {
+		array = []byte("[]")
+	} else if array == nil {
 		array = content.Encode(content.Text("(no output)"))
 	}
 	return &Record{

@@ -29,6 +29,9 @@ type Record struct {
 	Content jsontext.Value `json:"content,omitzero"` // an array of blocks
 	Call    string         `json:"call,omitzero"`    // the id of the call that the record is about
 
+	// Of an opening or a reply: the cloud that the writer's client talks to, unless it is Anthropic's own API.
+	Cloud string `json:"cloud,omitzero"`
+
 	// Of an opening:
 	Opening  *Opening          `json:"opening,omitzero"`
 	Metadata map[string]string `json:"metadata,omitempty"`

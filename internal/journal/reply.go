@@ -54,9 +54,10 @@ func (j *Journal) applyReply(r *Record) {
 	}
 	run.Text += content.JoinText(blocks, "")
 	run.Answer = r.Answer
+	j.Cloud = r.Cloud
 	run.retries = retries{}
 	run.stripped = false
-	if r.Usage.Turns == 0 {
+	if r.Usage.Turns == 0 { // it only passes on the calls of code
 		run.batches++
 	} else {
 		run.batches = 0
@@ -80,6 +81,16 @@ func (h *History) PartialBlocks() []content.Block {
 	return blocks
 }
 
+// partialContainer returns the last container that those parts have named, or nil.
+func (h *History) partialContainer() []byte {
+	for _, part := range slices.Backward(h.partial) {
+		if part.Container != nil {
+			return part.Container
+		}
+	}
+	return nil
+}
+
 // ResumptionToken returns the token with which the next request continues a reply, or "".
 func (h *History) ResumptionToken() string {
 	for _, part := range slices.Backward(h.partial) {
@@ -100,11 +111,11 @@ func tokenOf(r *Record) string {
 }
 
 // MaxTokens returns the max_tokens of the next request, given the one that is set.
-func (j *Journal) MaxTokens(set int) int { return room(set, j.Run.retries.cuts) }
+func (j *Journal) MaxTokens(set int) int { return tokensAfter(set, j.Run.retries.cuts) }
 
-// room returns max_tokens after some replies in a row were cut. It doubles twice,
+// tokensAfter returns max_tokens after some replies in a row were cut. It doubles twice,
 // up to what every current model can write.
-func room(set, cuts int) int {
+func tokensAfter(set, cuts int) int {
 	doubled := set << min(cuts, 2)
 	return max(set, min(doubled, 64_000))
 }

@@ -95,6 +95,12 @@ func (j *Journal) namesEntry(r *Record) bool {
 }
 
 func (j *Journal) applyRewind(r *Record) {
+	if h := &j.History; r.Entry == len(h.Entries)-1 && h.Last().Record.Kind == KindSummary {
+		h.changes = slices.Concat(h.Last().carried, h.changes) // all else is as it was before the summary
+		h.Entries = h.Entries[:r.Entry]
+		h.Edits++
+		return
+	}
 	j.History = History{Entries: j.History.Entries[:r.Entry], Edits: j.History.Edits + 1}
 	if r.Content != nil {
 		j.History.postponed = []*Entry{newMessage(r)}

@@ -17,6 +17,9 @@ type Room struct {
 	Media     func() media.Limits // called only if they are needed
 }
 
+// reservedBytes is the room that is kept for each result that is still to come.
+const reservedBytes = 4 << 10
+
 // noteBytes is the room that a cut result keeps for saying so.
 const noteBytes = 100
 
@@ -97,16 +100,17 @@ func (j *Journal) Fit(outcomes []*Outcome, room Room) {
 	}
 	calls := j.History.Batch()
 	left := room.TurnBytes
-	later := -len(outcomes) // the calls whose results are still to come
+	unfinished := 0
 	for _, c := range calls {
 		switch {
 		case c.Status != Finished:
-			later++
+			unfinished++
 		case c.Caller == "":
 			left -= c.measure().weight
 		}
 	}
-	left -= later * min(4<<10, room.TurnBytes/max(len(calls), 1))
+	later := max(unfinished-len(outcomes), 0)
+	left -= later * min(reservedBytes, room.TurnBytes/max(len(calls), 1))
 
 	// What code receives does not enter the model's context, and takes no share.
 	shared := slices.DeleteFunc(slices.Clone(outcomes), func(o *Outcome) bool { return o.forCode })

@@ -66,8 +66,9 @@ func (j *Journal) applySummary(r *Record) {
 		return
 	}
 	h := &j.History
-	h.takeChanges() // the request had them, so the summary carries them
-	h.Entries = append(h.Entries, &Entry{Record: r, content: r.Content, container: h.lastContainer(), summary: true})
+	e := &Entry{Record: r, content: r.Content, container: h.lastContainer(), summary: true}
+	e.carried = content.Decode(h.takeChanges()) // the request had them
+	h.Entries = append(h.Entries, e)
 }
 
 // Summarized reports whether the next request begins with a summary that was asked for.

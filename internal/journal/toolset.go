@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tenon/tenon/internal/content"
 	"github.com/tenon/tenon/internal/rawjson"
@@ -55,11 +56,12 @@ func (s *Toolset) resolve(toolset, name string) string {
 	if toolset == "" {
 		return name
 	}
-	member := toolset + "." + name
-	if _, ok := s.rules[member]; ok {
-		return member
+	for tool := range s.rules {
+		if strings.HasPrefix(tool, toolset+".") {
+			return toolset + "." + name
+		}
 	}
-	return name
+	return name // the program runs the toolset's members as tools of their own
 }
 
 // An Offer is a tool to be added.
@@ -95,6 +97,9 @@ func (j *Journal) RemoveTools(names []string) ([]*Record, error) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if _, offered := j.Tools.rules[name]; !offered {
 			return nil, fmt.Errorf("%w: the conversation has no tool %q", ErrNotFound, name)
+		}
+		if strings.Contains(name, ".") {
+			return nil, fmt.Errorf("tenon: tool %q is a member of a toolset, and the API cannot remove one alone", name)
 		}
 		removal := fmt.Appendf(nil, `{"type":"tool_removal","tool":{"type":"tool_reference","name":%q}}`, name)
 		blocks = append(blocks, content.Raw(removal))

@@ -47,6 +47,9 @@ func (d *Draft) Conclude(r *Record, end Ending) []*Record {
 	}
 
 	r.Content = content.Encode(d.blocks...)
+	if r.Container == nil {
+		r.Container = d.journal.History.partialContainer()
+	}
 	v := d.judge(r, end)
 	r.Discarded, r.Fault = v.discard, v.fault
 	if r.Discarded {
@@ -117,7 +120,7 @@ func (d *Draft) judge(r *Record, end Ending) verdict {
 		}
 		return keep()
 	case "max_tokens":
-		return d.judgeCut(end.MaxTokens, hasCalls || leavesOpen || end.Incomplete)
+		return d.judgeCut(end.MaxTokens, hasCalls || leavesOpen, end.Incomplete)
 	case "schema_enforcement_failed":
 		if d.journal.Run.retries.mismatches < maxMismatches {
 			return askAgain()
@@ -135,17 +138,19 @@ func (d *Draft) judge(r *Record, end Ending) verdict {
 	return reject(fmt.Sprintf("its stop reason %q is unknown to this program", r.Stop))
 }
 
-// judgeCut judges a reply that ran out of tokens. Plain text is worth keeping.
-// Anything else is asked for again, while there is more room to give.
-func (d *Draft) judgeCut(maxTokens int, unfinished bool) verdict {
+// judgeCut judges a reply that ran out of tokens. Plain text is worth keeping. A reply
+// that has calls, or has lost a block, is asked for again while there is more room to give.
+func (d *Draft) judgeCut(maxTokens int, hasCalls, lostBlock bool) verdict {
 	cuts := d.journal.Run.retries.cuts
-	had := room(maxTokens, cuts)
+	had := tokensAfter(maxTokens, cuts)
+	hasMoreRoom := tokensAfter(maxTokens, cuts+1) > had
+	isText := !hasCalls && !content.Blank(content.JoinText(d.blocks, ""))
 	why := fmt.Sprintf("it was cut at max_tokens (%d); raise Params.MaxTokens, or ask for less", had)
 	switch {
-	case !unfinished && !content.Blank(content.JoinText(d.blocks, "")):
-		return keepButStop(why)
-	case room(maxTokens, cuts+1) > had:
+	case hasMoreRoom && (lostBlock || !isText):
 		return askAgain()
+	case isText:
+		return keepButStop(why)
 	}
 	return reject(why)
 }

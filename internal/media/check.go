@@ -107,7 +107,7 @@ func checkPDF(encoded string) error {
 		return errors.New("a PDF is encrypted: save it without a password")
 	case countPages(data) > maxPDFPages:
 		return fmt.Errorf("a PDF has over %d pages, the most that the API allows: split it", maxPDFPages)
-	case bytes.LastIndex(data, []byte("%%EOF")) < bytes.LastIndex(data, []byte("endobj")):
+	case bytes.LastIndex(data, []byte("%%EOF")) <= bytes.LastIndex(data, []byte("endobj")):
 		return errors.New("a PDF is cut short: download or save it again")
 	}
 	return nil

@@ -71,7 +71,7 @@ func decode(data []byte) error {
 	const animated = 1 << 1
 	if isExtendedWebP(data) && data[20]&animated != 0 {
 		declared := int64(binary.LittleEndian.Uint32(data[4:])) + 8
-		if int64(len(data)) < declared {
+		if int64(len(data)) < declared || !bytes.Contains(data, []byte("ANMF")) { // the name of a frame
 			return errors.New("it is cut short")
 		}
 		return nil
@@ -82,10 +82,16 @@ func decode(data []byte) error {
 	decoding <- struct{}{}
 	defer func() { <-decoding }()
 	_, _, err := image.Decode(bytes.NewReader(data))
-	if _, unsupported := errors.AsType[jpeg.UnsupportedError](err); unsupported {
+	if _, unsupported := errors.AsType[jpeg.UnsupportedError](err); unsupported && hasWholeScan(data) {
 		return nil
 	}
 	return err
+}
+
+// hasWholeScan reports whether a JPEG has the marker that starts its pixels, and then its last.
+func hasWholeScan(data []byte) bool {
+	_, scan, found := bytes.Cut(data, []byte{0xff, 0xda})
+	return found && bytes.Contains(scan, []byte{0xff, 0xd9})
 }
 
 var pngSignature = []byte("\x89PNG\r\n\x1a\n")

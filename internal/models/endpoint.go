@@ -3,15 +3,15 @@ package models
 import "github.com/tenon/tenon/internal/media"
 
 // A Cloud is whose service a client talks to.
-type Cloud int
+type Cloud string
 
-// The clouds, as far as their rules differ.
+// The clouds, as far as their rules differ. Journals store these values.
 const (
-	Direct        Cloud = iota // Anthropic's own API, or a server that speaks it
-	Bedrock                    // through InvokeModel
-	BedrockMantle              // through Bedrock's own Messages API
-	Vertex
-	Hosted // Anthropic's service on AWS, on Google Cloud or in Foundry
+	Direct        Cloud = ""        // Anthropic's own API, or a server that speaks it
+	Bedrock       Cloud = "bedrock" // through InvokeModel
+	BedrockMantle Cloud = "mantle"  // through Bedrock's own Messages API
+	Vertex        Cloud = "vertex"
+	Hosted        Cloud = "hosted" // Anthropic's service on AWS, on Google Cloud or in Foundry
 )
 
 // An Endpoint is where requests go.
@@ -31,6 +31,9 @@ func (e Endpoint) Provider() string {
 	return "anthropic"
 }
 
+// RunsCode reports whether the cloud has the API's code execution.
+func (e Endpoint) RunsCode() bool { return e.Cloud == Direct || e.Cloud == Hosted }
+
 // MediaLimits returns the limits on a request for a model. Where a cloud documents
 // none, or has changed one lately, the lower holds: an image that is refused here costs
 // one result, and one that is refused there costs the conversation.
@@ -47,7 +50,7 @@ func (e Endpoint) MediaLimits(model string) media.Limits {
 	case Vertex:
 		l.RequestBytes = 30 << 20
 		l.InlineOnly, l.DocumentsAreImages = true, true
-	case Hosted:
+	default:
 		l.RequestBytes = 32 << 20
 	}
 	return l

@@ -46,6 +46,7 @@ var table = map[string]Model{
 	"claude-opus-4-6": {&Price{Input: 5, Output: 25}, of46},
 	"claude-opus-4-5": {&Price{Input: 5, Output: 25}, of45},
 	"claude-opus-4-1": {nil, retired},
+	"claude-opus-4-0": {nil, retired},
 	"claude-opus-4":   {nil, retired},
 
 	"claude-sonnet-5-6": {&Price{Input: 2, Output: 10, CacheRead: 0.10}, newest},
@@ -53,6 +54,7 @@ var table = map[string]Model{
 	"claude-sonnet-5":   {&Price{Input: 2, Output: 10}, newest},
 	"claude-sonnet-4-6": {&Price{Input: 3, Output: 15}, of46},
 	"claude-sonnet-4-5": {&Price{Input: 3, Output: 15}, of45},
+	"claude-sonnet-4-0": {nil, retired},
 	"claude-sonnet-4":   {nil, retired},
 
 	"claude-haiku-5-5": {&Price{Input: 0.10, Output: 0.50, LongAbove: 100_000, Long: &Price{Input: 0.50, Output: 2.50}}, newest},

@@ -67,8 +67,9 @@ func (own Prices) Cost(b Bill) (dollars float64, unpriced bool) {
 	if b.Extras.Fast {
 		dollars *= fastFactor
 	}
-	// A user's price for this very id is taken to be that of its region.
-	if b.Extras.InUS || b.isRegional() && own[b.Requested] == nil {
+	// A user's price for a cloud's id is taken to be that of its region already.
+	listedRegion := b.isRegional() && own[b.Requested] == nil
+	if b.Extras.InUS || listedRegion {
 		dollars *= regionalFactor
 	}
 	return dollars + float64(b.Extras.WebSearches)*webSearchFee, unpriced
@@ -80,7 +81,7 @@ func (own Prices) forPart(model, requested string) *Price {
 	if price := own[requested]; price != nil && sameFamily(model, requested) {
 		return price
 	}
-	if price := own.Of(model); price != nil {
+	if price := own.Of(model); price != nil || !sameFamily(model, requested) {
 		return price
 	}
 	return own.Of(requested)

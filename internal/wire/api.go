@@ -103,6 +103,9 @@ func (a *api) encode(req *backend.Request) any {
 	if onBedrock && j.Opening.Cache != nil && !models.Find(j.Opening.Model).BedrockAutoCache {
 		return markLastBlock(withCache(nil).bytes(), j.Opening.Cache)
 	}
+	if a.client().editsBody {
+		return withCache(j.Opening.Cache).bytes()
+	}
 	return withCache(j.Opening.Cache).forClient()
 }
 

@@ -23,6 +23,9 @@ type client struct {
 	official *anthropic.Client
 	betas    []string // that it was told to send
 	endpoint models.Endpoint
+
+	// editsBody means that an option, such as WithJSONSet, takes a request only as one slice.
+	editsBody bool
 }
 
 // sharedHTTP keeps more than the default two idle connections a host, which would
@@ -59,7 +62,10 @@ func newClient(given *anthropic.Client) *client {
 		return next(req)
 	}
 	c := &client{official: withFirst(describe, options)}
-	c.probe(options)
+	if !c.probe(options, &textReader{text: text{end: []byte("{}")}}) {
+		c.editsBody = true
+		c.probe(options, []byte("{}"))
+	}
 	return c
 }
 
@@ -69,8 +75,8 @@ func withFirst(first option.Middleware, options []option.RequestOption) *anthrop
 }
 
 // probe learns what options do from a request that is stopped before any middleware,
-// and so before any credentials are fetched.
-func (c *client) probe(options []option.RequestOption) {
+// and so before any credentials are fetched. It reports whether the options took the body.
+func (c *client) probe(options []option.RequestOption, body any) bool {
 	var url string
 	stop := func(req *http.Request, _ option.MiddlewareNext) (*http.Response, error) {
 		c.betas = slices.Clip(req.Header.Values("anthropic-beta"))
@@ -78,9 +84,10 @@ func (c *client) probe(options []option.RequestOption) {
 		return nil, errors.ErrUnsupported
 	}
 	spy := new(tracerSpy)
-	_ = withFirst(stop, options).Post(context.Background(), messagesPath, nil, nil,
+	_ = withFirst(stop, options).Post(context.Background(), messagesPath, body, nil,
 		option.WithMaxRetries(0), option.WithOpenTelemetryTraces(true), option.WithTracerProvider(spy))
 	c.endpoint = endpointOf(spy.name, url)
+	return url != ""
 }
 
 // A tracerSpy notes the name of the tracer that the official client asks for. The

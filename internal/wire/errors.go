@@ -117,13 +117,14 @@ var (
 
 	// fieldAtFault finds the field of the request that a message begins with, as in
 	// "tools.3.custom.name: ...".
-	fieldAtFault = regexp.MustCompile(`^([a-z_]+)(?:\.[^\s:]+)+:|^(tools|tool_choice|system|thinking|model|output_config):`)
+	fieldAtFault = regexp.MustCompile(`^([a-z_]+)(?:\.[^\s:]+)+:|^(messages|tools|tool_choice|system|thinking|model|max_tokens|output_config):`)
 
 	// historyPhrase matches what the API says of such faults when it gives neither a
 	// code nor a field. Each phrase has a space or a dot, so the name of a tool cannot match.
 	historyPhrase = regexp.MustCompile(`(?i)messages\.\d|(prompt|input) is too long|too many (total|images)|too much media|` +
 		`context (window|size|limit)|(unable|failed) to download|(while|error) downloading|` +
-		`(process|decode|invalid) (the )?(image|pdf)( |\.|$)|image (exceeds|dimensions|does not match)|pdf (specified|pages)`)
+		`(process|decode|invalid|unsupported) (the )?(image|pdf)( |\.|$)|\b(the|an?) (image|pdf) |` +
+		`^image |image (exceeds|does not match)|pdf pages`)
 )
 
 // BlamesHistory reports whether an error is caused by something in the messages, so
@@ -136,7 +137,7 @@ func BlamesHistory(status int, code, message string) bool {
 		return false
 	}
 	if field := fieldAtFault.FindStringSubmatch(message); field != nil {
-		return field[1] == "messages"
+		return cmp.Or(field[1], field[2]) == "messages"
 	}
 	return historyPhrase.MatchString(message)
 }
