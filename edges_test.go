@@ -20,7 +20,6 @@ import (
 	tt "github.com/tenon/tenon/tenontest"
 )
 
-// Passes in the old tree.
 func TestClientThatEditsTheBody(t *testing.T) {
 	for name, opt := range map[string]option.RequestOption{
 		"set": option.WithJSONSet("metadata.user_id", "u1"),
@@ -37,7 +36,6 @@ func TestClientThatEditsTheBody(t *testing.T) {
 	}
 }
 
-// Passes in the old tree.
 func TestQueuedReadOutOfTimeIsNotRun(t *testing.T) {
 	slow := tenon.Func("slow", "Waits.", func(ctx context.Context, _ none) (string, error) { <-ctx.Done(); return "", ctx.Err() }, tenon.ReadOnly())
 	store := new(memoryStore)
@@ -50,7 +48,6 @@ func TestQueuedReadOutOfTimeIsNotRun(t *testing.T) {
 	contains(t, string(records[len(records)-1]), `"not_run":true`)
 }
 
-// NEW ONLY
 
 func delegatesToUnpriced(t *testing.T, opts ...tenon.Option) tenon.Config {
 	sub := newAgent(t, tt.NewServer(t), tenon.Config{Model: "local"})
