@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
@@ -30,7 +31,8 @@ const (
 // The last event is an [EventEnd], with what [Conversation.Resume] would return, once the
 // conversation is done, waiting or stopped. Whether it is stopped by a limit is judged by
 // the limits of c. A run whose process has died or given up is not over, since another
-// can resume it: only ctx ends that wait. A store that fails is tried again.
+// can resume it: only ctx ends that wait. Even then, the records that c has by that time
+// are reported first. A store that fails is tried again.
 func (c *Conversation) Follow(ctx context.Context, position int) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		f := &follower{source: c, reader: c.agent.conversation(c.id), from: position, yield: yield}
@@ -62,11 +64,9 @@ type follower struct {
 func (f *follower) follow(ctx context.Context) error {
 	for idle := 0; ; idle++ {
 		before := f.reader.stored
-		known, changed := f.source.committedRecords()
-		for _, r := range known[min(before, len(known)):] {
-			if err := f.take(r); err != nil {
-				return err
-			}
+		changed, err := f.takeKnown()
+		if err != nil {
+			return err
 		}
 		current, err := f.poll(ctx, idle%pollsPerCheck == pollsPerCheck-1)
 		if err != nil || f.left {
@@ -86,9 +86,21 @@ func (f *follower) follow(ctx context.Context) error {
 		case <-changed:
 		case <-again:
 		case <-ctx.Done():
-			return stopped(ctx)
+			_, err := f.takeKnown()
+			return cmp.Or(err, stopped(ctx))
 		}
 	}
+}
+
+// takeKnown takes the records that the source has. The channel is closed once it has more.
+func (f *follower) takeKnown() (changed <-chan struct{}, err error) {
+	known, changed := f.source.committedRecords()
+	for _, r := range known[min(f.reader.stored, len(known)):] {
+		if err := f.take(r); err != nil {
+			return nil, err
+		}
+	}
+	return changed, nil
 }
 
 // poll takes the records that only the store has, and reports whether the store
