@@ -15,7 +15,7 @@ import (
 type Conversation struct {
 	fleet    *Fleet
 	writer   *tenon.Conversation
-	reported atomic.Int64 // records that Follow has been through
+	reported atomic.Int64 // the position at which Follow goes on
 }
 
 // ID returns the conversation's id.

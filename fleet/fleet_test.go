@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -238,4 +239,48 @@ func TestLongRun(t *testing.T) {
 		t.Fatalf("the workflow did not continue as new, or its history has %d bytes", h.Size())
 	}
 	s.keep("continued", s.history("long", previous))
+}
+
+// follow returns the results that Follow reports, and how it ends.
+func follow(ctx context.Context, c *fleet.Conversation) (results []string, res *tenon.Result, err error) {
+	for e, failure := range c.Follow(ctx) {
+		if e.Kind == tenon.EventResult {
+			results = append(results, e.Call.Result.Text())
+		}
+		res, err = e.Result, failure
+	}
+	return results, res, err
+}
+
+func TestFollowGoesByTheLimitsOfTheWorkers(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	tools := []*tenon.Tool{echo()}
+	desk := s.fleet(tenon.Config{Tools: tools, Limits: tenon.Limits{Turns: 1, Dollars: 1e-9}})
+	s.work(s.fleet(tenon.Config{Client: clientFor(plainModel(t, "echo", 9, 0)), Tools: tools, Limits: tenon.Limits{Turns: 3}}), nil)
+
+	results, res, err := follow(t.Context(), s.submit(desk, "a"))
+	if limit, ok := errors.AsType[*tenon.LimitError](err); !ok || limit.Limit != "Turns" || res.State != tenon.StateStopped {
+		t.Errorf("it ends with %s and %v, want the limit on turns", res.State, err)
+	}
+	if want := []string{"1", "2", "3"}; !slices.Equal(results, want) {
+		t.Errorf("the results are %q, want %q", results, want)
+	}
+}
+
+func TestFollowEndsWithTheWorkflow(t *testing.T) {
+	t.Parallel()
+	s, model := newSite(t), tenontest.NewServer(t,
+		tenontest.Reply(tenontest.Call("echo", `{"n":1}`)),
+		tenontest.Fail(http.StatusBadRequest, "no").Code("media_processing_failed"))
+	f := s.fleet(tenon.Config{Client: model.Client(), Tools: []*tenon.Tool{echo()}})
+	s.work(f, nil)
+
+	results, res, err := follow(t.Context(), s.submit(f, "a"))
+	if api, ok := errors.AsType[*tenon.APIError](err); !ok || api.Code != "media_processing_failed" {
+		t.Errorf("it ends with %#v, want the API's error with its code", err)
+	}
+	if !slices.Equal(results, []string{"1"}) || res.State != tenon.StateRunning {
+		t.Errorf("the results are %q, and the state is %s", results, res.State)
+	}
 }

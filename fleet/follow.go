@@ -2,14 +2,17 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"iter"
-	"strings"
-	"time"
+	"slices"
 
 	"github.com/tenon/tenon"
 )
 
-const followEvery = 200 * time.Millisecond
+// noLimits keep a follower going past its own limits, since the workers may have others.
+var noLimits = tenon.Limits{
+	Turns: tenon.Unlimited, Tokens: tenon.Unlimited, Dollars: tenon.Unlimited, Time: tenon.Unlimited, Repeats: tenon.Unlimited,
+}
 
 // Follow is like [Conversation.Wait], and reports what happens as
 // [tenon.Conversation.Stream] does. It begins at the last user message, or where this
@@ -22,76 +25,50 @@ func (c *Conversation) Follow(ctx context.Context) iter.Seq2[tenon.Event, error]
 			yield(tenon.Event{Kind: tenon.EventEnd, Result: c.lastKnown()}, err)
 			return
 		}
-		f := &follower{Conversation: c, yield: yield}
-		if err := f.follow(ctx, reader); !f.left {
-			yield(tenon.Event{Kind: tenon.EventEnd, Result: reader.Result()}, err)
+		position := max(int(c.reported.Load()), afterLastMessage(reader.History()))
+		_ = reader.SetLimits(noLimits) // they are valid, and no one else has reader
+
+		// The journal does not show that a workflow has ended with steps left. Temporal
+		// does, and then the follower is stopped once reader has the last records.
+		following, stop := context.WithCancel(ctx)
+		defer stop()
+		ended := make(chan *ending, 1)
+		go func() {
+			defer stop()
+			ended <- c.awaitRest(following, reader)
+		}()
+
+		for e, err := range reader.Follow(following, position) {
+			c.reported.Store(int64(e.Position))
+			if e.Kind == tenon.EventMessage { // which Stream does not report
+				continue
+			}
+			if e.Kind == tenon.EventEnd {
+				stoppedHere := errors.Is(err, context.Canceled) && ctx.Err() == nil
+				if stoppedHere {
+					end := <-ended
+					restoreLimits(reader)
+					e.Result, err = reader.Result(), c.verdict(reader, end)
+				} else {
+					restoreLimits(e.Result.Conversation)
+				}
+			}
+			if !yield(e, err) {
+				return
+			}
 		}
 	}
 }
 
-// A follower turns records into events.
-type follower struct {
-	*Conversation
-	yield func(tenon.Event, error) bool
-	left  bool // the loop
-
-	at, from int         // the next record's position, and that of the first to report
-	usage    tenon.Usage // since the last user message
-	started  string      // the call with side effects that was last reported
-}
-
-func (f *follower) follow(ctx context.Context, reader *tenon.Conversation) error {
-	history := reader.History()
-	f.from = int(f.reported.Load())
-	for i, r := range history {
+// afterLastMessage returns the position that follows the last user message.
+func afterLastMessage(history []tenon.Record) int {
+	for i, r := range slices.Backward(history) {
 		if r.Kind == tenon.KindUser {
-			f.from = max(f.from, i)
+			return i + 1
 		}
 	}
-	if !f.report(history) {
-		return nil
-	}
-	return f.watch(ctx, reader, followEvery, f.report)
+	return 0
 }
 
-func (f *follower) report(records []tenon.Record) (more bool) {
-	for _, r := range records {
-		events := f.events(r)
-		if f.at++; f.at <= f.from || f.left {
-			continue
-		}
-		f.reported.Store(int64(f.at))
-		for _, e := range events {
-			f.left = f.left || !f.yield(e, nil)
-		}
-	}
-	return !f.left
-}
-
-func (f *follower) events(r tenon.Record) []tenon.Event {
-	if f.usage = f.usage.Add(r.Usage); r.Unsent {
-		return nil
-	}
-	switch r.Kind {
-	case tenon.KindUser:
-		f.usage = tenon.Usage{}
-	case tenon.KindReply:
-		var text strings.Builder
-		for _, b := range r.Content {
-			text.WriteString(b.Text())
-		}
-		return []tenon.Event{{Kind: tenon.EventReply, Text: text.String(), Usage: f.usage}}
-	case tenon.KindStart:
-		f.started = r.Calls[0].ID
-		return []tenon.Event{{Kind: tenon.EventCall, Call: &r.Calls[0]}}
-	case tenon.KindResult:
-		call := r.Calls[0]
-		call.Result = nil
-		events := []tenon.Event{{Kind: tenon.EventCall, Call: &call}, {Kind: tenon.EventResult, Call: &r.Calls[0]}}
-		if call.ID == f.started {
-			return events[1:]
-		}
-		return events
-	}
-	return nil
-}
+// restoreLimits gives a reader that is not in use its agent's limits again, as that of Wait has.
+func restoreLimits(reader *tenon.Conversation) { _ = reader.SetLimits(tenon.Limits{}) }

@@ -22,17 +22,24 @@ type outcome struct {
 type apiFailure struct {
 	Status    int    `json:"status,omitzero"`
 	Type      string `json:"type,omitzero"`
+	Code      string `json:"code,omitzero"`
 	RequestID string `json:"request_id,omitzero"`
 	Temporary bool   `json:"temporary,omitzero"`
 	History   bool   `json:"history,omitzero"`
 }
 
 func newAPIFailure(e *tenon.APIError) *apiFailure {
-	return &apiFailure{e.Status, e.Type, e.RequestID, e.Temporary, errors.Is(e, tenon.ErrHistory)}
+	return &apiFailure{
+		Status: e.Status, Type: e.Type, Code: e.Code, RequestID: e.RequestID,
+		Temporary: e.Temporary, History: errors.Is(e, tenon.ErrHistory),
+	}
 }
 
 func (a *apiFailure) err() error {
-	e := &tenon.APIError{Status: a.Status, Type: a.Type, RequestID: a.RequestID, Temporary: a.Temporary, Message: "the workers' log has the cause"}
+	e := &tenon.APIError{
+		Status: a.Status, Type: a.Type, Code: a.Code, RequestID: a.RequestID,
+		Temporary: a.Temporary, Message: "the workers' log has the cause",
+	}
 	if a.Type != "" {
 		e.Message = a.Type + ", of which " + e.Message
 	}

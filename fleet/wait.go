@@ -39,12 +39,13 @@ func (c *Conversation) Wait(ctx context.Context) (*tenon.Result, error) {
 	if err != nil {
 		return c.lastKnown(), err
 	}
-	err = c.watch(ctx, reader, waitEvery, func([]tenon.Record) bool { return true })
-	return reader.Result(), err
+	end := c.awaitRest(ctx, reader)
+	return reader.Result(), c.verdict(reader, end)
 }
 
-// watch keeps reader up to date until the conversation is at rest, or report wants no more.
-func (c *Conversation) watch(ctx context.Context, reader *tenon.Conversation, every time.Duration, report func([]tenon.Record) bool) error {
+// awaitRest waits until the conversation is at rest, and leaves reader up to date. It
+// returns how the last run of the workflow ended, or nil if the journal says enough.
+func (c *Conversation) awaitRest(ctx context.Context, reader *tenon.Conversation) *ending {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var ended chan *ending
@@ -56,27 +57,25 @@ func (c *Conversation) watch(ctx context.Context, reader *tenon.Conversation, ev
 		var end *ending
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			return &ending{unknown: ctx.Err()}
 		case end = <-ended:
 			ended = nil
-		case <-time.After(every):
+		case <-time.After(waitEvery):
 		}
-		added, err := reader.Refresh(ctx)
-		if !report(added) {
-			return nil
-		}
+		_, err := reader.Refresh(ctx)
 		if end == nil || settled(reader) {
 			continue
 		}
-		if err = cmp.Or(err, end.unknown); err != nil {
-			return err
+		end.unknown = cmp.Or(err, end.unknown)
+		if end.unknown != nil {
+			return end
 		}
 		// Whoever wrote what was just read began a run first, if this one had ended.
 		if run, _, err := c.latestRun(ctx); err == nil && run == end.run {
-			return c.verdict(reader, end)
+			return end
 		}
 	}
-	return reader.Err()
+	return nil
 }
 
 // settled reports whether the journal alone shows that no worker can go on. A limit
@@ -91,7 +90,7 @@ type ending struct {
 	outcome
 	run     string // empty if Temporal knows of none
 	failure error
-	unknown error // why Temporal could not say
+	unknown error // why it could not be learned
 }
 
 // awaitLatest waits for the end of the latest run, through any outage.
@@ -134,10 +133,14 @@ func (c *Conversation) awaitRun(ctx context.Context, run string) *ending {
 	return end
 }
 
-// verdict says why the last run ended with steps left.
+// verdict turns what awaitRest found into the error of Wait.
 func (c *Conversation) verdict(reader *tenon.Conversation, end *ending) error {
 	limit, limited := errors.AsType[*tenon.LimitError](reader.Err())
 	switch {
+	case end == nil:
+		return reader.Err()
+	case end.unknown != nil:
+		return end.unknown
 	case temporal.IsCanceledError(end.failure):
 		return ErrCanceled
 	case end.failure != nil:

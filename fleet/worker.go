@@ -145,18 +145,25 @@ func heartbeat(ctx, held context.Context) {
 // but does not write would have a request paid for on each try.
 func step(ctx context.Context, c *tenon.Conversation) (*tenon.Result, error) {
 	res, err := c.Step(ctx)
-	if !errors.Is(c.Err(), tenon.ErrBusy) {
+	if !errors.Is(err, tenon.ErrUnsaved) {
 		return res, err
 	}
-	for began := time.Now(); isStoreFailure(err) && time.Since(began) < keepTime && sleep(ctx, time.Second); {
-		_, err = c.Refresh(ctx) // which first saves what c holds
-	}
-	return res, err
+	ctx, cancel := context.WithTimeout(ctx, keepTime)
+	defer cancel()
+	return res, c.Save(ctx)
 }
 
+// isStoreFailure reports whether err is none of the errors that a run itself can end with.
 func isStoreFailure(err error) bool {
-	return err != nil && !is[*tenon.LimitError](err) && !is[*tenon.ReplyError](err) && !is[*tenon.APIError](err) &&
-		!errors.Is(err, tenon.ErrPending) && !errors.Is(err, tenon.ErrBusy) && !errors.Is(err, tenon.ErrConflict) && !errors.Is(err, tenon.ErrNotFound)
+	switch {
+	case is[*tenon.LimitError](err), is[*tenon.ReplyError](err), is[*tenon.APIError](err):
+		return false
+	case errors.Is(err, tenon.ErrPending), errors.Is(err, tenon.ErrBusy):
+		return false
+	case errors.Is(err, tenon.ErrConflict), errors.Is(err, tenon.ErrNotFound):
+		return false
+	}
+	return true
 }
 
 // conclude turns the error that ended a slice into what the workflow should do.
