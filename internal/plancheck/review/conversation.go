@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
@@ -25,6 +26,20 @@ func (r *run) converse(ctx context.Context, i int, part Part, known knowledge) e
 	defer func() { r.keepJournal(i, readJournal(part, conv)) }()
 	stop := waiter.start(ctx)
 	defer stop()
+	for {
+		err := r.stream(ctx, i, part, conv, waiter)
+		if !errors.Is(err, tenon.ErrUnsaved) {
+			return err
+		}
+		if err := r.saveResult(ctx, part, conv); err != nil {
+			return err
+		}
+		waiter.see(tenon.Event{Kind: tenon.EventResult})
+	}
+}
+
+// stream runs a conversation, and reports what happens in it.
+func (r *run) stream(ctx context.Context, i int, part Part, conv *tenon.Conversation, waiter *waiter) error {
 	for e, err := range conv.Stream(ctx) {
 		waiter.see(e)
 		switch e.Kind {
@@ -46,9 +61,35 @@ func (r *run) converse(ctx context.Context, i int, part Part, known knowledge) e
 			if api, ok := errors.AsType[*tenon.APIError](err); ok {
 				return requestError{api, waiter.silence, r.opts.Settings}
 			}
-			if err == nil && isBlank(conv.Result()) {
+			if err == nil && isBlank(e.Result) {
 				return errBlank
 			}
+			return err
+		}
+	}
+	return nil
+}
+
+// saveTime is how long a result is offered to a store that fails.
+const saveTime = 5 * time.Minute
+
+// saveResult waits until the store takes the result of a call that has run. If that
+// were lost, the review would have to wait out the call's deadline and ask the model again.
+func (r *run) saveResult(ctx context.Context, part Part, conv *tenon.Conversation) error {
+	if ctx.Err() == nil {
+		r.emit(Event{Kind: EventRetry, Part: part, Text: "a result could not be saved: is the disk full? Trying for " + spellDuration(saveTime)})
+	}
+	known := len(conv.History())
+	saving, cancel := context.WithTimeout(ctx, saveTime)
+	defer cancel()
+	if err := conv.Save(saving); err != nil {
+		return err
+	}
+	for _, record := range conv.History()[known:] {
+		if record.Kind != tenon.KindResult || record.Unsent {
+			continue
+		}
+		if err := r.afterCall(ctx, part, record.Calls[0]); err != nil {
 			return err
 		}
 	}
@@ -132,12 +173,7 @@ func (r *run) conversation(ctx context.Context, part Part, known knowledge, log 
 		return conv, err
 	}
 	// A conversation's limit counts from its last user message.
-	cfg.Limits.Dollars = left + conv.Result().Usage.Dollars
-	if agent, err = tenon.New(cfg); err != nil {
-		return nil, err
-	}
-	conv, err = agent.Load(ctx, id)
-	return conv, err
+	return conv, conv.SetLimits(tenon.Limits{Dollars: left + conv.Result().Usage.Dollars})
 }
 
 // prompt adds the message that a conversation needs to begin or to go on, if it needs one.

@@ -147,7 +147,8 @@ func (j *journal) add(step Step, data recorded) {
 }
 
 // isBlank reports whether the model's last reply has no words. Such a reply ends a
-// conversation, but does not say that the part was reviewed.
+// conversation, but does not say that the part was reviewed. This asks more than
+// [tenon.Result.Empty], for which a full stop or a zero-width space is an answer.
 func isBlank(res *tenon.Result) bool { return !strings.ContainsFunc(res.Text, inWord) }
 
 func firstPrompt(conv *tenon.Conversation) string {

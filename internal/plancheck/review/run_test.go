@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/internal/plancheck/review/reviewtest"
 	"github.com/tenon/tenon/tenontest"
@@ -255,5 +257,33 @@ func BenchmarkReview(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestAFindingOutlastsAFailingStore(t *testing.T) {
+	f := open(t, t.TempDir())
+	id, model := f.schedule(1), tenontest.NewServer(t, doors)
+	db, err := sqlite3.Open(filepath.Join(f.dir, "journal.db"))
+	check(t, err)
+	defer db.Close()
+	// The opening, the task, a reply, a lookup, a reply and the call's start come before its result.
+	check(t, db.Exec(`PRAGMA busy_timeout = 60000; CREATE TRIGGER refuse BEFORE INSERT ON records
+		WHEN NEW.position = 6 BEGIN SELECT raise(ABORT, 'no room'); END`))
+
+	var retries, findings int
+	check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), OnEvent: func(e review.Event) {
+		switch {
+		case e.Kind == review.EventRetry:
+			retries++
+			if err := db.Exec(`DROP TRIGGER refuse`); err != nil {
+				t.Error(err)
+			}
+		case e.Kind == review.EventStep && e.Step.Tool == review.RecordTool:
+			findings++
+		}
+	}}))
+	wantDoors(t, f.load(id), 1)
+	if requests := len(model.Requests()); retries != 1 || findings != 1 || requests != 3 {
+		t.Errorf("%d retries, %d findings reported and %d requests; want 1, 1 and 3", retries, findings, requests)
 	}
 }
