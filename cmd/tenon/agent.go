@@ -42,9 +42,13 @@ func (f *agentFlags) load(cmd *cobra.Command) (*agentfile.Agent, error) {
 		return nil, err
 	}
 	for _, warning := range agent.Warnings {
-		fmt.Fprintln(stderr, cli.Yellow.Paint(stderr, "warning:"), cli.Safe(warning))
+		printWarning(stderr, warning)
 	}
 	return agent, nil
+}
+
+func printWarning(w io.Writer, text string) {
+	fmt.Fprintln(w, cli.Yellow.Paint(w, "warning:"), cli.Safe(text))
 }
 
 type safeWriter struct{ w io.Writer }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -62,29 +63,11 @@ The output and the exit status are those of "tenon run".`,
 			} else if run.onFleet() || address != "" {
 				return s.resumeOnFleet(cmd, run, address, message, rewind)
 			}
-			file.Model = run.History()[0].Model
-			file.Cloud = cmp.Or(file.Cloud, run.cloud())
-			if file.path = cmp.Or(file.path, run.Metadata()[metaAgentFile]); file.path == "" {
-				return fmt.Errorf("run %s was not started from an agent file: resume it with the program that has its tools, or name a file with -f", shellWord(run.ID()))
-			}
-			loaded, err := file.load(cmd)
+			c, loaded, err := s.reopen(cmd, run, &file)
 			if err != nil {
 				return err
 			}
 			defer loaded.Close()
-			s.cloud, err = connect(ctx, &loaded.Config, loaded.Cloud)
-			if err != nil {
-				return err
-			}
-			loaded.Config.Store = run.store
-			agent, err := agentFor(loaded.Config, s.cloud, run.Metadata())
-			if err != nil {
-				return err
-			}
-			c, err := agent.Load(ctx, run.ID())
-			if err != nil {
-				return err
-			}
 			if rewind {
 				if err := c.Rewind(ctx); err != nil {
 					return errors.New(cause(err))
@@ -99,6 +82,41 @@ The output and the exit status are those of "tenon run".`,
 	cloudFlag(cmd, &file.Cloud, "the one that the run began on")
 	cmd.Flags().BoolVar(&rewind, "rewind", false, "first leave the last exchange out, if the API refuses it")
 	return cmd
+}
+
+// reopen returns a local run with the tools and the cloud of its agent file, which is
+// the caller's to close.
+func (s *session) reopen(cmd *cobra.Command, run *storedRun, file *agentFlags) (_ *tenon.Conversation, _ io.Closer, err error) {
+	file.Model = run.History()[0].Model
+	file.Cloud = cmp.Or(file.Cloud, run.cloud())
+	file.path = cmp.Or(file.path, run.Metadata()[metaAgentFile])
+	if file.path == "" {
+		return nil, nil, fmt.Errorf("run %s was not started from an agent file: %s it with the program that has its tools, or name a file with -f",
+			shellWord(run.ID()), cmd.Name())
+	}
+	loaded, err := file.load(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() {
+		if err != nil {
+			loaded.Close()
+		}
+	}()
+	s.cloud, err = connect(cmd.Context(), &loaded.Config, loaded.Cloud)
+	if err != nil {
+		return nil, nil, err
+	}
+	loaded.Config.Store = run.store
+	agent, err := agentFor(loaded.Config, s.cloud, run.Metadata())
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := agent.Load(cmd.Context(), run.ID())
+	if err != nil {
+		return nil, nil, err
+	}
+	return c, loaded, nil
 }
 
 func (s *session) resumeOnFleet(cmd *cobra.Command, run *storedRun, address, message string, rewind bool) error {

@@ -158,7 +158,8 @@ func (d *textDisplay) line(style cli.Style, text string) {
 }
 
 func (d *textDisplay) end(res *tenon.Result, failure error) (err error) {
-	if failure == nil && (!d.live || !d.replied) {
+	hasAnswer := failure == nil && !res.Empty
+	if hasAnswer && (!d.live || !d.replied) {
 		d.remark = ""
 		d.pause()
 		_, err = fmt.Fprintln(d.out, cli.Safe(strings.TrimRight(res.Text, "\n")))

@@ -81,6 +81,7 @@ func cause(err error) string {
 		return "another process is working on this run, and came first"
 	}
 	text, _, _ = strings.Cut(text, "; Conversation.Rewind")
+	text = strings.Replace(text, "is not stored: tenon: ", "is not stored: ", 1)
 	return strings.Replace(text, ", or give Config.Client one", "", 1)
 }
 
@@ -102,6 +103,8 @@ func (s *session) wayOn(id string, err error) string {
 		return "The message was not sent. To try again: " + resume + " MESSAGE"
 	case busy:
 		return "To go on after the call: " + resume
+	case limited && isUnpriced(err):
+		return s.wayPastNoPrice(resume)
 	case limited && s.onFleet:
 		return "Raise it in the workers' agent file, restart them, and go on: " + resume
 	case limited:
@@ -116,6 +119,19 @@ func (s *session) wayOn(id string, err error) string {
 		return "To go on without the last exchange: " + s.resumeLine(id, "--rewind")
 	}
 	return "To try again: " + resume
+}
+
+// isUnpriced reports whether a limit on dollars stopped a run because its cost is unknown.
+func isUnpriced(err error) bool { return strings.Contains(err.Error(), "has no price") }
+
+// wayPastNoPrice asks for a new message along with a price, since the replies so far keep the cost that was recorded.
+func (s *session) wayPastNoPrice(resume string) string {
+	file := "the agent file"
+	if s.onFleet {
+		file = "the workers' agent file, restart them"
+	}
+	return "Take limits.dollars out of " + file + ", and go on: " + resume +
+		"\nOr add price: {input: 3, output: 15} there, in dollars per million tokens, and send a new message: " + resume + " MESSAGE"
 }
 
 func (s *session) resumeLine(id string, flags ...string) string {

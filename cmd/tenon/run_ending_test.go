@@ -13,6 +13,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/store/sqlite"
 	"github.com/tenon/tenon/tenontest"
 )
@@ -125,4 +126,94 @@ func TestTheWayOnKeepsTheFileThatWasNamed(t *testing.T) {
 	d.tenon(exitWaiting, "run", "--id", "r", "Write it")
 	_, stderr := d.tenon(exitWaiting, "runs", "resume", "-f", "other.yaml", "r")
 	d.expect(stderr, "Then: tenon runs resume -f other.yaml r")
+}
+
+func TestAnEmptyAnswerIsAWarning(t *testing.T) {
+	d := newAgentDesk(t, notesAgent, tenontest.Reply(readTodo), tenontest.Reply(), tenontest.Say("Milk."))
+	stdout, stderr := d.tenon(0, "run", "--quiet", "--id", "r", "What do I need?")
+	if d.expect(stderr, "warning: the model ended its turn without a word"); stdout != "" {
+		t.Errorf("the answer is %q", stdout)
+	}
+	shown, _ := d.tenon(0, "runs", "show", "r")
+	d.expect(shown, "State  done", "without a word")
+	if stdout, stderr = d.follow(0, stderr, "runs resume"); stdout != "Milk.\n" || strings.Contains(stderr, "warning") {
+		t.Errorf("the next answer is %q, with:\n%s", stdout, stderr)
+	}
+}
+
+// editStore runs SQL on the desk's store.
+func (d *agentDesk) editStore(sql string) {
+	d.t.Helper()
+	db, err := sqlite3.Open(filepath.Join(d.dir, "runs.db"))
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	defer db.Close()
+	if err := db.Exec(sql); err != nil || db.Changes() == 0 {
+		d.t.Fatal("nothing was changed:", err)
+	}
+}
+
+func TestARunWithNoMessageIsNeverDone(t *testing.T) {
+	d := newAgentDesk(t, notesAgent, tenontest.Say("Hello."))
+	mend := d.refuseRecord("1")
+	d.tenon(1, "run", "--id", "r", "Hi")
+	mend()
+	var shown string
+	for _, stored := range []string{"stopped", "done"} { // the first release stored the second
+		d.editStore(`UPDATE conversations SET state = '` + stored + `'`)
+		listed, _ := d.tenon(0, "runs", "list", "--json")
+		done, _ := d.tenon(0, "runs", "list", "--json", "--state", "done")
+		ended, _ := d.tenon(1, "runs", "resume", "--json", "r")
+		if gjson.Get(listed, "conversations.0.state").Str != "stopped" || gjson.Get(done, "conversations.#").Int() != 0 {
+			t.Errorf("stored as %s, it is listed as %s, and among those done as %s", stored, listed, done)
+		}
+		d.expect(ended, `"state":"stopped"`)
+		shown, _ = d.tenon(0, "runs", "show", "r")
+		d.expect(shown, "State  stopped", "no message to answer")
+	}
+	stdout, _ := d.follow(0, shown, "runs resume")
+	d.expect(stdout, "Hello.")
+}
+
+func TestWarningsAreShown(t *testing.T) {
+	d := newAgentDesk(t, notesAgent, tenontest.Say("Hello."))
+	d.tenon(0, "run", "--id", "r", "Hi")
+
+	// The Messages API gives no warnings, so a copy of the run gets one in its reply.
+	s, err := sqlite.Open(t.Context(), filepath.Join(d.dir, "runs.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	records, err := s.Load(t.Context(), "r", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	records[2] = append([]byte(`{"warnings":["an image was left out"],`), records[2][1:]...)
+	if err := s.Append(t.Context(), tenon.Batch{ID: "copy", State: tenon.StateDone, Records: records}); err != nil {
+		t.Fatal(err)
+	}
+
+	_, stderr := d.tenon(0, "runs", "resume", "--quiet", "copy")
+	shown, _ := d.tenon(0, "runs", "show", "copy")
+	for _, text := range []string{stderr, shown} {
+		d.expect(text, "warning: an image was left out")
+	}
+}
+
+func TestALimitOnAnUnknownCostGivesTheWayOn(t *testing.T) {
+	const local, price = notesAgent + "model: local\n", "price: {input: 3, output: 15}\n"
+	d := newAgentDesk(t, local+"limits: {turns: 1}\n", tenontest.Reply(readTodo), tenontest.Say("Milk."))
+	d.model.AllowModels("local")
+	d.tenon(1, "run", "--id", "r", "Go")
+	d.write("agent.yaml", local+price+"limits: {dollars: 1}\n")
+	_, stderr := d.tenon(1, "runs", "resume", "r")
+	d.expect(stderr, "has no price", "Take limits.dollars out of the agent file")
+	if strings.Contains(stderr, "Config") || strings.Contains(stderr, "Raise") {
+		t.Errorf("the remedy is wrong:\n%s", stderr)
+	}
+	_, withPrice, _ := strings.Cut(stderr, "Or add price")
+	stdout, _ := d.follow(0, withPrice, "runs resume")
+	d.expect(stdout, "Milk.")
 }

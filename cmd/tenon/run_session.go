@@ -87,19 +87,44 @@ func (s *session) turn(ctx context.Context, d driver) (res *tenon.Result, err er
 		}
 		switch c, local := d.(*tenon.Conversation); {
 		case err == nil && !s.chatting && !answered(res.Conversation.History()):
-			err = errNoMessage
+			res.State, err = stateOf(res), errNoMessage
 		case errors.Is(err, tenon.ErrPending) && s.terminal != nil:
 			s.display.pause()
 			if err = s.decide(ctx, d, res); err == nil {
 				continue
 			}
-		case local && holdsResult(c, err):
-			if err = s.storeResult(ctx, c, err); err == nil {
+		case local && errors.Is(err, tenon.ErrUnsaved):
+			if err = s.save(ctx, c, err); err == nil {
 				continue
 			}
 		}
-		return res, errors.Join(err, s.display.end(res, err))
+		unwritten := s.display.end(res, err)
+		s.warn(res)
+		return res, errors.Join(err, unwritten)
 	}
+}
+
+// warn says what is missing from a result. It does so even with --quiet.
+func (s *session) warn(res *tenon.Result) {
+	for _, warning := range res.Warnings {
+		printWarning(s.stderr, warning)
+	}
+	if !res.Empty || !answered(res.Conversation.History()) {
+		return
+	}
+	warning := "the model ended its turn without a word; another message usually brings the answer"
+	if !s.chatting {
+		warning += ": " + s.resumeLine(res.Conversation.ID()) + " MESSAGE"
+	}
+	printWarning(s.stderr, warning)
+}
+
+// stateOf calls a run that has no message stopped, as the store does, and not done.
+func stateOf(res *tenon.Result) tenon.State {
+	if res.Empty && !answered(res.Conversation.History()) {
+		return tenon.StateStopped
+	}
+	return res.State
 }
 
 // answered is false for a run that is done only because it was asked nothing.
@@ -112,38 +137,26 @@ func answered(history []tenon.Record) bool {
 	return false
 }
 
-// holdsResult reports whether err is the store's failure to take the result of a side effect.
-func holdsResult(c *tenon.Conversation, err error) bool {
-	return err != nil && errors.Is(c.Err(), tenon.ErrBusy) &&
-		!errors.Is(err, tenon.ErrBusy) && !errors.Is(err, tenon.ErrConflict) && !errors.Is(err, tenon.ErrNotFound)
-}
-
-// storeResult goes on offering a result for as long as a worker does, since it would be
-// lost with this process. If it gives up, it returns the store's last failure.
-func (s *session) storeResult(ctx context.Context, c *tenon.Conversation, failure error) error {
+// save goes on offering a result to the store for as long as a worker does, since it
+// would be lost with this process. If it gives up, it returns the store's last failure.
+func (s *session) save(ctx context.Context, c *tenon.Conversation, failure error) error {
+	if ctx.Err() != nil {
+		return failure
+	}
+	s.display.pause()
+	s.note(cli.Yellow, cause(failure)+"\nTrying for five minutes; after that, or Ctrl-C, the call's outcome counts as unknown.")
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
-	if ctx.Err() == nil {
-		s.display.pause()
-		s.note(cli.Yellow, cause(failure)+"\nA call has run, and its result is not stored. Trying for five minutes; after that, or Ctrl-C, its outcome counts as unknown.")
+	known := len(c.History())
+	if err := c.Save(ctx); err != nil {
+		return err
 	}
-	for holdsResult(c, failure) {
-		select {
-		case <-ctx.Done():
-			return failure
-		case <-time.After(250 * time.Millisecond):
-		}
-		stored, err := c.Refresh(ctx) // which first saves what c holds
-		for _, r := range stored {
-			if r.Kind == tenon.KindResult && !r.Unsent {
-				s.display.event(tenon.Event{Kind: tenon.EventResult, Call: &r.Calls[0]})
-			}
-		}
-		if err == nil || ctx.Err() == nil {
-			failure = err
+	for _, r := range c.History()[known:] {
+		if r.Kind == tenon.KindResult && !r.Unsent {
+			s.display.event(tenon.Event{Kind: tenon.EventResult, Call: &r.Calls[0]})
 		}
 	}
-	return failure
+	return nil
 }
 
 // decide asks about each call that needs approval, and takes it out of res.Pending. It

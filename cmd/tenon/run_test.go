@@ -218,3 +218,19 @@ func TestAMistypedModelNeedsANewRun(t *testing.T) {
 	_, stderr := d.tenon(1, "run", "Hello")
 	d.expect(stderr, "model: claude-sonet", "A run keeps its model")
 }
+
+func TestTheModelCallsAToolFromCode(t *testing.T) {
+	const agent = notesAgent + "    overrides: {read_file: {programmatic: true}}\n"
+	d := newAgentDesk(t, agent,
+		tenontest.Reply(tenontest.ServerCall("code_execution", `{"code":"..."}`), tenontest.CodeCall("read_file", `{"path":"todo.md"}`)),
+		tenontest.Reply(tenontest.ServerResult(), tenontest.Text("Milk.")))
+	listed, _ := d.tenon(0, "tools")
+	d.expect(listed, "read, programmatic")
+	d.tenon(0, "run", "--id", "r", "What do I need?")
+	shown, _ := d.tenon(0, "runs", "show", "r")
+	d.expect(shown, "code_execution (code 1)", "→ #1 read_file (from code 1)", "Buy milk.")
+
+	d.write("agent.yaml", agent+"model: claude-haiku-4-5\n")
+	_, stderr := d.tenon(1, "tools")
+	d.expect(stderr, "agent.yaml:", "remove programmatic: true")
+}

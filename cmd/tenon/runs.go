@@ -24,6 +24,7 @@ func runsCommand() *cobra.Command {
 	cmd.AddCommand(
 		runsListCommand(store), runsShowCommand(store), runsExportCommand(store), runsPruneCommand(store),
 		runsDecideCommand(store, true), runsDecideCommand(store, false), resumeCommand(store), runsCancelCommand(store),
+		runsCompactCommand(store),
 	)
 	return cmd
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -41,10 +42,11 @@ func runsListCommand(location *string) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			page.Conversations = correctStates(page.Conversations, opts.States)
 			if asJSON {
 				return cli.JSON(cmd.OutOrStdout(), page)
 			}
-			if len(page.Conversations) == 0 {
+			if len(page.Conversations) == 0 && page.Next == "" {
 				cmd.PrintErrln("No runs.")
 				return nil
 			}
@@ -63,6 +65,17 @@ func runsListCommand(location *string) *cobra.Command {
 	flags.StringVar(&opts.Cursor, "cursor", "", "where to go on, from the page before")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+// correctStates calls a run stopped if it has only its opening, which the first release
+// stored as done. It leaves out such a run unless the wanted states allow it.
+func correctStates(runs []store.Summary, wanted []tenon.State) []store.Summary {
+	for i, r := range runs {
+		if r.State == tenon.StateDone && r.Records == 1 {
+			runs[i].State = tenon.StateStopped
+		}
+	}
+	return slices.DeleteFunc(runs, func(r store.Summary) bool { return len(wanted) > 0 && !slices.Contains(wanted, r.State) })
 }
 
 func printRunList(w io.Writer, runs []store.Summary) error {

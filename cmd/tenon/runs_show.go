@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
@@ -24,6 +25,8 @@ type runReport struct {
 	State    tenon.State       `json:"state"`
 	Metadata map[string]string `json:"metadata,omitempty"`
 	Text     string            `json:"text"`
+	Empty    bool              `json:"empty,omitzero"`
+	Warnings []string          `json:"warnings,omitempty"`
 	Pending  []tenon.Call      `json:"pending,omitempty"`
 	Usage    tenon.Usage       `json:"usage"` // since the last message, as in a run's result
 	Total    tenon.Usage       `json:"total"`
@@ -44,13 +47,19 @@ func runsShowCommand(location *string) *cobra.Command {
 			}
 			defer run.store.Close()
 			res := run.Result()
-			report := runReport{run.ID(), res.State, run.Metadata(), res.Text, res.Pending, res.Usage, res.Total, run.History()}
+			report := runReport{
+				ID: run.ID(), State: stateOf(res), Metadata: run.Metadata(),
+				Text: res.Text, Empty: res.Empty, Warnings: res.Warnings, Pending: res.Pending,
+				Usage: res.Usage, Total: res.Total, History: run.History(),
+			}
 			// Only the store knows that a limit stopped it.
 			page, err := run.store.List(cmd.Context(), &store.ListOptions{ID: run.ID()})
 			if err != nil {
 				return err
 			}
-			if found := page.Conversations; len(found) == 1 && found[0].Records == len(report.History) {
+			found := page.Conversations
+			isCurrent := len(found) == 1 && found[0].Records == len(report.History)
+			if isCurrent && !res.Empty {
 				report.State = found[0].State
 			}
 			if asJSON {
@@ -59,12 +68,28 @@ func runsShowCommand(location *string) *cobra.Command {
 			t := runTimeline{out: bufio.NewWriter(cmd.OutOrStdout()), terminal: cmd.OutOrStdout(), full: full}
 			t.report(report)
 			fmt.Fprint(t.out, describePendingCalls(*location, run.ID(), res.Pending))
+			fmt.Fprint(t.out, describeEmptyRun(*location, run, res))
 			return t.out.Flush()
 		},
 	}
 	cmd.Flags().BoolVar(&full, "full", false, "do not shorten long text")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, in full")
 	return cmd
+}
+
+// describeEmptyRun says why a run has no answer, if it needs a message to go on.
+func describeEmptyRun(location string, run *storedRun, res *tenon.Result) string {
+	if !res.Empty {
+		return ""
+	}
+	why := "The run has no message to answer."
+	if answered(run.History()) {
+		why = "The model ended its turn without a word."
+	}
+	if run.Metadata()[metaAgentFile] == "" && !run.onFleet() {
+		return "\n" + why + " It goes on when its program sends a message.\n"
+	}
+	return "\n" + why + " To go on: " + (&session{store: location}).resumeLine(run.ID()) + " MESSAGE\n"
 }
 
 // A runTimeline prints a history. What models, tools and users wrote is always
@@ -75,6 +100,7 @@ type runTimeline struct {
 	full     bool
 	day      string
 	numbers  map[string]int // of calls, by id
+	scripts  map[string]int // of the server calls that run code, by id
 }
 
 func (t *runTimeline) report(r runReport) {
@@ -82,7 +108,7 @@ func (t *runTimeline) report(r runReport) {
 	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
 		fmt.Fprintf(t.out, "Meta   %s=%s\n", shellWord(key), shellWord(r.Metadata[key]))
 	}
-	t.numbers = map[string]int{}
+	t.numbers, t.scripts = map[string]int{}, map[string]int{}
 	for _, record := range r.History {
 		t.record(record)
 	}
@@ -119,6 +145,14 @@ func (t *runTimeline) record(r tenon.Record) {
 		notes = append(notes, "the last exchange is left out from here on")
 	case tenon.KindStrip:
 		notes = append(notes, "thinking that the API refused is left out from here on")
+	case tenon.KindSummary:
+		if r.Unsent {
+			style, label, notes = cli.Yellow, "failed summary", append(notes, r.StopReason, "the history stays as it was")
+		} else {
+			notes = append(notes, "it stands for all of the above from here on")
+		}
+	case tenon.KindRemote:
+		notes = append(notes, "the service that keeps the history has named it")
 	}
 	if d := r.Duration; d >= time.Millisecond {
 		notes = append(notes, d.Round(time.Millisecond).String())
@@ -133,10 +167,13 @@ func (t *runTimeline) record(r tenon.Record) {
 	t.blocks(r.Content, r.Calls)
 	t.text(r.Decision.Reason)
 	t.text(r.Fault)
+	for _, warning := range r.Warnings {
+		t.text("warning: " + warning)
+	}
 	for _, call := range r.Calls {
 		switch r.Kind {
 		case tenon.KindReply, tenon.KindGate:
-			t.text("→ " + t.name(call) + " " + string(call.Input))
+			t.text("→ " + t.name(call) + t.caller(call) + " " + string(call.Input))
 		case tenon.KindResult:
 			t.blocks(call.Result.Content, nil)
 		}
@@ -165,6 +202,22 @@ func (t *runTimeline) name(call tenon.Call) string {
 	return fmt.Sprintf("#%d %s", t.numbers[call.ID], call.Name)
 }
 
+// caller names the server call whose code made a call, if any did.
+func (t *runTimeline) caller(call tenon.Call) string {
+	if call.Caller == "" {
+		return ""
+	}
+	return " (from code " + t.script(call.Caller) + ")"
+}
+
+// script numbers the server calls that run code, apart from the calls to tools.
+func (t *runTimeline) script(id string) string {
+	if t.scripts[id] == 0 {
+		t.scripts[id] = len(t.scripts) + 1
+	}
+	return fmt.Sprint(t.scripts[id])
+}
+
 // blocks leaves out the blocks that calls stand for.
 func (t *runTimeline) blocks(blocks []tenon.Block, calls []tenon.Call) {
 	for _, b := range blocks {
@@ -173,9 +226,9 @@ func (t *runTimeline) blocks(blocks []tenon.Block, calls []tenon.Call) {
 			continue
 		}
 		var fields struct {
-			Name, Title, Thinking string
-			Input                 json.RawMessage
-			Tool                  struct {
+			ID, Name, Title, Thinking string
+			Input, Content            json.RawMessage
+			Tool                      struct {
 				Name       string
 				Definition struct{ Name string }
 			}
@@ -183,7 +236,13 @@ func (t *runTimeline) blocks(blocks []tenon.Block, calls []tenon.Call) {
 		if data, err := b.MarshalJSON(); err == nil {
 			_ = json.Unmarshal(data, &fields) // a block of an unknown shape shows only its type
 		}
-		if b.Type() != "tool_use" || len(calls) == 0 {
+		switch {
+		case b.Type() == "tool_use" && len(calls) > 0:
+		case b.Type() == "compaction":
+			t.text("[compaction] " + gjson.ParseBytes(fields.Content).Str)
+		case b.Type() == "server_tool_use" && fields.Name == "code_execution":
+			t.text(fmt.Sprintf("[%s] %s (code %s) %s", b.Type(), fields.Name, t.script(fields.ID), fields.Input))
+		default:
 			about := cmp.Or(fields.Name, fields.Title, fields.Thinking, fields.Tool.Name, fields.Tool.Definition.Name)
 			t.text(fmt.Sprintf("[%s] %s %s", b.Type(), about, fields.Input))
 		}

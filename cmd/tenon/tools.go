@@ -76,6 +76,9 @@ func toolTraits(info tenon.ToolInfo) string {
 	if info.Deferred {
 		traits += ", deferred"
 	}
+	if info.Programmatic {
+		traits += ", programmatic"
+	}
 	return traits
 }
 

@@ -37,6 +37,7 @@ var (
 		"Config.Model", "model", "Config.System", "system", "Config.Tools", "tools",
 		"Config.CompactAt", "compact_at", "CompactAt", "compact_at", "Conversation.Add", "the prompt",
 		"Params.ContextManagement", "params.context_management", "Params.Tools", "params.tools", " in Params", " in params",
+		"drop Programmatic", "remove programmatic: true",
 		"set the base URL", "set base_url",
 		"allow writes", "add write: true", "mark the query as one that writes", "add write: true to the query",
 	)

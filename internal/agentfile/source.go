@@ -51,6 +51,8 @@ type override struct {
 	Timeout     time.Duration `key:"timeout" env:"public" doc:"Time for one call."`
 	ResultBytes int           `key:"result_bytes" doc:"The most text in one result."`
 	Deferred    *bool         `key:"deferred" doc:"Whether it stays out of the prompt until the model searches for it."`
+
+	Programmatic bool `key:"programmatic" doc:"Let the model also call it from code that it writes, so that only what the code prints enters the context."`
 }
 
 type anySource struct {
@@ -216,6 +218,9 @@ func (l *loader) override(d *draft, p *policy, o *override, mask *strings.Replac
 	if o.ResultBytes > 0 {
 		add(tenon.MaxResult(o.ResultBytes))
 		l.agent.capped[d.info.Name] = true
+	}
+	if o.Programmatic {
+		add(tenon.Programmatic())
 	}
 	d.deferred = o.Deferred
 }
