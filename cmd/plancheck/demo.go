@@ -55,7 +55,7 @@ func runDemo(cmd *cobra.Command, svc *review.Service, exportDir string, asJSON b
 
 	model := demo.Start(0)
 	defer model.Close()
-	rev, err := runReview(cmd.Context(), svc, log, demo.Request(), review.RunOptions{Client: model.Client()})
+	rev, err := runReview(cmd.Context(), svc, log, demo.Request(), review.RunOptions{Client: model.Client})
 	if err != nil {
 		return err
 	}

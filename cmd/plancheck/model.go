@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cloud"
+	"github.com/tenon/tenon/internal/plancheck/agents"
 	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
@@ -30,8 +30,8 @@ type modelFlags struct {
 	limits     review.Limits // zero unless given, so that a review that is carried on keeps its own
 	set        *pflag.FlagSet
 
-	cloud  cloud.Cloud       // set by check
-	client *anthropic.Client // set by connect
+	cloud  cloud.Cloud   // set by check
+	client agents.Client // set by connect
 }
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
@@ -106,7 +106,7 @@ func (m *modelFlags) checkLive(ctx context.Context) error {
 
 // connect finds the credentials for the cloud that check has chosen.
 func (m *modelFlags) connect(ctx context.Context) (err error) {
-	m.client, err = m.cloud.Client(ctx)
+	m.client, err = m.cloud.Options(ctx)
 	return err
 }
 

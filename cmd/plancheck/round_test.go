@@ -20,7 +20,7 @@ func TestAFirstReleaseReviewGoesOnToASecondRound(t *testing.T) {
 	must(t, err)
 	sum, err := svc.Create(t.Context(), req)
 	must(t, err)
-	must(t, svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client()}))
+	must(t, svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client().Options}))
 	r, err := svc.Load(t.Context(), sum.ID)
 	must(t, err)
 	if two, three := r.Findings[0], r.Findings[1]; two.Number != 2 || two.FollowUp.Outcome != review.Resolved || three.FollowUp.Outcome != review.StillOpen {

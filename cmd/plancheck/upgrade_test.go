@@ -158,7 +158,7 @@ func TestFrozenReviewsCarryOn(t *testing.T) {
 				if sum, err := svc.Create(t.Context(), req); err != nil || sum.ID != old.ID {
 					t.Fatalf("%s: got review %s, want %s: %v", old.Report, sum.ID, old.ID, err)
 				}
-				must(t, svc.Run(t.Context(), old.ID, review.RunOptions{Client: model.Client()}))
+				must(t, svc.Run(t.Context(), old.ID, review.RunOptions{Client: model.Client().Options}))
 			}
 			r, err := service(t, dir).Load(t.Context(), old.ID)
 			must(t, err)
@@ -293,7 +293,7 @@ func TestPartThatWasSkippedKeepsLaterFindingsInPlace(t *testing.T) {
 	must(t, os.WriteFile(manifest, bytes.Replace(readFile(t, manifest), []byte(`"complete"`), []byte(`"incomplete"`), 1), 0o600))
 
 	svc, model := service(t, dir), tenontest.NewServer(t, tenontest.Func(reviewtest.Doors).Forever())
-	must(t, svc.Run(t.Context(), old.ID, review.RunOptions{Client: model.Client()}))
+	must(t, svc.Run(t.Context(), old.ID, review.RunOptions{Client: model.Client().Options}))
 	r, err := svc.Load(t.Context(), old.ID)
 	must(t, err)
 	for _, f := range r.Findings {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cloud"
+	"github.com/tenon/tenon/internal/launch"
 )
 
 // metaCloud names the cloud that a run began on, unless that was Anthropic's own API.
@@ -27,12 +27,12 @@ func cloudFlag(cmd *cobra.Command, name *string, byDefault string) {
 const usualCloud = "the agent file's, or $TENON_CLOUD"
 
 // connect gives cfg a client for the cloud with that name, or else the one in TENON_CLOUD.
-func connect(ctx context.Context, cfg *tenon.Config, name string) (cloud.Cloud, error) {
+func connect(ctx context.Context, cfg *launch.Config, name string) (cloud.Cloud, error) {
 	c, err := cloud.Named(cmp.Or(name, os.Getenv("TENON_CLOUD")))
 	if err != nil {
 		return c, err
 	}
-	cfg.Client, err = c.Client(ctx)
+	cfg.Client, err = c.Options(ctx)
 	return c, err
 }
 

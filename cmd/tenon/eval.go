@@ -15,6 +15,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/eval"
 	"github.com/tenon/tenon/internal/agentfile"
+	"github.com/tenon/tenon/internal/launch"
 	"github.com/tenon/tenon/internal/toolfile"
 )
 
@@ -118,12 +119,7 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 
 	progress := evalProgress{w: cmd.ErrOrStderr(), out: f.out}
 	f.options.Progress = progress.update
-	var report *eval.Report
-	if len(variants) == 2 {
-		report, err = eval.Compare(cmd.Context(), variants[0], variants[1], cases, &f.options)
-	} else {
-		report, err = eval.Run(cmd.Context(), variants[0].Config, cases, &f.options)
-	}
+	report, err := launch.Eval(cmd.Context(), variants, cases, &f.options)
 	progress.clear()
 	if report == nil {
 		return err
@@ -132,18 +128,18 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // variants also returns the agents that it opened, even with an error.
-func (f *evalFlags) variants(cmd *cobra.Command, casesHaveTools bool) (variants []eval.Variant, agents []io.Closer, err error) {
+func (f *evalFlags) variants(cmd *cobra.Command, casesHaveTools bool) (variants []launch.Variant, agents []io.Closer, err error) {
 	switch {
 	case len(f.sources) > 2:
 		return nil, nil, errors.New("--tools and -f can name one set, or two to compare")
 	case casesHaveTools && slices.ContainsFunc(f.sources, func(s evalSource) bool { return !s.agent }):
 		return nil, nil, errors.New("the leaderboard's questions bring their own tools: leave out --tools")
 	}
-	variants = make([]eval.Variant, max(1, len(f.sources)))
+	variants = make([]launch.Variant, max(1, len(f.sources)))
 	clouds := make([]string, len(variants))
 
 	// These are lent to a file of definitions, so that only the tools differ.
-	var shared tenon.Config
+	var shared launch.Config
 	var sharedCloud string
 	for i, s := range f.sources {
 		variants[i].Name = strings.TrimSuffix(filepath.Base(s.path), filepath.Ext(s.path))

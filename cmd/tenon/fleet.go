@@ -18,6 +18,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/fleet"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/launch"
 )
 
 // Where "tenon run --temporal" submitted a run.
@@ -41,7 +42,7 @@ type fleetLink struct {
 
 // dialFleet takes TLS and credentials, and what at leaves empty, from where Temporal's
 // own command does.
-func dialFleet(ctx context.Context, at fleetPlace, cfg tenon.Config) (*fleetLink, error) {
+func dialFleet(ctx context.Context, at fleetPlace, cfg launch.Config) (*fleetLink, error) {
 	opts, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
 		return nil, fmt.Errorf("reading Temporal's settings: %w", err)
@@ -57,7 +58,7 @@ func dialFleet(ctx context.Context, at fleetPlace, cfg tenon.Config) (*fleetLink
 	if l.Client, err = client.DialContext(ctx, opts); err != nil {
 		return nil, fmt.Errorf("cannot reach Temporal at %q (is it running, and is that its HOST:PORT?): %w", l.address, err)
 	}
-	if l.Fleet, err = fleet.New(l.Client, cfg, &fleet.Options{Queue: l.queue}); err != nil {
+	if l.Fleet, err = launch.Fleet(l.Client, cfg, &fleet.Options{Queue: l.queue}); err != nil {
 		l.Close()
 		return nil, err
 	}
@@ -180,7 +181,7 @@ func (f *fleetFlags) check(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *fleetFlags) submit(cmd *cobra.Command, s *session, cfg tenon.Config, prompt string, opts *tenon.StartOptions) error {
+func (f *fleetFlags) submit(cmd *cobra.Command, s *session, cfg launch.Config, prompt string, opts *tenon.StartOptions) error {
 	l, err := dialFleet(cmd.Context(), fleetPlace{address: f.address, queue: f.queue}, cfg)
 	if err != nil {
 		return err

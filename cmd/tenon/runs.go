@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/launch"
 	"github.com/tenon/tenon/internal/storeurl"
 )
 
@@ -41,7 +42,7 @@ func openStoredRun(ctx context.Context, location, id string) (*storedRun, error)
 	if err != nil {
 		return nil, err
 	}
-	agent, err := tenon.New(readerConfig(s))
+	agent, err := launch.Agent(readerConfig(s))
 	var c *tenon.Conversation
 	if err == nil {
 		c, err = agent.Load(ctx, id)
@@ -58,8 +59,8 @@ func openStoredRun(ctx context.Context, location, id string) (*storedRun, error)
 
 // readerConfig has no limits, as they are those of whichever program runs a
 // conversation, and are not known here.
-func readerConfig(s tenon.Store) tenon.Config {
-	return tenon.Config{Store: s, Limits: tenon.Limits{
+func readerConfig(s tenon.Store) launch.Config {
+	return launch.Config{Store: s, Limits: tenon.Limits{
 		Turns: tenon.Unlimited, Tokens: tenon.Unlimited, Time: tenon.Unlimited, Repeats: tenon.Unlimited,
 	}}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/agentfile"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/launch"
 )
 
 func toolsCommand() *cobra.Command {
@@ -33,7 +34,7 @@ func toolsCommand() *cobra.Command {
 				return err
 			}
 			defer agent.Close()
-			built, err := tenon.New(agent.Config) // which puts in the API's own definitions
+			built, err := launch.Agent(agent.Config) // which puts in the API's own definitions
 			if err != nil {
 				return err
 			}

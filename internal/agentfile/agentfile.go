@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/launch"
 	"github.com/tenon/tenon/internal/textfile"
 	"github.com/tenon/tenon/internal/toolname"
 	"github.com/tenon/tenon/internal/yamlfile"
@@ -25,8 +26,8 @@ import (
 type Agent struct {
 	Path string // absolute
 
-	// Config is accepted by [tenon.New]. It has no Client and no Store.
-	Config tenon.Config
+	// Config is accepted by [launch.Agent]. It has no Client and no Store.
+	Config launch.Config
 
 	// Cloud names the service that runs the model, or is empty if nothing names one.
 	Cloud string

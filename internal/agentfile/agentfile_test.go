@@ -23,6 +23,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/agentfile"
+	"github.com/tenon/tenon/internal/launch"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tenontest"
 	"github.com/tenon/tenon/tools/mcptool"
@@ -90,8 +91,8 @@ func firstRequest(t *testing.T, agent *agentfile.Agent) *tenontest.Request {
 	t.Helper()
 	srv := tenontest.NewServer(t, tenontest.Say("Hello."))
 	cfg := agent.Config
-	cfg.Client = srv.Client()
-	a, err := tenon.New(cfg)
+	cfg.Client = srv.Client().Options
+	a, err := launch.Agent(cfg)
 	if err == nil {
 		_, err = a.Run(t.Context(), "Hello.")
 	}

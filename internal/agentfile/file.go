@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cloud"
+	"github.com/tenon/tenon/internal/launch"
 	"github.com/tenon/tenon/internal/textfile"
 	"github.com/tenon/tenon/internal/yamlfile"
 )
@@ -53,7 +54,7 @@ type price struct {
 }
 
 func (l *loader) build(ctx context.Context, f *file) {
-	cfg := tenon.Config{Model: cmp.Or(l.Model, f.Model, tenon.DefaultModel), System: f.System}
+	cfg := launch.Config{Model: cmp.Or(l.Model, f.Model, tenon.DefaultModel), System: f.System}
 	if _, err := cloud.Named(f.Cloud); err != nil {
 		l.Fail(l.at(&f.Cloud), "%v", err)
 	}
@@ -73,7 +74,7 @@ func (l *loader) build(ctx context.Context, f *file) {
 
 	// The library has the rules. Asking it after each setting tells which one is at fault.
 	accepted := func(setting any) bool {
-		_, err := tenon.New(cfg)
+		_, err := launch.Agent(cfg)
 		if err != nil {
 			l.Fail(l.at(setting), "%s", inFileTerms(err.Error()))
 		}

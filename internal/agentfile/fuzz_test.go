@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/launch"
 	"github.com/tenon/tenon/internal/textfile"
 )
 
@@ -72,7 +72,7 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		defer agent.Close()
-		if _, err := tenon.New(agent.Config); err != nil {
+		if _, err := launch.Agent(agent.Config); err != nil {
 			t.Fatalf("it loads, and cannot run: %v", err)
 		}
 		for _, tool := range agent.Config.Tools {

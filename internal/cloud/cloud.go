@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"github.com/tenon/tenon/internal/cli"
@@ -85,12 +84,13 @@ func Named(name string) (Cloud, error) {
 	return clouds[i], nil
 }
 
-// Client returns a client for the cloud, or an error that says what to set. It fetches
-// the credentials once, so that a sign-in that has expired is found before any work.
+// Options returns the options of a client for the cloud, or an error that says what to
+// set. It fetches the credentials once, so that a sign-in that has expired is found before
+// any work. It does not return the client, which would make each user of Cloud slow to compile.
 //
-// The client takes Anthropic's own model ids, and sends the cloud's. For [Direct] it is
-// nil, which leaves Tenon to use its default client.
-func (c Cloud) Client(ctx context.Context) (*anthropic.Client, error) {
+// The client takes Anthropic's own model ids, and sends the cloud's. For [Direct] the
+// options are nil, which leaves Tenon to use its default client.
+func (c Cloud) Options(ctx context.Context) ([]option.RequestOption, error) {
 	if c.Name == Direct {
 		return nil, cli.CheckModel()
 	}
@@ -102,7 +102,7 @@ func (c Cloud) Client(ctx context.Context) (*anthropic.Client, error) {
 		option.WithoutEnvironmentDefaults(), // what is meant for Anthropic's own API must not go to another
 		option.WithHTTPClient(httpClient()),
 	}
-	return new(anthropic.NewClient(append(common, opts...)...)), nil
+	return append(common, opts...), nil
 }
 
 // httpClient keeps more than the default two idle connections, which would make a

@@ -29,7 +29,11 @@ func connect(t *testing.T, name string) (*anthropic.Client, error) {
 	t.Helper()
 	c, err := cloud.Named(name)
 	must(t, err)
-	return c.Client(t.Context())
+	opts, err := c.Options(t.Context())
+	if err != nil {
+		return nil, err
+	}
+	return new(anthropic.NewClient(opts...)), nil
 }
 
 func TestEveryCloudHasAFront(t *testing.T) {

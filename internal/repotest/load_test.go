@@ -93,13 +93,17 @@ func load(t *testing.T) *world {
 	return w
 }
 
-// publicPackages walks the tree itself, so that the test cache sees a file change.
-func publicPackages() (paths []string, err error) {
+func publicPackages() ([]string, error) { return packagesOutside("cmd", "examples", "internal") }
+
+// packagesOutside returns the module's packages that are in no folder with one of the
+// names. It walks the tree itself, so that the test cache sees a file change.
+func packagesOutside(names ...string) (paths []string, err error) {
+	names = append(names, "bench", "dist", "testdata")
 	err = fs.WalkDir(repo, ".", func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case d.IsDir() && name != "." && (d.Name()[0] == '.' || slices.Contains([]string{"bench", "cmd", "dist", "examples", "internal", "testdata"}, d.Name())):
+		case d.IsDir() && name != "." && (d.Name()[0] == '.' || slices.Contains(names, d.Name())):
 			return fs.SkipDir
 		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
 			paths = append(paths, path.Join(module, path.Dir(name)))

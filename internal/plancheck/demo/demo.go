@@ -4,7 +4,7 @@
 //	model := demo.Start(0)
 //	defer model.Close()
 //	sum, err := svc.Create(ctx, demo.Request())
-//	err = svc.Run(ctx, sum.ID, review.RunOptions{Client: model.Client()})
+//	err = svc.Run(ctx, sum.ID, review.RunOptions{Client: model.Client})
 //
 // Only the model's side is canned. It makes three mistakes on purpose, and the
 // checks that catch them are those of any review. It reviews a second round
@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tenon/tenon/internal/plancheck/agents"
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/tenontest"
 )
@@ -34,14 +35,14 @@ func Request() review.Request {
 // Start serves the scripted model on a loopback port, until it is closed. It
 // waits for pace before each block of a reply. It keeps no state, so it serves any
 // number of reviews made from [Request] or [Resubmission], resumed ones too.
-func Start(pace time.Duration) *tenontest.Server {
+func Start(pace time.Duration) *agents.Script {
 	pause := tenontest.Wait(func(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(pace):
 		}
 	})
-	server := tenontest.Start(tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
+	return agents.Serve(modelName, tenontest.Func(func(r *tenontest.Request) tenontest.Turn {
 		replies := scriptFor(r)
 		if r.Turn() >= len(replies) {
 			return tenontest.Fail(http.StatusBadRequest, "the demo's script has ended")
@@ -52,6 +53,4 @@ func Start(pace time.Duration) *tenontest.Server {
 		}
 		return tenontest.Reply(blocks...)
 	}).Forever())
-	server.AllowModels(modelName)
-	return server
 }

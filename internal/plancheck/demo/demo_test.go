@@ -33,7 +33,7 @@ func finish(t *testing.T, svc *review.Service, id string) *review.Review {
 	t.Helper()
 	model := demo.Start(0)
 	defer model.Close()
-	opts := review.RunOptions{Client: model.Client(), OnEvent: func(e review.Event) {
+	opts := review.RunOptions{Client: model.Client, OnEvent: func(e review.Event) {
 		if e.Kind != review.EventPart {
 			svc.Cancel(id)
 		}

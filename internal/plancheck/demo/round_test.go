@@ -15,7 +15,7 @@ func TestSecondRound(t *testing.T) {
 	run := func(req review.Request) *review.Review {
 		sum, err := svc.Create(t.Context(), req)
 		must(t, err)
-		must(t, svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client()}))
+		must(t, svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client}))
 		r, err := svc.Load(t.Context(), sum.ID)
 		must(t, err)
 		return r

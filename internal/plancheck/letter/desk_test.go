@@ -51,7 +51,7 @@ func newOffice(t *testing.T) *office {
 		})),
 		tenontest.Say("Done."))
 	o.id = o.create(review.Request{}).ID
-	must(t, svc.Run(t.Context(), o.id, review.RunOptions{Client: model.Client()}))
+	must(t, svc.Run(t.Context(), o.id, review.RunOptions{Client: model.Client().Options}))
 	return o
 }
 

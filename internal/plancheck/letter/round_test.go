@@ -13,7 +13,7 @@ import (
 // resubmit sends the same report again, which asks nothing of a model, and goes on to that round.
 func (o *office) resubmit(previous string) {
 	o.id = o.create(review.Request{Previous: previous}).ID
-	must(o.t, o.svc.Run(o.t.Context(), o.id, review.RunOptions{Client: tenontest.NewServer(o.t).Client()}))
+	must(o.t, o.svc.Run(o.t.Context(), o.id, review.RunOptions{Client: tenontest.NewServer(o.t).Client().Options}))
 }
 
 func (o *office) resolve(number int) {

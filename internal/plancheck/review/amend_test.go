@@ -108,7 +108,7 @@ func TestAmendAfterARestart(t *testing.T) {
 	}.serve(t)
 	for range 20 {
 		ctx, cancel := context.WithCancel(t.Context())
-		err := open(t, f.dir).Run(ctx, id, review.RunOptions{Client: model.Client(), OnEvent: func(e review.Event) {
+		err := open(t, f.dir).Run(ctx, id, review.RunOptions{Client: model.Client().Options, OnEvent: func(e review.Event) {
 			if e.Kind == review.EventStep {
 				cancel()
 			}
@@ -129,7 +129,7 @@ func TestReviewersDecisionStands(t *testing.T) {
 	f := openTown(t)
 	id := f.createAsIs(clinic)
 	model := script{"part 1": replies(lookup("1.1"), record(narrowD1)), "conflicts": replies(intoConflict, withdraw("1", "A slip."))}.serve(t)
-	check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), OnEvent: func(e review.Event) {
+	check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options, OnEvent: func(e review.Event) {
 		if e.Kind == review.EventPartEnd && e.Part.Number == 1 {
 			if err := f.Decide(t.Context(), id, 1, review.Decision{State: review.Accepted}); err != nil {
 				t.Error(err)

@@ -116,9 +116,9 @@ func TestAReviewStopsWhenItsCodeChanges(t *testing.T) {
 					}
 					return reviewtest.Doors(r)
 				}).Forever())
-				err := f.Run(ctx, id, review.RunOptions{Client: model.Client()})
+				err := f.Run(ctx, id, review.RunOptions{Client: model.Client().Options})
 				if interrupt {
-					err = f.Run(t.Context(), id, review.RunOptions{Client: model.Client()})
+					err = f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options})
 				}
 				r := f.load(id)
 				if err == nil || !strings.Contains(err.Error(), "code town was "+want) || !strings.Contains(r.Parts[1].Problem, want) {

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
-
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/agents"
 )
 
 // converse runs the conversation of the task with an index, until it ends or must stop.
@@ -149,15 +148,13 @@ func (r *run) conversation(ctx context.Context, part Part, known knowledge, log 
 	}
 	var conv *tenon.Conversation
 	history := func() []tenon.Record { return conv.History() }
-	cfg := tenon.Config{
+	agent, err := agents.New(agents.Config{
 		Client: r.opts.Client, Model: r.m.Model, Store: r.store, Logger: log,
-		System: r.system, Tools: r.tools(part, history),
-		Params: anthropic.BetaMessageNewParams{MaxTokens: int64(limits.MaxTokens)},
+		System: r.system, Tools: r.tools(part, history), MaxTokens: limits.MaxTokens,
 		// Turns and silence bound a part. The clock would only punish a slow model, and a
 		// count of tokens a long submission, which each request reads again from the cache.
 		Limits: tenon.Limits{Turns: limits.Turns, Time: tenon.Unlimited, Tokens: tenon.Unlimited, Silence: cmp.Or(limits.Silence, defaultSilence), Attempts: attempts},
-	}
-	agent, err := tenon.New(cfg)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -80,7 +80,7 @@ func (f folder) load(id string) *review.Review {
 
 func (f folder) run(id string, model *tenontest.Server) *review.Review {
 	f.t.Helper()
-	check(f.t, f.Run(f.t.Context(), id, review.RunOptions{Client: model.Client()}))
+	check(f.t, f.Run(f.t.Context(), id, review.RunOptions{Client: model.Client().Options}))
 	return f.load(id)
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/agents"
 	"github.com/tenon/tenon/internal/plancheck/codes"
 )
 
@@ -68,7 +69,7 @@ func conversationID(review string, part Part) string {
 
 // journals returns one for each of the review's tasks and, in a later round, one more for what it took over.
 func (s *Service) journals(ctx context.Context, m *manifest) ([]journal, error) {
-	reader, err := tenon.New(tenon.Config{Store: s.store})
+	reader, err := agents.New(agents.Config{Store: s.store})
 	if err != nil {
 		return nil, err
 	}

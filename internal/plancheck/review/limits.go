@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plancheck/agents"
 )
 
 // Limits bound a review's work. A review keeps them, so that whoever carries it on
@@ -40,7 +41,7 @@ func (l Limits) check(model string) error {
 	if l.Dollars <= 0 {
 		return nil
 	}
-	if _, err := tenon.New(tenon.Config{Model: model, Limits: tenon.Limits{Dollars: l.Dollars}}); err != nil {
+	if _, err := agents.New(agents.Config{Model: model, Limits: tenon.Limits{Dollars: l.Dollars}}); err != nil {
 		return fmt.Errorf("the price of %s is not known, so its cost cannot be limited: use --max-turns in place of --max-cost", model)
 	}
 	return nil

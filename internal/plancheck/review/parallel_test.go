@@ -70,7 +70,7 @@ func TestPartsRunSideBySide(t *testing.T) {
 			}
 		}
 	}
-	check(t, f.Run(t.Context(), id, review.RunOptions{Client: inStep(t).Client(), OnEvent: onEvent}))
+	check(t, f.Run(t.Context(), id, review.RunOptions{Client: inStep(t).Client().Options, OnEvent: onEvent}))
 	if most != 3 || ended != 9 || begun[0] != "the facts pass" {
 		t.Errorf("%d ran at once and %d ended, of %q", most, ended, begun)
 	}
@@ -88,7 +88,7 @@ func TestCancelAmongParts(t *testing.T) {
 	}
 	for stop := 4; stop < 48; stop += stride {
 		id, seen := f.sideBySide(), 0
-		err := f.Run(t.Context(), id, review.RunOptions{Client: inStep(t).Client(), OnEvent: func(review.Event) {
+		err := f.Run(t.Context(), id, review.RunOptions{Client: inStep(t).Client().Options, OnEvent: func(review.Event) {
 			if seen++; seen == stop {
 				f.Cancel(id)
 			}
@@ -119,7 +119,7 @@ func TestCostLimitAmongParts(t *testing.T) {
 	for _, allowed := range []int{2, 5, 12} {
 		id := f.sideBySide()
 		limits := review.Limits{Dollars: (float64(allowed) - 0.5) * price}
-		err := f.Run(t.Context(), id, review.RunOptions{Client: inStep(t).Client(), Limits: limits})
+		err := f.Run(t.Context(), id, review.RunOptions{Client: inStep(t).Client().Options, Limits: limits})
 		// Each of the two other parts may have asked for a reply by the time that the limit is reached.
 		r := f.load(id)
 		if !errors.Is(err, review.ErrCost) || r.Status != review.Incomplete || r.Usage.Turns < allowed || r.Usage.Turns > allowed+2 {
@@ -128,10 +128,10 @@ func TestCostLimitAmongParts(t *testing.T) {
 		wantText(t, strings.Join(r.Cautions(), " "), "cost limit", "The conflicts pass is not finished")
 
 		model := tenontest.NewServer(t, doors)
-		if err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client()}); !errors.Is(err, review.ErrCost) || len(model.Requests()) > 0 {
+		if err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options}); !errors.Is(err, review.ErrCost) || len(model.Requests()) > 0 {
 			t.Errorf("run again under the same limit: %v after %d requests", err, len(model.Requests()))
 		}
-		check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Limits: review.Limits{Dollars: -1}}))
+		check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options, Limits: review.Limits{Dollars: -1}}))
 		if wantDoors(t, f.load(id), 6); r.Usage.Turns+len(model.Requests()) != sideBySideReplies {
 			t.Errorf("%d replies, and then %d", r.Usage.Turns, len(model.Requests()))
 		}

@@ -7,14 +7,15 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/gofrs/flock"
+
+	"github.com/tenon/tenon/internal/plancheck/agents"
 )
 
 // RunOptions say how to reach the model, and bound a run. Every field can be zero.
 type RunOptions struct {
-	Client *anthropic.Client // the default reads the environment
-	Limits Limits            // those that are not zero replace the review's, for later runs too
+	Client agents.Client // the default reads the environment
+	Limits Limits        // those that are not zero replace the review's, for later runs too
 
 	Settings Settings // those that Client was made from
 

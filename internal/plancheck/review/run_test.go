@@ -39,7 +39,7 @@ func TestLongReportInParts(t *testing.T) {
 	f := open(t, t.TempDir())
 	id := f.create(review.Request{Name: "doors.md", Data: reviewtest.Schedule(70), Limits: review.Limits{Parallel: 1}})
 	var parts []int
-	check(t, f.Run(t.Context(), id, review.RunOptions{Client: tenontest.NewServer(t, doors).Client(), OnEvent: func(e review.Event) {
+	check(t, f.Run(t.Context(), id, review.RunOptions{Client: tenontest.NewServer(t, doors).Client().Options, OnEvent: func(e review.Event) {
 		if e.Kind == review.EventPartEnd {
 			parts = append(parts, e.Summary.PartsDone)
 		}
@@ -58,7 +58,7 @@ func TestResumeAfterAnyEvent(t *testing.T) {
 	for stop := 1; ; stop += stride {
 		id, seen := first.schedule(2), 0
 		ctx, cancel := context.WithCancel(t.Context())
-		err := first.Run(ctx, id, review.RunOptions{Client: tenontest.NewServer(t, doors).Client(), OnEvent: func(review.Event) {
+		err := first.Run(ctx, id, review.RunOptions{Client: tenontest.NewServer(t, doors).Client().Options, OnEvent: func(review.Event) {
 			if seen++; seen == stop {
 				cancel()
 			}
@@ -107,7 +107,7 @@ func TestQuotationMayComeFromAnotherPart(t *testing.T) {
 func TestModelOutOfReachStopsTheRun(t *testing.T) {
 	f := open(t, t.TempDir())
 	id, model := f.schedule(3), tenontest.NewServer(t, tenontest.Fail(401, "invalid x-api-key"))
-	err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client()})
+	err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options})
 	if r := f.load(id); err == nil || !strings.HasSuffix(err.Error(), "check ANTHROPIC_API_KEY") || r.Status != review.Incomplete || len(r.Cautions()) != 2 || !strings.HasPrefix(r.Cautions()[1], "Parts 2 to 3 of 3") {
 		t.Fatalf("%v, %s, %q", err, r.Status, r.Cautions())
 	}
@@ -118,7 +118,7 @@ func TestTurnLimit(t *testing.T) {
 	f := open(t, t.TempDir())
 	id, model := f.schedule(1), tenontest.NewServer(t, doors)
 	for _, want := range []review.Status{review.Incomplete, review.Incomplete, review.Complete} {
-		check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Limits: review.Limits{Turns: 1}}))
+		check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options, Limits: review.Limits{Turns: 1}}))
 		if r := f.load(id); r.Status != want {
 			t.Fatalf("%s after %d replies, want %s", r.Status, r.Usage.Turns, want)
 		}
@@ -138,17 +138,17 @@ func TestCostLimitSpansPartsAndRuns(t *testing.T) {
 		unattended bool
 		replies    int
 	}{{3.5, true, 4}, {0, false, 4}, {9, true, 4}, {-1, true, 4}, {4.5, false, 5}, {7.5, false, 8}} {
-		err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Limits: review.Limits{Dollars: test.limit * reply}, Unattended: test.unattended})
+		err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options, Limits: review.Limits{Dollars: test.limit * reply}, Unattended: test.unattended})
 		if r := f.load(id); !errors.Is(err, review.ErrCost) || r.Usage.Turns != test.replies || r.Status != review.Incomplete {
 			t.Fatalf("%+v: %v, %s after %d replies", test, err, r.Status, r.Usage.Turns)
 		}
 	}
-	check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), Limits: review.Limits{Dollars: -1}}))
+	check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options, Limits: review.Limits{Dollars: -1}}))
 	wantDoors(t, f.load(id), 3)
 
 	local := entrance
 	local.Model = "local"
-	if err := f.Run(t.Context(), f.create(local), review.RunOptions{Client: model.Client(), Limits: review.Limits{Dollars: 1}}); err == nil || !strings.Contains(err.Error(), "price of local") {
+	if err := f.Run(t.Context(), f.create(local), review.RunOptions{Client: model.Client().Options, Limits: review.Limits{Dollars: 1}}); err == nil || !strings.Contains(err.Error(), "price of local") {
 		t.Errorf("a limit on an unknown price: %v", err)
 	}
 }
@@ -160,12 +160,12 @@ func TestCancel(t *testing.T) {
 	id, asked := f.schedule(1), make(chan struct{})
 	model := tenontest.NewServer(t, tenontest.Reply(tenontest.Wait(func(ctx context.Context) { close(asked); <-ctx.Done() })).Stall(), doors)
 	done := make(chan error)
-	go func() { done <- f.Run(t.Context(), id, review.RunOptions{Client: model.Client()}) }()
+	go func() { done <- f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options}) }()
 	<-asked
 	if got := other.load(id).Status; got != review.Running {
 		t.Errorf("another process sees it as %s", got)
 	}
-	for _, err := range []error{other.Run(t.Context(), id, review.RunOptions{Client: model.Client()}), other.Delete(t.Context(), id)} {
+	for _, err := range []error{other.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options}), other.Delete(t.Context(), id)} {
 		if !errors.Is(err, review.ErrRunning) {
 			t.Errorf("while it runs: %v", err)
 		}
@@ -271,7 +271,7 @@ func TestAFindingOutlastsAFailingStore(t *testing.T) {
 		WHEN NEW.position = 6 BEGIN SELECT raise(ABORT, 'no room'); END`))
 
 	var retries, findings int
-	check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), OnEvent: func(e review.Event) {
+	check(t, f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options, OnEvent: func(e review.Event) {
 		switch {
 		case e.Kind == review.EventRetry:
 			retries++

@@ -47,7 +47,7 @@ func TestEachRetryIsToldOnce(t *testing.T) {
 		tenontest.Fail(429, "slow down").Header("retry-after", "1"),
 		tenontest.Say("I will").Error("overloaded_error"),
 		doors)
-	text := told(t, review.RunOptions{Client: model.Client()})
+	text := told(t, review.RunOptions{Client: model.Client().Options})
 	wantText(t, text, "try 1 of 5 failed: the API is limiting requests (429: slow down); the next is in 1s, as the API asked\n",
 		"try 2 of 5 failed: the API is overloaded (529: ")
 	if n := strings.Count(text, "\n"); n != 2 {
@@ -73,7 +73,7 @@ func TestProblemsNameFlags(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			model := tenontest.NewServer(t, c.turn.Forever())
-			wantText(t, told(t, review.RunOptions{Client: model.Client(), Limits: c.limits}), c.want)
+			wantText(t, told(t, review.RunOptions{Client: model.Client().Options, Limits: c.limits}), c.want)
 		})
 	}
 }
@@ -93,7 +93,7 @@ func TestAProxysPageIsPutInWords(t *testing.T) {
 		}))
 		t.Cleanup(proxy.Close)
 		client := tenontest.NewServer(t).Client(option.WithBaseURL(proxy.URL))
-		wantText(t, told(t, review.RunOptions{Client: client}), want)
+		wantText(t, told(t, review.RunOptions{Client: client.Options}), want)
 	}
 }
 
@@ -103,7 +103,7 @@ func TestALongRetryAfterIsCutAndSaysSo(t *testing.T) {
 	id := f.create(review.Request{Name: "doors.md", Data: reviewtest.Schedule(1)})
 	model := tenontest.NewServer(t, tenontest.Fail(429, "slow down").Header("retry-after", "600"))
 	var text string
-	err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client(), OnEvent: func(e review.Event) {
+	err := f.Run(t.Context(), id, review.RunOptions{Client: model.Client().Options, OnEvent: func(e review.Event) {
 		if e.Kind == review.EventRetry {
 			text = e.Text
 			f.Cancel(id)

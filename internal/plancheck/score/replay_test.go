@@ -100,7 +100,7 @@ func replayAs(t *testing.T, svc *review.Service, req review.Request, recording s
 	model := tenontest.NewServer(t, tenontest.Func(p.reply).Forever())
 	sum, err := svc.Create(t.Context(), req)
 	check(t, err)
-	check(t, svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client()}))
+	check(t, svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client().Options}))
 	r, err := svc.Load(t.Context(), sum.ID)
 	check(t, err)
 	if r.Status != review.Complete || len(p.replies) > 0 {

@@ -32,7 +32,7 @@ func perfect(t *testing.T, svc *review.Service, c score.Case) *review.Review {
 	model := tenontest.NewServer(t, tenontest.Reply(calls...), tenontest.Say("Done."))
 	sum, err := svc.Create(t.Context(), review.Request{Files: c.Files, Passes: []review.Pass{review.Checks}})
 	if err == nil {
-		err = svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client()})
+		err = svc.Run(t.Context(), sum.ID, review.RunOptions{Client: model.Client().Options})
 	}
 	if err != nil {
 		t.Fatal(err)

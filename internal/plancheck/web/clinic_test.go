@@ -47,7 +47,7 @@ func (s script) serve(t *testing.T) (web.Config, *tenontest.Server) {
 		}
 		return tenontest.Say("Done.")
 	}).Forever())
-	return web.Config{Run: review.RunOptions{Client: model.Client()}}, model
+	return web.Config{Run: review.RunOptions{Client: model.Client().Options}}, model
 }
 
 // gate holds a reply back until it is opened.

@@ -46,7 +46,7 @@ func newSite(t testing.TB, cfg web.Config) *site {
 // withModel has a scripted model review each room of a [reviewtest.Schedule] as one part.
 func withModel(t testing.TB, turns ...tenontest.Turn) (web.Config, *tenontest.Server) {
 	model := tenontest.NewServer(t, turns...)
-	return web.Config{PartBytes: 2000, Run: review.RunOptions{Client: model.Client()}}, model
+	return web.Config{PartBytes: 2000, Run: review.RunOptions{Client: model.Client().Options}}, model
 }
 
 // stall is a reply that never ends. The channel is closed when it has been asked for.

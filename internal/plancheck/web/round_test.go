@@ -26,7 +26,7 @@ const (
 
 func roundSite(t *testing.T) (*site, *tenontest.Server) {
 	model := tenontest.NewServer(t, tenontest.Func(reviewtest.Rounds).Forever())
-	return newSite(t, web.Config{Run: review.RunOptions{Client: model.Client()}}), model
+	return newSite(t, web.Config{Run: review.RunOptions{Client: model.Client().Options}}), model
 }
 
 // resubmit sends a form whose fields are "name=value", or "name:file name=contents".

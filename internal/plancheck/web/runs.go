@@ -37,7 +37,7 @@ func (s *Server) startWith(sum review.Summary, opts review.RunOptions) error {
 		if s.script == nil {
 			s.script = demo.Start(s.cfg.Pace)
 		}
-		opts = review.RunOptions{Client: s.script.Client()}
+		opts = review.RunOptions{Client: s.script.Client}
 	case s.cfg.NoModel != nil:
 		return statusError{http.StatusServiceUnavailable, s.cfg.NoModel}
 	}

@@ -19,8 +19,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tenon/tenon/internal/plancheck/agents"
 	"github.com/tenon/tenon/internal/plancheck/review"
-	"github.com/tenon/tenon/tenontest"
 )
 
 // A Config says how reviews are run and who may see them. Every field can be zero.
@@ -57,7 +57,7 @@ type Server struct {
 	mu     sync.Mutex
 	runs   map[string]*run
 	ended  map[string]progress // what is left of each review's last run
-	script *tenontest.Server   // started when it is first needed
+	script *agents.Script      // started when it is first needed
 }
 
 // New returns a Server, and resumes the reviews that were interrupted.
