@@ -29,6 +29,7 @@ type job struct {
 
 	once    sync.Once
 	done    chan struct{}
+	begun   bool             // once done: the handler was called
 	outcome *journal.Outcome // once done; nil if the call should run again when the run resumes
 
 	// settled is closed once the driver has tried to record the outcome of a call that
@@ -55,7 +56,7 @@ func (j *job) run(parent context.Context, deadline time.Time) {
 	if deadline.IsZero() {
 		deadline = j.began.Add(j.limits.callTime(j.tool))
 	}
-	ctx, span := j.conv.startCallSpan(parent, j.plan)
+	ctx, span := j.conv.startSpan(parent, j.tool.compiled().span)
 	j.span = span
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
@@ -65,6 +66,8 @@ func (j *job) run(parent context.Context, deadline time.Time) {
 		j.finish(ctx, instead)
 		return
 	}
+
+	j.begun = true
 
 	// A handler that ignores its context is abandoned.
 	stopWatching := context.AfterFunc(ctx, func() {

@@ -27,6 +27,7 @@ import (
 // every later release must carry it on. A folder that was released never changes.
 var freeze = flag.String("freeze", "", "write a new `folder` of fixtures under testdata")
 
+// allKinds are those that every folder has. Later ones are checked in internal/journal.
 var allKinds = []tenon.Kind{
 	tenon.KindOpening, tenon.KindUser, tenon.KindReply, tenon.KindGate, tenon.KindApproval,
 	tenon.KindStart, tenon.KindResult, tenon.KindRewind, tenon.KindStrip, tenon.KindTools,
@@ -92,7 +93,7 @@ func (w *world) goOn() []byte {
 // A remoteModel is a scripted service that keeps its own history.
 type remoteModel struct{}
 
-func (remoteModel) Endpoint() models.Endpoint { return models.Endpoint{} }
+func (remoteModel) Endpoint() models.Endpoint { return models.Endpoint{Cloud: models.Hosted} }
 
 func (remoteModel) Reply(_ context.Context, req *seam.Request) (seam.Reply, *seam.Error) {
 	if err := req.Listener.Remember([]byte(`[{"type":"managed_session","name":"sesn_1"}]`)); err != nil {

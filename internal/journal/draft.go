@@ -19,7 +19,7 @@ type Draft struct {
 	plans     []Plan
 	ids       map[string]bool // of the plans
 	refusals  []*Record       // the results of the calls that cannot run
-	line      line
+	queue     queue
 	malformed string // why a call cannot even be answered
 }
 
@@ -45,9 +45,9 @@ func (j *Journal) NewDraft(tools Inspector) *Draft {
 }
 
 // Add takes the reply's next block. If it is a read that may start before the reply
-// has ended, Add returns the call. If handedOver is set, another model has taken
+// has ended, Add returns the call. If fellBack is set, another model has taken
 // over the reply, and the reads that have started so far must be dropped.
-func (d *Draft) Add(a Arrival) (early *Call, handedOver bool) {
+func (d *Draft) Add(a Arrival) (early *Call, fellBack bool) {
 	kind := a.Block.Type()
 	if kind == "fallback" {
 		d.fallBack()
@@ -63,13 +63,7 @@ var legalID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
 
 func (d *Draft) addCall(a Arrival) (early *Call) {
 	j := d.journal
-	p := Plan{
-		ID:      a.Block.Get("id").Str,
-		Name:    a.Block.Get("name").Str,
-		Toolset: a.Block.Get("toolset_name").Str,
-		Caller:  a.Block.Get("caller.tool_id").Str,
-		Input:   a.Input,
-	}
+	p := planOf(a)
 	taken := j.calls[p.ID] != nil || d.ids[p.ID]
 	if taken || !legalID.MatchString(p.ID) || p.Name == "" {
 		d.malformed = fmt.Sprintf("the call %.80q has no name, or an id that is illegal or taken", p.ID)
@@ -98,15 +92,33 @@ func (d *Draft) addCall(a Arrival) (early *Call) {
 
 	// Only a read can start early, since the reply may yet be cut or refused.
 	c := &Call{Plan: p}
-	d.line.place(c, &j.Run.doubts)
+	d.queue.place(c, &j.Run.doubts)
 	if c.MayStart() && c.Effect == ReadOnly && d.malformed == "" {
 		return c
 	}
 	return nil
 }
 
+// planOf returns a call as the model wrote it. It reads the block once, as its input may be long.
+func planOf(a Arrival) Plan {
+	p := Plan{Input: a.Input}
+	for key, value := range a.Block.Members {
+		switch key.Str {
+		case "id":
+			p.ID = value.Str
+		case "name":
+			p.Name = value.Str
+		case "toolset_name":
+			p.Toolset = value.Str
+		case "caller":
+			p.Caller = value.Get("tool_id").Str
+		}
+	}
+	return p
+}
+
 // fallBack drops what the API will not take back from a model that refused and
-// handed over to another: its calls, its thinking and its unanswered server calls.
+// passed the reply to another: its calls, its thinking and its unanswered server calls.
 func (d *Draft) fallBack() {
 	open := stillOpen(nil, d.blocks)
 	kept := slices.DeleteFunc(d.blocks, func(b content.Block) bool {
@@ -115,5 +127,6 @@ func (d *Draft) fallBack() {
 		}
 		return b.Type() == "tool_use" || b.Type() == "connector_text" || b.IsThinking()
 	})
+	// The API expects the blocks of earlier parts to go back unchanged.
 	*d = Draft{journal: d.journal, tools: d.tools, blocks: kept, altered: d.inherited > 0}
 }

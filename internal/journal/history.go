@@ -16,9 +16,9 @@ type History struct {
 	// same, the history only grows.
 	Edits int
 
-	held    []*Entry        // messages that wait until an open server call has finished
-	changes []content.Block // to the tools, which wait for a place where the API takes them
-	partial []*Record       // the parts so far of a reply that the next request continues
+	postponed []*Entry        // messages that wait until an open server call has finished
+	changes   []content.Block // to the tools, which wait for a place where the API takes them
+	partial   []*Record       // the parts so far of a reply that the next request continues
 }
 
 // An Entry is a user's message, a summary, or a reply with the results of its calls.
@@ -26,16 +26,17 @@ type Entry struct {
 	Record *Record
 	Calls  []*Call
 
-	content   []byte      // an array of blocks, or nil if there is nothing to send
-	cites     bool        // it turns citations on
-	load      *media.Load // of content, once it has been needed
-	changes   []byte      // to the tools, sent just before a reply
-	container []byte      // the latest that a reply has named
-	open      []string    // the ids of server calls that still have no result after it
-	firstOpen int         // the first of Calls that has no result
-	paused    bool        // the model has more to say
-	ends      bool        // one of its calls ends the run
-	summary   bool        // it begins with a summary of all that came before
+	content   []byte          // an array of blocks, or nil if there is nothing to send
+	cites     bool            // it turns citations on
+	load      *media.Load     // of content, once it has been needed
+	changes   []byte          // to the tools, sent just before a reply
+	carried   []content.Block // the changes to the tools that a summary holds
+	container []byte          // the latest that a reply has named
+	open      []string        // the ids of server calls that still have no result after it
+	firstOpen int             // the first of Calls that has no result
+	paused    bool            // the model has more to say
+	ends      bool            // one of its calls ends the run
+	summary   bool            // it begins with a summary of all that came before
 }
 
 func newMessage(r *Record) *Entry {
@@ -115,14 +116,14 @@ func (h *History) openServerCalls() []string {
 	return nil
 }
 
-// release makes entries of the held messages once the API would take them, and
+// release makes entries of the postponed messages once the API would take them, and
 // reports whether it did.
 func (h *History) release() bool {
-	if len(h.held) == 0 || h.Batch() != nil || len(h.openServerCalls()) > 0 {
+	if len(h.postponed) == 0 || h.Batch() != nil || len(h.openServerCalls()) > 0 {
 		return false
 	}
-	h.Entries = append(h.Entries, h.held...)
-	h.held = nil
+	h.Entries = append(h.Entries, h.postponed...)
+	h.postponed = nil
 	return true
 }
 

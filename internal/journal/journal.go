@@ -17,6 +17,9 @@ type Journal struct {
 	Run      Run
 	Total    Usage
 
+	// Cloud is the one that the last reply came from, or else that of the opening.
+	Cloud string
+
 	// Remote names the conversation at a service that keeps its own history. It is
 	// the content of the last remote record.
 	Remote []byte
@@ -67,15 +70,17 @@ func (j *Journal) Apply(r *Record) error {
 		return errors.New("a journal has one opening, at its start")
 	}
 	kind, known := kinds[r.Kind]
-	switch {
-	case !known && !r.Skippable:
+	if !known && !r.Skippable {
 		return unknownValue("kind", string(r.Kind))
-	case r.Content != nil && r.Content.Kind() != '[', known && !kind.fits(j, r):
-		return fmt.Errorf("this %s does not fit the records before it", r.Kind)
-	case known:
+	}
+	if known {
+		hasBlocks := r.Content == nil || r.Content.Kind() == '['
+		if !hasBlocks || !kind.fits(j, r) {
+			return fmt.Errorf("this %s does not fit the records before it", r.Kind)
+		}
 		kind.apply(j, r)
 	}
-	if j.History.release() {
+	if j.History.release() { // what the model has said so far does not answer these messages
 		j.Run.Text, j.Run.Answer = "", nil
 	}
 	j.count(r)
@@ -103,6 +108,7 @@ func (*Journal) fitsOpening(r *Record) bool { return r.Opening != nil }
 func (j *Journal) applyOpening(r *Record) {
 	j.Opening = r.Opening
 	j.Metadata = r.Metadata
+	j.Cloud = r.Cloud
 	j.Tools = Toolset{opening: r.Opening, rules: r.Opening.Rules}
 	j.calls = map[string]*Call{}
 }

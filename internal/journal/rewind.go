@@ -25,7 +25,7 @@ func (j *Journal) Rewind() ([]*Record, error) {
 
 	r := &Record{Kind: KindRewind, Entry: h.lastExchange()}
 	var tools []string
-	for _, e := range slices.Concat(h.Entries[r.Entry:], h.held) {
+	for _, e := range slices.Concat(h.Entries[r.Entry:], h.postponed) {
 		r.Effects = append(r.Effects, e.Record.Effects...) // of an earlier rewind
 		for _, c := range e.Calls {
 			tools = append(tools, fmt.Sprintf("%.128s", c.Name))
@@ -95,9 +95,15 @@ func (j *Journal) namesEntry(r *Record) bool {
 }
 
 func (j *Journal) applyRewind(r *Record) {
+	if h := &j.History; r.Entry == len(h.Entries)-1 && h.Last().Record.Kind == KindSummary {
+		h.changes = slices.Concat(h.Last().carried, h.changes) // all else is as it was before the summary
+		h.Entries = h.Entries[:r.Entry]
+		h.Edits++
+		return
+	}
 	j.History = History{Entries: j.History.Entries[:r.Entry], Edits: j.History.Edits + 1}
 	if r.Content != nil {
-		j.History.held = []*Entry{newMessage(r)}
+		j.History.postponed = []*Entry{newMessage(r)}
 	}
 	run := &j.Run
 	run.Text, run.Answer = "", nil
