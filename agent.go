@@ -27,6 +27,11 @@ const DefaultModel = "claude-sonnet-5-5"
 
 // A Config describes an [Agent]. Every field can be left zero.
 type Config struct {
+	// Name keeps agents that share a [Store] apart. A conversation belongs to the agent that
+	// began it, and any other that tries to run it gets [ErrOtherAgent]. Any agent can still
+	// read it, and record decisions. One that began with no name can be run by any.
+	Name string
+
 	// Client sends the requests, with its credentials and middleware, on any cloud that
 	// it can reach. Its retries are turned off in favour of [Limits.Attempts].
 	// Package betafallback's middleware does not act on them: use Params.Fallbacks.
@@ -37,6 +42,16 @@ type Config struct {
 	System string
 	Tools  []*Tool
 	Limits Limits
+
+	// Fallbacks are other models to ask, in order, when one is overloaded or gone. A run
+	// stays with the one that answers, and the next begins with Model again.
+	Fallbacks []string
+
+	// AutoUpgrade has a conversation take this agent's model, system prompt and tools at its
+	// next user message. See [Conversation.Upgrade].
+	AutoUpgrade bool
+
+	Hooks Hooks
 
 	// Store makes conversations durable. With none, each lives and dies with its
 	// [Conversation].
@@ -84,6 +99,12 @@ type Config struct {
 // An Agent is a model with tools. It is immutable, and safe to share among
 // goroutines and conversations.
 type Agent struct {
+	name        string
+	fallbacks   []string
+	autoUpgrade bool
+	hooks       Hooks
+	waits       bool // it offers the API's wait tool
+
 	backend   backend.Model
 	hasClient bool // it was given one, or another backend
 	model     string
@@ -115,6 +136,10 @@ func New(cfg Config) (*Agent, error) {
 	params, paramFaults := readParams(cfg)
 	a := &Agent{
 		backend:     wire.New(cfg.Client, params),
+		name:        cfg.Name,
+		fallbacks:   slices.Clone(cfg.Fallbacks),
+		autoUpgrade: cfg.AutoUpgrade,
+		hooks:       cfg.Hooks,
 		hasClient:   cfg.Client != nil,
 		model:       cmp.Or(cfg.Model, DefaultModel),
 		system:      cfg.System,
@@ -148,10 +173,18 @@ func (a *Agent) givenEndpoint() models.Endpoint {
 	return a.backend.Endpoint()
 }
 
+// models returns all those that the agent may ask.
+func (a *Agent) models() []string { return append([]string{a.model}, a.fallbacks...) }
+
 // checkModel returns the settings that the model, or its cloud, cannot honour.
 func (a *Agent) checkModel() (faults []error) {
-	if a.limits.Dollars > 0 && a.prices.Of(a.model) == nil {
-		faults = append(faults, fmt.Errorf("Limits.Dollars needs a price for the model %q: add one to Config.Prices", a.model))
+	for _, model := range a.models() {
+		if a.limits.Dollars > 0 && a.prices.Of(model) == nil {
+			faults = append(faults, fmt.Errorf("Limits.Dollars needs a price for the model %q: add one to Config.Prices", model))
+		}
+	}
+	if a.hooks.AfterReply != nil && a.params.Resumes() {
+		faults = append(faults, errors.New("with Params.Resumption, the parts of a reply would be stored before Hooks.AfterReply sees them: use one of the two"))
 	}
 	if i := slices.IndexFunc(a.order, func(t *Tool) bool { return t.programmatic }); i >= 0 {
 		if obstacle := a.keepsCodeFromTools(); obstacle != "" {

@@ -29,6 +29,9 @@ func Ask[T any](ctx context.Context, c *Conversation, prompt string, attachments
 	if err != nil {
 		return answer, c.Result(), fmt.Errorf("tenon: Ask[%v]: %w", t, err)
 	}
+	// The schema goes in the message, so that the opening stays as it was.
+	text := prompt + "\n\nWhen you have the answer, reply with only a JSON value that matches this schema:\n" + string(source)
+	build := c.messageBuilder(ctx, text, attachments, source)
 	r := &run{answerType: t}
 	r.first = func() ([]*journal.Record, error) {
 		if prompt == "" && len(attachments) == 0 {
@@ -37,9 +40,7 @@ func Ask[T any](ctx context.Context, c *Conversation, prompt string, attachments
 			}
 			return nil, nil
 		}
-		// The schema goes in the message, so that the opening stays as it was.
-		text := prompt + "\n\nWhen you have the answer, reply with only a JSON value that matches this schema:\n" + string(source)
-		return c.userMessage(text, attachments, source)
+		return build()
 	}
 	res, err := c.advance(ctx, r)
 	switch {
@@ -74,11 +75,11 @@ func (r *run) parseAnswer(text string) ([]byte, error) {
 
 // answerFormat returns the strict schema that the API can hold the next reply to, or
 // nil where it would refuse one. Then the message and the check are enough.
-func answerFormat(j *journal.Journal) []byte {
+func answerFormat(j *journal.Journal, model string) []byte {
 	if !j.AwaitsAnswer() || j.History.Paused() || j.History.Cites() {
 		return nil
 	}
-	if rawjson.View(j.Run.Schema).Get("type").Str != "object" || !models.Find(j.Opening.Model).StructuredOutput {
+	if rawjson.View(j.Run.Schema).Get("type").Str != "object" || !models.Find(model).StructuredOutput {
 		return nil
 	}
 	format, cost, err := schema.Strict(j.Run.Schema)

@@ -23,6 +23,16 @@ type Call struct {
 	// server call that runs that code. See [Programmatic].
 	Caller string `json:"caller,omitzero"`
 
+	// Child is the id of the conversation of the sub-agent that runs the call, if one does.
+	Child string `json:"child,omitzero"`
+
+	// Usage is what that sub-agent has used. It is set in a [Result], whose own usage includes it.
+	Usage Usage `json:"usage,omitzero"`
+
+	Reason    string `json:"reason,omitzero"`    // why a hook asks for approval
+	Suspended bool   `json:"suspended,omitzero"` // see [Suspend]
+	Progress  string `json:"progress,omitzero"`  // the last note on it
+
 	NeedsApproval bool        `json:"needs_approval,omitzero"` // and has none yet
 	Result        *CallResult `json:"result,omitzero"`         // nil until it has finished
 }
@@ -42,12 +52,14 @@ func (r *CallResult) Text() string { return content.JoinText(importBlocks(r.Cont
 // What these return is the caller's own. It shares nothing with the journal that could be changed.
 
 func exportPlan(p journal.Plan) Call {
-	return Call{ID: p.ID, Name: p.Name, Input: bytes.Clone(p.Input), Caller: p.Caller}
+	return Call{ID: p.ID, Name: p.Name, Input: bytes.Clone(p.Input), Caller: p.Caller, Child: p.Child, Reason: p.Reason}
 }
 
 func exportCall(c *journal.Call) Call {
 	call := exportPlan(c.Plan)
 	call.NeedsApproval = c.Status == journal.Held
+	call.Suspended = c.Status == journal.Suspended
+	call.Progress = c.Progress
 	if c.Result != nil {
 		call.Result = exportResult(c.Result, c.Content)
 	}

@@ -51,10 +51,13 @@ func (c *Conversation) publish() {
 
 // sync takes in the records that other writers have added.
 func (c *Conversation) sync(ctx context.Context) error {
-	if c.agent.store == nil {
-		return nil
+	if c.store == nil {
+		c.mu.Lock()
+		waiting := c.inbox
+		c.mu.Unlock()
+		return c.absorb(waiting)
 	}
-	stored, err := c.agent.store.Load(ctx, c.id, c.stored)
+	stored, err := c.store.Load(ctx, c.id, c.stored)
 	if err != nil {
 		return fmt.Errorf("tenon: loading conversation %q: %w", c.id, err)
 	}
@@ -69,6 +72,9 @@ func (c *Conversation) absorb(stored [][]byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer c.publish()
+	if c.store == nil {
+		c.inbox = c.inbox[len(stored):]
+	}
 	for _, data := range stored {
 		r, err := journal.Decode(data)
 		if err == nil {
@@ -94,7 +100,10 @@ func (c *Conversation) commit(ctx context.Context, records ...*journal.Record) e
 	}
 	now := time.Now().UTC()
 	for _, r := range records {
-		r.Version, r.Time = journal.Version, now
+		r.Version = journal.Version
+		if c.stored > 0 || r.Time.IsZero() { // those that a fork begins with keep theirs
+			r.Time = now
+		}
 	}
 	records[0].Nested = c.meter.unrecorded()
 	for {
@@ -117,8 +126,11 @@ func (c *Conversation) commit(ctx context.Context, records ...*journal.Record) e
 // Then it also returns the records that took their place in the store, if any did.
 func (c *Conversation) tryCommit(ctx context.Context, records []*journal.Record) (foreign [][]byte, err error) {
 	// They are applied first, which checks them and gives the state that the store lists.
-	err = c.apply(records)
-	if err == nil && c.agent.store != nil {
+	foreign, err = c.apply(records)
+	if foreign != nil {
+		return foreign, ErrConflict
+	}
+	if err == nil && c.store != nil {
 		foreign, err = c.write(ctx, records)
 	}
 	c.mu.Lock()
@@ -132,18 +144,22 @@ func (c *Conversation) tryCommit(ctx context.Context, records []*journal.Record)
 	return nil, nil
 }
 
-func (c *Conversation) apply(records []*journal.Record) error {
+// apply does nothing if the inbox has records, which come first. It returns them.
+func (c *Conversation) apply(records []*journal.Record) (waiting [][]byte, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if len(c.inbox) > 0 {
+		return c.inbox, nil
+	}
 	for _, r := range records {
 		if err := c.journal.Apply(r); err != nil {
-			return fmt.Errorf("tenon: conversation %q: %w", c.id, err)
+			return nil, fmt.Errorf("tenon: conversation %q: %w", c.id, err)
 		}
 	}
-	if c.agent.store == nil {
+	if c.store == nil {
 		c.stored = len(c.journal.Records) // nothing can refuse them now, so no reader needs to lag
 	}
-	return nil
+	return nil, nil
 }
 
 // write appends records to the store. With an error, foreign has the records that
@@ -152,6 +168,7 @@ func (c *Conversation) write(ctx context.Context, records []*journal.Record) (fo
 	b := Batch{ID: c.id, At: c.stored, State: c.listedState(), Total: Usage(c.journal.Total)}
 	if b.At == 0 {
 		b.Metadata = maps.Clone(c.journal.Metadata)
+		b.Parent = c.journal.Origin.Parent
 	}
 	records[0].Nonce = rand.Text()[:13]
 	for _, r := range records {
@@ -163,7 +180,7 @@ func (c *Conversation) write(ctx context.Context, records []*journal.Record) (fo
 	}
 	appendCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTime)
 	defer cancel()
-	err = c.agent.store.Append(appendCtx, b)
+	err = c.store.Append(appendCtx, b)
 	if err == nil {
 		return nil, nil
 	}
@@ -171,7 +188,7 @@ func (c *Conversation) write(ctx context.Context, records []*journal.Record) (fo
 	// The append may have been committed all the same.
 	loadCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTime)
 	defer cancel()
-	foreign, loadErr := c.agent.store.Load(loadCtx, c.id, b.At)
+	foreign, loadErr := c.store.Load(loadCtx, c.id, b.At)
 	switch {
 	case loadErr != nil:
 		foreign = nil
@@ -189,13 +206,14 @@ func (c *Conversation) errDeleted() error {
 
 // listedState returns the state under which the store should list the conversation.
 func (c *Conversation) listedState() State {
-	if len(c.journal.History.Entries) == 0 { // its process may die before it adds a message
-		return StateStopped
-	}
 	// A process that only approves or answers may not have the limits of the one that runs.
 	var bounds journal.Limits
 	if c.driven {
 		bounds = c.agent.bounds(c.limits, c.journal)
 	}
-	return stateOf(c.journal.Decide(bounds, time.Now()))
+	state := stateOf(c.journal.Decide(bounds, time.Now()))
+	if state == StateDone && len(c.journal.History.Entries) == 0 { // its process may die before it adds a message
+		return StateStopped
+	}
+	return state
 }

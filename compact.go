@@ -24,12 +24,17 @@ func (c *Conversation) Compact(ctx context.Context, instructions string) error {
 		return errors.New("tenon: the API does not allow Compact together with Config.CompactAt; use one of them")
 	}
 	return c.use(ctx, func() error {
-		if err := cmp.Or(c.checkIdle(), c.journal.CanSummarize()); err != nil {
+		if err := cmp.Or(c.checkOwner(), c.checkIdle(), c.journal.CanSummarize()); err != nil {
 			return err
 		}
 		r := &run{conv: c}
 		r.begin(ctx)
 		defer r.end()
+		if flatten := c.journal.Flatten(); flatten != nil { // the API cannot summarize running results
+			if err := c.commit(ctx, flatten); err != nil {
+				return err
+			}
+		}
 		return r.withRetries(r.ctx, func() (*backend.Error, error) { return r.trySummary(instructions) })
 	})
 }
@@ -57,12 +62,12 @@ func (r *run) trySummary(instructions string) (*backend.Error, error) {
 		record.Stop = reply.Stop
 	}
 	record = journal.Summary(record, l.blocks)
-	c.endRequestSpan(r.ctx, span, sent, reply, record, failed)
+	c.endRequestSpan(r.ctx, span, try{req.Model, sent, reply, record, failed})
 	c.meter.chargeCallers(record.Usage)
 	if failed != nil && record.Usage.Tokens() == 0 {
 		return failed, nil
 	}
-	if err := c.commit(r.ctx, record); err != nil {
+	if err := r.settle(record); err != nil {
 		return nil, err
 	}
 	if failed == nil && record.Discarded {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -23,20 +22,24 @@ import (
 
 // A Conversation is an append-only journal of messages, replies and calls.
 //
-// Add, Answer, Approve, Deny and Rewind only record, so an [Agent] with nothing but
-// a [Store] can do them. Step, Resume, Stream and Send do the work. One method that
+// Add, Post, Answer, Approve, Deny, Cancel and Rewind only record, so an [Agent] with
+// nothing but a [Store] can do them. Step, Resume, Stream and Send do the work. One method that
 // takes a context runs at a time, and another that is called meanwhile returns
-// [ErrBusy]. Follow and the rest, such as Result and History, can be called at any
-// time, and are not held up by it.
+// [ErrBusy]. The exceptions are Follow, and the input that a run takes in as it goes:
+// Post, Cancel, the decisions, Answer, Progress and Wake. These and the methods that only
+// read, such as Result and History, can be called at any time, and are not held up by a run.
 type Conversation struct {
 	agent *Agent
 	id    string
+	store Store // the agent's, or for a sub-agent its caller's; nil if there is none
+	inner bool  // it is a sub-agent's, in the hands of its caller
 	meter meter
 
+	children sync.Map // of sub-agents' Conversations by id, if there is no store
+
 	// Only whoever holds inUse touches these.
-	inUse   atomic.Bool
 	driven  bool              // it has been run here, so its limits are the ones that count
-	checked *journal.Record   // the reply whose calls have been checked against this agent's tools
+	checked int               // the journal's Revision when its calls were last checked against this agent's tools
 	unsaved []*journal.Record // results that the store has not taken yet
 
 	// Whoever holds inUse changes these under mu, and reads them freely. Anyone else
@@ -47,9 +50,14 @@ type Conversation struct {
 	stored  int // how many of its records are committed; the rest are on their way
 
 	// Anyone may change these under mu.
-	lagging *journal.Journal  // of the committed records, for readers while others are on their way
-	changed chan struct{}     // closed when more are committed; nil if no one waits for that
-	late    []*journal.Record // late results, if there is no store
+	inUse     bool
+	inputDone chan struct{}           // closed when the user is done, if that only records input
+	hasNews   bool                    // input has been stored while it was in use
+	stopWork  context.CancelCauseFunc // of the run that is at work, if one is
+	inbox     [][]byte                // input that has not been applied yet, if there is no store
+	lagging   *journal.Journal        // of the committed records, for readers while others are on their way
+	changed   chan struct{}           // closed when more are committed; nil if no one waits for that
+	late      []*journal.Record       // late results, if there is no store
 }
 
 // StartOptions describe a new conversation. A nil pointer gives the defaults.
@@ -72,24 +80,40 @@ type StartOptions struct {
 
 // Start begins a conversation. It makes no request.
 func (a *Agent) Start(ctx context.Context, opts *StartOptions) (*Conversation, error) {
+	c, opening, err := a.prepare(opts)
+	if err != nil {
+		return nil, err
+	}
+	return c.create(ctx, []*journal.Record{opening})
+}
+
+// prepare returns an empty conversation and its opening.
+func (a *Agent) prepare(opts *StartOptions) (*Conversation, *journal.Record, error) {
 	if opts == nil {
 		opts = &StartOptions{}
 	}
 	if err := checkID(opts.ID); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	c, opening := a.conversation(opts.ID), a.opening
+	opening := a.opening
 	if opts.Tools != nil || opts.System != "" {
 		offered, err := a.pick(opts.Tools)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		opening = a.newOpening(offered, opts.System)
 	}
+	r := a.openingRecord(opening, opts.Metadata)
+	r.Origin = &journal.Origin{Agent: a.name, OwnSystem: !content.Blank(opts.System), AllTools: opts.Tools == nil}
+	return a.conversation(opts.ID), r, nil
+}
+
+// create commits the first records of c, and returns c.
+func (c *Conversation) create(ctx context.Context, records []*journal.Record) (*Conversation, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	err := c.commit(ctx, &journal.Record{Kind: journal.KindOpening, Opening: opening, Cloud: string(a.givenEndpoint().Cloud), Metadata: maps.Clone(opts.Metadata)})
+	err := c.commit(ctx, records...)
 	if errors.Is(err, ErrConflict) {
 		err = fmt.Errorf("%w: conversation %q exists; use Load", ErrConflict, c.id)
 	}
@@ -122,7 +146,8 @@ func (a *Agent) pick(names []string) ([]*Tool, error) {
 }
 
 // Load returns a stored conversation, or an error that matches [ErrNotFound]. It
-// goes on with the model, system prompt and tool definitions that it began with.
+// goes on with the model, system prompt and tool definitions that it began with, until
+// [Conversation.Upgrade].
 func (a *Agent) Load(ctx context.Context, id string) (*Conversation, error) {
 	if a.store == nil {
 		return nil, errors.New("tenon: Load needs a Config.Store")
@@ -144,7 +169,7 @@ func (a *Agent) conversation(id string) *Conversation {
 	if id == "" {
 		id = strings.ToLower(rand.Text())
 	}
-	return &Conversation{agent: a, id: id, limits: &a.limits, journal: new(journal.Journal)}
+	return &Conversation{agent: a, id: id, store: a.store, limits: &a.limits, journal: new(journal.Journal)}
 }
 
 // ID returns the conversation's id.
@@ -155,26 +180,6 @@ func (c *Conversation) Metadata() map[string]string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return maps.Clone(c.journal.Metadata)
-}
-
-var errInUse = fmt.Errorf("%w: it is in use by another goroutine, or by the Stream loop or handler that made this call", ErrBusy)
-
-// use runs f as the conversation's only user, on a journal that is up to date.
-func (c *Conversation) use(ctx context.Context, f func() error) error {
-	if !c.inUse.CompareAndSwap(false, true) {
-		return errInUse
-	}
-	defer c.inUse.Store(false)
-	if err := ctx.Err(); err != nil {
-		return c.markUnsaved(err)
-	}
-	if err := c.sync(ctx); err != nil {
-		return c.markUnsaved(err)
-	}
-	if err := c.saveResults(ctx); err != nil && !errors.Is(err, ErrConflict) {
-		return err
-	}
-	return f()
 }
 
 // A builder returns the records that should follow the journal as it stands.
@@ -188,6 +193,9 @@ func (c *Conversation) update(ctx context.Context, build builder) error {
 // record commits what build returns. If another writer gets in between, build
 // runs again on the new journal, so two people can decide two calls at once.
 func (c *Conversation) record(ctx context.Context, build builder) error {
+	if err := c.checkParent(); err != nil {
+		return err
+	}
 	for {
 		before := c.stored
 		records, err := build()
@@ -203,14 +211,33 @@ func (c *Conversation) record(ctx context.Context, build builder) error {
 }
 
 // Add records a user's message. Calls that are still waiting get a result that
-// says so, and do not run. The counts behind the [Limits] start again.
+// says so, and do not run; one that is suspended goes on waiting. The counts behind
+// the [Limits] start again. For a message during a run, see [Conversation.Post].
 func (c *Conversation) Add(ctx context.Context, text string, attachments ...Block) error {
-	return c.update(ctx, func() ([]*journal.Record, error) { return c.userMessage(text, attachments, nil) })
+	return c.update(ctx, c.messageBuilder(ctx, text, attachments, nil))
 }
 
-func (c *Conversation) userMessage(text string, attachments []Block, schema []byte) ([]*journal.Record, error) {
-	blocks := append(importBlocks(attachments), content.Text(text)) // the model does best with the question last
-	records, err := c.journal.Message(blocks, schema, c.room())
+// messageBuilder returns the builder of a user's message, which asks the hook only once.
+func (c *Conversation) messageBuilder(ctx context.Context, text string, attachments []Block, schema []byte) builder {
+	var m message
+	vetted := false
+	return func() (_ []*journal.Record, err error) {
+		if !vetted {
+			m, err = c.vetMessage(ctx, text, attachments)
+			vetted = true
+		}
+		if err != nil {
+			return nil, err
+		}
+		return c.userMessage(m, schema)
+	}
+}
+
+func (c *Conversation) userMessage(m message, schema []byte) ([]*journal.Record, error) {
+	if m.held != nil { // it closes nothing, as it may never be delivered
+		return c.post(m, schema)
+	}
+	records, err := c.journal.Message(m.blocks, schema, c.room())
 	if err != nil {
 		return nil, err
 	}
@@ -219,9 +246,8 @@ func (c *Conversation) userMessage(text string, attachments []Block, schema []by
 
 // checkIdle returns a [*BusyError] if a call may still be running in another process.
 func (c *Conversation) checkIdle() error {
-	d := c.journal.Decide(journal.Limits{}, time.Now())
-	if d.Action == journal.WaitForCall {
-		return errorOf(d)
+	if call := c.journal.InFlight(time.Now()); call != nil {
+		return busyError(call)
 	}
 	return nil
 }

@@ -48,7 +48,6 @@ func TestQueuedReadOutOfTimeIsNotRun(t *testing.T) {
 	contains(t, string(records[len(records)-1]), `"not_run":true`)
 }
 
-
 func delegatesToUnpriced(t *testing.T, opts ...tenon.Option) tenon.Config {
 	sub := newAgent(t, tt.NewServer(t), tenon.Config{Model: "local"})
 	cfg := with(tenon.Func("delegate", "Delegates.", func(ctx context.Context, _ none) (string, error) {

@@ -35,6 +35,19 @@ var (
 	// needs approval, but for the same call again to an [Idempotent] tool.
 	ErrOutcomeUnknown = journal.ErrOutcomeUnknown
 
+	// ErrCanceled means that [Conversation.Cancel] has stopped the run.
+	ErrCanceled = errors.New("tenon: the run was cancelled")
+
+	// ErrDenied means that one of the [Hooks], or the person whom it asked, has denied a
+	// message, a request or a reply.
+	ErrDenied = errors.New("tenon: denied")
+
+	// ErrHook means that one of the [Hooks] has failed. The error matches the hook's too.
+	ErrHook = errors.New("tenon: a hook failed")
+
+	// ErrOtherAgent means that the conversation is another agent's to run. See [Config.Name].
+	ErrOtherAgent = errors.New("tenon: the conversation is another agent's")
+
 	// ErrUnsaved means that a call with side effects has run, and the store has failed to
 	// take its result. The error matches the store's too. Only this [Conversation] has
 	// the result, so [Conversation.Save] should succeed before it is dropped.
@@ -139,6 +152,8 @@ func exportAPIError(e *backend.Error) *APIError {
 	}
 }
 
+func busyError(c *journal.Call) error { return &BusyError{exportCall(c), c.Start.Deadline} }
+
 func limitError(r *journal.Reached) *LimitError { return &LimitError{r.Limit, r.Value, r.Unpriced} }
 
 // errorOf returns why a decision leaves nothing to do, or nil if the run can go on or is done.
@@ -147,9 +162,13 @@ func errorOf(d journal.Decision) error {
 	case d.Action == journal.WaitForInput:
 		return ErrPending
 	case d.Action == journal.WaitForCall:
-		return &BusyError{exportCall(d.Calls[0]), d.Calls[0].Start.Deadline}
+		return busyError(d.Calls[0])
 	case d.Limit != nil:
 		return limitError(d.Limit)
+	case d.Cancel != nil:
+		return ErrCanceled
+	case d.Denial != nil:
+		return Deny(d.Denial.Reason)
 	case d.Fault != nil:
 		return &ReplyError{d.Fault.Stop, slices.Clone([]byte(d.Fault.StopDetails)), d.Fault.Fault}
 	}

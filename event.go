@@ -16,7 +16,9 @@ const (
 	EventReply    EventKind = "reply"    // a reply is recorded; Text is all of it
 	EventCall     EventKind = "call"     // Call is being run or refused
 	EventResult   EventKind = "result"   // Call has its Result, which is recorded
-	EventMessage  EventKind = "message"  // Text is a user's message; only from Follow
+	EventMessage  EventKind = "message"  // Text is a user's message, which the model is about to get; in a Stream, only one that was posted
+	EventProgress EventKind = "progress" // Text is a note on Call, which may be Suspended now
+	EventChild    EventKind = "child"    // Child is an event of the sub-agent that runs Call; only in a Stream
 	EventEnd      EventKind = "end"      // always the last; it has the Result and comes with any error
 )
 
@@ -28,6 +30,8 @@ type Event struct {
 	Call   *Call     `json:"call,omitzero"`
 	Usage  Usage     `json:"usage,omitzero"` // with EventReply: the run's so far
 	Result *Result   `json:"result,omitzero"`
+
+	Child *Event `json:"child,omitzero"`
 
 	// Position is where [Conversation.Follow] goes on after this event. Only Follow sets it.
 	Position int `json:"position,omitzero"`
@@ -45,3 +49,33 @@ func textOf(r *journal.Record) string { return content.JoinText(content.Decode(r
 func callEvent(c *journal.Call) Event { return Event{Kind: EventCall, Call: new(exportPlan(c.Plan))} }
 
 func resultEvent(c *journal.Call) Event { return Event{Kind: EventResult, Call: new(exportCall(c))} }
+
+// eventsOf returns the events of a record that j has. A call that has a start is reported with that.
+func eventsOf(r *journal.Record, j *journal.Journal) []Event {
+	if r.Discarded || r.Late || r.Correction || r.Withheld {
+		return nil
+	}
+	call := j.Call(r.Call)
+	switch r.Kind {
+	case journal.KindUser:
+		return []Event{{Kind: EventMessage, Text: textOf(r)}}
+	case journal.KindReply:
+		return []Event{replyEvent(r, j)}
+	case journal.KindApproval:
+		if call.Step && call.Name == journal.StepReply && !r.Denied {
+			return []Event{{Kind: EventReply, Text: j.ShownText(), Usage: Usage(j.Run.Usage)}}
+		}
+	case journal.KindStart:
+		return []Event{callEvent(call)}
+	case journal.KindProgress, journal.KindSuspend:
+		if r.Note != "" || r.Kind == journal.KindSuspend {
+			return []Event{{Kind: EventProgress, Text: r.Note, Call: new(exportCall(call))}}
+		}
+	case journal.KindResult:
+		if call.Start == nil && call.Entries == 0 {
+			return []Event{callEvent(call), resultEvent(call)}
+		}
+		return []Event{resultEvent(call)}
+	}
+	return nil
+}

@@ -38,7 +38,7 @@ func (c *Conversation) Follow(ctx context.Context, position int) iter.Seq2[Event
 	return func(yield func(Event, error) bool) {
 		f := &follower{source: c, reader: c.agent.conversation(c.id), from: position, yield: yield}
 		c.mu.Lock()
-		f.reader.limits = c.limits
+		f.reader.limits, f.reader.store = c.limits, c.store
 		if position < 0 {
 			f.from = c.stored
 		}
@@ -49,7 +49,7 @@ func (c *Conversation) Follow(ctx context.Context, position int) iter.Seq2[Event
 			return
 		}
 		res := f.reader.Result()
-		if c.agent.store == nil {
+		if c.store == nil {
 			res.Conversation = c // the reader could only fork it
 		}
 		yield(Event{Kind: EventEnd, Result: res, Position: max(f.from, f.reader.stored)}, err)
@@ -83,7 +83,7 @@ func (f *follower) follow(ctx context.Context) error {
 			return errorOf(d)
 		}
 		var again <-chan time.Time
-		if f.reader.agent.store != nil {
+		if f.reader.store != nil {
 			again = time.After(min(shortestPoll<<min(idle, 5), longestPoll))
 		}
 		select {
@@ -111,14 +111,14 @@ func (f *follower) takeKnown() (changed <-chan struct{}, err error) {
 // answered. If check is set, it also asks for the last one that it knows.
 func (f *follower) poll(ctx context.Context, check bool) (current bool, err error) {
 	c := f.reader
-	if c.agent.store == nil || f.left {
+	if c.store == nil || f.left {
 		return true, nil
 	}
 	overlap := 0
 	if check {
 		overlap = 1
 	}
-	stored, err := c.agent.store.Load(ctx, c.id, c.stored-overlap)
+	stored, err := c.store.Load(ctx, c.id, c.stored-overlap)
 	if err != nil {
 		if ctx.Err() == nil {
 			c.agent.log.WarnContext(ctx, "following a conversation", "conversation", c.id, "error", err)
@@ -158,28 +158,6 @@ func (f *follower) take(r *journal.Record) error {
 			e.Position++
 		}
 		f.left = f.left || !f.yield(e, nil)
-	}
-	return nil
-}
-
-// eventsOf returns the events of the last record of j.
-func eventsOf(r *journal.Record, j *journal.Journal) []Event {
-	if r.Discarded || r.Late || r.Correction {
-		return nil
-	}
-	call := j.Call(r.Call)
-	switch r.Kind {
-	case journal.KindUser:
-		return []Event{{Kind: EventMessage, Text: textOf(r)}}
-	case journal.KindReply:
-		return []Event{replyEvent(r, j)}
-	case journal.KindStart:
-		return []Event{callEvent(call)}
-	case journal.KindResult:
-		if call.Start == nil {
-			return []Event{callEvent(call), resultEvent(call)}
-		}
-		return []Event{resultEvent(call)}
 	}
 	return nil
 }

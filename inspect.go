@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,46 +17,102 @@ import (
 // That can run the program's own code, which is bounded like a handler.
 type inspector struct {
 	ctx     context.Context
-	agent   *Agent
-	limits  *Limits
+	conv    *Conversation
 	journal *journal.Journal
 
-	// interrupted means that ctx ended during an inspection, so its plan must not be recorded.
-	interrupted bool
+	// err means that ctx ended or a hook failed during an inspection, so no plan must be recorded.
+	err error
 }
 
 func (c *Conversation) newInspector(ctx context.Context, j *journal.Journal) *inspector {
-	return &inspector{ctx: ctx, agent: c.agent, limits: c.limits, journal: j}
+	return &inspector{ctx: ctx, conv: c, journal: j}
 }
 
-func (in *inspector) Inspect(tool string, input []byte) journal.Inspection {
-	t := in.agent.tools[tool]
+func (in *inspector) Inspect(p journal.Plan) journal.Inspection {
+	t := in.conv.agent.tools[p.Name]
 	if t == nil {
 		return journal.Inspection{Gone: true}
 	}
-	input, err := in.check(t, input)
+	input, err := in.check(t, p.Input)
+	if outdated, ok := errors.AsType[outdatedError](err); ok {
+		return journal.Inspection{Invalid: outdated.error, Today: t.compiled().schema.Offered}
+	}
 	if err != nil {
 		return journal.Inspection{Invalid: err}
 	}
-	return in.inspectValid(t, input)
+	p.Input = input
+	today := in.inspectValid(t, p)
+	if in.conv.agent.hooks.BeforeCall != nil && today.Invalid == nil {
+		return in.vet(t, p, today)
+	}
+	return today
 }
 
-func (in *inspector) Reinspect(tool string, input []byte) journal.Inspection {
-	t := in.agent.tools[tool]
+// vet returns the inspection of a valid call as its hook changes that.
+func (in *inspector) vet(t *Tool, p journal.Plan, today journal.Inspection) journal.Inspection {
+	c, call := in.conv, exportPlan(p)
+	v, err := c.askHook(in.ctx, "BeforeCall", func(ctx context.Context) error { return c.agent.hooks.BeforeCall(ctx, &call) })
+	if err == nil && !rawjson.Equal(call.Input, p.Input) {
+		p.Input, err = rawjson.Compact(call.Input)
+		if err == nil {
+			today = in.Reinspect(p)
+			err = today.Invalid
+			today.Rewritten = true
+		}
+		if err != nil { // the model could do nothing about it
+			err = fmt.Errorf("%w: BeforeCall made the input of a call to %s invalid: %w", ErrHook, p.Name, err)
+		}
+	}
+	switch {
+	case err != nil:
+		in.err = err
+		return journal.Inspection{Invalid: err}
+	case v != nil && v.denied:
+		today.Denial = v.reason
+	case v != nil:
+		today.Approval, today.Reason = true, v.reason
+	}
+	return today
+}
+
+func (in *inspector) Reinspect(p journal.Plan) journal.Inspection {
+	t := in.conv.agent.tools[p.Name]
 	if t == nil {
 		return journal.Inspection{Gone: true}
 	}
-	if err := t.compiled().schema.Validate(input); err != nil {
+	if err := t.compiled().schema.Validate(p.Input); err != nil {
 		return journal.Inspection{Invalid: err}
 	}
-	return in.inspectValid(t, input)
+	return in.inspectValid(t, p)
 }
 
+// checkEdit returns a person's input with its defaults. A program that lacks the tool
+// checks it against the recorded schema, and the one that runs it checks it again.
+func (in *inspector) checkEdit(tool string, input []byte) ([]byte, error) {
+	if t := in.conv.agent.tools[tool]; t != nil {
+		input, err := t.compiled().schema.Check(input)
+		if err != nil {
+			return nil, err
+		}
+		return input, in.decodes(t, input)
+	}
+	recorded, err := schema.Compile(in.journal.Tools.Schema(tool))
+	if err != nil {
+		return nil, err
+	}
+	return recorded.Check(input)
+}
+
+// An outdatedError is today's refusal of input that fits the schema which was offered.
+type outdatedError struct{ error }
+
 // check returns input with its defaults, if it matches both the schema that the
-// model was offered and today's.
+// model was offered and today's. Once the two have been seen to disagree, the model has
+// been told of today's, and that alone counts. Otherwise no input might pass both.
 func (in *inspector) check(t *Tool, input []byte) ([]byte, error) {
 	j, today := in.journal, t.compiled()
-	if j.Opening == in.agent.opening && !j.Tools.Changed() {
+	isToday := j.Opening == in.conv.agent.opening && !j.Tools.Changed()
+	if isToday || j.Tools.Outdated(t.def.Name) {
 		return today.schema.Check(input)
 	}
 	source, imported := j.Tools.Schema(t.def.Name)
@@ -70,15 +127,25 @@ func (in *inspector) check(t *Tool, input []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return input, today.schema.Validate(input)
+	if err := today.schema.Validate(input); err != nil {
+		return nil, outdatedError{err}
+	}
+	return input, nil
 }
 
 // inspectValid takes input that matches the tool's schema.
-func (in *inspector) inspectValid(t *Tool, input []byte) journal.Inspection {
+func (in *inspector) inspectValid(t *Tool, p journal.Plan) journal.Inspection {
+	input := []byte(p.Input)
 	if err := in.decodes(t, input); err != nil {
 		return journal.Inspection{Invalid: err}
 	}
+	var child string
+	if t.child != nil {
+		child = childID(in.conv.id, p.ID)
+	}
 	return journal.Inspection{
+		Child:        child,
+		Background:   t.background,
 		Input:        input,
 		Effect:       t.effect,
 		Approval:     t.approval || in.conditionHolds(t, input),
@@ -115,7 +182,7 @@ func (in *inspector) conditionHolds(t *Tool, input []byte) bool {
 // f may still be running, and the caller must not read what it writes.
 func (in *inspector) finishes(t *Tool, f func()) bool {
 	if in.ctx.Err() != nil {
-		in.interrupted = true
+		in.err = stopped(in.ctx)
 		return false
 	}
 	ended := make(chan bool, 1)
@@ -129,9 +196,9 @@ func (in *inspector) finishes(t *Tool, f func()) bool {
 	case returned := <-ended:
 		return returned
 	case <-in.ctx.Done():
-		in.interrupted = true
-	case <-time.After(in.limits.callTime(t)):
-		in.agent.log.WarnContext(in.ctx, "checking a call timed out", "tool", t.def.Name)
+		in.err = stopped(in.ctx)
+	case <-time.After(in.conv.limits.callTime(t)):
+		in.conv.agent.log.WarnContext(in.ctx, "checking a call timed out", "tool", t.def.Name)
 	}
 	return false
 }

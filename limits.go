@@ -2,6 +2,7 @@ package tenon
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -96,10 +97,10 @@ func (c *Conversation) SetLimits(l Limits) error {
 	if err != nil {
 		return fmt.Errorf("tenon: %w", err)
 	}
-	if !c.inUse.CompareAndSwap(false, true) {
-		return errInUse
+	if err := c.acquire(context.Background()); err != nil {
+		return err
 	}
-	defer c.inUse.Store(false)
+	defer c.release(context.Background())
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.limits = &limits

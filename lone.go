@@ -92,12 +92,12 @@ func openLoneCall(ctx context.Context, t *Tool, id string, req CallRequest) (*Co
 	opened := journal.Replay([]*journal.Record{opening})
 	tools := c.newInspector(ctx, opened)
 	records := opened.LoneCall(id, t.def.Name, input, tools)
-	if tools.interrupted {
-		return nil, stopped(ctx)
+	if tools.err != nil {
+		return nil, tools.err
 	}
 	err := c.commit(ctx, append([]*journal.Record{opening}, records...)...)
 	if !errors.Is(err, ErrConflict) {
-		c.checked = records[0]
+		c.checked = c.journal.Revision
 		return c, err
 	}
 	if !isSameCall(c.journal, records[0].Plans[0], req.Metadata) {

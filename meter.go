@@ -11,11 +11,14 @@ import (
 // A meter carries usage from agents that run inside tools up to the conversation
 // that called them, and that conversation's limits down to them.
 type meter struct {
+	delegated bool // its conversation is a sub-agent's, whose caller records its usage by call
+
 	mu       sync.Mutex
 	limits   journal.Limits
 	parent   *meter
-	recorded journal.Usage // in the journal since the last user message
-	nested   journal.Usage // not in the journal yet
+	recorded journal.Usage            // in the journal since the last user message
+	nested   journal.Usage            // not in the journal yet
+	children map[*meter]journal.Usage // of the sub-agents that are at work, since they began
 }
 
 // attach prepares m for a run with the given limits, inside the handler whose scope is
@@ -52,18 +55,59 @@ func (m *meter) caller() *meter {
 
 // chargeCallers adds what a request of m's conversation took to those that called it.
 func (m *meter) chargeCallers(u journal.Usage) {
+	callee := m
 	for caller := range m.caller().chain() {
-		caller.mu.Lock()
-		caller.nested = caller.nested.Add(u)
-		caller.mu.Unlock()
+		caller.charge(callee, u)
+		callee = caller
 	}
+}
+
+func (m *meter) charge(callee *meter, u journal.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !callee.delegated {
+		m.nested = m.nested.Add(u)
+		return
+	}
+	if m.children == nil {
+		m.children = map[*meter]journal.Usage{}
+	}
+	m.children[callee] = m.children[callee].Add(u)
+}
+
+// dropChildren forgets the sub-agents' usage, once the journal is about to have it.
+func (m *meter) dropChildren() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	clear(m.children)
+}
+
+func (m *meter) ofChildren() journal.Usage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.sumOfChildren()
+}
+
+// sumOfChildren is ofChildren for a caller that holds mu.
+func (m *meter) sumOfChildren() (sum journal.Usage) {
+	for _, u := range m.children {
+		sum = sum.Add(u)
+	}
+	return sum
+}
+
+// used returns all that counts toward the limits. The caller holds mu.
+func (m *meter) used() journal.Usage {
+	return m.recorded.Add(m.nested).Add(m.sumOfChildren())
 }
 
 // check returns the error for a limit that forbids the next request of m's conversation.
 // If unpriced is set, its model has no price.
 func (m *meter) check(unpriced bool) error {
 	m.mu.Lock()
-	reached := m.limits.Spent(m.recorded.Add(m.nested))
+	limits := m.limits
+	limits.Unpriced = unpriced
+	reached := limits.Spent(m.used())
 	m.mu.Unlock()
 	if reached != nil {
 		return limitError(reached)
@@ -87,7 +131,7 @@ func (m *meter) admit(unpriced bool) *journal.Reached {
 	defer m.mu.Unlock()
 	limits := m.limits
 	limits.Unpriced = unpriced
-	reached := limits.Spent(m.recorded.Add(m.nested))
+	reached := limits.Spent(m.used())
 	if reached != nil && reached.Unpriced {
 		m.nested.Unpriced = true // which stops this run too, though the handler may hide the error
 	}

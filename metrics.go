@@ -10,7 +10,6 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/metric/noop"
 
-	"github.com/tenon/tenon/internal/backend"
 	"github.com/tenon/tenon/internal/journal"
 )
 
@@ -39,12 +38,13 @@ func newMetrics(meter metric.Meter, log *slog.Logger) metrics {
 	return metrics{duration, firstChunk, tokens}
 }
 
-func (c *Conversation) measureRequest(ctx context.Context, sent time.Time, reply backend.Reply, used journal.Usage, errorType string) {
+func (c *Conversation) measureRequest(ctx context.Context, t try, errorType string) {
+	sent, reply, used := t.sent, t.reply, t.record.Usage
 	m := c.agent.telemetry.metrics
 	if !m.duration.Enabled(ctx) && !m.firstChunk.Enabled(ctx) && !m.tokens.Enabled(ctx) {
 		return
 	}
-	attributes := c.modelAttributes("chat")
+	attributes := c.modelAttributes("chat", t.model)
 	if reply.Model != "" {
 		attributes = append(attributes, attribute.String("gen_ai.response.model", reply.Model))
 	}

@@ -2,6 +2,7 @@ package tenon
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/tenon/tenon/internal/content"
@@ -9,9 +10,10 @@ import (
 	"github.com/tenon/tenon/internal/rawjson"
 )
 
-// newOpening returns how the requests of a conversation with these tools begin.
-func (a *Agent) newOpening(offered []*Tool, extraSystem string) *journal.Opening {
-	o := &journal.Opening{Model: a.model, Betas: a.params.Betas, Cache: a.params.Cache, Rules: map[string]journal.Rules{}}
+// newOpening returns how the requests of a conversation with these tools begin. It also
+// sends the definitions in more, whose tools cannot be called.
+func (a *Agent) newOpening(offered []*Tool, extraSystem string, more ...[]byte) *journal.Opening {
+	o := &journal.Opening{Model: a.model, Betas: a.params.Betas, Cache: a.params.Cache, Rules: map[string]journal.Rules{}, Wait: a.waits}
 	var tools, system [][]byte
 	for _, t := range offered {
 		o.Rules[t.def.Name] = t.rules()
@@ -21,7 +23,7 @@ func (a *Agent) newOpening(offered []*Tool, extraSystem string) *journal.Opening
 			tools = append(tools, def)
 		}
 	}
-	tools = append(tools, a.params.Tools...)
+	tools = slices.Concat(tools, more, a.params.Tools)
 	if !content.Blank(a.system) {
 		system = append(system, content.Text(a.system).JSON())
 	}
@@ -58,4 +60,8 @@ func markShared(tools, system [][]byte, cache []byte) {
 			return
 		}
 	}
+}
+
+func (a *Agent) openingRecord(o *journal.Opening, metadata map[string]string) *journal.Record {
+	return &journal.Record{Kind: journal.KindOpening, Opening: o, Metadata: maps.Clone(metadata), Cloud: string(a.givenEndpoint().Cloud)}
 }

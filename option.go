@@ -87,6 +87,12 @@ func Deferred() Option { return Option{func(s *settings) { s.deferred = true }} 
 // A thousand batches of these calls count as one turn toward [Limits.Turns].
 func Programmatic() Option { return Option{func(s *settings) { s.programmatic = true }} }
 
+// Background lets the conversation go on when a call is suspended (see [Suspend]). The model
+// is told that the call is running, later calls do not wait for it, and its result is
+// sent when it comes. Until then the run ends with [ErrPending] each time that the model has
+// no more to say. Where the API has them, the agent uses its running results and offers its wait tool.
+func Background() Option { return Option{func(s *settings) { s.background = true }} }
+
 // Examples shows the model some inputs. Each must marshal to valid input.
 func Examples(inputs ...any) Option {
 	return Option{func(s *settings) { s.examples = append(s.examples, inputs...) }}

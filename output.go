@@ -70,6 +70,9 @@ func marshal(v any) ([]byte, error) {
 
 // outcomeOf returns the outcome of a handler that has returned.
 func outcomeOf(p journal.Plan, out Output, err error) *journal.Outcome {
+	if s, ok := errors.AsType[*suspension](err); ok {
+		return journal.Suspension(s.note, s.nested)
+	}
 	data, dataErr := encodeData(out.Data)
 	var o *journal.Outcome
 	if err != nil {

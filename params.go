@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/models"
 	"github.com/tenon/tenon/internal/rawjson"
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -104,6 +106,10 @@ func (a *Agent) offerServerTools() (faults []error) {
 		func(t *Tool) bool { return t.deferred })
 	offer("code_execution", `{"type":"`+codeExecution+`","name":"code_execution"}`,
 		func(t *Tool) bool { return t.programmatic })
+	if a.canWait() {
+		offer(journal.WaitTool, `{"type":"wait_20261101","name":"wait"}`, func(t *Tool) bool { return t.background })
+	}
+	a.waits = slices.ContainsFunc(a.params.Tools, func(def []byte) bool { return strings.HasPrefix(rawjson.View(def).Get("type").Str, "wait_") })
 
 	for _, def := range a.params.Tools {
 		if name := nameOf(def); a.tools[name] != nil {
@@ -111,4 +117,13 @@ func (a *Agent) offerServerTools() (faults []error) {
 		}
 	}
 	return faults
+}
+
+// canWait reports whether the agent has a tool in the background, and can offer the API's wait tool for it.
+func (a *Agent) canWait() bool {
+	lacksIt := func(model string) bool { return !models.Find(model).RunningResults }
+	if a.tools[journal.WaitTool] != nil || slices.ContainsFunc(a.models(), lacksIt) {
+		return false
+	}
+	return slices.ContainsFunc(a.order, func(t *Tool) bool { return t.background }) && a.givenEndpoint().HasRunningResults()
 }

@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -26,6 +27,19 @@ const (
 	KindTools    Kind = "tools"    // tools were added or removed
 	KindSummary  Kind = "summary"  // Conversation.Compact replaced the history in later requests
 	KindRemote   Kind = "remote"   // a service that keeps its own history gave the conversation a name
+	KindPost     Kind = "post"     // a message was posted; a later KindUser gives it to the model
+	KindCancel   Kind = "cancel"   // the run was cancelled
+	KindEdit     Kind = "edit"     // a person changed a call's input, and then approved it
+	KindSuspend  Kind = "suspend"  // a handler left its call without a result for now
+	KindProgress Kind = "progress" // a note on a call, or what its sub-agent has used
+	KindWake     Kind = "wake"     // a suspended call's handler is to run again
+	KindDetach   Kind = "detach"   // the model was told that a call is still running
+	KindArrival  Kind = "arrival"  // the model was given the result of such a call
+	KindFlatten  Kind = "flatten"  // those two are sent as plain messages from here on
+	KindHold     Kind = "hold"     // a hook asked a person about a message, a request or a reply
+	KindVerdict  Kind = "verdict"  // a hook allowed a request, or denied one or a reply
+	KindUpgrade  Kind = "upgrade"  // the model, system prompt and tools were replaced
+	KindFork     Kind = "fork"     // the records before it are copies of another conversation's
 )
 
 // A Record is one step in a conversation's history.
@@ -44,14 +58,20 @@ type Record struct {
 	Fault      string `json:"fault,omitzero"`  // why a reply stopped the run
 	Calls      []Call `json:"calls,omitempty"` // that a reply made, or the one that the record is about
 
+	// Note is that of progress or a suspension, or the id of the conversation that a fork is from.
+	Note string `json:"note,omitzero"`
+
 	Warnings []string `json:"warnings,omitempty"` // of a reply; see [Result.Warnings]
 
-	Decision Decision `json:"decision,omitzero"` // of an approval
+	Decision Decision `json:"decision,omitzero"` // of an approval, a verdict or a cancel
 	Denied   bool     `json:"denied,omitzero"`
 
 	// Unsent marks a reply or a summary that was discarded, or a result that came too
 	// late. It also marks each part of a reply that was continued, as the last has it all.
 	Unsent bool `json:"unsent,omitzero"`
+
+	// Rewound marks what [Conversation.Rewind] has since left out of later requests.
+	Rewound bool `json:"rewound,omitzero"`
 }
 
 // History returns every record, also those that [Conversation.Rewind] left out.
@@ -90,17 +110,18 @@ func exportRecord(j *journal.Journal, r *journal.Record) Record {
 		Kind: Kind(r.Kind), Time: r.Time, Duration: r.Duration(), Usage: Usage(r.Usage.Add(r.Nested)),
 		Model: r.Model, StopReason: r.Stop, Fault: r.Fault, Warnings: slices.Clone(r.Warnings),
 		Decision: Decision{r.By, r.Reason}, Denied: r.Denied, Unsent: r.Discarded || r.Late,
+		Note: cmp.Or(r.Note, r.From), Rewound: j.Rewound(r),
 	}
 	for _, p := range r.Plans {
 		call := exportPlan(p)
 		call.NeedsApproval = p.NeedsApproval
 		h.Calls = append(h.Calls, call)
 	}
-	if call := j.Call(r.Call); call != nil {
+	if call := j.Call(r.Call); call != nil && r.Kind != journal.KindEdit { // an edit has the input of its own time
 		h.Calls = []Call{exportPlan(call.Plan)}
 	}
 	switch r.Kind {
-	case journal.KindOpening:
+	case journal.KindOpening, journal.KindUpgrade:
 		h.Model = r.Opening.Model
 		h.Content = exportBlocks(content.Decode(r.Opening.System))
 	case journal.KindResult:

@@ -36,13 +36,15 @@ func (l *replyListener) Block(a journal.Arrival) {
 	if fellBack {
 		r.dropEarly()
 	}
-	if early != nil && !r.once && l.ctx.Err() == nil { // no call may outlive a step
+	// No call may outlive a step, or start for a reply that a hook may yet deny.
+	mayBeEarly := !r.once && r.conv.agent.hooks.AfterReply == nil
+	if early != nil && mayBeEarly && l.ctx.Err() == nil {
 		r.startEarly(early)
 	}
 }
 
 func (l *replyListener) Remember(blocks []byte) error {
-	l.storeErr = l.run.conv.commit(l.ctx, journal.Remember(blocks))
+	l.storeErr = l.run.settle(journal.Remember(blocks))
 	return l.storeErr
 }
 
@@ -53,9 +55,10 @@ func (r *run) tryReply(ctx context.Context, began time.Time) (*backend.Error, er
 	tools := c.newInspector(ctx, c.journal)
 	l := &replyListener{run: r, ctx: ctx, draft: c.journal.NewDraft(tools)}
 	req := r.nextRequest(l)
-	req.Streaming, req.Continuing = r.yield != nil, r.shown
+	req.Streaming = r.yield != nil && c.agent.hooks.AfterReply == nil
+	req.Continuing = r.shown
 	if !c.agent.params.HasFormat() {
-		req.Format = answerFormat(c.journal)
+		req.Format = answerFormat(c.journal, req.Model)
 	}
 	if text := content.JoinText(c.journal.History.PartialBlocks(), ""); text != "" && !r.shown {
 		l.Delta(false, text) // this listener lacks the earlier parts of the reply
@@ -64,51 +67,99 @@ func (r *run) tryReply(ctx context.Context, began time.Time) (*backend.Error, er
 	sent := time.Now()
 	spanCtx, span := c.startRequestSpan(ctx, req)
 	reply, failed := c.agent.backend.Reply(spanCtx, req)
-	if failed == nil && tools.interrupted {
-		failed = &backend.Error{Message: ctx.Err().Error(), Err: ctx.Err()}
+	record := r.recordOf(reply, began)
+	var records []*journal.Record
+	var vetErr error
+	switch {
+	case failed == nil && tools.err == nil:
+		records, vetErr = r.conclude(ctx, l.draft, reply, record)
+	case failed == nil:
+		vetErr = tools.err
 	}
-	records := r.conclude(l.draft, reply, failed, began)
-	first := records[0]
-	c.endRequestSpan(ctx, span, sent, reply, first, failed)
-	c.meter.chargeCallers(first.Usage)
+	if records == nil {
+		records = r.brokenOff(ctx, record, reply.Text)
+	}
+	c.meter.chargeCallers(record.Usage)
+	c.endRequestSpan(ctx, span, try{req.Model, sent, reply, record, failed})
 	if l.storeErr != nil {
 		return nil, l.storeErr
 	}
-
-	if first.Discarded {
-		r.dropEarly()
-	}
-	if failed != nil && first.Usage.Tokens() == 0 {
-		records = nil // there is nothing to count
-	}
-	c.checked = first // its calls were planned here
-	if err := r.settle(records...); err != nil {
+	if err := r.keep(records); err != nil {
 		return nil, err
 	}
-	switch {
-	case failed != nil:
+	if failed != nil {
 		r.retract(failed.Message)
-	case first.Discarded && !first.Partial:
-		r.retract(cmp.Or(first.Fault, "the reply stopped with "+first.Stop+", and is asked for again"))
 	}
-	return failed, nil
+	return failed, vetErr
 }
 
-// conclude returns the record of a try, followed by those that it causes.
-func (r *run) conclude(draft *journal.Draft, reply backend.Reply, failed *backend.Error, began time.Time) []*journal.Record {
+// brokenOff returns the records of a try that brought no reply to keep, if it needs any.
+func (r *run) brokenOff(ctx context.Context, record *journal.Record, text string) []*journal.Record {
 	c := r.conv
-	record := r.recordOf(reply, began)
-	if failed != nil {
-		return []*journal.Record{c.journal.BrokenOff(record)}
+	record = c.journal.BrokenOff(record)
+	if wasCanceled(ctx) && text != "" && c.agent.hooks.AfterReply == nil {
+		return []*journal.Record{journal.Interrupted(record, text)}
+	}
+	if record.Usage.Tokens() == 0 {
+		return nil // there is nothing to count
+	}
+	return []*journal.Record{record}
+}
+
+// conclude returns the records of a whole reply, as its hook leaves them.
+func (r *run) conclude(ctx context.Context, draft *journal.Draft, reply backend.Reply, record *journal.Record) ([]*journal.Record, error) {
+	c := r.conv
+	hasHook := c.agent.hooks.AfterReply != nil
+	var v *verdict
+	if hasHook {
+		var err error
+		v, err = r.vetReply(ctx, draft)
+		if err != nil {
+			return nil, err
+		}
 	}
 	record.Stop = reply.Stop
 	record.StopDetails = reply.StopDetails
 	record.Container = reply.Container
 	record.Warnings = reply.Warnings
-	return draft.Conclude(record, journal.Ending{
+	records := draft.Conclude(record, journal.Ending{
 		MaxTokens:   c.agent.params.MaxTokens,
 		Incomplete:  reply.Incomplete,
 		Counted:     reply.Counted,
 		ParseAnswer: r.parseAnswer,
 	})
+	switch {
+	case v != nil && v.denied:
+		return journal.DenyReply(record, v.reason), nil
+	case record.Discarded:
+	case v != nil:
+		return c.journal.HoldReply(records, v.reason), nil
+	case hasHook && draft.Text() != "":
+		r.shown = true
+		r.emit(Event{Kind: EventText, Text: draft.Text()})
+	}
+	return records, nil
+}
+
+// keep commits the records of a try. If its reply is not kept, neither are its reads and its text.
+func (r *run) keep(records []*journal.Record) error {
+	c := r.conv
+	othersChecked := c.checked == c.journal.Revision || !c.journal.HasUnfinished()
+	before := c.journal.Revision
+	records, err := r.commit(records...)
+	if len(records) == 0 || records[0].Discarded {
+		r.dropEarly()
+	}
+	if err != nil || len(records) == 0 {
+		return err
+	}
+	reply := records[0]
+	if othersChecked && len(reply.Plans) > 0 && c.journal.Revision == before+1 {
+		c.checked = c.journal.Revision // its calls were planned here
+	}
+	r.report(records)
+	if reply.Discarded && reply.Stop != "" && !reply.Partial {
+		r.retract(cmp.Or(reply.Fault, "the reply stopped with "+reply.Stop+", and is asked for again"))
+	}
+	return nil
 }

@@ -18,11 +18,11 @@ func (r *run) askModel() error {
 	began := time.Now()
 	ctx, cancel := r.withTimeLimit()
 	defer cancel()
+	if ready, err := r.prepareRequest(ctx); !ready {
+		return err
+	}
 	err := r.withRetries(ctx, func() (*backend.Error, error) {
-		if err := c.meter.check(c.agent.lacksPrice(c.journal)); err != nil {
-			return nil, err
-		}
-		failed, err := r.tryReply(ctx, began)
+		failed, err := r.tryModels(ctx, began)
 		if failed == nil || err != nil || ctx.Err() != nil {
 			return failed, err
 		}
@@ -31,12 +31,35 @@ func (r *run) askModel() error {
 			return failed, nil
 		}
 		c.agent.log.WarnContext(ctx, "dropping "+lost, "conversation", c.id, "error", exportAPIError(failed))
-		return nil, c.commit(ctx, remedy)
+		return nil, r.settle(remedy)
 	})
 	if _, isLimit := errors.AsType[*LimitError](err); isLimit && r.outOfTime(ctx) {
 		return cmp.Or(r.recordTimeout(), err)
 	}
 	return err
+}
+
+// prepareRequest upgrades the conversation and asks the hook, where that is due. It
+// reports whether the request is still what comes next.
+func (r *run) prepareRequest(ctx context.Context) (ready bool, err error) {
+	c := r.conv
+	before := c.stored
+	if c.agent.autoUpgrade && !r.upgraded && c.journal.AtMessage() {
+		records, err := c.upgrade()
+		if err == nil {
+			records, err = r.commit(records...)
+		}
+		if err != nil {
+			return false, err
+		}
+		r.upgraded = c.stored == before+len(records) // and not put off by input
+	}
+	if c.agent.hooks.BeforeRequest != nil && !c.journal.Cleared() {
+		if err := r.vetRequest(ctx); err != nil {
+			return false, err
+		}
+	}
+	return c.stored == before || c.decide(c.journal).Action == journal.AskModel, nil
 }
 
 // withRetries calls try until the API no longer fails for a passing cause, or the
@@ -74,7 +97,7 @@ func (r *run) recordTimeout() error {
 	if left <= 0 {
 		return nil
 	}
-	return c.commit(r.ctx, c.journal.BrokenOff(&journal.Record{Waited: microsUp(left)}))
+	return r.settle(c.journal.BrokenOff(&journal.Record{Waited: microsUp(left)}))
 }
 
 // microsUp rounds up, so that a limit which has been reached is reached in the journal too.
@@ -86,6 +109,7 @@ func (r *run) nextRequest(l backend.Listener) *backend.Request {
 	r.request = backend.Request{
 		Journal:   c.journal,
 		Listener:  l,
+		Model:     r.model(),
 		MaxTokens: c.journal.MaxTokens(c.agent.params.MaxTokens),
 		Attempts:  c.limits.Attempts,
 		Backoff:   c.limits.Backoff,
@@ -102,6 +126,6 @@ func (r *run) recordOf(reply backend.Reply, began time.Time) *journal.Record {
 	return &journal.Record{
 		Cloud: string(c.agent.backend.Endpoint().Cloud),
 		ID:    reply.ID, Model: reply.Model, Micros: time.Since(began).Microseconds(),
-		Usage: c.agent.usageOf(reply, c.journal.Opening.Model),
+		Usage: c.agent.usageOf(reply, r.model()),
 	}
 }

@@ -15,7 +15,7 @@ const (
 	StateRunning State = "running" // there is work to do, whether or not a process is doing it
 	StateWaiting State = "waiting" // for an approval or an answer
 	StateDone    State = "done"    // until the next user message
-	StateStopped State = "stopped" // by a limit or an unusable reply
+	StateStopped State = "stopped" // by a limit, an unusable reply, a cancel or a hook
 )
 
 func stateOf(d journal.Decision) State {
@@ -49,7 +49,8 @@ type Result struct {
 
 	// Pending has the calls that wait for [Conversation.Approve] or
 	// [Conversation.Deny], if their NeedsApproval is set, or else for
-	// [Conversation.Answer]. They are in the order in which they should run.
+	// [Conversation.Answer]. They are in the order in which they should run. Those of
+	// sub-agents are among them, with ids that lead there.
 	Pending []Call `json:"pending,omitempty"`
 
 	Calls []Call `json:"calls,omitempty"` // that have finished since the last user message
@@ -59,27 +60,36 @@ type Result struct {
 	// Conversation is nil only if [Agent.Run] could not start one.
 	Conversation *Conversation `json:"-"`
 
-	answer []byte // for Ask
+	answer  []byte          // for Ask
+	pending []*journal.Call // for the caller of a sub-agent
 }
 
 // Result reads the journal as this Conversation last saw it.
 func (c *Conversation) Result() *Result {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	j, nested := c.committed(), c.meter.unrecorded()
+	j, nested := c.committed(), c.meter.unrecorded().Add(c.meter.ofChildren())
 	state := stateOf(c.decide(j))
-	return &Result{
+	pending := j.Pending()
+	res := &Result{
 		State:        state,
-		Text:         j.Run.Text,
+		Text:         j.ShownText(),
 		Empty:        state == StateDone && j.Unanswered(),
 		Warnings:     slices.Clone(j.Run.Warnings),
-		Pending:      exportCalls(j.Pending()),
+		Pending:      exportCalls(pending),
 		Calls:        exportCalls(j.FinishedInRun()),
 		Usage:        Usage(j.Run.Usage.Add(nested)),
 		Total:        Usage(j.Total.Add(nested)),
 		Conversation: c,
 		answer:       j.Run.Answer,
+		pending:      pending,
 	}
+	for i, call := range res.Calls {
+		if call.Child != "" {
+			res.Calls[i].Usage = Usage(j.ChildTotal(call.ID))
+		}
+	}
+	return res
 }
 
 // Err returns what keeps the conversation from going on, as this Conversation last

@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"context"
 )
 
@@ -11,7 +12,7 @@ import (
 // and which of them had side effects.
 func (c *Conversation) Rewind(ctx context.Context) error {
 	return c.use(ctx, func() error {
-		if err := c.checkIdle(); err != nil {
+		if err := cmp.Or(c.checkParent(), c.checkIdle()); err != nil {
 			return err
 		}
 		records, err := c.journal.Rewind()

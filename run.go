@@ -13,13 +13,13 @@ import (
 
 // Send adds a user's message and runs the conversation to its answer.
 func (c *Conversation) Send(ctx context.Context, text string, attachments ...Block) (*Result, error) {
-	message := func() ([]*journal.Record, error) { return c.userMessage(text, attachments, nil) }
-	return c.advance(ctx, &run{first: message})
+	return c.advance(ctx, &run{first: c.messageBuilder(ctx, text, attachments, nil)})
 }
 
 // Resume runs the conversation from wherever it stands. The error is nil only if
 // it is done: otherwise it is [ErrPending], [ErrBusy], [ErrConflict], a
-// [*LimitError], a [*ReplyError], an [*APIError], [ErrUnsaved], the store's or the
+// [*LimitError], a [*ReplyError], an [*APIError], [ErrCanceled], [ErrDenied], [ErrHook],
+// [ErrOtherAgent], [ErrUnsaved], the store's or the
 // context's. After any of them the conversation can go on.
 func (c *Conversation) Resume(ctx context.Context) (*Result, error) {
 	return c.advance(ctx, &run{})
@@ -52,38 +52,70 @@ type run struct {
 	first      builder                 // of what is recorded before anything else; may be nil
 	once       bool                    // it takes one step
 	yield      func(Event, error) bool // nil if no one is listening
+	left       bool                    // the listener has left its loop
 	answerType reflect.Type            // that an answer must decode into, for Ask
 
-	ctx    context.Context // outlasts a request, for the reads that start during one
-	cancel context.CancelFunc
-	pool   pool
-	early  map[string]*job // the reads that started during their reply, by the ids of their calls
+	ctx          context.Context // outlasts a request, for the reads that start during one
+	cancel       context.CancelFunc
+	work         context.Context // like ctx, and a cancel ends it too, where it lets a side effect finish
+	stopWatching func() bool
+	noted        chan struct{} // a handler has a note on its progress
+	events       chan Event    // of sub-agents; nil if no one listens
+	pool         pool
+	early        map[string]*job // the reads that started during their reply, by the ids of their calls
 
-	request backend.Request
-	shown   bool // the listener has text of a reply that is not recorded yet
+	fallback int  // which model it asks: 0 for the opening's, and then the agent's fallbacks
+	upgraded bool // it has seen to Config.AutoUpgrade
+	request  backend.Request
+	shown    bool // the listener has text of a reply that is not recorded yet
 }
 
 // advance is the whole of a method that runs the conversation.
-func (c *Conversation) advance(ctx context.Context, r *run) (*Result, error) {
-	r.conv = c
-	var res *Result
-	err := c.use(ctx, func() error {
-		defer func() { res = c.Result() }() // before anyone else can move it
-		if r.first != nil {
-			if err := c.record(ctx, r.first); err != nil {
-				return err
-			}
-		}
-		ctx, span := c.startRunSpan(ctx)
-		before := c.journal.Total
-		err := r.drive(ctx)
-		endRunSpan(span, c.journal.Total.Minus(before), err)
-		return err
-	})
-	if res == nil {
-		res = c.Result()
+func (c *Conversation) advance(ctx context.Context, r *run) (res *Result, err error) {
+	if err := c.acquire(ctx); err != nil {
+		return c.Result(), err
 	}
-	return res, err
+	released := false
+	defer func() {
+		if !released { // a listener has panicked, or the run has failed
+			c.release(ctx)
+		}
+	}()
+	r.conv = c
+	for {
+		err = r.advance(ctx)
+		res = c.Result() // before anyone else can move it
+		atRest := errors.Is(err, ErrPending) || err == nil || res.State == StateStopped && r.first == nil
+		if !atRest || r.once || r.left {
+			return res, err
+		}
+		// Whoever gave input in the run's last moments was not told to resume.
+		released = c.tryRelease()
+		if released {
+			return res, err
+		}
+	}
+}
+
+func (r *run) advance(ctx context.Context) error {
+	c := r.conv
+	if err := c.catchUp(ctx); err != nil {
+		return err
+	}
+	if err := c.checkOwner(); err != nil {
+		return err
+	}
+	if r.first != nil {
+		if err := c.record(ctx, r.first); err != nil {
+			return err
+		}
+		r.first = nil
+	}
+	ctx, span := c.startRunSpan(ctx)
+	before := c.journal.Total
+	err := r.drive(ctx)
+	endRunSpan(span, c.journal.Total.Minus(before), err)
+	return err
 }
 
 // begin prepares the run for requests and calls.
@@ -92,12 +124,19 @@ func (r *run) begin(ctx context.Context) {
 	c.driven = true
 	c.meter.attach(scopeOf(ctx), c.agent.bounds(c.limits, c.journal))
 	r.ctx, r.cancel = context.WithCancel(ctx)
+	r.renewWork()
+	if c.store != nil {
+		r.stopWatching = r.watchForCancel()
+	}
 }
 
 // end stops whatever the run has left going.
 func (r *run) end() {
 	r.dropEarly()
 	r.cancel()
+	if r.stopWatching != nil {
+		r.stopWatching()
+	}
 }
 
 // drive follows the journal's decisions until there is nothing to do.
@@ -105,19 +144,26 @@ func (r *run) drive(ctx context.Context) error {
 	r.begin(ctx)
 	defer r.end()
 	c := r.conv
-	for steps := 0; ; steps++ {
+	stepped := false
+	for {
 		d := c.decide(c.journal)
 		err := errorOf(d)
-		if err == nil && (d.Action == journal.Finish || r.once && steps > 0) {
+		if err == nil && (d.Action == journal.Finish || r.once && stepped) {
 			return nil
 		}
 		if err == nil {
 			err = r.act(d)
 		}
+		if wasCanceled(r.work) && (err == nil || errors.Is(err, ErrCanceled) && d.Cancel == nil) {
+			r.dropEarly()
+			err = c.sync(r.ctx) // for the next decision to see the cancel, and any message after it
+			r.renewWork()
+		}
 		if err != nil {
 			r.retract(err.Error())
 			return err
 		}
+		stepped = stepped || d.Action != journal.Deliver && d.Action != journal.DetachCalls
 	}
 }
 
@@ -129,8 +175,8 @@ func (r *run) act(d journal.Decision) error {
 	switch d.Action {
 	case journal.AskModel:
 		return r.askModel()
-	case journal.AbandonCall:
-		return r.settle(d.Calls[0].Abandon())
+	case journal.AbandonCall, journal.DetachCalls, journal.Deliver:
+		return r.settle(r.conv.journal.RecordsFor(d)...)
 	case journal.RunCalls:
 		return r.runCalls(d.Calls)
 	}
@@ -139,7 +185,7 @@ func (r *run) act(d journal.Decision) error {
 
 func (r *run) emit(e Event) {
 	if r.yield != nil && !r.yield(e, nil) {
-		r.yield = nil
+		r.yield, r.left = nil, true
 		r.cancel()
 	}
 }
@@ -151,12 +197,6 @@ func (r *run) emitCall(id string) {
 	}
 }
 
-func (r *run) emitResult(id string) {
-	if r.yield != nil {
-		r.emit(resultEvent(r.conv.journal.Call(id)))
-	}
-}
-
 // retract tells the listener to forget the text of a reply that will not be recorded.
 func (r *run) retract(why string) {
 	if r.shown {
@@ -165,41 +205,44 @@ func (r *run) retract(why string) {
 	}
 }
 
-// settle commits records that no handler gave, and reports the replies and results among them.
+// settle commits records that no handler gave, and reports them.
 func (r *run) settle(records ...*journal.Record) error {
-	if err := r.conv.commit(r.ctx, records...); err != nil {
-		return err
-	}
-	for _, rec := range records {
-		switch {
-		case r.yield == nil:
-		case rec.Kind == journal.KindResult:
-			r.emitCall(rec.Call)
-			r.emitResult(rec.Call)
-		case rec.Kind == journal.KindReply && !rec.Discarded:
-			r.shown = false
-			r.emit(replyEvent(rec, r.conv.journal))
-		}
-	}
-	return nil
+	records, err := r.commit(records...)
+	r.report(records)
+	return err
 }
 
-// withTimeLimit returns a context that also ends when the run's time is up.
+// report gives the listener the events of records that were just committed.
+func (r *run) report(records []*journal.Record) {
+	for _, record := range records {
+		if r.yield == nil {
+			return
+		}
+		if record.Kind == journal.KindReply && (!record.Discarded || record.Interrupted) {
+			r.shown = false // its text is there to stay
+		}
+		for _, e := range eventsOf(record, r.conv.journal) {
+			r.emit(e)
+		}
+	}
+}
+
+// withTimeLimit returns a context that ends with the run's work, or when its time is up.
 func (r *run) withTimeLimit() (context.Context, context.CancelFunc) {
 	limit := r.conv.limits.Time
 	if limit < 0 {
-		return context.WithCancel(r.ctx)
+		return context.WithCancel(r.work)
 	}
-	return context.WithTimeoutCause(r.ctx, limit-r.conv.journal.Run.Elapsed, &LimitError{Limit: "Time", value: limit})
+	return context.WithTimeoutCause(r.work, limit-r.conv.journal.Run.Elapsed, &LimitError{Limit: "Time", value: limit})
 }
 
 // outOfTime reports whether ctx, from withTimeLimit, ended for that limit alone.
-func (r *run) outOfTime(ctx context.Context) bool { return ctx.Err() != nil && r.ctx.Err() == nil }
+func (r *run) outOfTime(ctx context.Context) bool { return ctx.Err() != nil && r.work.Err() == nil }
 
 // stopped returns why ctx ended: a limit, or the context's error with any cause.
 func stopped(ctx context.Context) error {
 	cause := context.Cause(ctx)
-	if _, limit := errors.AsType[*LimitError](cause); limit || errors.Is(cause, ctx.Err()) {
+	if _, limit := errors.AsType[*LimitError](cause); limit || errors.Is(cause, ctx.Err()) || errors.Is(cause, ErrCanceled) {
 		return cause
 	}
 	return fmt.Errorf("%w: %w", ctx.Err(), cause)

@@ -20,10 +20,10 @@ const saveEvery = 250 * time.Millisecond
 // If ctx ends first, the error is the store's last, and still matches ErrUnsaved. Should
 // the results never be stored, the model is told that the outcome is unknown.
 func (c *Conversation) Save(ctx context.Context) error {
-	if !c.inUse.CompareAndSwap(false, true) {
-		return errInUse
+	if err := c.acquire(ctx); err != nil {
+		return err
 	}
-	defer c.inUse.Store(false)
+	defer c.release(ctx)
 	var failure error
 	for len(c.unsaved) > 0 {
 		err := c.sync(ctx)
@@ -84,7 +84,7 @@ func (c *Conversation) markUnsaved(err error) error {
 		return err
 	}
 	for _, r := range c.unsaved {
-		if c.journal.Call(r.Call).Effect != journal.ReadOnly {
+		if r.Kind != journal.KindProgress && c.journal.Call(r.Call).Effect != journal.ReadOnly {
 			return fmt.Errorf("%w: %w", ErrUnsaved, err)
 		}
 	}
@@ -95,7 +95,7 @@ func (c *Conversation) markUnsaved(err error) error {
 // The Conversation may be in use by then, so it writes through a copy.
 func (c *Conversation) saveLate(ctx context.Context, limits *Limits, r *journal.Record) {
 	r.Late = true
-	if c.agent.store == nil {
+	if c.store == nil {
 		r.Time = time.Now().UTC()
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -104,11 +104,9 @@ func (c *Conversation) saveLate(ctx context.Context, limits *Limits, r *journal.
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTime)
 	defer cancel()
-	other, err := c.agent.Load(ctx, c.id)
-	if err == nil {
-		other.driven, other.limits = true, limits
-		err = other.record(ctx, func() ([]*journal.Record, error) { return []*journal.Record{r}, nil })
-	}
+	other := c.copy()
+	other.driven, other.limits = true, limits
+	err := other.update(ctx, func() ([]*journal.Record, error) { return []*journal.Record{r}, nil })
 	if err != nil {
 		c.agent.log.ErrorContext(ctx, "late result not recorded", "conversation", c.id, "call", r.Call, "error", err)
 	}

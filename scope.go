@@ -20,6 +20,9 @@ type Scope struct {
 	// the next user message, that counts as the same call.
 	Key string
 
+	// Woken counts how often the handler has suspended this call and been woken. See [Suspend].
+	Woken int
+
 	ConversationID string
 	Metadata       map[string]string
 
@@ -34,8 +37,11 @@ func ScopeFrom(ctx context.Context) Scope {
 	if s == nil {
 		return Scope{}
 	}
+	call := exportPlan(s.plan)
+	call.Progress = s.progress
 	return Scope{
-		Call:           exportPlan(s.plan),
+		Call:           call,
+		Woken:          s.woken,
 		Key:            s.conversation + ":" + cmp.Or(s.firstTry, s.plan.ID),
 		ConversationID: s.conversation,
 		Metadata:       maps.Clone(s.metadata),
@@ -52,7 +58,10 @@ type scope struct {
 	metadata     map[string]string
 	earlier      []*journal.Call // of earlier replies
 	before       []*journal.Call // of its own
+	progress     string
+	woken        int
 	meter        *meter
+	job          *job // nil in a hook
 }
 
 type scopeKey struct{}
@@ -63,14 +72,14 @@ func scopeOf(ctx context.Context) *scope {
 	return s
 }
 
-func (c *Conversation) withScope(ctx context.Context, call *journal.Call) context.Context {
+func (c *Conversation) withScope(ctx context.Context, call *journal.Call, own *job) context.Context {
 	j := c.journal
 	s := &scope{
 		plan: call.Plan, conversation: c.id, metadata: j.Metadata, earlier: j.Finished(), meter: &c.meter,
+		progress: call.Progress, woken: call.Entries, job: own,
 	}
 	if call.Effect != journal.ReadOnly {
-		batch := j.History.Batch()
-		s.before = batch[:slices.Index(batch, j.Call(call.ID))]
+		s.before = j.FinishedBefore(call.ID)
 		s.firstTry = call.FirstTry
 	}
 	return context.WithValue(ctx, scopeKey{}, s)

@@ -52,6 +52,8 @@ type settings struct {
 	strict       bool
 	deferred     bool
 	programmatic bool
+	background   bool
+	child        *Agent // that runs its calls, for a sub-agent
 	examples     []any
 	extra        map[string]any
 	builtIn      []byte // the API's own definition of the tool or its toolset, which is sent in place of def
@@ -140,6 +142,7 @@ type ToolInfo struct {
 	Declared      bool
 	Deferred      bool
 	Programmatic  bool
+	Background    bool
 	Timeout       time.Duration // zero if [Limits] decides
 }
 
@@ -157,6 +160,7 @@ func (t *Tool) Info() ToolInfo {
 		Declared:      t.handler == nil,
 		Deferred:      t.deferred,
 		Programmatic:  t.programmatic,
+		Background:    t.background,
 		Timeout:       t.timeout,
 	}
 }

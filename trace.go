@@ -65,24 +65,24 @@ func newSpanStart(name string, attributes []attribute.KeyValue, more ...trace.Sp
 // modelSpans are the starts of the spans that depend on the model.
 type modelSpans struct{ run, request spanStart }
 
-func (c *Conversation) modelSpans() *modelSpans {
-	model, cache := c.journal.Opening.Model, &c.agent.telemetry.byModel
+func (c *Conversation) modelSpans(model string) *modelSpans {
+	cache := &c.agent.telemetry.byModel
 	if spans, ok := cache.Load(model); ok {
 		return spans.(*modelSpans)
 	}
 	spans := &modelSpans{
-		run:     newSpanStart("invoke_agent", c.modelAttributes("invoke_agent")),
-		request: newSpanStart("chat "+model, c.modelAttributes("chat"), trace.WithSpanKind(trace.SpanKindClient)),
+		run:     newSpanStart("invoke_agent", c.modelAttributes("invoke_agent", model)),
+		request: newSpanStart("chat "+model, c.modelAttributes("chat", model), trace.WithSpanKind(trace.SpanKindClient)),
 	}
 	cache.Store(model, spans)
 	return spans
 }
 
-func (c *Conversation) modelAttributes(operation string) []attribute.KeyValue {
+func (c *Conversation) modelAttributes(operation, model string) []attribute.KeyValue {
 	return []attribute.KeyValue{
 		attribute.String("gen_ai.operation.name", operation),
 		attribute.String("gen_ai.provider.name", c.agent.backend.Endpoint().Provider()),
-		attribute.String("gen_ai.request.model", c.journal.Opening.Model),
+		attribute.String("gen_ai.request.model", model),
 	}
 }
 
@@ -114,7 +114,7 @@ func setUsage(span trace.Span, u journal.Usage) {
 }
 
 func (c *Conversation) startRunSpan(ctx context.Context) (context.Context, trace.Span) {
-	return c.startSpan(ctx, c.modelSpans().run)
+	return c.startSpan(ctx, c.modelSpans(c.journal.Opening.Model).run)
 }
 
 func endRunSpan(span trace.Span, used journal.Usage, err error) {
@@ -122,7 +122,7 @@ func endRunSpan(span trace.Span, used journal.Usage, err error) {
 	switch {
 	case err == nil, errors.Is(err, ErrPending):
 		endSpan(span, "")
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, context.Canceled), errors.Is(err, ErrCanceled):
 		endSpan(span, "cancelled")
 	default:
 		endSpan(span, fmt.Sprintf("%T", err))
@@ -130,17 +130,27 @@ func endRunSpan(span trace.Span, used journal.Usage, err error) {
 }
 
 func (c *Conversation) startRequestSpan(ctx context.Context, req *backend.Request) (context.Context, trace.Span) {
-	ctx, span := c.startSpan(ctx, c.modelSpans().request)
+	ctx, span := c.startSpan(ctx, c.modelSpans(req.Model).request)
 	if span.IsRecording() {
 		span.SetAttributes(attribute.Int("gen_ai.request.max_tokens", req.MaxTokens))
 	}
 	return ctx, span
 }
 
-// endRequestSpan also measures and logs the request, which was sent at the given time.
-func (c *Conversation) endRequestSpan(ctx context.Context, span trace.Span, sent time.Time, reply backend.Reply, record *journal.Record, failed *backend.Error) {
+// A try is one request, and what came of it.
+type try struct {
+	model  string
+	sent   time.Time
+	reply  backend.Reply
+	record *journal.Record
+	failed *backend.Error
+}
+
+// endRequestSpan also measures and logs the request.
+func (c *Conversation) endRequestSpan(ctx context.Context, span trace.Span, t try) {
+	reply, record, failed := t.reply, t.record, t.failed
 	errorType := errorTypeOf(failed)
-	c.measureRequest(ctx, sent, reply, record.Usage, errorType)
+	c.measureRequest(ctx, t, errorType)
 	setUsage(span, record.Usage)
 	if failed == nil && span.IsRecording() {
 		span.SetAttributes(

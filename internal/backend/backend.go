@@ -24,6 +24,22 @@ type Model interface {
 	Reply(ctx context.Context, req *Request) (Reply, *Error)
 }
 
+// A Feature is something that a Model may lack.
+type Feature string
+
+// These change a history, which a service that keeps its own cannot follow.
+const (
+	Upgrade Feature = "Upgrade"
+	Fork    Feature = "Fork"
+	Import  Feature = "Import"
+)
+
+// A Limited Model lacks some features.
+type Limited interface {
+	// Refuse returns why the Model lacks a feature, or nil if it has it.
+	Refuse(Feature) error
+}
+
 // Use makes a *tenon.Agent that no one has used yet ask m. Package tenon sets it,
 // which keeps the seam out of the public API.
 var Use func(agent any, m Model)
@@ -32,6 +48,7 @@ var Use func(agent any, m Model)
 type Request struct {
 	Journal   *journal.Journal // to be read only, and only until Reply returns
 	Listener  Listener
+	Model     string // the opening's, or one to fall back on
 	MaxTokens int
 	Format    []byte // a strict schema for the answer, or nil
 
@@ -78,6 +95,7 @@ type Reply struct {
 	Tokens      []models.Tokens
 	Extras      models.Extras
 	FirstChunk  time.Time // when the first of it arrived, if any did
+	Text        string    // with an error: the text so far
 	Warnings    []string  // what the service left out, and went on without
 	Incomplete  bool      // it stopped inside a block, which the listener did not get
 	Counted     bool      // the journal has counted it, before a rewind

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/tenon/tenon/internal/content"
@@ -12,25 +11,30 @@ type Status int
 
 // The statuses of a call.
 const (
-	Queued   Status = iota // it waits for earlier calls of its reply
-	Held                   // it waits for approval
-	Ready                  // its handler may start
-	Handed                 // it is declared, and waits for the application, which may have run it by now
-	Started                // its start is recorded, so its side effect may have happened
-	Finished               // it has its result
+	Queued    Status = iota // it waits for earlier calls of its reply
+	Held                    // it waits for approval
+	Ready                   // its handler may start
+	Handed                  // it is declared, and waits for the application, which may have run it by now
+	Started                 // its start is recorded, so its side effect may have happened
+	Suspended               // its handler has returned, and it waits to be answered or woken
+	Finished                // it has its result
 )
 
 func (s Status) String() string {
-	return [...]string{"queued", "held", "ready", "handed", "started", "finished"}[s]
+	return [...]string{"queued", "held", "ready", "handed", "started", "suspended", "finished"}[s]
 }
 
-// A Call is a plan and what has become of it. Once it is finished it no longer changes.
+// A Call is a plan and what has become of it. Once it is finished, only Running can change.
 type Call struct {
 	Plan
 	Status Status
 
 	// The records about the call, each nil until there is one.
-	Approval, Start, Result *Record
+	Approval, Edit, Start, Interim, Result *Record
+
+	Progress string // the last note on it
+	Entries  int    // how often its handler has suspended it
+	Running  bool   // it is detached, and sent in the API's own form
 
 	Content []content.Block // of the result
 
@@ -38,105 +42,35 @@ type Call struct {
 	// repeats, and whose idempotency key it takes.
 	FirstTry string
 
-	size *size // of the result, once it has been needed
+	entry      *Entry
+	nested     []*Call // that its sub-agent waits for
+	arrival    int     // the place of the entry that delivers the result of a detached call, or 0
+	suspended  bool
+	wokenEarly bool  // it was woken before it was suspended, so it runs once more
+	cancelled  bool  // it had started when the run was cancelled
+	size       *size // of the result, once it has been needed
 }
 
 // MayStart reports whether the call's handler may start now. It is the only rule for
 // that, in a recorded reply and in one that is still arriving.
 func (c *Call) MayStart() bool {
-	return c.Status == Ready || c.Status == Started && c.Effect != Writes
-}
-
-// A queue gives the unfinished calls of one reply their statuses, in order.
-type queue struct {
-	all barrier // the calls so far
-
-	// Declared calls are handed over together, and the application runs them in
-	// order. So one that is handed over does not hold up the next.
-	unhanded barrier
-}
-
-// place sets the status of c, which is next in the queue.
-func (q *queue) place(c *Call, d *doubts) {
-	c.Status = q.statusOf(c, d)
-	q.all.add(c)
-	if c.Status != Handed {
-		q.unhanded.add(c)
-	}
-}
-
-func (q *queue) statusOf(c *Call, d *doubts) Status {
-	started := c.Start != nil
-	needsApproval := c.NeedsApproval || d.cover(c)
-	switch {
-	case started && (c.Effect == Writes || !c.Declared):
-		return Started
-	case needsApproval && c.Approval == nil && !started:
-		return Held
-	case c.Declared && q.unhanded.passes(c):
-		return Handed
-	case !c.Declared && q.all.passes(c):
-		return Ready
-	}
-	return Queued
-}
-
-// A barrier stands for the unfinished calls before one. A read waits for those of
-// them that are not reads, and any other call waits for them all.
-type barrier struct{ anyCall, anyEffect bool }
-
-func (b *barrier) add(c *Call) {
-	b.anyCall = true
-	b.anyEffect = b.anyEffect || c.Effect != ReadOnly
-}
-
-func (b *barrier) passes(c *Call) bool {
-	if c.Effect == ReadOnly {
-		return !b.anyEffect
-	}
-	return !b.anyCall
-}
-
-// placeAll sets the status of every unfinished call.
-func (j *Journal) placeAll() {
-	var q queue
-	for c := range j.unfinished() {
-		q.place(c, &j.Run.doubts)
-	}
-}
-
-// placeFront is like placeAll after a change that concerns only the order of calls.
-// It stops where nothing can pass, so a reply of many writes costs each of them little.
-func (j *Journal) placeFront() {
-	var q queue
-	for c := range j.unfinished() {
-		q.place(c, &j.Run.doubts)
-		if q.unhanded.anyEffect {
-			return
-		}
-	}
-}
-
-// unfinished returns the calls that have no result, in order.
-func (j *Journal) unfinished() iter.Seq[*Call] {
-	return func(yield func(*Call) bool) {
-		e := j.History.Last()
-		if e == nil {
-			return
-		}
-		for _, c := range e.Calls[e.firstOpen:] {
-			if c.Status != Finished && !yield(c) {
-				return
-			}
-		}
-	}
+	mayRepeat := c.Status == Started && c.Effect != Writes && !c.cancelled
+	return c.Status == Ready && !c.Waits || mayRepeat
 }
 
 // Pending returns the calls that wait for a person or for the application, in order.
+// In place of a sub-agent's call it has those that the sub-agent waits for.
 func (j *Journal) Pending() []*Call {
-	var calls []*Call
-	for c := range j.unfinished() {
-		if c.Status == Held || c.Status == Handed {
+	calls := slices.Clone(j.holds)
+	if j.isHeld() {
+		return calls
+	}
+	for c := range j.Unfinished {
+		switch {
+		case c.cancelled:
+		case c.Child != "" && c.Status != Held:
+			calls = append(calls, c.nested...)
+		case c.Status == Held || c.Status == Handed || c.Status == Suspended:
 			calls = append(calls, c)
 		}
 	}
@@ -145,7 +79,7 @@ func (j *Journal) Pending() []*Call {
 
 func (j *Journal) isOpen(id string) bool {
 	c := j.calls[id]
-	return c != nil && c.Status != Finished
+	return c != nil && c.Status != Finished && !c.Step
 }
 
 func (j *Journal) namesOpenCall(r *Record) bool { return j.isOpen(r.Call) }
@@ -161,19 +95,37 @@ func (j *Journal) applyGate(r *Record) {
 	j.placeAll()
 }
 
-func (j *Journal) applyApproval(r *Record) {
-	if r.Denied {
-		return // its result follows in the same commit
+func (j *Journal) applyEdit(r *Record) {
+	for _, p := range r.Plans {
+		c := j.calls[p.ID]
+		c.Edit = r
+		c.FirstTry = "" // with other input it repeats nothing
 	}
-	j.calls[r.Call].Approval = r
-	j.placeAll()
+	j.applyGate(r)
+	j.Revision++
+}
+
+func (j *Journal) fitsApproval(r *Record) bool {
+	return j.isOpen(r.Call) || slices.Contains(j.holds, j.calls[r.Call])
+}
+
+func (j *Journal) applyApproval(r *Record) {
+	switch c := j.calls[r.Call]; {
+	case c.Step:
+		j.decideHold(c, r)
+	case !r.Denied: // a denial's result follows in the same commit
+		c.Approval = r
+		j.placeAll()
+	}
 }
 
 func (j *Journal) applyStart(r *Record) {
 	c := j.calls[r.Call]
 	c.Start = r
 	c.Status = Started
-	j.placeFront()
+	c.wokenEarly = false
+	j.lastStarted = c
+	j.placeFront(c.entry)
 }
 
 func (j *Journal) fitsResult(r *Record) bool {
@@ -191,16 +143,38 @@ func (j *Journal) applyResult(r *Record) {
 	c.Result = r
 	c.Content = content.Decode(r.Content)
 	c.Status = Finished
+	c.nested = nil
 
-	e := j.History.Last()
+	e := c.entry
 	e.finish(c)
+	if e.firstOpen == len(e.Calls) {
+		j.open = slices.DeleteFunc(j.open, func(other *Entry) bool { return other == e })
+	}
 	if j.Run.doubts.update(c) {
+		j.Run.doubts.since = len(j.Records)
 		j.placeAll()
 	} else {
-		j.placeFront()
+		j.placeFront(e)
 	}
-	if e.firstOpen == len(e.Calls) {
-		j.finished = append(j.finished, e.Calls...)
-		j.Run.failures.update(e.Calls)
+	if c.Interim == nil {
+		j.answered(c)
+	} else {
+		j.finished = append(j.finished, c)
+		j.arrived = append(j.arrived, c)
 	}
+}
+
+// answered notes that the model can be told something of c: its result, or that it is running.
+func (j *Journal) answered(c *Call) {
+	e := c.entry
+	e.unanswered--
+	if e.unanswered > 0 {
+		return
+	}
+	for _, c := range e.Calls {
+		if c.Interim == nil {
+			j.finished = append(j.finished, c)
+		}
+	}
+	j.Run.failures.update(e.Calls)
 }

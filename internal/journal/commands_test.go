@@ -89,11 +89,12 @@ var commands = map[string]func(s *stage, words []string){
 // tools are the program's, as the flags of each.
 type tools map[string][]string
 
-func (ts tools) Reinspect(name string, input []byte) journal.Inspection {
-	return ts.Inspect(name, input)
+func (ts tools) Reinspect(p journal.Plan) journal.Inspection {
+	return ts.Inspect(p)
 }
 
-func (ts tools) Inspect(name string, input []byte) journal.Inspection {
+func (ts tools) Inspect(p journal.Plan) journal.Inspection {
+	name, input := p.Name, p.Input
 	has := func(flag string) bool { return slices.Contains(ts[name], flag) }
 	in := journal.Inspection{Input: input, Gone: has("gone"), Approval: has("approval"), Declared: has("declared"), EndsRun: has("ends")}
 	switch {
@@ -130,7 +131,7 @@ func (s *stage) message(words []string, schema []byte) {
 	if s.journal.Opening == nil {
 		opening := &journal.Opening{Model: "model", Rules: map[string]journal.Rules{}}
 		for name := range s.tools {
-			in := s.tools.Inspect(name, nil)
+			in := s.tools.Inspect(journal.Plan{Name: name})
 			rules := journal.Rules{Effect: in.Effect}
 			if in.Approval {
 				rules.Approval = journal.Always

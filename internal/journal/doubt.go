@@ -10,6 +10,7 @@ import (
 // call, so later calls to the same tool need approval.
 type doubts struct {
 	tools map[string]bool
+	since int // the position of the record that raised the last one
 
 	// firstTries has the ids of the idempotent calls among them. The same call
 	// again is safe, provided that it has the same idempotency key.

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tidwall/sjson"
+
 	"github.com/tenon/tenon/internal/content"
 )
 
@@ -20,6 +22,8 @@ type Draft struct {
 	ids       map[string]bool // of the plans
 	refusals  []*Record       // the results of the calls that cannot run
 	queue     queue
+	redacted  bool // a hook has changed it, so its thinking may hold what was removed
+	warnings  []string
 	malformed string // why a call cannot even be answered
 }
 
@@ -82,7 +86,9 @@ func (d *Draft) addCall(a Arrival) (early *Call) {
 		p.Effect = ReadOnly
 		refusal = brokenInput(a.BadInput)
 	} else {
-		p, refusal = j.plan(p, d.tools)
+		var today Inspection
+		p, today, refusal = j.plan(p, d.tools)
+		d.heed(p, today)
 	}
 	d.plans = append(d.plans, p)
 	if refusal != nil {
@@ -93,10 +99,41 @@ func (d *Draft) addCall(a Arrival) (early *Call) {
 	// Only a read can start early, since the reply may yet be cut or refused.
 	c := &Call{Plan: p}
 	d.queue.place(c, &j.Run.doubts)
-	if c.MayStart() && c.Effect == ReadOnly && d.malformed == "" {
+	isPlainRead := c.Effect == ReadOnly && c.Child == ""
+	if c.MayStart() && isPlainRead && d.malformed == "" {
 		return c
 	}
 	return nil
+}
+
+// heed takes in what the inspection of the last block's call means for the reply.
+func (d *Draft) heed(p Plan, today Inspection) {
+	if today.Rewritten {
+		last := &d.blocks[len(d.blocks)-1]
+		rewritten, _ := sjson.SetRawBytes(last.JSON(), "input", p.Input) // it fails only on a bad path
+		*last = content.Raw(rewritten)
+		d.redacted = true
+	}
+	if today.Gone || p.Outdated {
+		warning := fmt.Sprintf("the tool %q has changed or gone since this conversation began, and the model still sees the old one; upgrade the conversation", p.Name)
+		if !slices.Contains(d.warnings, warning) && !slices.Contains(d.journal.Run.Warnings, warning) {
+			d.warnings = append(d.warnings, warning)
+		}
+	}
+}
+
+// Text returns the text so far.
+func (d *Draft) Text() string { return content.JoinText(d.blocks, "") }
+
+// Plans returns the calls so far.
+func (d *Draft) Plans() []Plan { return d.plans }
+
+// Rewrite puts one block of other text in place of all the text so far.
+func (d *Draft) Rewrite(text string) {
+	isText := func(b content.Block) bool { return b.Type() == "text" }
+	first := max(slices.IndexFunc(d.blocks, isText), 0)
+	d.blocks = slices.Insert(slices.DeleteFunc(d.blocks, isText), first, content.Text(text))
+	d.redacted = true
 }
 
 // planOf returns a call as the model wrote it. It reads the block once, as its input may be long.
@@ -128,5 +165,5 @@ func (d *Draft) fallBack() {
 		return b.Type() == "tool_use" || b.Type() == "connector_text" || b.IsThinking()
 	})
 	// The API expects the blocks of earlier parts to go back unchanged.
-	*d = Draft{journal: d.journal, tools: d.tools, blocks: kept, altered: d.inherited > 0}
+	*d = Draft{journal: d.journal, tools: d.tools, blocks: kept, altered: d.inherited > 0, redacted: d.redacted}
 }

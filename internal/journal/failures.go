@@ -15,7 +15,7 @@ type failures struct {
 
 // update takes in the calls of a reply, once they all have results.
 func (f *failures) update(calls []*Call) {
-	if slices.ContainsFunc(calls, func(c *Call) bool { return !c.Result.IsError }) {
+	if slices.ContainsFunc(calls, func(c *Call) bool { return c.Interim != nil || !c.Result.IsError }) {
 		*f = failures{}
 		return
 	}

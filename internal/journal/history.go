@@ -26,17 +26,20 @@ type Entry struct {
 	Record *Record
 	Calls  []*Call
 
-	content   []byte          // an array of blocks, or nil if there is nothing to send
-	cites     bool            // it turns citations on
-	load      *media.Load     // of content, once it has been needed
-	changes   []byte          // to the tools, sent just before a reply
-	carried   []content.Block // the changes to the tools that a summary holds
-	container []byte          // the latest that a reply has named
-	open      []string        // the ids of server calls that still have no result after it
-	firstOpen int             // the first of Calls that has no result
-	paused    bool            // the model has more to say
-	ends      bool            // one of its calls ends the run
-	summary   bool            // it begins with a summary of all that came before
+	content    []byte          // an array of blocks, or nil if there is nothing to send
+	cites      bool            // it turns citations on
+	load       *media.Load     // of content, once it has been needed
+	changes    []byte          // to the tools, sent just before a reply
+	carried    []content.Block // the changes to the tools that a summary holds
+	container  []byte          // the latest that a reply has named
+	open       []string        // the ids of server calls that still have no result after it
+	firstOpen  int             // the first of Calls that has no result
+	unanswered int             // of Calls, those that have no result and are not detached
+	late       *Call           // whose result the entry delivers
+	detached   bool            // some of Calls are
+	paused     bool            // the model has more to say
+	ends       bool            // one of its calls ends the run
+	summary    bool            // it begins with a summary of all that came before
 }
 
 func newMessage(r *Record) *Entry {
@@ -57,7 +60,7 @@ func (e *Entry) fromModel() bool {
 // finish takes in the result of one of the entry's calls.
 func (e *Entry) finish(c *Call) {
 	e.cites = e.cites || cites(c.Content)
-	e.ends = e.ends || c.EndsRun && !c.Result.IsError
+	e.ends = e.ends || c.EndsRun && !c.Result.IsError && c.Interim == nil
 	for e.firstOpen < len(e.Calls) && e.Calls[e.firstOpen].Status == Finished {
 		e.firstOpen++
 	}
@@ -81,9 +84,9 @@ func (h *History) lastSpoken() *Entry {
 	return nil
 }
 
-// Batch returns all the calls of the last reply, if any of them has no result.
+// Batch returns all the calls of the last reply, if any of them is unanswered.
 func (h *History) Batch() []*Call {
-	if e := h.Last(); e != nil && e.firstOpen < len(e.Calls) {
+	if e := h.Last(); e != nil && e.unanswered > 0 {
 		return e.Calls
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon/tenon/internal/content"
 	"github.com/tenon/tenon/internal/media"
+	"github.com/tenon/tenon/internal/rawjson"
 )
 
 // These are the errors of the same names in package tenon, which documents them.
@@ -16,10 +17,36 @@ var (
 	ErrNotFound = errors.New("tenon: not found")
 )
 
-// Message returns the records of a user's message, and before it a result for each
-// call that has none. The caller must have ruled out [WaitForCall]. If schema is not
-// nil, the answer must match it.
+// ErrEmptyMessage reports a message that has nothing but white space.
+var ErrEmptyMessage = errors.New("tenon: the message is empty")
+
+// Message returns the records of a user's message, and before it those that make way for
+// it. They close the calls that wait, but for those that are suspended. The caller must
+// have ruled out a call [Journal.InFlight]. If schema is not nil, the answer must match it.
 func (j *Journal) Message(blocks []content.Block, schema []byte, room Room) ([]*Record, error) {
+	r, err := j.message(blocks, schema, room)
+	if err != nil {
+		return nil, err
+	}
+	var records []*Record
+	for c := range j.Unfinished {
+		switch {
+		case c.Waits:
+			records = append(records, j.endWait(c))
+		case c.Status != Suspended || c.Interim == nil && !j.canDetach():
+			records = append(records, c.close("the user sent a new message first"))
+		case c.Interim == nil:
+			records = append(records, j.detach(c))
+		}
+	}
+	if len(j.posts)+len(j.arrived) > 0 || j.hasDetached() { // these come first
+		records = append(records, j.after(records).deliveries(true, false)...)
+	}
+	return append(records, r), nil
+}
+
+// message returns the record of a message, if the API would take it.
+func (j *Journal) message(blocks []content.Block, schema []byte, room Room) (*Record, error) {
 	if err := media.Check(blocks); err != nil {
 		return nil, fmt.Errorf("tenon: %w", err)
 	}
@@ -30,40 +57,49 @@ func (j *Journal) Message(blocks []content.Block, schema []byte, room Room) ([]*
 	}
 	r := &Record{Kind: KindUser, Content: content.Encode(blocks...), Schema: schema}
 	if r.Content == nil {
-		return nil, errors.New("tenon: the message is empty")
+		return nil, ErrEmptyMessage
 	}
-	return append(j.closeCalls("the user sent a new message first"), r), nil
+	return r, nil
 }
 
-func (j *Journal) fitsUser(r *Record) bool { return r.Content != nil && j.History.Batch() == nil }
+func (j *Journal) fitsUser(r *Record) bool {
+	if r.Posted && len(j.deliverable()) == 0 {
+		return false
+	}
+	return r.Content != nil && j.History.Batch() == nil
+}
 
 func (j *Journal) applyUser(r *Record) {
-	if r.Correction {
-		j.Run.corrections++
-	} else {
-		j.Run = Run{Schema: r.Schema, firstCall: len(j.finished)}
-	}
 	j.History.postponed = append(j.History.postponed, newMessage(r))
 	j.History.partial = nil
+	if r.Correction {
+		j.Run.corrections++
+		return
+	}
+	if r.Posted {
+		j.posts = j.posts[1:]
+	} else {
+		j.dropHolds()
+	}
+	run := Run{Schema: r.Schema, firstCall: len(j.finished)}
+	if r.KeepsDoubts {
+		run.doubts = j.Run.doubts
+	}
+	j.Run = run
 }
 
 // mayHaveRun reports whether an unfinished call may have been run, here or by the application.
-func (c *Call) mayHaveRun() bool { return c.Start != nil || c.Status == Handed }
+func (c *Call) mayHaveRun() bool { return c.Start != nil || c.Entries > 0 || c.Status == Handed }
 
-// closeCalls returns a result for each call that has none.
-func (j *Journal) closeCalls(why string) []*Record {
-	var records []*Record
-	for c := range j.unfinished() {
-		switch {
-		case c.Start != nil:
-			records = append(records, c.Abandon())
-		case c.Status == Handed && c.Effect != ReadOnly:
-			records = append(records, unknownOutcome("no result came: "+why).Record(c.ID))
-		default:
-			records = append(records, failure("this call was not run: %s.", why).notRun(c.ID))
-		}
+// close returns the result of a call that will get no other.
+func (c *Call) close(why string) *Record {
+	switch {
+	case c.Start != nil:
+		return c.Abandon()
+	case c.mayHaveRun() && c.Effect != ReadOnly:
+		return unknownOutcome("no result came: " + why).Record(c.ID)
 	}
-	return records
+	return failure("this call was not run: %s.", why).notRun(c.ID)
 }
 
 // Approve returns the record that lets a held call run.
@@ -74,12 +110,38 @@ func (j *Journal) Approve(id, by, reason string) ([]*Record, error) {
 	return []*Record{{Kind: KindApproval, Call: id, By: by, Reason: reason}}, nil
 }
 
+// Edit returns the records that let a held call run with other input, which has been checked.
+func (j *Journal) Edit(id string, input []byte, by, reason string) ([]*Record, error) {
+	approval, err := j.Approve(id, by, reason)
+	if err != nil {
+		return nil, err
+	}
+	p := j.calls[id].Plan
+	if p.Step {
+		return nil, fmt.Errorf("tenon: %s holds a %s, which can be approved or denied but not edited", id, p.Name)
+	}
+	if rawjson.Equal(input, p.Input) {
+		return approval, nil
+	}
+	p.Input = input
+	return append([]*Record{{Kind: KindEdit, Call: id, Plans: []Plan{p}}}, approval...), nil
+}
+
 // Deny returns the records that keep a held call from ever running.
 func (j *Journal) Deny(id, by, reason string) ([]*Record, error) {
 	if err := j.checkHeld(id); err != nil {
 		return nil, err
 	}
 	denial := &Record{Kind: KindApproval, Call: id, Denied: true, By: by, Reason: reason}
+	if c := j.calls[id]; c.Step {
+		records := []*Record{denial}
+		for _, call := range j.History.Batch() {
+			if c.Name == StepReply && call.Status != Finished {
+				records = append(records, call.close("its reply was denied"))
+			}
+		}
+		return records, nil
+	}
 	result := failure("this call was denied, so it was not run. Reason: %s", cmp.Or(reason, "none given"))
 	return []*Record{denial, result.notRun(id)}, nil
 }
@@ -98,7 +160,7 @@ func (j *Journal) checkHeld(id string) error {
 }
 
 // Answerable returns the call with the given id, if the application can give it its
-// result: it was handed over, or it started and was interrupted.
+// result: it was handed over, it is suspended, or it has started.
 func (j *Journal) Answerable(id string) (*Call, error) {
 	c, err := j.openCall(id)
 	switch {
@@ -106,7 +168,7 @@ func (j *Journal) Answerable(id string) (*Call, error) {
 		return nil, err
 	case c.Status == Held:
 		return nil, fmt.Errorf("%w: approve call %s before answering it", ErrPending, id)
-	case !c.mayHaveRun():
+	case !c.mayHaveRun() || j.isHeld() && c.Status == Handed:
 		return nil, fmt.Errorf("tenon: call %s to %s is not waiting for an answer", id, c.Name)
 	}
 	return c, nil

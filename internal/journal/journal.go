@@ -3,6 +3,7 @@ package journal
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -11,6 +12,7 @@ import (
 type Journal struct {
 	Records  []*Record
 	Opening  *Opening
+	Origin   Origin
 	Metadata map[string]string
 	Tools    Toolset
 	History  History
@@ -24,8 +26,20 @@ type Journal struct {
 	// the content of the last remote record.
 	Remote []byte
 
-	calls    map[string]*Call
-	finished []*Call // of the replies whose calls all have results, in order
+	// Revision counts the records after which unfinished calls have to be checked against
+	// the tools of the program, unless that program has just planned them.
+	Revision int
+
+	calls       map[string]*Call
+	finished    []*Call  // whose results the model has, or is about to get, in order
+	open        []*Entry // the replies that have unfinished calls
+	lastStarted *Call
+	arrived     []*Call // detached calls whose results have not been delivered
+	posts       []*post
+	holds       []*Call
+	childTotals map[string]Usage // by the id of the sub-agent's call
+	removed     map[string]bool  // the tools that RemoveTools has withdrawn
+	rewound     map[*Record]bool
 }
 
 // A Run is the part of the state that starts afresh with each message from the user.
@@ -38,10 +52,14 @@ type Run struct {
 	Warnings []string // from the replies
 
 	fault       *Record // the reply that stopped the run
-	firstCall   int     // where the run's calls begin in Journal.finished
-	corrections int     // wrong answers that were sent back
-	stripped    bool    // thinking was stripped since the last reply
-	batches     int     // replies in a row that only pass on the calls of the model's code
+	cancel      *Record
+	denial      *Record
+	cleared     bool // a hook has allowed the next request
+	withheld    bool // Text is not to be shown
+	firstCall   int  // where the run's calls begin in Journal.finished
+	corrections int  // wrong answers that were sent back
+	stripped    bool // thinking was stripped since the last reply
+	batches     int  // replies in a row that only pass on the calls of the model's code
 	retries     retries
 	failures    failures
 	doubts      doubts
@@ -106,11 +124,39 @@ func (j *Journal) count(r *Record) {
 func (*Journal) fitsOpening(r *Record) bool { return r.Opening != nil }
 
 func (j *Journal) applyOpening(r *Record) {
-	j.Opening = r.Opening
+	j.setOpening(r)
 	j.Metadata = r.Metadata
 	j.Cloud = r.Cloud
-	j.Tools = Toolset{opening: r.Opening, rules: r.Opening.Rules}
 	j.calls = map[string]*Call{}
+}
+
+func (j *Journal) setOpening(r *Record) {
+	j.Opening = r.Opening
+	j.Origin = originOf(r)
+	j.Tools = Toolset{opening: r.Opening, rules: r.Opening.Rules}
+}
+
+func (j *Journal) applyAll(records []*Record) error {
+	for _, r := range records {
+		if err := j.Apply(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// after returns the journal that j would be with more records. It takes time in
+// proportion to the whole journal.
+func (j *Journal) after(records []*Record) *Journal {
+	return Replay(slices.Concat(j.Records, records))
+}
+
+// set sets a key of a map, which it makes on first use.
+func set[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }
 
 // Call returns the call with the given id, or nil.
@@ -120,11 +166,25 @@ func (j *Journal) Call(id string) *Call { return j.calls[id] }
 // first. Neither the slice nor its calls will change.
 func (j *Journal) Finished() []*Call { return j.finished[:len(j.finished):len(j.finished)] }
 
+// FinishedBefore returns the calls of the last reply that come before the given one and
+// have finished. Neither the slice nor its calls will change.
+func (j *Journal) FinishedBefore(id string) []*Call {
+	batch := j.History.Batch()
+	i := slices.Index(batch, j.calls[id])
+	if i < 0 {
+		return nil
+	}
+	if i <= j.History.Last().firstOpen {
+		return batch[:i]
+	}
+	return slices.DeleteFunc(slices.Clone(batch[:i]), func(c *Call) bool { return c.Status != Finished })
+}
+
 // FinishedInRun returns the calls that have finished since the user's last message.
 func (j *Journal) FinishedInRun() []*Call {
 	calls := j.Finished()[j.Run.firstCall:]
 	for _, c := range j.History.Batch() {
-		if c.Status == Finished {
+		if c.Status == Finished && c.Interim == nil {
 			calls = append(calls, c)
 		}
 	}

@@ -17,6 +17,19 @@ const (
 	KindTools    Kind = "tools"
 	KindSummary  Kind = "summary"
 	KindRemote   Kind = "remote"
+	KindPost     Kind = "post"
+	KindCancel   Kind = "cancel"
+	KindEdit     Kind = "edit"
+	KindSuspend  Kind = "suspend"
+	KindProgress Kind = "progress"
+	KindWake     Kind = "wake"
+	KindDetach   Kind = "detach"
+	KindArrival  Kind = "arrival"
+	KindFlatten  Kind = "flatten"
+	KindHold     Kind = "hold"
+	KindVerdict  Kind = "verdict"
+	KindUpgrade  Kind = "upgrade"
+	KindFork     Kind = "fork"
 )
 
 // A meaning is what a kind of record does to a journal.
@@ -35,14 +48,27 @@ var kinds = map[Kind]meaning{
 	KindUser:     {(*Journal).fitsUser, (*Journal).applyUser},
 	KindReply:    {(*Journal).fitsReply, (*Journal).applyReply},
 	KindGate:     {(*Journal).fitsGate, (*Journal).applyGate},
-	KindApproval: {(*Journal).namesOpenCall, (*Journal).applyApproval},
+	KindApproval: {(*Journal).fitsApproval, (*Journal).applyApproval},
 	KindStart:    {(*Journal).namesOpenCall, (*Journal).applyStart},
 	KindResult:   {(*Journal).fitsResult, (*Journal).applyResult},
-	KindRewind:   {(*Journal).namesEntry, (*Journal).applyRewind},
+	KindRewind:   {(*Journal).fitsRewind, (*Journal).applyRewind},
 	KindStrip:    {(*Journal).namesEntry, (*Journal).applyStrip},
 	KindTools:    {(*Journal).fitsAnywhere, (*Journal).applyTools},
 	KindSummary:  {(*Journal).fitsSummary, (*Journal).applySummary},
 	KindRemote:   {(*Journal).fitsAnywhere, (*Journal).applyRemote},
+	KindPost:     {(*Journal).hasContent, (*Journal).applyPost},
+	KindCancel:   {(*Journal).fitsAnywhere, (*Journal).applyCancel},
+	KindEdit:     {(*Journal).fitsGate, (*Journal).applyEdit},
+	KindSuspend:  {(*Journal).namesOpenCall, (*Journal).applySuspend},
+	KindProgress: {(*Journal).namesCall, (*Journal).applyProgress},
+	KindWake:     {(*Journal).namesOpenCall, (*Journal).applyWake},
+	KindDetach:   {(*Journal).fitsDetach, (*Journal).applyDetach},
+	KindArrival:  {(*Journal).fitsArrival, (*Journal).applyArrival},
+	KindFlatten:  {(*Journal).fitsAnywhere, (*Journal).applyFlatten},
+	KindHold:     {(*Journal).fitsHold, (*Journal).applyHold},
+	KindVerdict:  {(*Journal).betweenReplies, (*Journal).applyVerdict},
+	KindUpgrade:  {(*Journal).fitsOpening, (*Journal).applyUpgrade},
+	KindFork:     {(*Journal).fitsGate, (*Journal).applyFork},
 }
 
 func (*Journal) fitsAnywhere(*Record) bool { return true }

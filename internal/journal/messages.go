@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"cmp"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/tenon/tenon/internal/content"
@@ -13,6 +15,7 @@ type Message struct {
 	Role    string // "user", "assistant" or "system"
 	Content []byte // an array of blocks
 	Results []*Call
+	Late    bool // Results are of earlier replies; otherwise a detached call gets its Interim
 
 	entry int // the place of the entry that it comes from
 }
@@ -23,6 +26,12 @@ func (h *History) Messages(from int) iter.Seq[Message] {
 	return func(yield func(Message) bool) {
 		for i := from; i < len(h.Entries); i++ {
 			e := h.Entries[i]
+			if e.late != nil && e.late.Running {
+				if !yield(Message{Role: "user", Results: []*Call{e.late}, Late: true, entry: i}) {
+					return
+				}
+				continue
+			}
 			role := "user"
 			if e.fromModel() {
 				role = "assistant"
@@ -60,16 +69,30 @@ func (h *History) Tail() []Message {
 func (h *History) FirstSent() int {
 	first := 0
 	changed := false
+	needed := 0 // the last entry that needs an earlier one, by holding a late result
 	for i, e := range h.Entries {
 		changed = changed || e.changes != nil
 		switch {
 		case e.Record.Kind == KindSummary: // it carries the changes to the tools itself
 			first, changed = i, false
-		case e.summary && !changed: // one that the server made midway does not, so they must be kept
+		case e.summary && !changed && needed <= i: // one that the server made midway does not
 			first = i
+		}
+		if e.detached {
+			needed = max(needed, e.lastArrival())
 		}
 	}
 	return first
+}
+
+// lastArrival returns the place of the last entry that has, or will have, a result of e's calls.
+func (e *Entry) lastArrival() (place int) {
+	for _, c := range e.Calls {
+		if c.Running {
+			place = max(place, cmp.Or(c.arrival, math.MaxInt))
+		}
+	}
+	return place
 }
 
 // dueChanges returns the changes to the tools that the next request can carry.

@@ -27,9 +27,10 @@ type Outcome struct {
 	Unknown bool // it failed, but may have taken effect
 	Took    time.Duration
 
-	cut     int  // bytes left out
-	forCode bool // the model's code will read it, so it must not be cut
-	unbegun bool // the handler never began
+	suspension *Record // in place of a result
+	cut        int     // bytes left out
+	forCode    bool    // the model's code will read it, so it must not be cut
+	unbegun    bool    // the handler never began
 }
 
 const interrupted = "it was interrupted"
@@ -162,16 +163,38 @@ func (o *Outcome) notRun(callID string) *Record {
 	return o.Record(callID)
 }
 
+// note returns words of our own in a block that can stand beside those of o.
+func (o *Outcome) note(title, words string) content.Block {
+	if len(o.Blocks) > 0 && isSearchResult(o.Blocks[0]) {
+		return content.SearchResult("tenon", title, words)
+	}
+	return content.Text(words)
+}
+
+// RecordFor is like Record, and also tells the model if a person changed the call's
+// input. Code gets only the result, which it may have to parse.
+func (o *Outcome) RecordFor(c *Call) *Record {
+	if c.Edit != nil && !o.Suspends() && !o.forCode {
+		words := fmt.Sprintf("[A person approved this call with other input, and it ran with that: %.4000s]", c.Input)
+		o.Blocks = slices.Concat([]content.Block{o.note("Input changed", words)}, o.Blocks)
+	}
+	return o.Record(c.ID)
+}
+
+// Withheld is the outcome of a call whose result a hook has denied, or could not check.
+func Withheld(reason string) *Outcome {
+	return failure("the tool ran, but its result is withheld. Reason: %s", reason)
+}
+
 // Record returns o as the result of a call.
 func (o *Outcome) Record(callID string) *Record {
+	if r := o.suspension; r != nil {
+		r.Call, r.Micros = callID, o.Took.Microseconds()
+		return r
+	}
 	blocks := slices.Clip(o.Blocks)
 	if o.cut > 0 {
-		note := fmt.Sprintf("[Result cut: %d more bytes were left out. Ask for less.]", o.cut)
-		if len(blocks) > 0 && isSearchResult(blocks[0]) {
-			blocks = append(blocks, content.SearchResult("tenon", "Result cut", note))
-		} else {
-			blocks = append(blocks, content.Text(note))
-		}
+		blocks = append(blocks, o.note("Result cut", fmt.Sprintf("[Result cut: %d more bytes were left out. Ask for less.]", o.cut)))
 	}
 	array := content.Encode(blocks...)
 	if array == nil && o.forCode {

@@ -18,6 +18,7 @@ type Record struct {
 	Kind      Kind      `json:"kind"`
 	Time      time.Time `json:"time"`
 	Skippable bool      `json:"skippable,omitzero"` // a program that does not know the kind may pass over it
+	Input     bool      `json:"input,omitzero"`     // it came from outside the run, which takes it in and goes on
 	Nonce     string    `json:"nonce,omitzero"`     // lets a writer recognise its own record
 
 	// Micros is how long the request or the call took. Waited is time toward the
@@ -32,13 +33,16 @@ type Record struct {
 	// Of an opening or a reply: the cloud that the writer's client talks to, unless it is Anthropic's own API.
 	Cloud string `json:"cloud,omitzero"`
 
-	// Of an opening:
+	// Of an opening or an upgrade:
 	Opening  *Opening          `json:"opening,omitzero"`
+	Origin   *Origin           `json:"origin,omitzero"`
 	Metadata map[string]string `json:"metadata,omitempty"`
 
 	// Of a user's message:
-	Schema     jsontext.Value `json:"schema,omitzero"`     // that the answer must match
-	Correction bool           `json:"correction,omitzero"` // Tenon wrote it, after a wrong answer
+	Schema      jsontext.Value `json:"schema,omitzero"`       // that the answer must match
+	Correction  bool           `json:"correction,omitzero"`   // Tenon wrote it, after a wrong answer
+	Posted      bool           `json:"posted,omitzero"`       // it delivers the oldest post
+	KeepsDoubts bool           `json:"keeps_doubts,omitzero"` // it was posted before they arose
 
 	// Of a reply or a summary:
 	ID          string         `json:"id,omitzero"`
@@ -47,14 +51,16 @@ type Record struct {
 	StopDetails jsontext.Value `json:"stop_details,omitzero"`
 	Container   jsontext.Value `json:"container,omitzero"`
 	Usage       Usage          `json:"usage,omitzero"`
-	Discarded   bool           `json:"discarded,omitzero"` // it is not part of the history
-	Partial     bool           `json:"partial,omitzero"`   // it is discarded, but the next request continues it
-	Fault       string         `json:"fault,omitzero"`     // why it stops the run
-	Warnings    []string       `json:"warnings,omitempty"` // what the service left out, and went on without
-	Answer      jsontext.Value `json:"answer,omitzero"`    // checked against the schema
-	Plans       []Plan         `json:"calls,omitempty"`    // also of a gate
+	Discarded   bool           `json:"discarded,omitzero"`   // it is not part of the history
+	Partial     bool           `json:"partial,omitzero"`     // it is discarded, but the next request continues it
+	Interrupted bool           `json:"interrupted,omitzero"` // it is discarded for a cancel, and its text is for display
+	Withheld    bool           `json:"withheld,omitzero"`    // it is not shown until a person allows it
+	Fault       string         `json:"fault,omitzero"`       // why it stops the run
+	Warnings    []string       `json:"warnings,omitempty"`   // what the service left out, and went on without
+	Answer      jsontext.Value `json:"answer,omitzero"`      // checked against the schema
+	Plans       []Plan         `json:"calls,omitempty"`      // also of a gate, an edit, a hold, a fork and a sub-agent's suspension
 
-	// Of an approval:
+	// Of an approval, a verdict or a cancel:
 	Denied bool   `json:"denied,omitzero"`
 	By     string `json:"by,omitzero"`
 	Reason string `json:"reason,omitzero"`
@@ -74,6 +80,16 @@ type Record struct {
 	Block   int      `json:"block,omitzero"`
 	Effects []string `json:"effects,omitempty"`
 
+	// Of progress, a suspension or a wake:
+	Note       string `json:"note,omitzero"`
+	ChildTotal Usage  `json:"child_total,omitzero"` // of the call's sub-agent; Usage has what is new
+
+	// Of a detachment:
+	Running bool `json:"running,omitzero"` // it is sent in the API's own form
+
+	// Of a fork:
+	From string `json:"from,omitzero"`
+
 	// Of a change of tools:
 	Rules map[string]Rules `json:"rules,omitempty"`
 }
@@ -81,7 +97,7 @@ type Record struct {
 // Duration returns how long the request or the call took.
 func (r *Record) Duration() time.Duration { return time.Duration(r.Micros) * time.Microsecond }
 
-// An Opening is how every request of a conversation begins. It never changes,
+// An Opening is how every request of a conversation begins. Only an upgrade changes it,
 // since the prompt cache and the signatures of thinking both cover it.
 type Opening struct {
 	Model  string           `json:"model,omitzero"` // none for a call outside a conversation
@@ -90,6 +106,7 @@ type Opening struct {
 	Tools  jsontext.Value   `json:"tools,omitzero"`
 	Cache  jsontext.Value   `json:"cache_control,omitzero"`
 	Rules  map[string]Rules `json:"rules,omitempty"`
+	Wait   bool             `json:"wait,omitzero"` // Tools has the API's wait tool
 }
 
 // Rules are what a conversation remembers of a tool besides its definition, so
@@ -119,6 +136,13 @@ type Plan struct {
 	NeedsApproval bool           `json:"approval,omitzero"` // whether or not it has been given
 	Declared      bool           `json:"declared,omitzero"` // it has no handler, so the application answers it
 	EndsRun       bool           `json:"ends_run,omitzero"`
+
+	Reason     string `json:"reason,omitzero"`     // why a hook asks for approval
+	Child      string `json:"child,omitzero"`      // the id of the conversation of the sub-agent that runs it
+	Background bool   `json:"background,omitzero"` // once it is suspended, the conversation goes on
+	Outdated   bool   `json:"outdated,omitzero"`   // it fits the schema that was offered, and not today's
+	Waits      bool   `json:"waits,omitzero"`      // it calls the wait tool, which the journal answers itself
+	Step       bool   `json:"step,omitzero"`       // it is no call, but a step that a hook holds
 }
 
 // An Effect says what a call does to the world.

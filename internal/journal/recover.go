@@ -50,10 +50,14 @@ func (h *History) stripAt(text string) *Record {
 	return &Record{Kind: KindStrip, Entry: messages[message].entry, Block: block}
 }
 
-// applyStrip drops the thinking from the given block on.
 func (j *Journal) applyStrip(r *Record) {
-	from := r.Block
-	for _, e := range j.History.Entries[r.Entry:] {
+	j.History.stripThinking(r.Entry, r.Block)
+	j.Run.stripped = true
+}
+
+// stripThinking drops the thinking from the given block of the given entry on.
+func (h *History) stripThinking(entry, from int) {
+	for _, e := range h.Entries[entry:] {
 		var kept []content.Block
 		for i, b := range content.Decode(e.content) {
 			if i < from || !b.IsThinking() {
@@ -63,7 +67,6 @@ func (j *Journal) applyStrip(r *Record) {
 		e.content = content.Encode(kept...)
 		from = 0
 	}
-	j.History.Edits++
-	j.History.partial = nil
-	j.Run.stripped = true
+	h.Edits++
+	h.partial = nil
 }

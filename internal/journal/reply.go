@@ -19,7 +19,7 @@ func (j *Journal) fitsReply(r *Record) bool {
 	}
 	ids := map[string]bool{}
 	for _, p := range r.Plans {
-		if p.Input == nil || j.calls[p.ID] != nil || ids[p.ID] {
+		if taken := j.calls[p.ID] != nil || ids[p.ID]; taken || p.Input == nil || p.Step {
 			return false
 		}
 		ids[p.ID] = true
@@ -38,6 +38,9 @@ func (j *Journal) applyReply(r *Record) {
 		return
 	}
 	h.partial = nil
+	if r.Interrupted {
+		run.Text = content.JoinText(content.Decode(r.Content), "")
+	}
 	if r.Discarded {
 		switch r.Stop {
 		case "max_tokens":
@@ -56,7 +59,8 @@ func (j *Journal) applyReply(r *Record) {
 	run.Answer = r.Answer
 	j.Cloud = r.Cloud
 	run.retries = retries{}
-	run.stripped = false
+	run.stripped, run.cleared = false, false
+	run.withheld = r.Withheld
 	if r.Usage.Turns == 0 { // it only passes on the calls of code
 		run.batches++
 	} else {
@@ -65,11 +69,19 @@ func (j *Journal) applyReply(r *Record) {
 
 	e := h.addReply(r, blocks)
 	for _, p := range r.Plans {
-		c := &Call{Plan: p, FirstTry: run.doubts.firstTryOf(p)}
+		c := &Call{Plan: p, FirstTry: run.doubts.firstTryOf(p), entry: e}
+		if p.Outdated {
+			set(&j.Tools.outdated, p.Name, true)
+		}
 		j.calls[p.ID] = c
 		e.Calls = append(e.Calls, c)
 	}
-	j.placeAll()
+	if len(e.Calls) > 0 {
+		e.unanswered = len(e.Calls)
+		j.open = append(j.open, e)
+		j.Revision++
+		j.placeAll()
+	}
 }
 
 // PartialBlocks returns the blocks so far of the reply that the next request continues.
@@ -111,13 +123,13 @@ func tokenOf(r *Record) string {
 }
 
 // MaxTokens returns the max_tokens of the next request, given the one that is set.
-func (j *Journal) MaxTokens(set int) int { return tokensAfter(set, j.Run.retries.cuts) }
+func (j *Journal) MaxTokens(given int) int { return tokensAfter(given, j.Run.retries.cuts) }
 
 // tokensAfter returns max_tokens after some replies in a row were cut. It doubles twice,
 // up to what every current model can write.
-func tokensAfter(set, cuts int) int {
-	doubled := set << min(cuts, 2)
-	return max(set, min(doubled, 64_000))
+func tokensAfter(given, cuts int) int {
+	doubled := given << min(cuts, 2)
+	return max(given, min(doubled, 64_000))
 }
 
 // BrokenOff returns the record of a try that brought no whole reply. It only counts

@@ -11,23 +11,30 @@ import (
 )
 
 // Rewind returns the records that leave the last exchange out of later requests.
-// The caller must have ruled out [WaitForCall].
+// The caller must have ruled out a call [Journal.InFlight].
 func (j *Journal) Rewind() ([]*Record, error) {
 	h := &j.History
 	if len(h.Entries) == 0 {
 		return nil, errors.New("tenon: there is nothing to rewind")
 	}
-	records := j.closeCalls("the conversation was rewound")
+	r := &Record{Kind: KindRewind, Entry: h.lastExchange()}
+	var records []*Record
 	closing := map[string]*Record{}
-	for _, result := range records {
-		closing[result.Call] = result
+	for _, e := range h.Entries[r.Entry:] {
+		for c := range e.unfinished {
+			closing[c.ID] = c.close("the conversation was rewound")
+			records = append(records, closing[c.ID])
+		}
 	}
 
-	r := &Record{Kind: KindRewind, Entry: h.lastExchange()}
 	var tools []string
 	for _, e := range slices.Concat(h.Entries[r.Entry:], h.postponed) {
 		r.Effects = append(r.Effects, e.Record.Effects...) // of an earlier rewind
-		for _, c := range e.Calls {
+		calls := e.Calls
+		if e.late != nil && !slices.Contains(h.Entries[r.Entry:], e.late.entry) {
+			calls = []*Call{e.late}
+		}
+		for _, c := range calls {
 			tools = append(tools, fmt.Sprintf("%.128s", c.Name))
 			result := cmp.Or(c.Result, closing[c.ID])
 			if c.Effect != ReadOnly && !result.NotRun {
@@ -72,6 +79,9 @@ func (h *History) lastExchange() int {
 		return n - 1
 	}
 	start := h.startOfMessages(n)
+	if slices.ContainsFunc(h.Entries[start:], func(e *Entry) bool { return e.late != nil }) {
+		return start // a result that came late is an exchange of its own
+	}
 	if start > 0 && len(h.Entries[start-1].Calls) > 0 {
 		return start - 1
 	}
@@ -90,11 +100,31 @@ func (h *History) startOfMessages(end int) int {
 	return end
 }
 
+// Rewound reports whether a rewind has left r, or the call that it is about, out of later requests.
+func (j *Journal) Rewound(r *Record) bool {
+	if c := j.calls[r.Call]; c != nil && c.entry != nil && j.rewound[c.entry.Record] {
+		return true
+	}
+	return j.rewound[r]
+}
+
+func (j *Journal) fitsRewind(r *Record) bool {
+	isOpen := func(e *Entry) bool { return slices.Contains(j.open, e) }
+	return j.namesEntry(r) && !slices.ContainsFunc(j.History.Entries[r.Entry:], isOpen)
+}
+
 func (j *Journal) namesEntry(r *Record) bool {
 	return 0 <= r.Entry && r.Entry <= len(j.History.Entries) && j.History.Batch() == nil
 }
 
 func (j *Journal) applyRewind(r *Record) {
+	for _, e := range slices.Concat(j.History.Entries[r.Entry:], j.History.postponed) {
+		set(&j.rewound, e.Record, true)
+		if e.late != nil {
+			e.late.arrival = 0
+		}
+	}
+	j.arrived = slices.DeleteFunc(j.arrived, func(c *Call) bool { return j.rewound[c.entry.Record] })
 	if h := &j.History; r.Entry == len(h.Entries)-1 && h.Last().Record.Kind == KindSummary {
 		h.changes = slices.Concat(h.Last().carried, h.changes) // all else is as it was before the summary
 		h.Entries = h.Entries[:r.Entry]
@@ -105,9 +135,11 @@ func (j *Journal) applyRewind(r *Record) {
 	if r.Content != nil {
 		j.History.postponed = []*Entry{newMessage(r)}
 	}
+	j.dropHolds()
 	run := &j.Run
 	run.Text, run.Answer = "", nil
-	run.fault = nil
+	run.fault, run.denial = nil, nil
+	run.cleared, run.withheld = false, false
 	run.retries = retries{}
 	run.failures = failures{}
 }

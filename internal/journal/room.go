@@ -149,7 +149,13 @@ func hasMedia(blocks []content.Block) bool { return slices.ContainsFunc(blocks, 
 func (j *Journal) load() media.Load {
 	h := &j.History
 	sum := media.Load{Bytes: len(j.Opening.System) + len(j.Opening.Tools)}
+	for _, p := range j.posts {
+		sum = sum.Add(media.Measure(content.Decode(p.record.Content)))
+	}
 	for _, e := range slices.Concat(h.Entries[h.FirstSent():], h.postponed) {
+		if e.late != nil {
+			continue // its call has counted
+		}
 		if e.load == nil {
 			e.load = new(media.Measure(content.Decode(e.content)))
 		}

@@ -16,7 +16,7 @@ func (j *Journal) CanSummarize() error {
 		return errors.New("tenon: there is nothing to compact")
 	case len(j.Pending()) > 0:
 		return fmt.Errorf("%w: settle them before compacting", ErrPending)
-	case !h.isSettled():
+	case !h.isSettled(), len(j.open) > 0:
 		return errors.New("tenon: a reply or its calls are unfinished; resume the conversation before compacting")
 	case h.endsLikeAPause():
 		return errors.New("tenon: the API takes the last reply for unfinished; add a message before compacting")

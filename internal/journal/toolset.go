@@ -13,14 +13,19 @@ import (
 // A Toolset is the tools that a conversation's model has been offered, which may
 // not be those of the agent that resumes it.
 type Toolset struct {
-	opening *Opening
-	rules   map[string]Rules
-	added   map[string][]byte // definitions by name; not nil once the tools have changed
-	opened  map[string][]byte // the opening's definitions, indexed on first use
+	opening  *Opening
+	rules    map[string]Rules
+	added    map[string][]byte // definitions by name; not nil once the tools have changed
+	outdated map[string]bool   // the tools that have refused input which fits what was offered
+	opened   map[string][]byte // the opening's definitions, indexed on first use
 }
 
 // Changed reports whether tools have been added or removed since the opening.
 func (s *Toolset) Changed() bool { return s.added != nil }
+
+// Outdated reports whether a tool has refused input that fits the schema which the model
+// was offered. The model has then been told of today's, and may follow that instead.
+func (s *Toolset) Outdated(name string) bool { return s.outdated[name] }
 
 // Definitions returns every definition that the model has been sent.
 func (s *Toolset) Definitions() [][]byte {
@@ -105,7 +110,7 @@ func (j *Journal) RemoveTools(names []string) ([]*Record, error) {
 		blocks = append(blocks, content.Raw(removal))
 	}
 	records := []*Record{{Kind: KindTools, Content: content.Encode(blocks...)}}
-	for c := range j.unfinished() {
+	for c := range j.Unfinished {
 		if slices.Contains(names, c.Name) && !c.mayHaveRun() {
 			records = append(records, toolGone().notRun(c.ID))
 		}
@@ -123,6 +128,7 @@ func (j *Journal) applyTools(r *Record) {
 	for _, b := range changes {
 		if b.Type() != "tool_addition" {
 			delete(s.rules, b.Get("tool.name").Str)
+			set(&j.removed, b.Get("tool.name").Str, true)
 			continue
 		}
 		def := b.Get("tool.definition")

@@ -6,22 +6,33 @@ import (
 	"github.com/tenon/tenon/internal/content"
 )
 
-// Reconcile takes results that a store has not accepted yet, and returns those that
-// still have to be appended. Meanwhile another writer may have settled a call. Then
-// overtaken is its id, and its result is marked as late or, if it is a read's, dropped.
-func (j *Journal) Reconcile(results []*Record) (left []*Record, overtaken string) {
-	left = results[:0]
-	for _, r := range results {
+// Reconcile takes the records of calls that have run, which a store has not accepted yet,
+// and returns those that still have to be appended. Meanwhile a call may have been settled
+// elsewhere. Its result is then marked as late or, if it is a read's, dropped. If it was
+// another run that settled it, and not an answer or a cancel, overtaken is its id.
+func (j *Journal) Reconcile(records []*Record) (left []*Record, overtaken string) {
+	left = records[:0]
+	for _, r := range records {
 		c := j.calls[r.Call]
-		if c.Status != Finished {
+		switch {
+		case r.Kind == KindProgress:
+			r.Usage = r.ChildTotal.Minus(j.childTotals[r.Call])
+			if r.Usage.Tokens() > 0 {
+				left = append(left, r)
+			}
+		case r.Kind == KindSuspend && c.cancelled && c.Status != Finished:
+			left = append(left, unknownOutcome("no result came: the run was cancelled").Record(c.ID))
+		case c.Status != Finished:
 			left = append(left, r)
-			continue
-		}
-		overtaken = r.Call
-		isOwn := r.Nonce != "" && r.Nonce == c.Result.Nonce // the append that failed had been committed
-		if c.Effect != ReadOnly && !isOwn {
-			r.Late = true
-			left = append(left, r)
+		default:
+			if !c.Result.isInput() {
+				overtaken = r.Call
+			}
+			isOwn := r.Nonce != "" && r.Nonce == c.Result.Nonce // the append that failed had been committed
+			if r.Kind == KindResult && c.Effect != ReadOnly && !isOwn {
+				r.Late = true
+				left = append(left, r)
+			}
 		}
 	}
 	return left, overtaken

@@ -35,6 +35,10 @@ type Ending struct {
 // blocks. Conclude completes r, and returns it followed by the records that it causes.
 func (d *Draft) Conclude(r *Record, end Ending) []*Record {
 	r.Kind = KindReply
+	r.Warnings = append(r.Warnings, d.warnings...)
+	if d.redacted {
+		d.blocks = slices.DeleteFunc(d.blocks, content.Block.IsThinking)
+	}
 	if end.Counted {
 		r.Usage = Usage{}
 	} else if !d.onlyPassesCallsOn() {
@@ -74,7 +78,8 @@ func (d *Draft) onlyPassesCallsOn() bool {
 
 // resumable reports whether the next request should continue the reply.
 func (d *Draft) resumable(r *Record) bool {
-	return tokenOf(r) != "" && !d.altered && d.malformed == ""
+	intact := !d.altered && !d.redacted && d.malformed == ""
+	return intact && tokenOf(r) != ""
 }
 
 func (d *Draft) leavesServerCallOpen() bool {

@@ -31,6 +31,9 @@ func (e Endpoint) Provider() string {
 	return "anthropic"
 }
 
+// HasRunningResults reports whether the cloud has the wait tool.
+func (e Endpoint) HasRunningResults() bool { return e.Cloud != Bedrock && e.Cloud != BedrockMantle }
+
 // RunsCode reports whether the cloud has the API's code execution.
 func (e Endpoint) RunsCode() bool { return e.Cloud == Direct || e.Cloud == Hosted }
 

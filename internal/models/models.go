@@ -18,11 +18,13 @@ type Abilities struct {
 	StructuredOutput bool // it takes output_config.format
 	Programmatic     bool // its code can call tools
 	BedrockAutoCache bool // Bedrock takes a cache_control for the whole request
+	RunningResults   bool // it has the wait tool, and takes results after their turn
 	MaxFiles         int  // the images of one request, and likewise the pages of its PDFs
 }
 
 var (
-	newest  = Abilities{StructuredOutput: true, Programmatic: true, BedrockAutoCache: true, MaxFiles: 600}
+	newest  = Abilities{StructuredOutput: true, Programmatic: true, BedrockAutoCache: true, RunningResults: true, MaxFiles: 600}
+	of47    = Abilities{StructuredOutput: true, Programmatic: true, BedrockAutoCache: true, MaxFiles: 600}
 	of46    = Abilities{StructuredOutput: true, Programmatic: true, MaxFiles: 600}
 	of45    = Abilities{StructuredOutput: true, Programmatic: true, MaxFiles: 100}
 	haiku45 = Abilities{StructuredOutput: true, MaxFiles: 100}
@@ -42,7 +44,7 @@ var table = map[string]Model{
 	"claude-opus-5-5": {&Price{Input: 4, Output: 20, CacheRead: 0.20}, newest},
 	"claude-opus-5":   {&Price{Input: 5, Output: 25}, newest},
 	"claude-opus-4-8": {&Price{Input: 5, Output: 25}, newest},
-	"claude-opus-4-7": {&Price{Input: 5, Output: 25}, newest},
+	"claude-opus-4-7": {&Price{Input: 5, Output: 25}, of47},
 	"claude-opus-4-6": {&Price{Input: 5, Output: 25}, of46},
 	"claude-opus-4-5": {&Price{Input: 5, Output: 25}, of45},
 	"claude-opus-4-1": {nil, retired},

@@ -47,8 +47,13 @@ func (a *api) Endpoint() models.Endpoint { return a.client().endpoint }
 
 func (a *api) Reply(ctx context.Context, req *backend.Request) (backend.Reply, *backend.Error) {
 	m, failed := a.post(ctx, req)
+	var text string
+	if failed != nil {
+		text = m.textSoFar()
+	}
 	return backend.Reply{
-		ID: m.ID, Model: m.Model, Stop: m.Stop, StopDetails: m.StopDetails, Container: m.Container,
+		Text: text,
+		ID:   m.ID, Model: m.Model, Stop: m.Stop, StopDetails: m.StopDetails, Container: m.Container,
 		Tokens: m.Usage(), Extras: m.Extras, Incomplete: m.Incomplete, FirstChunk: m.firstChunk,
 	}, failed
 }
@@ -94,13 +99,13 @@ func (a *api) encode(req *backend.Request) any {
 		req.Memo = p
 	}
 	j := req.Journal
-	p.update(j)
+	p.update(j, req.Model)
 	withCache := func(cache []byte) text {
 		end := a.params.appendSettings(p.tail(j), req, cache)
 		return p.body.followedBy(append(end, '}'))
 	}
 	onBedrock := a.Endpoint().Cloud == models.Bedrock
-	if onBedrock && j.Opening.Cache != nil && !models.Find(j.Opening.Model).BedrockAutoCache {
+	if onBedrock && j.Opening.Cache != nil && !models.Find(req.Model).BedrockAutoCache {
 		return markLastBlock(withCache(nil).bytes(), j.Opening.Cache)
 	}
 	if a.client().editsBody {

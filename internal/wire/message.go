@@ -66,6 +66,17 @@ func (m *Message) Usage() []Tokens {
 	return []Tokens{m.total}
 }
 
+// textSoFar returns the text of a reply that has broken off, with that of an open block.
+func (m *Message) textSoFar() string {
+	var text strings.Builder
+	for _, b := range m.Blocks {
+		if b.Type == "text" && b.close() == nil {
+			text.WriteString(b.Get("text").Str)
+		}
+	}
+	return text.String()
+}
+
 // A Listener follows a reply as it arrives. Either function may be nil.
 type Listener struct {
 	Delta func(thinking bool, text string)

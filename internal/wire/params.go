@@ -101,6 +101,9 @@ func (p *Params) Get(name string) gjson.Result {
 // HasFormat reports whether the parameters give the answer a format of their own.
 func (p *Params) HasFormat() bool { return rawjson.View(p.outputConfig).Get("format").Exists() }
 
+// Resumes reports whether a reply that stops at a limit is to be continued.
+func (p *Params) Resumes() bool { return rawjson.View(p.resumption).Get("type").Str == "enabled" }
+
 // Compacts reports whether the server is to summarize the history when it grows long.
 func (p *Params) Compacts() bool { return slices.ContainsFunc(p.edits(), isCompaction) }
 

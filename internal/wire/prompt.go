@@ -14,6 +14,7 @@ import (
 // A prompt is the start of a run's requests: the opening, and the messages of the
 // entries so far. Each request adds only the entries that are new.
 type prompt struct {
+	model      string
 	body       body
 	messages   int
 	first, end int // the entries that it has, as places in the history
@@ -24,17 +25,18 @@ type prompt struct {
 // next request, as a JSON object.
 func Prompt(j *journal.Journal) []byte {
 	p := new(prompt)
-	p.update(j)
+	p.update(j, j.Opening.Model)
 	return p.body.followedBy(append(p.tail(j), '}')).bytes()
 }
 
 // update adds the entries that p lacks. If the history no longer begins as p does,
 // it starts again.
-func (p *prompt) update(j *journal.Journal) {
+func (p *prompt) update(j *journal.Journal, model string) {
 	h := &j.History
 	first := h.FirstSent()
-	if p.messages == 0 || first != p.first || h.Edits != p.edits {
-		*p = prompt{first: first, end: first, edits: h.Edits}
+	isSame := model == p.model && first == p.first && h.Edits == p.edits
+	if p.messages == 0 || !isSame {
+		*p = prompt{model: model, first: first, end: first, edits: h.Edits}
 		p.writeOpening(j.Opening)
 	}
 	for m := range h.Messages(p.end) {
@@ -56,7 +58,7 @@ func (p *prompt) writeOpening(o *journal.Opening) {
 	b := &p.body
 	b.reserve()
 	b.write(`{"model":`)
-	b.last = rawjson.AppendString(b.last, o.Model)
+	b.last = rawjson.AppendString(b.last, p.model)
 	if o.Tools != nil {
 		b.write(`,"tools":`)
 		b.share(o.Tools)
@@ -81,12 +83,12 @@ func (p *prompt) writeMessage(m journal.Message) {
 	if m.Results == nil {
 		b.share(m.Content)
 	} else {
-		p.writeResults(m.Results)
+		p.writeResults(m.Results, m.Late)
 	}
 	b.write("}")
 }
 
-func (p *prompt) writeResults(calls []*journal.Call) {
+func (p *prompt) writeResults(calls []*journal.Call, late bool) {
 	b := &p.body
 	b.write("[")
 	for i, c := range calls {
@@ -99,11 +101,18 @@ func (p *prompt) writeResults(calls []*journal.Call) {
 			b.write(`,"toolset_name":`)
 			b.last = rawjson.AppendString(b.last, c.Toolset)
 		}
-		if c.Result.IsError {
+		result := c.Result
+		if c.Interim != nil && !late {
+			result = c.Interim
+		}
+		if c.Running && !late {
+			b.write(`,"status":"running"`)
+		}
+		if result.IsError {
 			b.write(`,"is_error":true`)
 		}
 		b.write(`,"content":`)
-		b.share(c.Result.Content)
+		b.share(result.Content)
 		b.write("}")
 	}
 	b.write("]")

@@ -1,0 +1,34 @@
+package journal
+
+// Fork returns the records that make j, a copy of the start of another conversation,
+// safe to go on with. That conversation may have run any of j's unfinished calls since.
+// So those that may have run by now are closed, and the other side effects need approval
+// anew. childID names the sub-agent's conversation for a call.
+func (j *Journal) Fork(from string, childID func(callID string) string) []*Record {
+	fork := &Record{Kind: KindFork, From: from}
+	records := []*Record{fork}
+	for c := range j.Unfinished {
+		if c.Start != nil || c.Entries > 0 {
+			records = append(records, c.close("the conversation was forked"))
+			continue
+		}
+		p := c.Plan
+		p.NeedsApproval = p.NeedsApproval || p.Effect != ReadOnly
+		if p.Child != "" {
+			p.Child = childID(p.ID)
+		}
+		fork.Plans = append(fork.Plans, p)
+	}
+	return records
+}
+
+func (j *Journal) applyFork(r *Record) {
+	for _, p := range r.Plans {
+		j.calls[p.ID].Approval = nil
+	}
+	j.applyGate(r)
+	j.Revision++
+
+	// What was copied has been paid for by the other conversation.
+	j.Total, j.Run.Usage, j.Run.Elapsed = Usage{}, Usage{}, 0
+}

@@ -1,0 +1,80 @@
+package tenon
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tenon/tenon/internal/journal"
+)
+
+// watchEvery is how often a run that is at work looks in the store for a cancel.
+const watchEvery = 500 * time.Millisecond
+
+// renewWork gives the run a new context for its requests and reads, which a cancel ends.
+func (r *run) renewWork() {
+	c := r.conv
+	work, stop := context.WithCancelCause(r.ctx)
+	r.work = work
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stopWork = stop
+}
+
+// watchForCancel looks in the store until the run ends. It uses a timer, so a short run
+// costs neither a goroutine nor a query. The function that it returns stops the timer.
+func (r *run) watchForCancel() (stop func() bool) {
+	c, ctx := r.conv, r.ctx
+	return time.AfterFunc(watchEvery, func() {
+		for ctx.Err() == nil {
+			c.lookForCancel(ctx)
+			select {
+			case <-time.After(watchEvery):
+			case <-ctx.Done():
+			}
+		}
+	}).Stop
+}
+
+// lookForCancel only reads. The run takes the records in by itself, once its work has stopped.
+func (c *Conversation) lookForCancel(ctx context.Context) {
+	c.mu.Lock()
+	from := c.stored
+	c.mu.Unlock()
+	stored, _ := c.store.Load(ctx, c.id, from) // if the store fails, so will the run's next commit
+	for i, data := range stored {
+		if r, err := journal.Decode(data); err != nil || r.Kind != journal.KindCancel {
+			continue
+		}
+		c.mu.Lock()
+		if c.stored <= from+i && c.stopWork != nil { // the run has not seen it yet
+			c.stopWork(ErrCanceled)
+		}
+		c.mu.Unlock()
+	}
+}
+
+// commit appends the run's own records. If input has come first, it takes that in, and
+// appends what still makes sense after it. It returns the records that it has appended.
+func (r *run) commit(records ...*journal.Record) ([]*journal.Record, error) {
+	c := r.conv
+	for len(records) > 0 {
+		before := c.stored
+		err := c.commit(r.ctx, records...)
+		if err == nil {
+			return records, nil
+		}
+		if !errors.Is(err, ErrConflict) || c.stored == before {
+			return nil, err
+		}
+		var onlyInput bool
+		records, onlyInput = c.journal.Rebase(records, before)
+		if !onlyInput {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// wasCanceled reports whether ctx, which comes from the run's work, has ended for a cancel.
+func wasCanceled(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrCanceled) }
