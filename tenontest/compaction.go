@@ -58,16 +58,22 @@ func (b *block) changesSum() (sum digest) {
 
 func (p *prompt) asksForSummary() bool { return given(p.field("compaction")) }
 
+// toolChanges returns the additions and removals of tools that b makes or records.
+func (b *block) toolChanges() []gjson.Result {
+	switch b.typ {
+	case "compaction":
+		return elements(b.json.Get("tool_changes"))
+	case "tool_addition", "tool_removal":
+		return []gjson.Result{b.json}
+	}
+	return nil
+}
+
 // netToolChanges returns the last change that the history makes to each tool.
 func (p *prompt) netToolChanges() (raw []string) {
 	var changes []gjson.Result
 	for _, b := range p.history[p.live:] {
-		switch b.typ {
-		case "compaction":
-			changes = append(changes, elements(b.json.Get("tool_changes"))...)
-		case "tool_addition", "tool_removal":
-			changes = append(changes, b.json)
-		}
+		changes = append(changes, b.toolChanges()...)
 	}
 	name := func(change gjson.Result) string {
 		return cmp.Or(change.Get("tool.name").Str, change.Get("tool.definition.name").Str, change.Get("tool").Raw)

@@ -18,6 +18,7 @@ type block struct {
 	text      string // text, thinking, or a compaction's summary
 	toolset   string
 	fromCode  bool // it is a call that code execution made
+	running   bool // it is a result that keeps its call open
 	signature string
 	seal      *seal // the signature decoded, if it is one of ours
 	sum       digest
@@ -55,6 +56,8 @@ func newBlock(v gjson.Result) *block {
 		b.text, b.signature = v.Get("content").Str, v.Get("signature").Str
 	case "tool_use":
 		b.fromCode = strings.HasPrefix(v.Get("caller.type").Str, "code_execution")
+	case "tool_result":
+		b.running = isRunning(v)
 	}
 	if strings.HasSuffix(b.typ, "tool_result") {
 		b.id = v.Get("tool_use_id").Str
@@ -206,7 +209,11 @@ func (b *block) examineResult() string {
 	if problem := b.examineAll(content, "tool_result", "", ".tool_result.content"); problem != "" {
 		return problem
 	}
-	inner, isError := contentBlocks(content), b.json.Get("is_error").Bool()
+	problem := examineStatus(b.json)
+	if problem != "" {
+		return problem
+	}
+	inner, isError := contentBlocks(content), isFailure(b.json)
 	if isError && len(inner) == 0 {
 		return ".tool_result: content cannot be empty if `is_error` is true"
 	}

@@ -35,8 +35,9 @@
 // # Turns that span requests
 //
 // [Incomplete] and [Turn.Resumable] cut a reply so that a token continues it,
-// [CodeCall] is a call from the model's code, and [Summary] answers a request
-// for compaction. The server checks the requests that follow each of them.
+// [CodeCall] is a call from the model's code, [WaitCall] waits for the calls in
+// [Request.Running], and [Summary] answers a request for compaction. The server
+// checks the requests that follow each of them.
 //
 // # Usage is simulated
 //

@@ -119,6 +119,9 @@ func (p *prompt) checkResults(turn []placed, waiting map[string]placed, ids map[
 			}
 			continue
 		}
+		if p.late[b] {
+			continue
+		}
 		call, ok := waiting[b.id]
 		switch {
 		case !ok && ids[b.id] && slices.ContainsFunc(turn[:i], func(r placed) bool { return r.id == b.id }):

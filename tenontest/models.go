@@ -23,6 +23,7 @@ type model struct {
 	noResumption    bool // it cannot continue an incomplete block
 	noSummary       bool // it has no compaction on demand
 	noProgrammatic  bool
+	noAsync         bool // it has neither the wait tool nor running results
 	hidesRemarks    bool // it writes its remarks between calls as thinking
 	noFast          bool
 	previewsFast    bool // fast mode needs its beta
@@ -92,6 +93,7 @@ func (g generation) model() model {
 		noResumption:   v < 48,
 		noSummary:      v < 46,
 		noProgrammatic: v < 45 || g.family == "haiku" && v == 45,
+		noAsync:        v < 48,
 		hidesRemarks:   newest,
 		noFast:         !fast,
 		previewsFast:   fast && v == 50,

@@ -33,6 +33,7 @@ type prompt struct {
 	// The checks leave these behind for the reply.
 	model      model
 	open       openCalls
+	late       map[placed]bool // the results that follow another of the same call
 	binding    binding
 	resumed    *token   // if the request continues a response
 	unanswered bool     // the resumed turn has calls already

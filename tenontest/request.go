@@ -1,6 +1,7 @@
 package tenontest
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -32,23 +33,61 @@ type Result struct {
 	ID      string // of the call that it answers
 	Name    string // of the tool that was called
 	Text    string // its text blocks, joined by newlines
-	IsError bool
+	IsError bool   // it has is_error, or the status "failed"
 }
 
-// Results returns the tool results in the last user turn.
+func newResult(b gjson.Result) Result {
+	return Result{ID: b.Get("tool_use_id").Str, Text: textOf(contentBlocks(b.Get("content"))), IsError: isFailure(b)}
+}
+
+// Results returns the tool results in the last user turn, including late
+// results of earlier calls. Those that leave their call open are also in
+// [Request.Running].
 func (r *Request) Results() []Result {
-	blocks, before := lastTurn(r.Messages, "user")
-	calls, _ := lastTurn(before, "assistant")
-	names := map[string]string{}
-	for _, call := range calls {
-		names[call.Get("id").Str] = call.Get("name").Str
-	}
+	blocks, _ := lastTurn(r.Messages, "user")
 	var results []Result
 	for _, b := range blocks {
 		if b.Get("type").Str == "tool_result" {
-			id := b.Get("tool_use_id").Str
-			results = append(results, Result{id, names[id], textOf(contentBlocks(b.Get("content"))), b.Get("is_error").Bool()})
+			results = append(results, newResult(b))
 		}
+	}
+	return r.named(results)
+}
+
+// Running returns the latest result of each call that is still running, in the
+// order that those results were sent. It looks at the whole conversation.
+func (r *Request) Running() []Result {
+	var running []Result
+	for _, m := range r.Messages {
+		for _, raw := range m.Content {
+			b := gjson.ParseBytes(raw)
+			if b.Get("type").Str != "tool_result" {
+				continue
+			}
+			result := newResult(b)
+			running = slices.DeleteFunc(running, func(earlier Result) bool { return earlier.ID == result.ID })
+			if isRunning(b) {
+				running = append(running, result)
+			}
+		}
+	}
+	return r.named(running)
+}
+
+// named fills in the names of results, reading back only as far as their calls.
+func (r *Request) named(results []Result) []Result {
+	names := map[string]string{}
+	unread := r.Messages
+	for i, result := range results {
+		for names[result.ID] == "" && len(unread) > 0 {
+			var calls []gjson.Result
+			calls, unread = lastTurn(unread, "assistant")
+			for _, call := range calls {
+				id := call.Get("id").Str
+				names[id] = cmp.Or(names[id], call.Get("name").Str)
+			}
+		}
+		results[i].Name = names[result.ID]
 	}
 	return results
 }

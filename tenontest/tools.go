@@ -21,6 +21,7 @@ var (
 // A tool is a tool definition, with all that the rules need from it worked out once.
 type tool struct {
 	name, typ    string
+	advisor      string // the model that an advisor tool consults
 	deferred     bool
 	direct       bool          // the model may call it itself
 	programmatic bool          // code execution may call it
@@ -38,6 +39,9 @@ func newTool(v gjson.Result) *tool {
 		marker: markerTTL(v.Get("cache_control")), sum: meaning(v), spelling: spelling(v),
 		tokens: estimate(len(v.Get("name").Raw) + len(v.Get("description").Raw) + len(v.Get("input_schema").Raw) + len(v.Get("input_examples").Raw)),
 	}
+	if strings.HasPrefix(t.typ, "advisor_") {
+		t.advisor = v.Get("model").Str
+	}
 	callersProblem := t.readCallers(v.Get("allowed_callers"))
 	switch problem := markerProblem(v.Get("cache_control")); {
 	case !v.IsObject():
@@ -50,6 +54,8 @@ func newTool(v gjson.Result) *tool {
 		t.problem = ": Tools with defer_loading=true cannot use cache_control"
 	case t.toolset() != "":
 		t.problem = t.examineToolset(v)
+	case t.typ == waitToolType:
+		t.problem = examineWait(v)
 	case t.isCustom():
 		if problem := t.examine(v); problem != "" {
 			t.problem = ".custom" + problem
