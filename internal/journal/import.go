@@ -3,6 +3,7 @@ package journal
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -24,6 +25,8 @@ func (j *Journal) Import(messages []byte, room Room) error {
 		blocks := importedBlocks(m.Get("content"))
 		var err error
 		switch role := m.Get("role").Str; {
+		case slices.ContainsFunc(blocks, func(b content.Block) bool { return b.Type() == "" }):
+			err = errors.New("a block has no type")
 		case role == "user":
 			err = j.importUser(blocks, room)
 		case role != "assistant":
@@ -91,9 +94,6 @@ func (j *Journal) importResult(b content.Block, room Room) error {
 func (j *Journal) importReply(blocks []content.Block) error {
 	r := &Record{Kind: KindReply, Stop: "end_turn", Content: content.Encode(blocks...)}
 	for _, b := range blocks {
-		if b.Type() == "" {
-			return errors.New("a block has no type")
-		}
 		if b.Type() != "tool_use" {
 			continue
 		}
