@@ -7,21 +7,21 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cloud"
-	"github.com/tenon/tenon/managed"
+	"github.com/tenon/tenon/internal/launch"
 )
 
 // metaManaged marks a run whose history is in a session of Managed Agents.
 const metaManaged = "managed"
 
 // agentFor returns the agent for a run with that metadata.
-func agentFor(cfg tenon.Config, on cloud.Cloud, metadata map[string]string) (*tenon.Agent, error) {
+func agentFor(cfg launch.Config, on cloud.Cloud, metadata map[string]string) (*tenon.Agent, error) {
 	if metadata[metaManaged] == "" {
-		return tenon.New(cfg)
+		return launch.Agent(cfg)
 	}
 	if on.OnlyMessages {
 		return nil, fmt.Errorf("%s has no Managed Agents: a run with --managed needs another --cloud, such as %s", on.Name, cloud.Direct)
 	}
-	agent, err := managed.New(cfg)
+	agent, err := launch.Managed(cfg)
 	if err != nil {
 		return nil, fmt.Errorf("this agent file cannot run with --managed:\n%s", managedTerms.Replace(err.Error()))
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/launch"
 )
 
 func resumeCommand(store *string) *cobra.Command {
@@ -109,7 +108,7 @@ func (s *session) reopen(cmd *cobra.Command, run *storedRun, file *agentFlags) (
 		return nil, nil, err
 	}
 	loaded.Config.Store = run.store
-	agent, err := agentFor(launch.Whole(loaded.Config), s.cloud, run.Metadata())
+	agent, err := agentFor(loaded.Config, s.cloud, run.Metadata())
 	if err != nil {
 		return nil, nil, err
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/cloud"
-	"github.com/tenon/tenon/internal/launch"
 	"github.com/tenon/tenon/internal/storeurl"
 	"github.com/tenon/tenon/internal/textfile"
 )
@@ -73,7 +72,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 			}
 			if onManaged {
 				metadata[metaManaged] = "true"
-				if _, err := agentFor(launch.Whole(loaded.Config), s.cloud, metadata); err != nil { // before a prompt is typed
+				if _, err := agentFor(loaded.Config, s.cloud, metadata); err != nil { // before a prompt is typed
 					return err
 				}
 			}
@@ -94,7 +93,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 			if onFleet.address != "" {
 				return onFleet.submit(cmd, s, loaded.Config, prompt, opts)
 			}
-			agent, err := agentFor(launch.Whole(loaded.Config), s.cloud, metadata)
+			agent, err := agentFor(loaded.Config, s.cloud, metadata)
 			if err != nil {
 				return err
 			}

@@ -17,6 +17,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/eval"
 	"github.com/tenon/tenon/fleet"
+	"github.com/tenon/tenon/managed"
 )
 
 // A Config is the part of a [tenon.Config] that the command sets.
@@ -36,8 +37,8 @@ type Config struct {
 	Logger    *slog.Logger
 }
 
-// Whole returns c as a [tenon.Config], so its caller is slow to compile.
-func Whole(c Config) tenon.Config {
+// whole is not a method, since that would let Config reach the client.
+func whole(c Config) tenon.Config {
 	cfg := tenon.Config{
 		Model: c.Model, System: c.System, Tools: c.Tools, Limits: c.Limits, Store: c.Store,
 		Params: c.Params, CompactAt: c.CompactAt, Prices: c.Prices, Logger: c.Logger,
@@ -51,13 +52,18 @@ func Whole(c Config) tenon.Config {
 // Agent is [tenon.New].
 //
 //go:noinline
-func Agent(c Config) (*tenon.Agent, error) { return tenon.New(Whole(c)) }
+func Agent(c Config) (*tenon.Agent, error) { return tenon.New(whole(c)) }
+
+// Managed is [managed.New].
+//
+//go:noinline
+func Managed(c Config) (*tenon.Agent, error) { return managed.New(whole(c)) }
 
 // Fleet is [fleet.New].
 //
 //go:noinline
 func Fleet(temporal client.Client, c Config, opts *fleet.Options) (*fleet.Fleet, error) {
-	return fleet.New(temporal, Whole(c), opts)
+	return fleet.New(temporal, whole(c), opts)
 }
 
 // A Variant is an [eval.Variant].
@@ -71,9 +77,9 @@ type Variant struct {
 //go:noinline
 func Eval(ctx context.Context, variants []Variant, cases []eval.Case, opts *eval.Options) (*eval.Report, error) {
 	if len(variants) == 1 {
-		return eval.Run(ctx, Whole(variants[0].Config), cases, opts)
+		return eval.Run(ctx, whole(variants[0].Config), cases, opts)
 	}
-	before := eval.Variant{Name: variants[0].Name, Config: Whole(variants[0].Config)}
-	after := eval.Variant{Name: variants[1].Name, Config: Whole(variants[1].Config)}
+	before := eval.Variant{Name: variants[0].Name, Config: whole(variants[0].Config)}
+	after := eval.Variant{Name: variants[1].Name, Config: whole(variants[1].Config)}
 	return eval.Compare(ctx, before, after, cases, opts)
 }

@@ -112,9 +112,6 @@ var slowPackages = []string{
 	// They build each tenon.Config of a command, so that its other packages need not.
 	"internal/launch", "internal/plancheck/agents",
 
-	// It names tenon.Config for a managed run.
-	"cmd/tenon",
-
 	// It hands a tenon.Config to the tests of other packages.
 	"internal/scenario",
 }
