@@ -72,6 +72,9 @@ type Record struct {
 
 	// Rewound marks what [Conversation.Rewind] has since left out of later requests.
 	Rewound bool `json:"rewound,omitzero"`
+
+	// Partial marks an unsent reply that was not discarded, but left for the next request to continue.
+	Partial bool `json:"partial,omitzero"`
 }
 
 // History returns every record, also those that [Conversation.Rewind] left out.
@@ -111,6 +114,7 @@ func exportRecord(j *journal.Journal, r *journal.Record) Record {
 		Model: r.Model, StopReason: r.Stop, Fault: r.Fault, Warnings: slices.Clone(r.Warnings),
 		Decision: Decision{r.By, r.Reason}, Denied: r.Denied, Unsent: r.Discarded || r.Late,
 		Note: cmp.Or(r.Note, r.From), Rewound: j.Rewound(r),
+		Partial: r.Partial && r.Stop != "", // a try that broke off added nothing
 	}
 	for _, p := range r.Plans {
 		call := exportPlan(p)

@@ -234,3 +234,14 @@ func TestTheModelCallsAToolFromCode(t *testing.T) {
 	_, stderr := d.tenon(1, "tools")
 	d.expect(stderr, "agent.yaml:", "remove programmatic: true")
 }
+
+func TestThePartsOfAContinuedReplyAreNotShownAsDiscarded(t *testing.T) {
+	d := newAgentDesk(t, notesAgent+"betas: [resumption-2026-10-08]\nparams: {resumption: {type: enabled}}\n",
+		tenontest.Reply(tenontest.Text("Milk"), tenontest.Incomplete(tenontest.Text(" and"))).Resumable(), tenontest.Say(" and eggs."))
+	stdout, _ := d.tenon(0, "run", "--id", "r", "What do I need?")
+	d.expect(stdout, "Milk and eggs.")
+	shown, _ := d.tenon(0, "runs", "show", "r")
+	if d.expect(shown, "part of a reply · max_tokens · to be continued", "reply · end_turn"); strings.Contains(shown, "discarded") {
+		t.Errorf("a part is shown as discarded:\n%s", shown)
+	}
+}

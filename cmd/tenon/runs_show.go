@@ -120,7 +120,10 @@ func (t *runTimeline) record(r tenon.Record) {
 	case tenon.KindOpening:
 		notes = append(notes, r.Model)
 	case tenon.KindReply:
-		if notes = append(notes, r.StopReason); r.Unsent {
+		notes = append(notes, r.StopReason)
+		if r.Partial {
+			label, notes = "part of a reply", append(notes, "to be continued")
+		} else if r.Unsent {
 			style, label = cli.Yellow, "discarded reply"
 		}
 	case tenon.KindGate:
