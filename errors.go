@@ -76,8 +76,8 @@ func (e *BusyError) Unwrap() error { return ErrBusy }
 // message starts the counts again.
 type LimitError struct {
 	Limit    string // the field of [Limits]: "Turns", "Tokens", "Dollars", "Time" or "Repeats"
+	Unpriced bool   // the limit is Dollars, and the cost is unknown, since a model has no price
 	value    any
-	unpriced bool // the limit is Dollars, and the cost is unknown
 }
 
 func (e *LimitError) Error() string {
@@ -85,7 +85,7 @@ func (e *LimitError) Error() string {
 	if e.value != nil {
 		limit += fmt.Sprintf(" (%v)", e.value)
 	}
-	if e.unpriced { // what was spent unpriced stays so until the next message
+	if e.Unpriced { // what was spent unpriced stays so until the next message
 		return "tenon: the run cannot be held to Limits." + limit + ", because a model that it uses has no price; add one to Config.Prices and send a new message, or lift the limit"
 	}
 	return "tenon: the run reached Limits." + limit + " before an answer; raise it and resume, or send a new message"
@@ -154,7 +154,9 @@ func exportAPIError(e *backend.Error) *APIError {
 
 func busyError(c *journal.Call) error { return &BusyError{exportCall(c), c.Start.Deadline} }
 
-func limitError(r *journal.Reached) *LimitError { return &LimitError{r.Limit, r.Value, r.Unpriced} }
+func limitError(r *journal.Reached) *LimitError {
+	return &LimitError{Limit: r.Limit, Unpriced: r.Unpriced, value: r.Value}
+}
 
 // errorOf returns why a decision leaves nothing to do, or nil if the run can go on or is done.
 func errorOf(d journal.Decision) error {

@@ -284,3 +284,13 @@ func TestFollowEndsWithTheWorkflow(t *testing.T) {
 		t.Errorf("the results are %q, and the state is %s", results, res.State)
 	}
 }
+
+func TestALimitOnAnUnknownCostSaysSo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.work(s.fleet(tenon.Config{Client: tenontest.NewServer(t).Client(), Limits: tenon.Limits{Dollars: 1}}), nil)
+	_, err := s.submit(s.fleet(tenon.Config{Model: "local"}), "a").Wait(t.Context())
+	if limit, ok := errors.AsType[*tenon.LimitError](err); !ok || !limit.Unpriced {
+		t.Errorf("got %v, want a limit for want of a price", err)
+	}
+}

@@ -14,9 +14,10 @@ type outcome struct {
 	Wait     time.Duration `json:"wait,omitzero"`     // before them
 	Failures int           `json:"failures,omitzero"` // of the last request, in a row
 
-	Limit   string      `json:"limit,omitzero"`   // of the worker's, which other processes may not have
-	API     *apiFailure `json:"api,omitzero"`     // that was not worth another try
-	Missing bool        `json:"missing,omitzero"` // from the worker's store
+	Limit    string      `json:"limit,omitzero"`    // of the worker's, which other processes may not have
+	Unpriced bool        `json:"unpriced,omitzero"` // the limit is on a cost that the worker does not know
+	API      *apiFailure `json:"api,omitzero"`      // that was not worth another try
+	Missing  bool        `json:"missing,omitzero"`  // from the worker's store
 }
 
 type apiFailure struct {

@@ -152,7 +152,7 @@ func (c *Conversation) verdict(reader *tenon.Conversation, end *ending) error {
 	case limited && (end.Limit == limit.Limit || end.run == ""):
 		return limit
 	case end.Limit != "":
-		return &tenon.LimitError{Limit: end.Limit}
+		return &tenon.LimitError{Limit: end.Limit, Unpriced: end.Unpriced}
 	}
 	return ErrStalled
 }

@@ -185,7 +185,7 @@ func (w *worker) conclude(held context.Context, in stepsInput, err error) (outco
 		return outcome{More: true, Wait: min(time.Until(e.Until), busyPoll)}, nil
 	}
 	if e, ok := errors.AsType[*tenon.LimitError](err); ok {
-		return outcome{Limit: e.Limit}, nil
+		return outcome{Limit: e.Limit, Unpriced: e.Unpriced}, nil
 	}
 	return outcome{Missing: errors.Is(err, tenon.ErrNotFound)}, nil // the journal tells the rest
 }

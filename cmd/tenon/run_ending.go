@@ -88,11 +88,11 @@ func cause(err error) string {
 // wayOn returns "" if there is none.
 func (s *session) wayOn(id string, err error) string {
 	var (
-		resume     = s.resumeLine(id)
-		_, unsent  = errors.AsType[unsentError](err)
-		_, limited = errors.AsType[*tenon.LimitError](err)
-		_, unfit   = errors.AsType[*tenon.ReplyError](err)
-		api, _     = errors.AsType[*tenon.APIError](err)
+		resume         = s.resumeLine(id)
+		_, unsent      = errors.AsType[unsentError](err)
+		limit, limited = errors.AsType[*tenon.LimitError](err)
+		_, unfit       = errors.AsType[*tenon.ReplyError](err)
+		api, _         = errors.AsType[*tenon.APIError](err)
 	)
 	switch busy := errors.Is(err, tenon.ErrBusy); {
 	case sessionLost(err), errors.Is(err, tenon.ErrNotFound) && !s.onFleet: // where the workers may only have another store
@@ -103,7 +103,7 @@ func (s *session) wayOn(id string, err error) string {
 		return "The message was not sent. To try again: " + resume + " MESSAGE"
 	case busy:
 		return "To go on after the call: " + resume
-	case limited && isUnpriced(err):
+	case limited && limit.Unpriced:
 		return s.wayPastNoPrice(resume)
 	case limited && s.onFleet:
 		return "Raise it in the workers' agent file, restart them, and go on: " + resume
@@ -120,9 +120,6 @@ func (s *session) wayOn(id string, err error) string {
 	}
 	return "To try again: " + resume
 }
-
-// isUnpriced reports whether a limit on dollars stopped a run because its cost is unknown.
-func isUnpriced(err error) bool { return strings.Contains(err.Error(), "has no price") }
 
 // wayPastNoPrice asks for a new message along with a price, since the replies so far keep the cost that was recorded.
 func (s *session) wayPastNoPrice(resume string) string {
