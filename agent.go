@@ -135,7 +135,7 @@ func init() {
 func New(cfg Config) (*Agent, error) {
 	params, paramFaults := readParams(cfg)
 	a := &Agent{
-		backend:     wire.New(cfg.Client, params),
+		backend:     wire.New(officialOf(cfg.Client), params),
 		name:        cfg.Name,
 		fallbacks:   slices.Clone(cfg.Fallbacks),
 		autoUpgrade: cfg.AutoUpgrade,

@@ -106,8 +106,8 @@ var slowPackages = []string{
 	// Their public API names the client or tenon.Config.
 	".", "eval", "fleet", "managed", "tenontest",
 
-	// They make or call a client.
-	"internal/cloud", "internal/wire",
+	// It makes clients.
+	"internal/cloud",
 
 	// They build each tenon.Config of a command, so that its other packages need not.
 	"internal/launch", "internal/plancheck/agents",

@@ -29,10 +29,9 @@ type api struct {
 	options []option.RequestOption // of every request
 }
 
-// New returns the model that the official client reaches, or with nil the default
-// client. It looks for credentials on first use, as an agent that only reads a store
-// needs none.
-func New(official *anthropic.Client, p *Params) backend.Model {
+// New returns the model that the official client reaches. It looks for credentials
+// on first use, as an agent that only reads a store needs none.
+func New(official Official, p *Params) backend.Model {
 	options := []option.RequestOption{option.WithMaxRetries(0), option.WithMiddleware(capErrorBody)}
 	if p.Workspace != "" {
 		options = append(options, option.WithHeader("anthropic-workspace-id", p.Workspace))
@@ -72,7 +71,7 @@ func (a *api) post(ctx context.Context, req *backend.Request) (*Message, *backen
 	defer w.stop()
 	m := new(Message)
 	var res *http.Response
-	err := c.official.Post(ctx, messagesPath, body, &res, options...)
+	err := c.official.Post(ctx, c.options, messagesPath, body, &res, options...)
 	if err == nil {
 		defer res.Body.Close()
 		m, err = readResponse(res, w, listenerOf(req))

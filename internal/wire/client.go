@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"go.opentelemetry.io/otel/trace"
 	"go.opentelemetry.io/otel/trace/noop"
@@ -18,9 +17,21 @@ import (
 	"github.com/tenon/tenon/internal/models"
 )
 
+// Official is the official client, without its type. A package that names that type takes
+// seconds longer to compile, so the root package, which has to, provides these.
+type Official struct {
+	// Options returns those of the client that was given. If there is none, it makes
+	// one that has the given options as well, and returns its.
+	Options func(ifNone func() []option.RequestOption) []option.RequestOption
+
+	// Post is that of a client with the given options.
+	Post func(ctx context.Context, client []option.RequestOption, path string, body, res any, more ...option.RequestOption) error
+}
+
 // A client is the official one, with what can be learned of it before any request.
 type client struct {
-	official *anthropic.Client
+	official Official
+	options  []option.RequestOption
 	betas    []string // that it was told to send
 	endpoint models.Endpoint
 
@@ -46,22 +57,16 @@ func defaultOptions() []option.RequestOption {
 	if isSet("BASE_URL") && !slices.ContainsFunc([]string{"API_KEY", "AUTH_TOKEN", "PROFILE", "FEDERATION_RULE_ID"}, isSet) {
 		opts = append(opts, option.WithAPIKey("none")) // a local server needs no key, but the client does
 	}
-	return anthropic.NewClient(opts...).Options
+	return opts
 }
 
-// newClient uses only the options of the given client, which may be nil.
-func newClient(given *anthropic.Client) *client {
-	var options []option.RequestOption
-	if given == nil {
-		options = defaultOptions()
-	} else {
-		options = given.Options
-	}
+func newClient(official Official) *client {
+	options := official.Options(defaultOptions)
 	describe := func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
 		describeBody(req)
 		return next(req)
 	}
-	c := &client{official: withFirst(describe, options)}
+	c := &client{official: official, options: withFirst(describe, options)}
 	if !c.probe(options, &textReader{text: text{end: []byte("{}")}}) {
 		c.editsBody = true
 		c.probe(options, []byte("{}"))
@@ -69,9 +74,9 @@ func newClient(given *anthropic.Client) *client {
 	return c
 }
 
-// withFirst returns a client that runs first before the middleware of its options.
-func withFirst(first option.Middleware, options []option.RequestOption) *anthropic.Client {
-	return &anthropic.Client{Options: append([]option.RequestOption{option.WithMiddleware(first)}, options...)}
+// withFirst returns options that run first before any middleware of the others.
+func withFirst(first option.Middleware, options []option.RequestOption) []option.RequestOption {
+	return append([]option.RequestOption{option.WithMiddleware(first)}, options...)
 }
 
 // probe learns what options do from a request that is stopped before any middleware,
@@ -84,7 +89,7 @@ func (c *client) probe(options []option.RequestOption, body any) bool {
 		return nil, errors.ErrUnsupported
 	}
 	spy := new(tracerSpy)
-	_ = withFirst(stop, options).Post(context.Background(), messagesPath, body, nil,
+	_ = c.official.Post(context.Background(), withFirst(stop, options), messagesPath, body, nil,
 		option.WithMaxRetries(0), option.WithOpenTelemetryTraces(true), option.WithTracerProvider(spy))
 	c.endpoint = endpointOf(spy.name, url)
 	return url != ""
