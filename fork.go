@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/tenon/tenon/internal/backend"
 	"github.com/tenon/tenon/internal/journal"
@@ -33,7 +32,7 @@ func (c *Conversation) Fork(ctx context.Context, n int, opts *StartOptions) (*Co
 	if n < 1 || n > len(known) {
 		return nil, fmt.Errorf("tenon: a fork takes 1 to %d records of conversation %q, not %d", len(known), c.id, n)
 	}
-	if slices.ContainsFunc(known[:n], func(r *journal.Record) bool { return r.Kind == journal.KindRemote }) {
+	if journal.IsRemote(known[:n]) {
 		return nil, errors.New("tenon: the conversation is also kept by a service, which cannot fork it")
 	}
 

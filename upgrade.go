@@ -2,6 +2,7 @@ package tenon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -29,6 +30,9 @@ func (c *Conversation) upgrade() ([]*journal.Record, error) {
 	a, j := c.agent, c.journal
 	if err := a.refuses(backend.Upgrade); err != nil {
 		return nil, err
+	}
+	if journal.IsRemote(j.Records) { // this agent need not be the one that runs it
+		return nil, errors.New("tenon: the conversation is also kept by a service, which cannot upgrade it; start a new conversation")
 	}
 	offered := slices.DeleteFunc(a.Tools(), func(t *Tool) bool { return !j.Keeps(t.def.Name) })
 	gone := slices.DeleteFunc(j.Referenced(), func(def []byte) bool {

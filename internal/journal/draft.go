@@ -115,7 +115,11 @@ func (d *Draft) heed(p Plan, today Inspection) {
 		d.redacted = true
 	}
 	if today.Gone || p.Outdated {
-		warning := fmt.Sprintf("the tool %q has changed or gone since this conversation began, and the model still sees the old one; upgrade the conversation", p.Name)
+		remedy := "upgrade the conversation"
+		if IsRemote(d.journal.Records) {
+			remedy = "only a new conversation gets today's tools"
+		}
+		warning := fmt.Sprintf("the tool %q has changed or gone since this conversation began, and the model still sees the old one; %s", p.Name, remedy)
 		if !slices.Contains(d.warnings, warning) && !slices.Contains(d.journal.Run.Warnings, warning) {
 			d.warnings = append(d.warnings, warning)
 		}
