@@ -125,22 +125,26 @@ type Agent struct {
 }
 
 func init() {
-	backend.Use = func(agent any, m backend.Model) {
-		a := agent.(*Agent)
-		a.backend, a.hasClient = m, true
-	}
+	backend.NewAgent = func(cfg any, m backend.Model) (any, error) { return newAgent(cfg.(Config), m) }
 }
 
 // New returns an agent, or an error that names every fault in cfg. It makes no request.
-func New(cfg Config) (*Agent, error) {
+func New(cfg Config) (*Agent, error) { return newAgent(cfg, nil) }
+
+// newAgent returns an agent that asks m, or the Messages API if m is nil.
+func newAgent(cfg Config, m backend.Model) (*Agent, error) {
 	params, paramFaults := readParams(cfg)
+	hasClient := cfg.Client != nil || m != nil
+	if m == nil {
+		m = wire.New(officialOf(cfg.Client), params)
+	}
 	a := &Agent{
-		backend:     wire.New(officialOf(cfg.Client), params),
+		backend:     m,
 		name:        cfg.Name,
 		fallbacks:   slices.Clone(cfg.Fallbacks),
 		autoUpgrade: cfg.AutoUpgrade,
 		hooks:       cfg.Hooks,
-		hasClient:   cfg.Client != nil,
+		hasClient:   hasClient,
 		model:       cmp.Or(cfg.Model, DefaultModel),
 		system:      cfg.System,
 		params:      params,

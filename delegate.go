@@ -88,7 +88,10 @@ func (c *Conversation) firstMessage(ctx context.Context, text string) builder {
 func answerOf(res *Result, err error) (string, error) {
 	_, limited := errors.AsType[*LimitError](err)
 	_, unusable := errors.AsType[*ReplyError](err)
-	isOver := limited || unusable || errors.Is(err, ErrCanceled) || errors.Is(err, ErrDenied) || errors.Is(err, ErrHistory)
+	failed, _ := errors.AsType[*APIError](err)
+	isStopped := limited || errors.Is(err, ErrCanceled) || errors.Is(err, ErrDenied)
+	isStuck := errors.Is(err, ErrHistory) || failed != nil && failed.final
+	isOver := isStopped || isStuck || unusable
 	switch {
 	case err == nil && res.Empty:
 		return "", errors.New("the agent finished without an answer")

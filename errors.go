@@ -117,6 +117,7 @@ type APIError struct {
 	Err        error         // the client's error, often an *anthropic.Error
 
 	advice string
+	final  bool // the conversation can never go on
 }
 
 func (e *APIError) Error() string {
@@ -148,7 +149,7 @@ func (e *APIError) Is(target error) bool {
 func exportAPIError(e *backend.Error) *APIError {
 	return &APIError{
 		Status: e.Status, Type: e.Type, Code: e.Code, Message: e.Message, RequestID: e.RequestID,
-		Temporary: e.Temporary, RetryAfter: e.RetryAfter, Err: e.Err, advice: e.Advice,
+		Temporary: e.Temporary, RetryAfter: e.RetryAfter, Err: e.Err, advice: e.Advice, final: e.Final,
 	}
 }
 

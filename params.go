@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/backend"
 	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/models"
 	"github.com/tenon/tenon/internal/rawjson"
@@ -125,5 +126,8 @@ func (a *Agent) canWait() bool {
 	if a.tools[journal.WaitTool] != nil || slices.ContainsFunc(a.models(), lacksIt) {
 		return false
 	}
-	return slices.ContainsFunc(a.order, func(t *Tool) bool { return t.background }) && a.givenEndpoint().HasRunningResults()
+	if !slices.ContainsFunc(a.order, func(t *Tool) bool { return t.background }) {
+		return false
+	}
+	return a.givenEndpoint().HasRunningResults() && a.refuses(backend.RunningResults) == nil
 }

@@ -94,7 +94,7 @@ func describe(err error) *backend.Error {
 	if s, ok := errors.AsType[*stop](err); ok {
 		return &backend.Error{
 			Status: s.status, Type: s.reason, Code: s.code, Message: s.message,
-			Temporary: retry.Status(s.status), Err: err, Retried: true,
+			Temporary: retry.Status(s.status), Err: err, Retried: true, Final: isDeadEnd(err),
 		}
 	}
 	e := wire.NewError(err, nil)

@@ -48,19 +48,25 @@ import (
 // can set only Params.OutputConfig.Effort. No tool can be [tenon.Programmatic] or
 // have a recursive schema.
 //
+// A session keeps its model and its prompt, and stores each reply as the model wrote it.
+// So cfg cannot have Fallbacks, AutoUpgrade, Hooks.AfterReply or Hooks.BeforeCall, and
+// Upgrade, Fork and Import return an error and record nothing.
+//
 // Limits.Attempts, Backoff, MaxWait and Silence bound the connection to the session.
 // The service retries the model by itself.
 func New(cfg tenon.Config) (*tenon.Agent, error) {
-	agent, err := tenon.New(cfg)
+	s := newService(cfg)
+	agent, err := backend.NewAgent(cfg, s)
 	if err != nil {
 		return nil, err
 	}
 	base, faults := definitionOf(cfg)
+	faults = append(faults, checkFeatures(cfg)...)
 	if err := errors.Join(faults...); err != nil {
 		return nil, fmt.Errorf("managed: %w", err)
 	}
-	backend.Use(agent, newService(cfg, base))
-	return agent, nil
+	s.base = base
+	return agent.(*tenon.Agent), nil
 }
 
 // A service is Managed Agents as the model of one agent. It holds nothing of any
@@ -72,9 +78,8 @@ type service struct {
 	home chan home // holds one value, and whoever takes it may change it
 }
 
-func newService(cfg tenon.Config, base definition) *service {
+func newService(cfg tenon.Config) *service {
 	s := &service{
-		base: base,
 		log:  cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 		home: make(chan home, 1),
 	}

@@ -34,15 +34,19 @@ const (
 	Import  Feature = "Import"
 )
 
+// RunningResults is the API's own form for a call that goes on, with its wait tool.
+// Without it, such a call's result comes in a plain message.
+const RunningResults Feature = "running results"
+
 // A Limited Model lacks some features.
 type Limited interface {
 	// Refuse returns why the Model lacks a feature, or nil if it has it.
 	Refuse(Feature) error
 }
 
-// Use makes a *tenon.Agent that no one has used yet ask m. Package tenon sets it,
-// which keeps the seam out of the public API.
-var Use func(agent any, m Model)
+// NewAgent is tenon.New for an agent that asks m. It takes a tenon.Config and returns a
+// *tenon.Agent. Package tenon sets it, which keeps the seam out of the public API.
+var NewAgent func(cfg any, m Model) (any, error)
 
 // A Request asks for the next reply. A run uses one Request for all its replies.
 type Request struct {
@@ -111,4 +115,5 @@ type Error struct {
 
 	Advice  string // what to do about it, in place of the usual
 	Retried bool   // the Model has used up the attempts, so the driver makes no more
+	Final   bool   // the conversation can never go on
 }
