@@ -93,10 +93,8 @@ func (x *exchange) attach(ctx context.Context) error {
 			return err
 		}
 	}
-	var params anthropic.BetaSessionEventStreamParams
-	if x.req.Streaming {
-		params.EventDeltas = []anthropic.BetaManagedAgentsDeltaType{agentMessage}
-	}
+	// Previews are needed even if no one listens, since a cancel keeps the text so far.
+	params := anthropic.BetaSessionEventStreamParams{EventDeltas: []anthropic.BetaManagedAgentsDeltaType{agentMessage}}
 
 	// A stream replays nothing, so it opens before the history is read.
 	stream := x.service.api().Sessions.Events.StreamEvents(ctx, x.session(), params, x.options...)
@@ -125,7 +123,7 @@ type eventStream = ssestream.Stream[anthropic.BetaManagedAgentsStreamSessionEven
 func (x *exchange) follow(ctx context.Context, stream *eventStream) error {
 	var e gjson.Result // at first there is only the history
 	for {
-		x.showing = x.req.Streaming && x.isAnswering()
+		x.showing = x.isAnswering()
 		x.show(e)
 		done, err := x.advance(ctx)
 		if done || err != nil {

@@ -16,6 +16,7 @@ import (
 // what is missing at the end, and on any other difference takes it all back.
 type display struct {
 	listener backend.Listener
+	muted    bool            // no one listens, so the text is only kept
 	shown    strings.Builder // since the last retraction
 	preview  string          // the message whose deltas continue what is shown
 	open     bool            // a preview of the model's current request has begun on this connection
@@ -63,15 +64,21 @@ func (d *display) closePreviews() { d.preview, d.open = "", false }
 func (d *display) settle(text string) {
 	d.preview = ""
 	if !strings.HasPrefix(text, d.shown.String()) {
-		d.listener.Retract("the session's reply differs from its preview")
-		d.shown.Reset()
+		d.retract()
 	}
 	d.add(text[d.shown.Len():])
 }
 
+func (d *display) retract() {
+	d.shown.Reset()
+	if !d.muted {
+		d.listener.Retract("the session's reply differs from its preview")
+	}
+}
+
 func (d *display) add(text string) {
-	if text != "" {
-		d.shown.WriteString(text)
+	d.shown.WriteString(text)
+	if text != "" && !d.muted {
 		d.listener.Delta(false, text)
 	}
 }

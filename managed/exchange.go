@@ -25,7 +25,7 @@ type exchange struct {
 	counted tally
 	view    view
 	display display
-	showing bool // someone listens, and the session is at work on this reply
+	showing bool // the session is at work on this reply
 
 	// replaceable says that the session is left from an earlier try at the first
 	// reply. The journal has all that it was sent, so another session would do.
@@ -36,6 +36,8 @@ type exchange struct {
 	sentResults  bool
 	wantMessages int    // how many messages the view has once the last one sent shows
 	stoppedAt    string // the idle event that an interrupt was sent for
+
+	stoppedCancelled bool // an interrupt was sent for the turn of a cancelled run
 
 	inUS       bool      // the session holds inference to the United States
 	firstChunk time.Time // when the stream brought the first of the reply
@@ -49,7 +51,7 @@ func newExchange(s *service, req *backend.Request, in input) *exchange {
 		watchdog:    &watchdog{limit: req.Silence},
 		in:          in,
 		counted:     tallyOf(req.Journal),
-		display:     display{listener: req.Listener},
+		display:     display{listener: req.Listener, muted: !req.Streaming},
 		replaceable: in.from.Session != "" && in.from.Event == "",
 	}
 	x.options = []option.RequestOption{
@@ -73,6 +75,8 @@ func (x *exchange) advance(ctx context.Context) (done bool, err error) {
 		return false, terminated(x.session(), v.failure)
 	case !agrees || x.replaceable && x.in.rewound:
 		return false, unsupported("session " + x.session() + " has a message that this conversation lacks: it was rewound, or someone else wrote to it")
+	case v.running && x.in.cancelled && len(unsaid) > 0:
+		return false, x.stopCancelledTurn(ctx)
 	case v.working() || len(v.messages) < x.wantMessages:
 		return false, nil
 	}
@@ -120,7 +124,7 @@ func (x *exchange) judgeIdle(ctx context.Context) (done bool, err error) {
 	return false, brokenTurn(x.session(), v.reason(), v.failure)
 }
 
-// owedResults returns the finished calls that the session still waits for.
+// owedResults returns the calls that have their answers, and that the session still waits for.
 func (x *exchange) owedResults() []*journal.Call {
 	waitsFor := x.view.waitsFor()
 	return slices.DeleteFunc(slices.Clone(x.in.results), func(c *journal.Call) bool {

@@ -1,6 +1,7 @@
 package managed
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -20,7 +21,7 @@ type cursor struct {
 	Time    time.Time `json:"processed_at"`
 }
 
-const cursorType = "managed_session"
+const cursorType = journal.SessionBlock
 
 // remoteOf returns the blocks by which a journal names a session that has given no reply yet.
 func remoteOf(session string) []byte {
@@ -33,13 +34,15 @@ type input struct {
 	results []*journal.Call // of the last reply
 	words   []gjson.Result  // the blocks of the user's later messages
 	rewound bool            // to before its first reply, after its session was started
+
+	cancelled bool // a run has been, since the last reply
 }
 
 var errLocal = unsupported("this conversation did not begin on Managed Agents")
 
 // readInput returns the input for the next reply, or why no session can give one.
 func readInput(j *journal.Journal) (input, error) {
-	var in input
+	in := input{cancelled: wasCancelled(j)}
 	h := &j.History
 	last := lastReply(h)
 	if last < 0 {
@@ -94,6 +97,23 @@ func isRewound(j *journal.Journal) bool {
 	}
 	return rewound
 }
+
+// wasCancelled reports whether j has a cancel after the last reply that it kept.
+func wasCancelled(j *journal.Journal) bool {
+	for _, r := range slices.Backward(j.Records) {
+		switch {
+		case r.Kind == journal.KindCancel:
+			return true
+		case r.Kind == journal.KindReply && !r.Discarded:
+			return false
+		}
+	}
+	return false
+}
+
+// told returns what the model is told of a call in answer to it. For one that the conversation
+// has gone on without, that is a note, and the result comes among the words of a later message.
+func told(c *journal.Call) *journal.Record { return cmp.Or(c.Interim, c.Result) }
 
 // fit returns a block of a message or of a result as a session takes it. One of a
 // kind that a session lacks goes as the text of its JSON, as in the official client.

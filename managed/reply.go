@@ -17,9 +17,7 @@ import (
 // the rest of it. Its ID is that of the idle event, which is how a [tally] knows it.
 func (x *exchange) reply() backend.Reply {
 	v, listener := &x.view, x.req.Listener
-	if x.req.Streaming {
-		x.display.settle(v.text())
-	}
+	x.display.settle(v.text())
 	for _, block := range v.content {
 		listener.Block(journal.Arrival{Block: block})
 	}
@@ -43,7 +41,7 @@ func (x *exchange) reply() backend.Reply {
 	return reply
 }
 
-// failedReply returns what is to be paid for by an exchange that got no reply. Its ID
+// failedReply returns the text and the cost of an exchange that got no reply. Its ID
 // lists the requests that it pays for, so that no later exchange pays for them again.
 func (x *exchange) failedReply() backend.Reply {
 	requests := x.unpaid()
@@ -53,6 +51,7 @@ func (x *exchange) failedReply() backend.Reply {
 	}
 	reply := x.billFor(requests)
 	reply.ID = strings.Join(ids, " ")
+	reply.Text = x.display.shown.String()
 	return reply
 }
 

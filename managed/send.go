@@ -32,6 +32,17 @@ func (x *exchange) stopTurn(ctx context.Context, owesResults bool) error {
 	return err
 }
 
+// stopCancelledTurn interrupts a turn that its run could not, as the run was cancelled
+// after it had lost its connection or its process.
+func (x *exchange) stopCancelledTurn(ctx context.Context) error {
+	if x.stoppedCancelled || x.hasSent() {
+		return nil
+	}
+	err := x.send(ctx, interrupt)
+	x.stoppedCancelled = err == nil
+	return err
+}
+
 // sendResults can be repeated: the service ignores a second result for a call.
 // With thenStop the model is not to answer them, since a new message follows.
 func (x *exchange) sendResults(ctx context.Context, calls []*journal.Call, thenStop bool) error {
@@ -77,10 +88,10 @@ func refusesContent(err error) bool {
 
 func resultOf(c *journal.Call) object {
 	var blocks []json.RawMessage
-	for _, block := range rawjson.View(c.Result.Content).Array() {
+	for _, block := range rawjson.View(told(c).Content).Array() {
 		blocks = append(blocks, raw(fit(block, true)))
 	}
-	return resultEvent(c.ID, blocks, c.Result.IsError)
+	return resultEvent(c.ID, blocks, told(c).IsError)
 }
 
 func resultEvent(call string, blocks any, isError bool) object {
@@ -101,6 +112,8 @@ func (x *exchange) sendMessage(ctx context.Context, words []gjson.Result) error 
 		blocks = append(blocks, text(noteStart+intro+late+"]"))
 	case len(words) == 0:
 		blocks = append(blocks, text(noteStart+" Go on from where you were.]"))
+	case x.hasUnrecordedText():
+		blocks = append(blocks, text(noteStart+" The user may not have seen what you wrote in it.]"))
 	}
 	for _, block := range words {
 		blocks = append(blocks, raw(block))
@@ -112,6 +125,12 @@ func (x *exchange) sendMessage(ctx context.Context, words []gjson.Result) error 
 	return err
 }
 
+// hasUnrecordedText reports whether the session's last turn has text that the journal lacks
+// altogether. That turn ended after its run was cancelled, or had lost its process.
+func (x *exchange) hasUnrecordedText() bool {
+	return x.view.text() != "" && !x.counted.replies[x.view.idleID()]
+}
+
 // lateResults returns the text of the results that the session has not had and no
 // longer takes. An interrupt from elsewhere closes calls that may then run all the same.
 func (x *exchange) lateResults() string {
@@ -121,7 +140,7 @@ func (x *exchange) lateResults() string {
 	var late []string
 	for _, c := range x.in.results {
 		if !x.view.answered[c.ID] {
-			late = append(late, rawjson.View(c.Result.Content).Get(`#(type=="text")#.text`).Raw)
+			late = append(late, rawjson.View(told(c).Content).Get(`#(type=="text")#.text`).Raw)
 		}
 	}
 	return strings.Join(late, " ")
