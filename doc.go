@@ -37,6 +37,13 @@
 // up by another process ([Agent.Load]), all with the same behaviour. [Ask] returns the
 // answer as a Go value, and [Conversation.Follow] watches a run that goes on elsewhere.
 //
+// # Conversations that live
+//
+// While a conversation runs, any process can [Conversation.Post] a message, decide a call
+// or [Conversation.Cancel]. A handler can [Suspend] its call for a job that takes hours, and
+// [Agent.AsTool] makes a sub-agent. [Conversation.Upgrade] brings a new prompt or model to a
+// conversation that exists, and [Hooks] guard and redact what passes through it.
+//
 // # How a run ends
 //
 // A nil error means that the run is done. [ErrPending] means that calls wait for a

@@ -20,7 +20,7 @@ var commands = map[string]func(s *stage, words []string){
 	"new": func(s *stage, _ []string) { s.reset() },
 
 	// tool NAME FLAG...: the program has such a tool from now on. The flags are read,
-	// idempotent, approval, declared, ends, rejects (any input) and gone.
+	// idempotent, approval, declared, ends, background, agent, rejects (any input) and gone.
 	"tool": func(s *stage, words []string) { s.tools[words[0]] = words[1:] },
 
 	// limit NAME [VALUE]
@@ -82,6 +82,43 @@ var commands = map[string]func(s *stage, words []string){
 		s.commit([]*journal.Record{journal.Summary(new(journal.Record), []content.Block{block})}, s.journal.CanSummarize())
 	},
 
+	// post TEXT
+	"post": func(s *stage, words []string) {
+		r, err := s.journal.Post([]content.Block{content.Text(strings.Join(words, " "))}, nil, journal.Room{})
+		s.commit([]*journal.Record{r}, err)
+	},
+
+	// follow: the driver records what the decision calls for, such as a detachment or a delivery.
+	"follow": func(s *stage, _ []string) { s.commit(s.journal.RecordsFor(s.journal.Decide(s.limits, s.now)), nil) },
+
+	// suspend ID [HELD_ID]: its handler suspends it. A sub-agent's waits for the approval of a call.
+	"suspend": func(s *stage, words []string) {
+		var nested []*journal.Call
+		for _, id := range words[1:] {
+			nested = append(nested, &journal.Call{Plan: journal.Plan{ID: id, Input: []byte("{}")}, Status: journal.Held})
+		}
+		records, _ := s.journal.Reconcile([]*journal.Record{journal.Suspension("", nested).Record(words[0])})
+		s.commit(records, nil)
+	},
+
+	// wake ID [NESTED_ID]
+	"wake": func(s *stage, words []string) { s.commit(s.journal.Wake(words[0], strings.Join(words[1:], ""))) },
+
+	// hold: a hook asks a person about the next request.
+	"hold": func(s *stage, _ []string) {
+		s.commit([]*journal.Record{s.journal.Hold(journal.StepRequest, "", "")}, nil)
+	},
+
+	"cancel": func(s *stage, _ []string) { s.commit(s.journal.Cancel("", "", s.now), nil) },
+	"fork":   func(s *stage, _ []string) { s.commit(s.journal.Fork("", strings.ToUpper), nil) },
+
+	// pending: shows the calls that wait for a person or for the application.
+	"pending": func(s *stage, _ []string) {
+		for _, c := range s.journal.Pending() {
+			s.say("%s is %v", c.ID, c.Status)
+		}
+	},
+
 	// request: shows the messages of the next one.
 	"request": (*stage).request,
 }
@@ -97,6 +134,10 @@ func (ts tools) Inspect(p journal.Plan) journal.Inspection {
 	name, input := p.Name, p.Input
 	has := func(flag string) bool { return slices.Contains(ts[name], flag) }
 	in := journal.Inspection{Input: input, Gone: has("gone"), Approval: has("approval"), Declared: has("declared"), EndsRun: has("ends")}
+	in.Background = has("background")
+	if has("agent") {
+		in.Child = "child"
+	}
 	switch {
 	case has("rejects"):
 		in.Invalid = errors.New("it is wrong")
@@ -224,7 +265,11 @@ func (s *stage) request([]string) {
 			parts = append(parts, fmt.Sprintf("%.30s", cmp.Or(b.Text(), "["+b.Type()+"]")))
 		}
 		for _, c := range m.Results {
-			parts = append(parts, "[result of "+c.ID+"]")
+			if c.Interim != nil && !m.Late {
+				parts = append(parts, "["+c.ID+" is running]")
+			} else {
+				parts = append(parts, "[result of "+c.ID+"]")
+			}
 		}
 		s.say("%s: %s", m.Role, strings.Join(parts, " "))
 	}

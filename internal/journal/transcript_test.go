@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -152,13 +153,21 @@ func (s *stage) next(j *journal.Journal) string {
 		line += ", as the cost is unknown"
 	case d.Limit != nil:
 		line += " at " + d.Limit.Limit
+	case d.Cancel != nil:
+		line += ", as it is cancelled"
+	case d.Denial != nil:
+		line += ", as it is denied"
 	case d.Fault != nil:
 		line += ", as " + d.Fault.Fault
 	case d.Action == journal.Finish && j.Unanswered():
 		line += " with no answer"
 	}
 	var statuses []string
-	for _, c := range j.History.Batch() {
+	calls := j.History.Batch()
+	if calls == nil {
+		calls = slices.Collect(j.Unfinished)
+	}
+	for _, c := range calls {
 		statuses = append(statuses, c.ID+" "+c.Status.String())
 	}
 	if statuses != nil {
