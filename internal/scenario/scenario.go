@@ -1,6 +1,9 @@
 // Package scenario has the cases that must come out the same wherever an agent's
 // loop runs. The model is scripted by what it is sent, so it can serve a loop that
 // repeats a request or moves between workers.
+//
+// The table has two parts. [Run] has the scenarios of one exchange, and [RunStories]
+// those in which a conversation lives on through deployments and input from elsewhere.
 package scenario
 
 import (
@@ -25,8 +28,8 @@ type Conversation interface {
 	Deny(ctx context.Context, callID string, d tenon.Decision) error
 }
 
-// Run runs every scenario on a conversation from start. The configuration has the
-// tools, which must run in this process, and a client for the scripted model.
+// Run runs each scenario of one exchange on a conversation from start. The configuration
+// has the tools, which must run in this process, and a client for the scripted model.
 func Run(t *testing.T, start func(*testing.T, tenon.Config) (Conversation, error)) {
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
@@ -84,7 +87,11 @@ type world struct {
 	first  context.Context // of the first Send
 	cancel context.CancelFunc
 	met    chan struct{}
+	ledger
+}
 
+// A ledger has the side effects of one scenario.
+type ledger struct {
 	mu   sync.Mutex
 	paid []int64
 }
@@ -105,7 +112,7 @@ func (w *world) tools() []*tenon.Tool {
 			return "met", nil
 		}, tenon.ReadOnly()),
 		tenon.Func("crash", "Panics.", func(context.Context, struct{}) (string, error) { panic("a secret") }),
-		tenon.Func("pay", "Makes a payment.", w.pay, tenon.NeedsApprovalIf(func(p payment) bool { return p.Cents > 100 })),
+		w.payTool(),
 		tenon.Func("pay_slowly", "Makes a payment, during which the run is cancelled.", func(ctx context.Context, p payment) (string, error) {
 			_, err := w.pay(ctx, p)
 			w.cancel()
@@ -115,19 +122,28 @@ func (w *world) tools() []*tenon.Tool {
 	}
 }
 
-func (w *world) pay(_ context.Context, p payment) (string, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.paid = append(w.paid, p.Cents)
+func (l *ledger) pay(_ context.Context, p payment) (string, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.paid = append(l.paid, p.Cents)
 	return "paid", nil
+}
+
+// payTool needs approval for more than a dollar.
+func (l *ledger) payTool() *tenon.Tool {
+	return tenon.Func("pay", "Makes a payment.", l.pay, tenon.NeedsApprovalIf(func(p payment) bool { return p.Cents > 100 }))
+}
+
+func (l *ledger) payments() []int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.paid)
 }
 
 func (w *world) expectPaid(want ...int64) {
 	w.t.Helper()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !slices.Equal(w.paid, want) {
-		w.t.Errorf("the payments are %v, want %v", w.paid, want)
+	if paid := w.payments(); !slices.Equal(paid, want) {
+		w.t.Errorf("the payments are %v, want %v", paid, want)
 	}
 }
 
