@@ -31,8 +31,9 @@ import (
 type Conversation struct {
 	agent *Agent
 	id    string
-	store Store // the agent's, or for a sub-agent its caller's; nil if there is none
-	inner bool  // it is a sub-agent's, in the hands of its caller
+	store Store  // the agent's, or for a sub-agent its caller's; nil if there is none
+	inner bool   // it is a sub-agent's, in the hands of its caller
+	top   string // for such a one, the id of the conversation that all its callers began in
 	meter meter
 
 	children sync.Map // of sub-agents' Conversations by id, if there is no store

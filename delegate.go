@@ -146,6 +146,7 @@ func (c *Conversation) childOf(p journal.Plan) *Conversation {
 	}
 	child := a.conversation(p.Child)
 	child.store, child.inner = c.store, true
+	child.top = cmp.Or(c.top, c.id)
 	child.meter.delegated = true
 	return child
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/handover"
 	tt "github.com/tenon/tenon/tenontest"
 )
 
@@ -143,4 +144,24 @@ func TestChildrenThatOnlyReadRunSideBySideWithinTheLimits(t *testing.T) {
 	equal(t, as[*tenon.LimitError](t, err).Limit, "Tokens")
 	equal(t, res.Calls[0].Usage.Add(res.Calls[1].Usage).Tokens()+1, res.Total.Tokens())
 	equal(t, res.Total.Tokens() <= 1101, true)
+}
+
+func TestAHandoverStopsAChildBetweenItsSteps(t *testing.T) {
+	asked, ask := context.WithCancel(t.Context())
+	defer ask()
+	runs := 0
+	pay := tenon.Func("pay", "Pays.", func(ctx context.Context, _ City) (string, error) {
+		runs++
+		ask()
+		return "paid", ctx.Err()
+	})
+	cfg := chain(t, new(memoryStore), pay)
+	r := start(t, cfg, delegating("billing"), tt.Say("Done.").Usage(1000, 0))
+	must(t, r.Add(t.Context(), "Go."))
+	res, err := r.Resume(handover.With(t.Context(), r.ID(), asked))
+	is(t, err, handover.Err)
+	equal(t, res.Total.Tokens(), 201)
+	res, err = r.reload(cfg).resume()
+	must(t, err)
+	equal(t, []any{runs, res.Calls[0].Result.Text(), res.Total.Tokens()}, []any{1, "The clerk paid.", int64(1212)})
 }

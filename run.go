@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/handover"
 	"github.com/tenon/tenon/internal/journal"
 )
 
@@ -170,6 +171,9 @@ func (r *run) drive(ctx context.Context) error {
 // act does what a decision says.
 func (r *run) act(d journal.Decision) error {
 	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	if err := handover.Check(r.ctx, r.conv.top); err != nil {
 		return err
 	}
 	switch d.Action {
