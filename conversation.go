@@ -39,9 +39,10 @@ type Conversation struct {
 	children sync.Map // of sub-agents' Conversations by id, if there is no store
 
 	// Only whoever holds inUse touches these.
-	driven  bool              // it has been run here, so its limits are the ones that count
-	checked int               // the journal's Revision when its calls were last checked against this agent's tools
-	unsaved []*journal.Record // results that the store has not taken yet
+	driven   bool              // it has been run here, so its limits are the ones that count
+	checked  int               // the journal's Revision when its calls were last checked against this agent's tools
+	unsaved  []*journal.Record // results that the store has not taken yet
+	fallback int               // that of the last Step, if it left more to do
 
 	// Whoever holds inUse changes these under mu, and reads them freely. Anyone else
 	// reads them under mu, which is never held during I/O.

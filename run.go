@@ -83,9 +83,13 @@ func (c *Conversation) advance(ctx context.Context, r *run) (res *Result, err er
 		}
 	}()
 	r.conv = c
+	r.fallback, c.fallback = c.fallback, 0
 	for {
 		err = r.advance(ctx)
 		res = c.Result() // before anyone else can move it
+		if r.once && err == nil && res.State == StateRunning {
+			c.fallback = r.fallback
+		}
 		atRest := errors.Is(err, ErrPending) || err == nil || res.State == StateStopped && r.first == nil
 		if !atRest || r.once || r.left {
 			return res, err

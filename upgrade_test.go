@@ -118,3 +118,16 @@ func TestFallbacksTakeOverFromAModelThatIsOverloadedOrGone(t *testing.T) {
 	}
 	equal(t, asked, "opus-5-5 opus-5 haiku-4-5 haiku-4-5 opus-5-5 opus-5 haiku-4-5 opus-5-5 opus-5-5 ")
 }
+
+func TestStepsStayWithAFallbackUntilTheRunEnds(t *testing.T) {
+	cfg := with(returns("write", "", nil))
+	cfg.Model, cfg.Fallbacks = "claude-opus-5-5", []string{"claude-haiku-4-5"}
+	r := start(t, cfg, tt.Fail(529, "Busy."), tt.Reply(tt.Call("write", "")), tt.Say("Done.").Times(2))
+	must(t, r.Add(t.Context(), "Go."))
+	for range 3 {
+		_, err := r.Step(t.Context())
+		must(t, err)
+	}
+	r.mustSend()
+	equal(t, []string{r.request(2).Model, r.request(3).Model}, []string{"claude-haiku-4-5", "claude-opus-5-5"})
+}
