@@ -31,16 +31,18 @@ import (
 type Conversation struct {
 	agent *Agent
 	id    string
-	store Store // the agent's, or for a sub-agent its caller's; nil if there is none
-	inner bool  // it is a sub-agent's, in the hands of its caller
+	store Store  // the agent's, or for a sub-agent its caller's; nil if there is none
+	inner bool   // it is a sub-agent's, in the hands of its caller
+	top   string // for such a one, the id of the conversation that all its callers began in
 	meter meter
 
 	children sync.Map // of sub-agents' Conversations by id, if there is no store
 
 	// Only whoever holds inUse touches these.
-	driven  bool              // it has been run here, so its limits are the ones that count
-	checked int               // the journal's Revision when its calls were last checked against this agent's tools
-	unsaved []*journal.Record // results that the store has not taken yet
+	driven   bool              // it has been run here, so its limits are the ones that count
+	checked  int               // the journal's Revision when its calls were last checked against this agent's tools
+	unsaved  []*journal.Record // results that the store has not taken yet
+	fallback int               // that of the last Step, if it left more to do
 
 	// Whoever holds inUse changes these under mu, and reads them freely. Anyone else
 	// reads them under mu, which is never held during I/O.

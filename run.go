@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/tenon/tenon/internal/backend"
+	"github.com/tenon/tenon/internal/handover"
 	"github.com/tenon/tenon/internal/journal"
 )
 
@@ -82,9 +83,13 @@ func (c *Conversation) advance(ctx context.Context, r *run) (res *Result, err er
 		}
 	}()
 	r.conv = c
+	r.fallback, c.fallback = c.fallback, 0
 	for {
 		err = r.advance(ctx)
 		res = c.Result() // before anyone else can move it
+		if r.once && err == nil && res.State == StateRunning {
+			c.fallback = r.fallback
+		}
 		atRest := errors.Is(err, ErrPending) || err == nil || res.State == StateStopped && r.first == nil
 		if !atRest || r.once || r.left {
 			return res, err
@@ -170,6 +175,9 @@ func (r *run) drive(ctx context.Context) error {
 // act does what a decision says.
 func (r *run) act(d journal.Decision) error {
 	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	if err := handover.Check(r.ctx, r.conv.top); err != nil {
 		return err
 	}
 	switch d.Action {
