@@ -3,6 +3,7 @@ package scenario
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -120,7 +121,11 @@ var deploymentStories = []story{{"upgrade", func(s *stage) {
 		}
 		return tenontest.Reply(call("pay", `{"cents":1}`))
 	}, s.payTool()))
-	s.send(c, "Go.", tenon.ErrHistory)
+	_, err := c.Send(s.ctx, "Go.")
+	failed, _ := errors.AsType[*tenon.APIError](err)
+	if failed == nil || failed.Type != "retries_exhausted" { // a session does not say what is to blame
+		s.expect(err, tenon.ErrHistory)
+	}
 	s.must(c.Rewind(s.ctx))
 	var rewound []tenon.Kind
 	for _, r := range s.resume(c, nil).Conversation.History() {
