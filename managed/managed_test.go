@@ -31,6 +31,20 @@ func TestScenarios(t *testing.T) {
 	})
 }
 
+func TestStories(t *testing.T) {
+	loop := scenario.InProcess(managed.New)
+	loop.Refuses = map[string]string{
+		"upgrade":      "a session keeps its model and its system prompt",
+		"auto-upgrade": "a session keeps its model and its system prompt",
+		"fallbacks":    "a session keeps its model, and retries it by itself",
+		"fork":         "a session cannot be copied",
+		"import":       "a session cannot be given replies",
+		"AfterReply":   "a session stores a reply before the hook",
+		"BeforeCall":   "a session stores a call's input before the hook",
+	}
+	scenario.RunStories(t, loop)
+}
+
 func TestEventsAreThoseOfALocalRun(t *testing.T) {
 	script := []tenontest.Turn{tenontest.Reply(tenontest.Text("On it."), tenontest.Call("order", `{}`)).Usage(100, 10), tenontest.Say("Done <é>.").Usage(200, 20)}
 	s := newShop(t, slices.Concat(script, script)...)
