@@ -12,5 +12,5 @@
 // promise of package tenon holds. Temporal only sees to it that some worker is
 // taking the next [tenon.Conversation.Step]: it has a workflow for each
 // conversation that has work to do, and its history has ids but no content. A
-// conversation that is done or waits for an approval has no workflow running.
+// conversation that is done or waits for an approval or a job has no workflow running.
 package fleet

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -47,7 +49,8 @@ type Fleet struct {
 }
 
 // New returns a fleet for the agent that cfg describes, which must have a Store.
-// Workers and processes that submit need all of cfg; for anything else the Store is
+// Workers need all of cfg, and so do processes that submit, import or upgrade. Hooks see a
+// message or an answer in the process that records it. For anything else the Store is
 // enough. The Temporal client stays the caller's to close.
 func New(temporal client.Client, cfg tenon.Config, opts *Options) (*Fleet, error) {
 	queue := cmp.Or(cmp.Or(opts, &Options{}).Queue, DefaultQueue)
@@ -94,16 +97,11 @@ func (s timedStore) Load(ctx context.Context, id string, from int) ([][]byte, er
 // conversation, however far it has come. Another message or other metadata under
 // that ID gives [tenon.ErrConflict].
 func (f *Fleet) Submit(ctx context.Context, prompt string, opts *tenon.StartOptions, attachments ...tenon.Block) (*Conversation, error) {
-	start := *cmp.Or(opts, &tenon.StartOptions{})
-	start.Metadata = map[string]string{}
-	if opts != nil {
-		maps.Copy(start.Metadata, opts.Metadata)
-	}
-	start.Metadata[QueueKey] = f.queue
+	start := f.startOptions(opts)
 
 	// The opening and the message go in one append, so that no crash or race parts them.
-	staging, batch := stage(ctx)
-	draft, err := f.writer.Start(staging, &start)
+	staging, batch := stage(ctx, start.ID)
+	draft, err := f.writer.Start(staging, start)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +111,8 @@ func (f *Fleet) Submit(ctx context.Context, prompt string, opts *tenon.StartOpti
 	// Looking first keeps a repeat from waking a conversation that was cancelled.
 	c, err := f.Load(ctx, draft.ID())
 	if errors.Is(err, tenon.ErrNotFound) {
-		if err := f.store.Append(ctx, *batch); err != nil && !errors.Is(err, tenon.ErrConflict) {
+		err = f.change(ctx, start.ID, func(ctx context.Context) error { return f.store.Append(ctx, *batch) })
+		if err != nil && !errors.Is(err, tenon.ErrConflict) {
 			return nil, fmt.Errorf("fleet: submitting conversation %q: %w", draft.ID(), err)
 		}
 		c, err = f.Load(ctx, draft.ID())
@@ -130,14 +129,51 @@ func (f *Fleet) Submit(ctx context.Context, prompt string, opts *tenon.StartOpti
 	return c, nil
 }
 
+// startOptions returns a copy of opts with the queue in its metadata. It has an id, as the
+// workflow is told of a conversation before it is stored.
+func (f *Fleet) startOptions(opts *tenon.StartOptions) *tenon.StartOptions {
+	start := *cmp.Or(opts, &tenon.StartOptions{})
+	metadata := map[string]string{}
+	maps.Copy(metadata, start.Metadata)
+	metadata[QueueKey] = f.queue
+	start.Metadata = metadata
+	start.ID = cmp.Or(start.ID, strings.ToLower(rand.Text()))
+	return &start
+}
+
+// isMessage reports whether r is a user's message. One that a hook holds is a post.
+func isMessage(r tenon.Record) bool { return r.Kind == tenon.KindUser || r.Kind == tenon.KindPost }
+
 func firstMessage(c *tenon.Conversation) []byte {
 	for _, r := range c.History() {
-		if r.Kind == tenon.KindUser {
+		if isMessage(r) {
 			data, _ := json.Marshal(r.Content) // blocks are valid JSON
 			return data
 		}
 	}
 	return nil
+}
+
+// Import starts a conversation with a history from elsewhere, as [tenon.Agent.Import]
+// does. If the history ends with something for the model to answer, a worker takes it up.
+func (f *Fleet) Import(ctx context.Context, messages any, opts *tenon.StartOptions) (*Conversation, error) {
+	start := f.startOptions(opts)
+	return f.create(ctx, start.ID, func(ctx context.Context) (*tenon.Conversation, error) {
+		return f.writer.Import(ctx, messages, start)
+	})
+}
+
+// create returns a handle on the conversation that begin stores under the id.
+func (f *Fleet) create(ctx context.Context, id string, begin func(context.Context) (*tenon.Conversation, error)) (*Conversation, error) {
+	c := &Conversation{fleet: f}
+	err := f.change(ctx, id, func(ctx context.Context) (err error) {
+		c.writer, err = begin(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // Load returns a stored conversation, or an error that matches [tenon.ErrNotFound].

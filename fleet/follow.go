@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/tenon/tenon"
 )
@@ -17,7 +18,7 @@ var noLimits = tenon.Limits{
 // Follow is like [Conversation.Wait], and reports what happens as
 // [tenon.Conversation.Stream] does. It begins at the last user message, or where this
 // handle's last Follow left off. It reads the journal, so replies come whole, with no
-// events for text or thinking. Leaving the loop does not stop the conversation.
+// events for text, thinking or sub-agents. Leaving the loop stops nothing.
 func (c *Conversation) Follow(ctx context.Context) iter.Seq2[tenon.Event, error] {
 	return func(yield func(tenon.Event, error) bool) {
 		reader, err := c.fleet.agent.Load(ctx, c.ID())
@@ -38,32 +39,46 @@ func (c *Conversation) Follow(ctx context.Context) iter.Seq2[tenon.Event, error]
 			ended <- c.awaitRest(following, reader)
 		}()
 
-		for e, err := range reader.Follow(following, position) {
-			c.reported.Store(int64(e.Position))
-			if e.Kind == tenon.EventMessage { // which Stream does not report
-				continue
-			}
-			if e.Kind == tenon.EventEnd {
-				stoppedHere := errors.Is(err, context.Canceled) && ctx.Err() == nil
-				if stoppedHere {
-					end := <-ended
-					restoreLimits(reader)
-					e.Result, err = reader.Result(), c.verdict(reader, end)
-				} else {
-					restoreLimits(e.Result.Conversation)
-				}
-			}
-			if !yield(e, err) {
-				return
+		end, ok, err := c.relay(following, reader, position, yield)
+		if !ok {
+			return
+		}
+		stoppedHere := errors.Is(err, context.Canceled) && ctx.Err() == nil
+		if stoppedHere || errors.Is(err, tenon.ErrCanceled) {
+			last := <-ended
+			restoreLimits(reader)
+			end.Result, err = reader.Result(), c.verdict(reader, last)
+		} else {
+			restoreLimits(end.Result.Conversation)
+		}
+		yield(end, err)
+	}
+}
+
+// relay yields the events of reader but the last, which it returns. It reports false if
+// the caller has left the loop. After a cancel it goes on until ctx ends, as a worker
+// still records what was in flight.
+func (c *Conversation) relay(ctx context.Context, reader *tenon.Conversation, position int, yield func(tenon.Event, error) bool) (end tenon.Event, ok bool, err error) {
+	for {
+		isLast := ctx.Err() != nil
+		for end, err = range reader.Follow(ctx, position) {
+			position = end.Position
+			c.reported.Store(int64(position))
+			if end.Kind != tenon.EventEnd && !yield(end, nil) {
+				return end, false, nil
 			}
 		}
+		if isLast || !errors.Is(err, tenon.ErrCanceled) {
+			return end, true, err
+		}
+		sleep(ctx, time.Second)
 	}
 }
 
 // afterLastMessage returns the position that follows the last user message.
 func afterLastMessage(history []tenon.Record) int {
 	for i, r := range slices.Backward(history) {
-		if r.Kind == tenon.KindUser {
+		if isMessage(r) {
 			return i + 1
 		}
 	}

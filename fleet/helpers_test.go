@@ -47,6 +47,30 @@ func newSite(t testing.TB) *site {
 	return s
 }
 
+// part returns a site with a queue and ids of its own in the database of s, which is
+// much quicker to get than another database.
+func (s *site) part(t testing.TB) *site {
+	queue := "test-" + rand.Text()
+	return &site{t: t, Queue: queue, temporal: s.temporal, store: prefixedStore{s.store, queue}}
+}
+
+type prefixedStore struct {
+	store  tenon.Store
+	prefix string
+}
+
+func (s prefixedStore) Load(ctx context.Context, id string, from int) ([][]byte, error) {
+	return s.store.Load(ctx, s.prefix+id, from)
+}
+
+func (s prefixedStore) Append(ctx context.Context, b tenon.Batch) error {
+	b.ID = s.prefix + b.ID
+	if b.Parent != "" {
+		b.Parent = s.prefix + b.Parent
+	}
+	return s.store.Append(ctx, b)
+}
+
 func (s *site) connect(ctx context.Context) (hangUp func(), err error) {
 	pool, err := pgxpool.New(ctx, s.Database)
 	if err != nil {

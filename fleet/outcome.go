@@ -18,6 +18,9 @@ type outcome struct {
 	Unpriced bool        `json:"unpriced,omitzero"` // the limit is on a cost that the worker does not know
 	API      *apiFailure `json:"api,omitzero"`      // that was not worth another try
 	Missing  bool        `json:"missing,omitzero"`  // from the worker's store
+
+	Hook       bool `json:"hook,omitzero"`        // of the worker's has failed
+	OtherAgent bool `json:"other_agent,omitzero"` // than the worker's has the conversation
 }
 
 type apiFailure struct {

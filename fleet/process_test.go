@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -25,8 +26,9 @@ const workerVariable = "TENON_TEST_WORKER"
 type orders struct {
 	Site        *site
 	Model       string // a URL
-	Ledger      string // a file that gets a line for each side effect
+	Ledger      string // a file that gets a line for each side effect; with Clerk, a folder that gets a file
 	Concurrency int
+	Clerk       string // the URL of a sub-agent's model, if the agent is to have one
 }
 
 func TestMain(m *testing.M) {
@@ -45,6 +47,9 @@ func TestMain(m *testing.M) {
 }
 
 func (o orders) config() tenon.Config {
+	if o.Clerk != "" {
+		return o.withClerk()
+	}
 	pay := func(ctx context.Context, in numbered) (string, error) {
 		f, err := os.OpenFile(o.Ledger, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 		if err != nil {
@@ -59,6 +64,24 @@ func (o orders) config() tenon.Config {
 	return tenon.Config{Client: clientFor(o.Model), Store: o.Site.store, Limits: tenon.Limits{Turns: tenon.Unlimited}, Tools: []*tenon.Tool{
 		echo(tenon.ReadOnly()), tenon.Func("pay", "Makes a payment.", pay, tenon.Timeout(5*time.Second)),
 	}}
+}
+
+// withClerk returns an agent whose sub-agent has a side effect that never returns. Its
+// deadline comes after another worker has taken over.
+func (o orders) withClerk() tenon.Config {
+	hang := func(ctx context.Context, _ numbered) (string, error) {
+		f, err := os.CreateTemp(o.Ledger, "")
+		if err != nil {
+			return "", err
+		}
+		<-ctx.Done()
+		return "", errors.Join(f.Close(), ctx.Err())
+	}
+	clerk, err := tenon.New(tenon.Config{Client: clientFor(o.Clerk), Tools: []*tenon.Tool{tenon.Func("hang", "Hangs.", hang, tenon.Timeout(9*time.Second))}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	return tenon.Config{Client: clientFor(o.Model), Store: o.Site.store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Does the work.")}}
 }
 
 func (o orders) work() error {

@@ -17,7 +17,8 @@ import (
 )
 
 var (
-	// ErrCanceled means that [Conversation.Cancel] stopped a conversation.
+	// ErrCanceled means that [Conversation.Cancel] or [Conversation.Stop] stopped a
+	// conversation. After Stop, the error matches [tenon.ErrCanceled] too.
 	ErrCanceled = errors.New("fleet: the conversation was cancelled")
 
 	// ErrStalled means that a conversation has steps left and no workflow to take
@@ -25,6 +26,12 @@ var (
 	// change. [Conversation.Wake] starts one.
 	ErrStalled = errors.New("fleet: no workflow is running the conversation")
 )
+
+// A stoppedError is the error of a conversation whose journal has a cancel.
+type stoppedError struct{}
+
+func (stoppedError) Error() string   { return tenon.ErrCanceled.Error() }
+func (stoppedError) Unwrap() []error { return []error{tenon.ErrCanceled, ErrCanceled} }
 
 // waitEvery is how often Wait reads the journal, in case Temporal cannot tell it the end.
 const waitEvery = 15 * time.Second
@@ -79,10 +86,12 @@ func (c *Conversation) awaitRest(ctx context.Context, reader *tenon.Conversation
 }
 
 // settled reports whether the journal alone shows that no worker can go on. A limit
-// does not count, since the workers may have others.
+// does not count, since the workers may have others. Nor does a cancel, after which a
+// worker still records what was in flight.
 func settled(reader *tenon.Conversation) bool {
 	err := reader.Err()
-	return is[*tenon.ReplyError](err) || errors.Is(err, tenon.ErrPending) || reader.Result().State == tenon.StateDone
+	stopped := is[*tenon.ReplyError](err) || errors.Is(err, tenon.ErrDenied)
+	return stopped || errors.Is(err, tenon.ErrPending) || reader.Result().State == tenon.StateDone
 }
 
 // An ending is how a run of a conversation's workflow ended.
@@ -136,17 +145,27 @@ func (c *Conversation) awaitRun(ctx context.Context, run string) *ending {
 // verdict turns what awaitRest found into the error of Wait.
 func (c *Conversation) verdict(reader *tenon.Conversation, end *ending) error {
 	limit, limited := errors.AsType[*tenon.LimitError](reader.Err())
+	name, parent := reader.Agent()
 	switch {
 	case end == nil:
 		return reader.Err()
 	case end.unknown != nil:
 		return end.unknown
+	case errors.Is(reader.Err(), tenon.ErrCanceled):
+		return stoppedError{}
+	case parent != "":
+		return fmt.Errorf("%w: conversation %q is a sub-agent's; wait for %q", tenon.ErrOtherAgent, c.ID(), parent)
 	case temporal.IsCanceledError(end.failure):
 		return ErrCanceled
 	case end.failure != nil:
 		return fmt.Errorf("%w: %w", ErrStalled, end.failure)
 	case end.API != nil:
 		return end.API.err()
+	case end.Hook:
+		return fmt.Errorf("%w: the workers' log has the cause, and Wake tries the step again", tenon.ErrHook)
+	case end.OtherAgent:
+		return fmt.Errorf("%w: the workers on queue %q have another Config.Name than conversation %q (%q) or one of its sub-agents; once they have the right one, call Wake",
+			tenon.ErrOtherAgent, c.fleet.queue, c.ID(), name)
 	case end.Missing:
 		return fmt.Errorf("%w: the workers on queue %q do not find conversation %q; unless it was deleted, give them the same store", tenon.ErrNotFound, c.fleet.queue, c.ID())
 	case limited && (end.Limit == limit.Limit || end.run == ""):

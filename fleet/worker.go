@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/handover"
 )
 
 // WorkOptions configure a worker. A nil pointer gives the defaults.
@@ -89,16 +90,30 @@ func (w *worker) steps(held context.Context, in stepsInput) (outcome, error) {
 	ctx, cancel := w.stepContext(held)
 	defer cancel()
 	go heartbeat(ctx, held)
-	slice, endSlice := context.WithTimeout(held, sliceTime)
+
+	// No step begins once the turn is over, not even one of a sub-agent.
+	turn, endTurn := context.WithCancel(held)
+	defer endTurn()
+	defer context.AfterFunc(w.stopping, endTurn)()
+	ctx = handover.With(ctx, in.ID, turn)
+	slice, endSlice := context.WithTimeout(turn, sliceTime)
 	defer endSlice()
-	defer context.AfterFunc(w.stopping, endSlice)()
 
 	c, err := w.agent.Load(ctx, in.ID)
+	replies := 0
+	if err == nil {
+		replies = c.Result().Total.Turns
+	}
 	for n := 0; err == nil && n < sliceSteps && w.backoff.pass(slice); n++ {
 		var res *tenon.Result
-		switch res, err = step(ctx, c); {
-		case errors.Is(err, tenon.ErrConflict):
-			err = nil // someone else moved it, and the next step sees how
+		res, err = step(ctx, c)
+		if res.Total.Turns > replies { // a sub-agent's step can fail after many replies
+			replies, in.Failures = res.Total.Turns, 0
+		}
+		switch {
+		case errors.Is(err, tenon.ErrHook): // it also matches the hook's own error, which can be any
+		case errors.Is(err, tenon.ErrConflict), errors.Is(err, handover.Err):
+			err = nil // someone else moved it or will, and the next step sees how
 		case err == nil && res.State == tenon.StateDone:
 			return outcome{}, nil
 		case err == nil:
@@ -145,7 +160,7 @@ func heartbeat(ctx, held context.Context) {
 // but does not write would have a request paid for on each try.
 func step(ctx context.Context, c *tenon.Conversation) (*tenon.Result, error) {
 	res, err := c.Step(ctx)
-	if !errors.Is(err, tenon.ErrUnsaved) {
+	if !errors.Is(err, tenon.ErrUnsaved) || errors.Is(err, tenon.ErrHook) {
 		return res, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, keepTime)
@@ -162,6 +177,8 @@ func isStoreFailure(err error) bool {
 		return false
 	case errors.Is(err, tenon.ErrConflict), errors.Is(err, tenon.ErrNotFound):
 		return false
+	case errors.Is(err, tenon.ErrCanceled), errors.Is(err, tenon.ErrDenied):
+		return false
 	}
 	return true
 }
@@ -169,7 +186,14 @@ func isStoreFailure(err error) bool {
 // conclude turns the error that ended a slice into what the workflow should do.
 func (w *worker) conclude(held context.Context, in stepsInput, err error) (outcome, error) {
 	log := activity.GetLogger(held)
-	if isStoreFailure(err) {
+	switch {
+	case errors.Is(err, tenon.ErrHook): // first, as it may match any of the others
+		log.Error("a hook failed", "conversation", in.ID, "error", err)
+		return outcome{Hook: true}, nil
+	case errors.Is(err, tenon.ErrOtherAgent):
+		log.Error("the conversation is another agent's", "conversation", in.ID, "error", err)
+		return outcome{OtherAgent: true}, nil
+	case isStoreFailure(err):
 		log.Error("the store failed", "conversation", in.ID, "error", err)
 		return outcome{}, errors.New("the store failed; the worker's log has the cause")
 	}
