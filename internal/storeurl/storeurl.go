@@ -28,7 +28,9 @@ import (
 type Store interface {
 	tenon.Store
 	List(context.Context, *store.ListOptions) (store.Page, error)
+	Total(context.Context, *store.ListOptions) (store.Total, error)
 	Delete(ctx context.Context, id string) error
+	DeleteMatching(ctx context.Context, metadata map[string]string) (int, error)
 	Prune(context.Context, store.PruneOptions) (int, error)
 	Close() error
 }

@@ -7,7 +7,7 @@
 //	...
 //	agent, err := tenon.New(tenon.Config{Store: store, Tools: tools})
 //
-// Its tables are tenon_format, tenon_conversations and tenon_records.
+// Its tables are tenon_format, tenon_conversations, tenon_metadata and tenon_records.
 package postgres
 
 import (
@@ -19,6 +19,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/tenon/tenon/store/internal/query"
 )
 
 // migrations[n] takes the tables from format n to n+1. A released one never changes.
@@ -37,7 +39,31 @@ CREATE TABLE @tenon_records (
 	position     bigint NOT NULL,
 	data         bytea NOT NULL, -- jsonb would refuse a NUL and reorder keys
 	PRIMARY KEY (conversation, position)
-);`,
+);`, `
+ALTER TABLE @tenon_conversations
+	ADD parent             bigint REFERENCES @tenon_conversations ON DELETE CASCADE,
+	ADD turns              bigint NOT NULL DEFAULT 0,
+	ADD input_tokens       bigint NOT NULL DEFAULT 0,
+	ADD output_tokens      bigint NOT NULL DEFAULT 0,
+	ADD cache_read_tokens  bigint NOT NULL DEFAULT 0,
+	ADD cache_write_tokens bigint NOT NULL DEFAULT 0,
+	ADD dollars            double precision NOT NULL DEFAULT 0,
+	ADD unpriced           boolean NOT NULL DEFAULT false,
+	-- counted is how many records the usage covers. A program that knows only format 1,
+	-- and is already running, cannot append without breaking the constraint.
+	ADD counted            bigint NOT NULL DEFAULT 0,
+	ADD CONSTRAINT "the tables have a newer format: upgrade Tenon" CHECK (counted = length) NOT VALID;
+CREATE INDEX tenon_conversations_by_parent ON @tenon_conversations (parent, key) WHERE parent IS NOT NULL;
+CREATE TABLE @tenon_metadata (
+	conversation bigint NOT NULL REFERENCES @tenon_conversations ON DELETE CASCADE,
+	digest       bytea NOT NULL, -- of the name and the value, which may be too long for an index
+	name         bytea NOT NULL, -- text would refuse a NUL
+	value        bytea NOT NULL,
+	PRIMARY KEY (conversation, digest)
+);
+CREATE INDEX tenon_metadata_by_digest ON @tenon_metadata (digest, conversation);
+-- Format 1 listed as done a run that died before its first message.
+UPDATE @tenon_conversations SET state = 'stopped', counted = length WHERE state = 'done' AND length = 1`,
 }
 
 // migrationLock is the advisory lock under which tables are made. It spells "Tnon".
@@ -58,6 +84,7 @@ type Options struct {
 type Store struct {
 	pool      *pgxpool.Pool
 	qualifier string // the quoted schema and a dot, or nothing
+	readMode  pgx.QueryExecMode
 }
 
 // New returns a store that uses pool, which stays the caller's to close. It holds
@@ -70,7 +97,7 @@ func New(ctx context.Context, pool *pgxpool.Pool, opts *Options) (*Store, error)
 	if pool == nil {
 		return nil, errors.New("postgres: New needs a pool")
 	}
-	s, schema := &Store{pool: pool}, ""
+	s, schema := &Store{pool: pool, readMode: unprepared(pool.Config().ConnConfig)}, ""
 	if opts != nil && opts.Schema != "" {
 		if schema = opts.Schema; len(schema) > 63 || strings.ContainsRune(schema, 0) {
 			return nil, fmt.Errorf("postgres: the schema's name %.80q is not up to 63 bytes of text", schema)
@@ -123,7 +150,28 @@ func (s *Store) migrate(ctx context.Context, tx pgx.Tx, schema string) error {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == invalidSchemaName {
 		return fmt.Errorf("the search_path has no schema that exists and is open to this role; run CREATE SCHEMA or GRANT first: %w", err)
 	} else if err != nil {
-		return fmt.Errorf("creating the tables: %w", err)
+		return fmt.Errorf("creating the tables or bringing them up to date, which takes their owner's rights: %w", err)
+	}
+	if version == 1 {
+		return s.fill(ctx, tx)
+	}
+	return nil
+}
+
+// fill works out the metadata and the usage of the conversations of format 1.
+func (s *Store) fill(ctx context.Context, tx pgx.Tx) error {
+	err := query.Fill(ctx, s.readerOf(tx), "CAST(NULL AS bigint)", func(statements []query.Statement) error {
+		var b pgx.Batch
+		for _, statement := range statements {
+			b.Queue(s.sql(withPrefix(statement.SQL)), statement.Args...)
+		}
+		return tx.SendBatch(ctx, &b).Close()
+	})
+	if err == nil {
+		_, err = tx.Exec(ctx, s.sql(`ANALYZE @tenon_conversations, @tenon_metadata`))
+	}
+	if err != nil {
+		return fmt.Errorf("bringing the tables up to date: %w", err)
 	}
 	return nil
 }

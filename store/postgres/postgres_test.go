@@ -63,7 +63,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := postgres.New(t.Context(), pool, nil)
-	if err == nil || !strings.Contains(err.Error(), "format 99 and this program reads up to 1: upgrade Tenon") {
+	if err == nil || !strings.Contains(err.Error(), "format 99 and this program reads up to 2: upgrade Tenon") {
 		t.Errorf("New gave %v", err)
 	}
 	var version int

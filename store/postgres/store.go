@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/store"
 	"github.com/tenon/tenon/store/internal/query"
 )
 
@@ -26,25 +25,68 @@ func (s *Store) Load(ctx context.Context, id string, from int) ([][]byte, error)
 	return records, failure(err)
 }
 
-// Append implements [tenon.Store].
+// Append implements [tenon.Store]. If b starts the conversation of a sub-agent whose
+// parent is not stored, the error matches [tenon.ErrNotFound].
 func (s *Store) Append(ctx context.Context, b tenon.Batch) error {
 	if err := query.CheckBatch(b); err != nil {
 		return failure(err)
 	}
-	claim := `UPDATE @tenon_conversations SET state = $2, length = $3 + cardinality($4::bytea[]), updated = $5
-		WHERE id = $1 AND length = $3::bigint`
+	claim := extend
+	args := query.WithUsage(b.Total, b.ID, string(b.State), b.At, b.Records, b.At+len(b.Records), time.Now())
 	if b.At == 0 {
-		claim = `INSERT INTO @tenon_conversations (id, state, length, created, updated)
-			VALUES ($1, $2, cardinality($4::bytea[]), $5, $5) ON CONFLICT (id) DO NOTHING`
+		claim = create
+		var digests, names, values [][]byte
+		for name, value := range b.Metadata {
+			digests = append(digests, query.Digest(name, value))
+			names = append(names, []byte(name))
+			values = append(values, []byte(value))
+		}
+		args = append(args, b.Parent, digests, names, values)
 	}
-	n, err := s.write(ctx, `WITH claimed AS (`+claim+` RETURNING key)
+	n, err := s.write(ctx, claim+`
 		INSERT INTO @tenon_records (conversation, position, data)
-		SELECT key, $3::bigint + n - 1, coalesce(data, '') FROM claimed, unnest($4::bytea[]) WITH ORDINALITY AS r (data, n)`,
-		b.ID, string(b.State), b.At, b.Records, time.Now())
+		SELECT key, $3::bigint + n - 1, coalesce(data, '') FROM claimed, unnest($4::bytea[]) WITH ORDINALITY AS r (data, n)`, args...)
 	if err == nil && n == 0 {
-		return query.Conflict(b)
+		return s.refusal(ctx, b)
 	}
 	return err
+}
+
+// These begin the statement of an append. Each gives a table, claimed, that has the
+// conversation's key if the batch may be added. The lock on a parent makes a deletion
+// either come first, or wait and take the new conversation with it.
+const (
+	extend = `WITH claimed AS (
+		UPDATE @tenon_conversations SET (state, length, counted, updated, ` + query.UsageColumns + `)
+			= ($2, $5, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+		WHERE id = $1 AND length = $3::bigint RETURNING key)`
+
+	create = `WITH parent AS (
+		SELECT key FROM @tenon_conversations WHERE id = $14::text FOR KEY SHARE
+	), claimed AS (
+		INSERT INTO @tenon_conversations (id, state, length, counted, created, updated, ` + query.UsageColumns + `, parent)
+		SELECT $1, $2, $5, $5, $6, $6, $7, $8, $9, $10, $11, $12, $13, (SELECT key FROM parent)
+		WHERE $14 = '' OR EXISTS (SELECT FROM parent)
+		ON CONFLICT (id) DO NOTHING RETURNING key
+	), labelled AS (
+		INSERT INTO @tenon_metadata (conversation, digest, name, value)
+		SELECT * FROM claimed, unnest($15::bytea[], $16::bytea[], $17::bytea[]))`
+)
+
+// refusal returns the reason why b was not added.
+func (s *Store) refusal(ctx context.Context, b tenon.Batch) error {
+	if b.At > 0 || b.Parent == "" {
+		return query.Conflict(b)
+	}
+	var hasParent bool
+	err := s.pool.QueryRow(ctx, s.sql(`SELECT EXISTS (SELECT FROM @tenon_conversations WHERE id = $1)`), b.Parent).Scan(&hasParent)
+	switch {
+	case err != nil:
+		return failure(err)
+	case !hasParent:
+		return query.NoParent(b)
+	}
+	return query.Conflict(b)
 }
 
 // write commits one statement in one round trip, and returns how many rows it
@@ -64,41 +106,4 @@ func (s *Store) write(ctx context.Context, statement string, args ...any) (n int
 		return 0, failure(err)
 	}
 	return n, nil
-}
-
-// List returns a page of the conversations that opts choose.
-func (s *Store) List(ctx context.Context, opts *store.ListOptions) (store.Page, error) {
-	f, err := query.List(opts)
-	if err != nil {
-		return store.Page{}, err
-	}
-	rows, err := s.pool.Query(ctx, s.sql(`SELECT key, id, state, length, created, updated FROM @tenon_conversations `+f.SQL), f.Args...)
-	if err != nil {
-		return store.Page{}, failure(err)
-	}
-	list, err := pgx.CollectRows(rows, pgx.RowToStructByPos[query.Row])
-	if err != nil {
-		return store.Page{}, failure(err)
-	}
-	return f.Page(list), nil
-}
-
-// Delete removes a conversation, whatever its state. If there is none, the error
-// matches [tenon.ErrNotFound].
-func (s *Store) Delete(ctx context.Context, id string) error {
-	n, err := s.write(ctx, `DELETE FROM @tenon_conversations WHERE id = $1`, id)
-	if err == nil && n == 0 {
-		return query.NotFound(id)
-	}
-	return err
-}
-
-// Prune removes the conversations that opts choose, and returns how many it
-// removed, even with an error.
-func (s *Store) Prune(ctx context.Context, opts store.PruneOptions) (int, error) {
-	return query.Prune(opts, func(f query.Filter) (int64, error) {
-		// The lock spares a conversation that someone is just taking up again.
-		return s.write(ctx, `DELETE FROM @tenon_conversations
-			WHERE key = ANY (ARRAY (SELECT key FROM @tenon_conversations `+f.SQL+` FOR UPDATE SKIP LOCKED))`, f.Args...)
-	})
 }

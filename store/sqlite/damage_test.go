@@ -140,5 +140,5 @@ func TestOtherFilesAreRefused(t *testing.T) {
 	expectError(t, use(t, []byte("my notes\n"), nil), "not a database")
 	expectError(t, use(t, bytes.Repeat([]byte("notes, \n"), pageSize), nil), "not a database")
 	expectError(t, use(t, database(nil, "CREATE TABLE customers (name)"), nil), "another program's database")
-	expectError(t, use(t, database(sample(t), "PRAGMA user_version = 99"), nil), "format 99 and this program reads up to 1: upgrade Tenon")
+	expectError(t, use(t, database(sample(t), "PRAGMA user_version = 99"), nil), "format 99 and this program reads up to 2: upgrade Tenon")
 }

@@ -26,29 +26,6 @@ import (
 	"github.com/ncruces/go-sqlite3/driver"
 )
 
-// applicationID marks a file as ours. It spells "Tnon".
-const applicationID = 0x546e6f6e
-
-// migrations[n] takes the tables from format n to n+1. A released one never changes.
-var migrations = []string{`
-CREATE TABLE conversations (
-	key     INTEGER PRIMARY KEY AUTOINCREMENT,
-	id      TEXT NOT NULL UNIQUE,
-	state   TEXT NOT NULL,
-	length  INTEGER NOT NULL,
-	created INTEGER NOT NULL, -- microseconds since 1970
-	updated INTEGER NOT NULL
-) STRICT;
-CREATE INDEX conversations_by_state ON conversations (state, key);
-CREATE TABLE records (
-	conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
-	position     INTEGER NOT NULL,
-	crc32        INTEGER NOT NULL, -- of data, in which SQLite would not notice damage
-	data         BLOB NOT NULL,
-	PRIMARY KEY (conversation, position)
-) STRICT;`,
-}
-
 const (
 	minPageSize = 512
 	readers     = 4 // each connection is a whole SQLite, with its own memory
@@ -98,7 +75,7 @@ func (s *Store) open(ctx context.Context) error {
 	}
 	// modeof gives the write-ahead log the file's permissions.
 	name := strings.ReplaceAll(url.QueryEscape(filepath.ToSlash(path)), "+", "%20")
-	uri := "file:" + name + "?mode=rw&modeof=" + name
+	uri := "file:" + name + "?mode=rw&vfs=" + wipingVFSName + "&modeof=" + name
 	if s.writer, err = driver.Open(uri, configure, s.beforeClose); err != nil {
 		return err
 	}
@@ -170,61 +147,6 @@ func configure(c *sqlite3.Conn) error {
 func (s *Store) beforeClose(c *sqlite3.Conn) error {
 	_, err := c.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, s.damaged.Load())
 	return err
-}
-
-// migrate brings the tables up to date. Only if they are not does it take the write lock.
-func (s *Store) migrate(ctx context.Context) error {
-	version, err := readFormat(ctx, s.writer)
-	if err != nil {
-		return err
-	}
-	if err := s.useLog(ctx); err != nil || version == len(migrations) {
-		return err
-	}
-	return s.write(ctx, func(tx *sql.Tx) error {
-		version, err := readFormat(ctx, tx) // another process may have come first
-		if err != nil {
-			return err
-		}
-		for _, statements := range migrations[version:] {
-			if _, err := tx.ExecContext(ctx, statements); err != nil {
-				return err
-			}
-		}
-		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(migrations)))
-		return err
-	})
-}
-
-// useLog turns on the write-ahead log. SQLite does not wait for the lock that this takes.
-func (s *Store) useLog(ctx context.Context) error {
-	for deadline := time.Now().Add(lockWait); ; time.Sleep(5 * time.Millisecond) {
-		_, err := s.writer.ExecContext(ctx, "PRAGMA journal_mode = WAL")
-		if !errors.Is(err, sqlite3.BUSY) || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
-type rowReader interface {
-	QueryRowContext(context.Context, string, ...any) *sql.Row
-}
-
-func readFormat(ctx context.Context, db rowReader) (version int, err error) {
-	var application, tables int
-	err = db.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
-	switch {
-	case err != nil:
-		return 0, err
-	case application != applicationID && (application != 0 || version != 0 || tables != 0):
-		return 0, errors.New("it is another program's database; give the store a file of its own")
-	case version < 0:
-		return 0, errDamaged
-	case version > len(migrations):
-		return 0, fmt.Errorf("it has format %d and this program reads up to %d: upgrade Tenon", version, len(migrations))
-	}
-	return version, nil
 }
 
 // failure names the file in err, and takes note of damage.

@@ -6,13 +6,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/store"
 	"github.com/tenon/tenon/store/internal/query"
 )
 
@@ -42,7 +40,7 @@ func (s *Store) load(ctx context.Context, id string, from int) (records [][]byte
 		if err := rows.Scan(&length, &position, &sum, &data); err != nil {
 			return nil, err
 		}
-		if position.Valid && position.V == int64(from+len(records)) && sum.V == checksum(data) {
+		if position.Valid && position.V == int64(from+len(records)) && sum.V == query.Checksum(data) {
 			records = append(records, data)
 		}
 	}
@@ -55,25 +53,23 @@ func (s *Store) load(ctx context.Context, id string, from int) (records [][]byte
 	return records, nil
 }
 
-func checksum(data []byte) int64 { return int64(crc32.ChecksumIEEE(data)) }
-
-// Append implements [tenon.Store].
+// Append implements [tenon.Store]. If b starts the conversation of a sub-agent whose
+// parent is not stored, the error matches [tenon.ErrNotFound].
 func (s *Store) Append(ctx context.Context, b tenon.Batch) error {
 	if err := query.CheckBatch(b); err != nil {
 		return s.failure(err)
 	}
-	claim := `UPDATE conversations SET state = ?2, length = ?3 + ?4, updated = ?5 WHERE id = ?1 AND length = ?3 RETURNING key`
+	claim := extend
 	if b.At == 0 {
-		claim = `INSERT INTO conversations (id, state, length, created, updated) VALUES (?1, ?2, ?3 + ?4, ?5, ?5)
-			ON CONFLICT (id) DO NOTHING RETURNING key`
+		claim = create
 	}
 	err := s.write(ctx, func(tx *sql.Tx) error {
-		var key int64
-		if err := tx.QueryRowContext(ctx, claim, b.ID, string(b.State), b.At, len(b.Records), time.Now().UnixMicro()).Scan(&key); err != nil {
+		key, err := claim(ctx, tx, b)
+		if err != nil {
 			return err
 		}
 		for i, data := range b.Records {
-			_, err := tx.ExecContext(ctx, `INSERT INTO records VALUES (?, ?, ?, coalesce(?, x''))`, key, b.At+i, checksum(data), data)
+			_, err := tx.ExecContext(ctx, `INSERT INTO records VALUES (?, ?, ?, coalesce(?, x''))`, key, b.At+i, query.Checksum(data), data)
 			if err != nil {
 				return err
 			}
@@ -86,17 +82,59 @@ func (s *Store) Append(ctx context.Context, b tenon.Batch) error {
 	return s.failure(err)
 }
 
-// write runs f in a transaction that holds the write lock from its start.
-func (s *Store) write(ctx context.Context, f func(*sql.Tx) error) error {
+// create adds the conversation that b starts, and returns its key. If there is one
+// with that id, the error is [sql.ErrNoRows].
+func create(ctx context.Context, tx *sql.Tx, b tenon.Batch) (key int64, err error) {
+	var parent sql.Null[int64]
+	if b.Parent != "" {
+		err := tx.QueryRowContext(ctx, `SELECT key FROM conversations WHERE id = ?`, b.Parent).Scan(&parent)
+		if errors.Is(err, sql.ErrNoRows) {
+			return 0, query.NoParent(b)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	args := query.WithUsage(b.Total, b.ID, string(b.State), len(b.Records), time.Now().UnixMicro(), parent)
+	err = tx.QueryRowContext(ctx, `INSERT INTO conversations (id, state, length, counted, created, updated, parent, `+query.UsageColumns+`)
+		VALUES (?1, ?2, ?3, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT (id) DO NOTHING RETURNING key`, args...).Scan(&key)
+	if err != nil {
+		return 0, err
+	}
+	return key, executeAll(ctx, tx, query.InsertMetadata(key, b.Metadata))
+}
+
+// extend makes room for b at the end of its conversation, and returns the key of that.
+// If it does not end at b.At, the error is [sql.ErrNoRows].
+func extend(ctx context.Context, tx *sql.Tx, b tenon.Batch) (key int64, err error) {
+	args := query.WithUsage(b.Total, b.ID, b.At, string(b.State), b.At+len(b.Records), time.Now().UnixMicro())
+	err = tx.QueryRowContext(ctx, `UPDATE conversations SET (state, length, counted, updated, `+query.UsageColumns+`)
+		= (?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) WHERE id = ?1 AND length = ?2 RETURNING key`, args...).Scan(&key)
+	return key, err
+}
+
+// takeTurn waits until no other goroutine is writing. Unless it fails, the caller must call endTurn.
+func (s *Store) takeTurn(ctx context.Context) error {
 	select {
 	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	if s.damaged.Load() {
+		s.endTurn()
 		return errDamaged
 	}
+	return nil
+}
+
+func (s *Store) endTurn() { <-s.turn }
+
+// write runs f in a transaction that holds the write lock from its start.
+func (s *Store) write(ctx context.Context, f func(*sql.Tx) error) error {
+	if err := s.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer s.endTurn()
 	tx, err := s.writer.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelSerializable})
 	if err != nil && (errors.Is(err, sqlite3.BUSY) || errors.Is(ctx.Err(), context.DeadlineExceeded)) {
 		return fmt.Errorf("it is locked, as by an open transaction in another program: %w", cmp.Or(ctx.Err(), err))
@@ -111,75 +149,4 @@ func (s *Store) write(ctx context.Context, f func(*sql.Tx) error) error {
 		return cmp.Or(ctx.Err(), err)
 	}
 	return nil
-}
-
-// List returns a page of the conversations that opts choose.
-func (s *Store) List(ctx context.Context, opts *store.ListOptions) (store.Page, error) {
-	f, err := query.List(opts)
-	if err != nil {
-		return store.Page{}, err
-	}
-	rows, err := s.list(ctx, f)
-	if err != nil {
-		return store.Page{}, s.failure(cmp.Or(ctx.Err(), err))
-	}
-	return f.Page(rows), nil
-}
-
-func (s *Store) list(ctx context.Context, f query.Filter) (list []query.Row, err error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT key, id, state, length, created, updated FROM conversations `+f.SQL, arguments(f)...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var r query.Row
-		var created, updated int64
-		if err := rows.Scan(&r.Key, &r.ID, &r.State, &r.Records, &created, &updated); err != nil {
-			return nil, err
-		}
-		r.Created, r.Updated = time.UnixMicro(created), time.UnixMicro(updated)
-		list = append(list, r)
-	}
-	return list, rows.Err()
-}
-
-func arguments(f query.Filter) (args []any) {
-	for _, arg := range f.Args {
-		if t, ok := arg.(time.Time); ok {
-			arg = t.UnixMicro()
-		}
-		args = append(args, arg)
-	}
-	return args
-}
-
-// Delete removes a conversation, whatever its state. If there is none, the error
-// matches [tenon.ErrNotFound].
-func (s *Store) Delete(ctx context.Context, id string) error {
-	n, err := s.remove(ctx, `WHERE id = ?`, id)
-	if err == nil && n == 0 {
-		return query.NotFound(id)
-	}
-	return err
-}
-
-// Prune removes the conversations that opts choose, and returns how many it
-// removed, even with an error. The file does not shrink: its room is used again.
-func (s *Store) Prune(ctx context.Context, opts store.PruneOptions) (int, error) {
-	return query.Prune(opts, func(f query.Filter) (int64, error) { return s.remove(ctx, f.SQL, arguments(f)...) })
-}
-
-func (s *Store) remove(ctx context.Context, where string, args ...any) (n int64, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
-		res, err := tx.ExecContext(ctx, `DELETE FROM conversations WHERE key IN (SELECT key FROM conversations `+where+`)`, args...)
-		if err == nil {
-			n, err = res.RowsAffected()
-		}
-		return err
-	})
-	if err != nil {
-		return 0, s.failure(err)
-	}
-	return n, nil
 }

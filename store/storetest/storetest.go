@@ -24,7 +24,8 @@ import (
 // Run tests a store. Each of its subtests calls open for an empty one.
 //
 // If the store has List, Delete and Prune methods like those of the sqlite and
-// postgres packages, they are tested too.
+// postgres packages, they are tested too. If it also has Total and DeleteMatching,
+// so is what it does with the metadata, the parent and the usage of a conversation.
 func Run(t *testing.T, open func(*testing.T) tenon.Store) {
 	for _, test := range []struct {
 		name string
@@ -42,6 +43,13 @@ func Run(t *testing.T, open func(*testing.T) tenon.Store) {
 		{"PagesWhileOthersWrite", withCatalog(pagesWhileOthersWrite)},
 		{"Deletes", withCatalog(deletes)},
 		{"PrunesOnlyWhatHasEnded", withCatalog(prunesOnlyWhatHasEnded)},
+		{"ListsByMetadata", withTenants(listsByMetadata)},
+		{"KeepsAnyMetadata", withTenants(keepsAnyMetadata)},
+		{"Totals", withTenants(totals)},
+		{"DeletesByMetadata", withTenants(deletesByMetadata)},
+		{"KeepsChildrenApart", withTenants(keepsChildrenApart)},
+		{"DeletesDescendants", withTenants(deletesDescendants)},
+		{"LeavesNoOrphan", withTenants(leavesNoOrphan)},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, open(t)) })
 	}

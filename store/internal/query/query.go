@@ -1,26 +1,26 @@
 // Package query holds what the SQL stores must agree on: which arguments are
-// valid, and which conversations they choose.
+// valid, which conversations they choose, and the statements that suit both.
 package query
 
 import (
-	"cmp"
+	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
-	"time"
+	"hash/crc32"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/store"
 )
 
-const (
-	defaultPage = 100
-	maxPage     = 1000
+// A Statement is SQL that either store can run, once it has put its own prefix in
+// place of the @ before each table. Its arguments are $1, $2 and so on.
+type Statement struct {
+	SQL  string
+	Args []any // a time is a [time.Time]
+}
 
-	// pruneBatch conversations go in one transaction, so that writers never wait long.
-	pruneBatch = 100
-)
+// A Reader runs a query. It scans each row into dest, and then calls row.
+type Reader func(ctx context.Context, query Statement, dest []any, row func() error) error
 
 // CheckBatch returns an error if b cannot be appended to any conversation.
 func CheckBatch(b tenon.Batch) error {
@@ -38,105 +38,43 @@ func Conflict(b tenon.Batch) error {
 // NotFound is the error for a conversation that is not stored.
 func NotFound(id string) error { return fmt.Errorf("%w: conversation %q", tenon.ErrNotFound, id) }
 
-// A Filter chooses rows from a table of conversations with the columns key, id,
-// state and updated.
-type Filter struct {
-	SQL   string // from WHERE to LIMIT
-	Args  []any  // a time is a [time.Time]
-	Limit int
+// NoParent is the error for a batch whose parent is not stored.
+func NoParent(b tenon.Batch) error {
+	return fmt.Errorf("%w, which would be the parent of %q", NotFound(b.Parent), b.ID)
 }
 
-// List returns the filter for a page. It chooses one row more than Limit, which
-// tells [Filter.Page] whether another page follows.
-func List(o *store.ListOptions) (Filter, error) {
-	o = cmp.Or(o, &store.ListOptions{})
-	if o.Limit < 0 || o.Limit > maxPage {
-		return Filter{}, fmt.Errorf("a page has 1 to %d conversations, not %d", maxPage, o.Limit)
-	}
-	f := Filter{Limit: cmp.Or(o.Limit, defaultPage)}
-	if err := f.where(o.States, o.Since, o.Before); err != nil {
-		return Filter{}, err
-	}
-	if o.ID != "" {
-		f.SQL += " AND id = " + f.arg(o.ID)
-	}
-	if o.Cursor != "" {
-		key, err := strconv.ParseInt(o.Cursor, 10, 64)
-		if err != nil {
-			return Filter{}, fmt.Errorf("the cursor %.40q is not from an earlier page", o.Cursor)
-		}
-		f.SQL += " AND key < " + f.arg(key)
-	}
-	f.SQL += " ORDER BY key DESC LIMIT " + strconv.Itoa(f.Limit+1)
-	return f, nil
+// Checksum returns the number that is kept beside a record, by a store whose database
+// would not notice damage to it.
+func Checksum(record []byte) int64 { return int64(crc32.ChecksumIEEE(record)) }
+
+// UsageColumns hold the total usage of a conversation.
+const UsageColumns = "turns, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, dollars, unpriced"
+
+// WithUsage returns args, followed by the values of [UsageColumns].
+func WithUsage(u tenon.Usage, args ...any) []any {
+	return append(args, u.Turns, u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens, u.Dollars, u.Unpriced)
 }
 
-// A Row is a conversation and the key that orders it.
-type Row struct {
-	Key int64
-	store.Summary
+// intoUsage returns dest, followed by the places to scan [UsageColumns] into.
+func intoUsage(u *tenon.Usage, dest ...any) []any {
+	return append(dest, &u.Turns, &u.InputTokens, &u.OutputTokens, &u.CacheReadTokens, &u.CacheWriteTokens, &u.Dollars, &u.Unpriced)
 }
 
-// Page returns the page of the rows that f chose.
-func (f Filter) Page(rows []Row) store.Page {
-	page := store.Page{Conversations: []store.Summary{}}
-	if len(rows) > f.Limit {
-		rows = rows[:f.Limit]
-		page.Next = strconv.FormatInt(rows[f.Limit-1].Key, 10)
-	}
-	for _, r := range rows {
-		r.Created, r.Updated = r.Created.UTC(), r.Updated.UTC()
-		page.Conversations = append(page.Conversations, r.Summary)
-	}
-	return page
+// Digest returns what a pair of metadata is indexed under. The pair itself may be too
+// long for an index. A user may choose its text, so the hash is one for which no one
+// can find two pairs alike. Digests are stored, so this function never changes.
+func Digest(name, value string) []byte {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d:%s%s", len(name), name, value))
+	return sum[:]
 }
 
-// Prune calls remove with a filter for a few conversations until it finds no more,
-// and returns how many it removed.
-func Prune(o store.PruneOptions, remove func(Filter) (int64, error)) (int, error) {
-	if o.Before.IsZero() {
-		return 0, errors.New("PruneOptions.Before is required")
+// InsertMetadata returns the statements that give a conversation its metadata.
+func InsertMetadata(key int64, metadata map[string]string) (statements []Statement) {
+	for name, value := range metadata {
+		statements = append(statements, Statement{
+			SQL:  `INSERT INTO @metadata (conversation, digest, name, value) VALUES ($1, $2, $3, $4)`,
+			Args: []any{key, Digest(name, value), []byte(name), []byte(value)},
+		})
 	}
-	if len(o.States) == 0 {
-		o.States = []tenon.State{tenon.StateDone, tenon.StateStopped}
-	}
-	f := Filter{Limit: pruneBatch}
-	if err := f.where(o.States, time.Time{}, o.Before); err != nil {
-		return 0, err
-	}
-	f.SQL += " LIMIT " + strconv.Itoa(f.Limit)
-	for total := 0; ; {
-		n, err := remove(f)
-		if total += int(n); err != nil || n == 0 {
-			return total, err
-		}
-	}
-}
-
-func (f *Filter) where(states []tenon.State, since, before time.Time) error {
-	var marks []string
-	for _, s := range states {
-		switch s {
-		case tenon.StateRunning, tenon.StateWaiting, tenon.StateDone, tenon.StateStopped:
-			marks = append(marks, f.arg(string(s)))
-		default:
-			return fmt.Errorf("the state %.40q is not running, waiting, done or stopped", s)
-		}
-	}
-	f.SQL = "WHERE true"
-	if marks != nil {
-		f.SQL += " AND state IN (" + strings.Join(marks, ", ") + ")"
-	}
-	if !since.IsZero() {
-		f.SQL += " AND updated >= " + f.arg(since)
-	}
-	if !before.IsZero() {
-		f.SQL += " AND updated < " + f.arg(before)
-	}
-	return nil
-}
-
-func (f *Filter) arg(v any) string {
-	f.Args = append(f.Args, v)
-	return "$" + strconv.Itoa(len(f.Args))
+	return statements
 }
