@@ -15,7 +15,7 @@ import (
 func runsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "runs",
-		Short:   "List, read, approve and prune stored runs",
+		Short:   "List, read, approve, total and delete stored runs",
 		Example: "  tenon runs list --state waiting\n  tenon runs show order-17 --store runs.db",
 		Args:    cobra.NoArgs, // so that a mistyped subcommand fails
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -25,7 +25,7 @@ func runsCommand() *cobra.Command {
 	cmd.AddCommand(
 		runsListCommand(store), runsShowCommand(store), runsExportCommand(store), runsPruneCommand(store),
 		runsDecideCommand(store, true), runsDecideCommand(store, false), resumeCommand(store), runsCancelCommand(store),
-		runsCompactCommand(store),
+		runsCompactCommand(store), runsTotalCommand(store), runsDeleteCommand(store),
 	)
 	return cmd
 }
@@ -48,13 +48,17 @@ func openStoredRun(ctx context.Context, location, id string) (*storedRun, error)
 		c, err = agent.Load(ctx, id)
 	}
 	if errors.Is(err, tenon.ErrNotFound) {
-		err = fmt.Errorf(`the store has no run %.220q; "tenon runs list" shows those that it has`, id)
+		err = errNoRun(id)
 	}
 	if err != nil {
 		s.Close()
 		return nil, err
 	}
 	return &storedRun{c, s}, nil
+}
+
+func errNoRun(id string) error {
+	return fmt.Errorf(`the store has no run %.220q; "tenon runs list" shows those that it has`, id)
 }
 
 // readerConfig has no limits, as they are those of whichever program runs a
