@@ -3,12 +3,13 @@ package store_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/store"
 )
 
-// BenchmarkTenant searches 100,000 conversations, which take a minute or two to store on
+// BenchmarkTenant searches 100,000 conversations, which take a few minutes to store on
 // each. One tenant has every fifth, and a thousand others have 80 each.
 func BenchmarkTenant(b *testing.B) {
 	const conversations = 100_000
@@ -42,23 +43,39 @@ func BenchmarkTenant(b *testing.B) {
 			{"large and a rare state", store.ListOptions{Metadata: map[string]string{"tenant": "large"}, States: []tenon.State{tenon.StateWaiting}}, 0},
 		} {
 			b.Run(search.name+"/list", func(b *testing.B) {
-				for b.Loop() {
+				measure(b, func() {
 					page, err := s.List(ctx, &search.opts)
 					if err != nil || len(page.Conversations) != min(search.want, 100) {
 						b.Fatalf("listed %d, %v", len(page.Conversations), err)
 					}
-				}
+				})
 			})
 			b.Run(search.name+"/total", func(b *testing.B) {
-				for b.Loop() {
+				measure(b, func() {
 					total, err := s.Total(ctx, &search.opts)
 					if err != nil || total.Conversations != search.want {
 						b.Fatalf("the total is %+v, %v", total, err)
 					}
-				}
+				})
 			})
 		}
+
+		began := time.Now()
+		n, err := s.DeleteMatching(ctx, map[string]string{"tenant": "large"})
+		must(b, err)
+		b.Logf("deleting %d conversations took %v", n, time.Since(began))
 	})
+}
+
+// measure also reports the fastest call of f, which other work on the machine affects least.
+func measure(b *testing.B, f func()) {
+	best := time.Hour
+	for b.Loop() {
+		began := time.Now()
+		f()
+		best = min(best, time.Since(began))
+	}
+	b.ReportMetric(best.Seconds()*1000, "best-ms")
 }
 
 // BenchmarkMigration opens tables of format 1 that have 100,000 conversations of six records.

@@ -59,9 +59,9 @@ CREATE TABLE @tenon_metadata (
 	digest       bytea NOT NULL, -- of the name and the value, which may be too long for an index
 	name         bytea NOT NULL, -- text would refuse a NUL
 	value        bytea NOT NULL,
-	PRIMARY KEY (conversation, digest)
+	PRIMARY KEY (digest, conversation)
 );
-CREATE INDEX tenon_metadata_by_digest ON @tenon_metadata (digest, conversation);
+CREATE INDEX tenon_metadata_by_conversation ON @tenon_metadata (conversation);
 -- Format 1 listed as done a run that died before its first message.
 UPDATE @tenon_conversations SET state = 'stopped', counted = length WHERE state = 'done' AND length = 1`,
 }

@@ -19,7 +19,7 @@ func (s *Store) List(ctx context.Context, opts *store.ListOptions) (store.Page, 
 // Total counts the conversations that opts choose, and adds up their usage. It covers
 // all pages, whatever the Limit and the Cursor.
 func (s *Store) Total(ctx context.Context, opts *store.ListOptions) (store.Total, error) {
-	return query.Total(ctx, s.read, opts)
+	return query.Total(ctx, s.read, opts, query.ByJoin)
 }
 
 // Delete removes a conversation, whatever its state, and those of its sub-agents at

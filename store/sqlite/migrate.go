@@ -47,9 +47,9 @@ CREATE TABLE metadata (
 	digest       BLOB NOT NULL, -- of the name and the value
 	name         BLOB NOT NULL,
 	value        BLOB NOT NULL,
-	PRIMARY KEY (conversation, digest)
+	PRIMARY KEY (digest, conversation)
 ) STRICT;
-CREATE INDEX metadata_by_digest ON metadata (digest, conversation);
+CREATE INDEX metadata_by_conversation ON metadata (conversation);
 
 -- counted is how many records the usage covers. A program that knows only format 1,
 -- and already has the file open, cannot append without breaking the constraint.
@@ -75,7 +75,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err := s.useLog(ctx); err != nil || version == len(migrations) {
 		return err
 	}
-	return s.write(ctx, func(tx *sql.Tx) error {
+	err = s.write(ctx, func(tx *sql.Tx) error {
 		version, err := readFormat(ctx, tx) // another process may have come first
 		if err != nil {
 			return err
@@ -93,6 +93,11 @@ func (s *Store) migrate(ctx context.Context) error {
 		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(migrations)))
 		return err
 	})
+	if err == nil && version > 0 {
+		// The log now has most of the file's pages. If a reader is in the way, a later checkpoint moves them.
+		_ = s.checkpoint(ctx, lastPatience)
+	}
+	return err
 }
 
 // fill works out the metadata and the usage of the conversations of format 1.

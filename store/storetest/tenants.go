@@ -133,6 +133,8 @@ func totals(t *testing.T, s tenants) {
 	add(t, s, first("3", "", other))
 	two := oneTurn.Add(oneTurn)
 	expectTotal(t, s, &store.ListOptions{Metadata: acme, Limit: 1}, 2, two)
+	expectTotal(t, s, &store.ListOptions{Metadata: pairs{"tenant": "acme", "user": "ann"}}, 1, oneTurn)
+	expectTotal(t, s, &store.ListOptions{Metadata: pairs{"tenant": "other", "user": "ann"}}, 0, tenon.Usage{})
 
 	b := batch("1", 1, "two")
 	b.Total = two.Add(tenon.Usage{Unpriced: true})

@@ -26,8 +26,20 @@ type filter struct {
 	key string // the column that has c's key, in the index that the search follows
 }
 
+// A Search is a way to find the conversations that have some metadata.
+type Search int
+
+const (
+	// ByJoin follows the index of metadata, and can stop at any point.
+	ByJoin Search = iota
+
+	// ByArray collects all their keys first. It is for PostgreSQL alone, which would
+	// read the whole table to join it with a large tenant, and take twice as long.
+	ByArray
+)
+
 // newFilter returns the filter for o, without its Limit and Cursor.
-func newFilter(ctx context.Context, read Reader, o *store.ListOptions) (*filter, error) {
+func newFilter(ctx context.Context, read Reader, o *store.ListOptions, search Search) (*filter, error) {
 	if err := checkFilter(o); err != nil {
 		return nil, err
 	}
@@ -42,6 +54,9 @@ func newFilter(ctx context.Context, read Reader, o *store.ListOptions) (*filter,
 		f.SQL = "FROM @conversations c WHERE true"
 	case len(digests) == 0:
 		f.SQL = "FROM @conversations c WHERE c.parent IS NULL"
+	case search == ByArray:
+		f.SQL = "FROM @conversations c WHERE c.parent IS NULL AND c.key = ANY (" + f.arrayOfKeys(digests) + ")"
+		digests = nil
 	default:
 		// CROSS JOIN makes SQLite begin with the table on its left.
 		f.SQL = "FROM @metadata m CROSS JOIN @conversations c WHERE c.key = m.conversation AND c.parent IS NULL"
@@ -122,6 +137,19 @@ func (f *filter) and(condition string, value any) {
 func (f *filter) arg(value any) string {
 	f.Args = append(f.Args, value)
 	return "$" + strconv.Itoa(len(f.Args))
+}
+
+// arrayOfKeys returns the SQL for the keys of the conversations that have all the digests.
+// It looks for each digest among the keys that have those before it.
+func (f *filter) arrayOfKeys(digests [][]byte) (array string) {
+	for _, digest := range digests {
+		condition := "digest = " + f.arg(digest)
+		if array != "" {
+			condition += " AND conversation = ANY (" + array + ")"
+		}
+		array = "ARRAY (SELECT conversation FROM @metadata WHERE " + condition + ")"
+	}
+	return array
 }
 
 // newest narrows f to the n conversations that were created last.

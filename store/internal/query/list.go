@@ -22,7 +22,7 @@ func List(ctx context.Context, read Reader, o *store.ListOptions) (store.Page, e
 	if o.Limit < 0 || o.Limit > maxPage {
 		return store.Page{}, fmt.Errorf("a page has 1 to %d conversations, not %d", maxPage, o.Limit)
 	}
-	f, err := newFilter(ctx, read, o)
+	f, err := newFilter(ctx, read, o, ByJoin)
 	if err != nil {
 		return store.Page{}, err
 	}
@@ -94,8 +94,8 @@ func (m *moment) Scan(column any) error {
 }
 
 // Total sums up the conversations that o chooses, on all pages.
-func Total(ctx context.Context, read Reader, o *store.ListOptions) (store.Total, error) {
-	f, err := newFilter(ctx, read, cmp.Or(o, &store.ListOptions{}))
+func Total(ctx context.Context, read Reader, o *store.ListOptions, search Search) (store.Total, error) {
+	f, err := newFilter(ctx, read, cmp.Or(o, &store.ListOptions{}), search)
 	if err != nil {
 		return store.Total{}, err
 	}

@@ -24,7 +24,7 @@ func Prune(ctx context.Context, read Reader, o store.PruneOptions, remove Remove
 	if len(o.States) == 0 {
 		o.States = []tenon.State{tenon.StateDone, tenon.StateStopped}
 	}
-	f, err := newFilter(ctx, read, &store.ListOptions{States: o.States, Before: o.Before, Metadata: o.Metadata})
+	f, err := newFilter(ctx, read, &store.ListOptions{States: o.States, Before: o.Before, Metadata: o.Metadata}, ByJoin)
 	if err != nil {
 		return 0, err
 	}
@@ -38,7 +38,7 @@ func DeleteMatching(ctx context.Context, read Reader, metadata map[string]string
 	if len(metadata) == 0 {
 		return 0, errors.New("DeleteMatching needs at least one pair of metadata; without any it would delete everything")
 	}
-	f, err := newFilter(ctx, read, &store.ListOptions{Metadata: metadata})
+	f, err := newFilter(ctx, read, &store.ListOptions{Metadata: metadata}, ByJoin)
 	if err != nil {
 		return 0, err
 	}
