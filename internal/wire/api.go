@@ -29,10 +29,9 @@ type api struct {
 	options []option.RequestOption // of every request
 }
 
-// New returns the model that the official client reaches, or with nil the default
-// client. It looks for credentials on first use, as an agent that only reads a store
-// needs none.
-func New(official *anthropic.Client, p *Params) backend.Model {
+// New returns the model that the official client reaches. It looks for credentials
+// on first use, as an agent that only reads a store needs none.
+func New(official Official, p *Params) backend.Model {
 	options := []option.RequestOption{option.WithMaxRetries(0), option.WithMiddleware(capErrorBody)}
 	if p.Workspace != "" {
 		options = append(options, option.WithHeader("anthropic-workspace-id", p.Workspace))
@@ -47,8 +46,13 @@ func (a *api) Endpoint() models.Endpoint { return a.client().endpoint }
 
 func (a *api) Reply(ctx context.Context, req *backend.Request) (backend.Reply, *backend.Error) {
 	m, failed := a.post(ctx, req)
+	var text string
+	if failed != nil {
+		text = m.textSoFar()
+	}
 	return backend.Reply{
-		ID: m.ID, Model: m.Model, Stop: m.Stop, StopDetails: m.StopDetails, Container: m.Container,
+		Text: text,
+		ID:   m.ID, Model: m.Model, Stop: m.Stop, StopDetails: m.StopDetails, Container: m.Container,
 		Tokens: m.Usage(), Extras: m.Extras, Incomplete: m.Incomplete, FirstChunk: m.firstChunk,
 	}, failed
 }
@@ -67,7 +71,7 @@ func (a *api) post(ctx context.Context, req *backend.Request) (*Message, *backen
 	defer w.stop()
 	m := new(Message)
 	var res *http.Response
-	err := c.official.Post(ctx, messagesPath, body, &res, options...)
+	err := c.official.Post(ctx, c.options, messagesPath, body, &res, options...)
 	if err == nil {
 		defer res.Body.Close()
 		m, err = readResponse(res, w, listenerOf(req))
@@ -94,13 +98,13 @@ func (a *api) encode(req *backend.Request) any {
 		req.Memo = p
 	}
 	j := req.Journal
-	p.update(j)
+	p.update(j, req.Model)
 	withCache := func(cache []byte) text {
 		end := a.params.appendSettings(p.tail(j), req, cache)
 		return p.body.followedBy(append(end, '}'))
 	}
 	onBedrock := a.Endpoint().Cloud == models.Bedrock
-	if onBedrock && j.Opening.Cache != nil && !models.Find(j.Opening.Model).BedrockAutoCache {
+	if onBedrock && j.Opening.Cache != nil && !models.Find(req.Model).BedrockAutoCache {
 		return markLastBlock(withCache(nil).bytes(), j.Opening.Cache)
 	}
 	if a.client().editsBody {
