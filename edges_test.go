@@ -63,12 +63,12 @@ func TestUnpricedRefusalIsInTheJournal(t *testing.T) {
 	t.Run("state", func(t *testing.T) {
 		r := start(t, delegatesToUnpriced(t), script[0])
 		res, err := r.send()
-		as[*tenon.LimitError](t, err)
+		_ = as[*tenon.LimitError](t, err)
 		equal(t, res.State, tenon.StateStopped)
 		ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 		defer cancel()
 		_, _, err = tell(r.Follow(ctx, 0))
-		as[*tenon.LimitError](t, err)
+		_ = as[*tenon.LimitError](t, err)
 	})
 	t.Run("step by step", func(t *testing.T) {
 		cfg := delegatesToUnpriced(t)
@@ -78,7 +78,7 @@ func TestUnpricedRefusalIsInTheJournal(t *testing.T) {
 		for range 3 {
 			_, err = r.reload(cfg).Step(t.Context())
 		}
-		as[*tenon.LimitError](t, err)
+		_ = as[*tenon.LimitError](t, err)
 	})
 	t.Run("stale", func(t *testing.T) {
 		r := start(t, delegatesToUnpriced(t, tenon.EndsRun()), script...)
@@ -213,7 +213,7 @@ func TestCutTextIsKeptWithResumption(t *testing.T) {
 	cfg := resuming()
 	cfg.Params.MaxTokens = 64_000
 	res, err := start(t, cfg, tt.Reply(tt.Text("Part one."), tt.Incomplete(tt.Text("Par"))).Stop("max_tokens")).send()
-	as[*tenon.ReplyError](t, err)
+	_ = as[*tenon.ReplyError](t, err)
 	contains(t, res.Text, "Part one.")
 }
 
