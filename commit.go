@@ -83,6 +83,9 @@ func (c *Conversation) absorb(stored [][]byte) error {
 		if err != nil {
 			return c.errUnreadable(err)
 		}
+		if r.Kind == journal.KindCancel {
+			c.noteCancel(len(c.journal.Records))
+		}
 	}
 	return nil
 }

@@ -54,6 +54,7 @@ type Conversation struct {
 	inputDone chan struct{}           // closed when the user is done, if that only records input
 	hasNews   bool                    // input has been stored while it was in use
 	stopWork  context.CancelCauseFunc // of the run that is at work, if one is
+	cancelled int                     // how many records there are up to the last cancel that is known, if any
 	inbox     [][]byte                // input that has not been applied yet, if there is no store
 	lagging   *journal.Journal        // of the committed records, for readers while others are on their way
 	changed   chan struct{}           // closed when more are committed; nil if no one waits for that

@@ -70,7 +70,6 @@ func (c *Conversation) Cancel(ctx context.Context, d Decision) error {
 // input commits what build returns, as input. If c is in use, that goes through a copy of
 // it, and the user of c is told. So build must read the Conversation that it is given.
 func (c *Conversation) input(ctx context.Context, build func(*Conversation) ([]*journal.Record, error)) error {
-	cancels := false
 	commitTo := func(c *Conversation) error {
 		if err := c.catchUp(ctx); err != nil {
 			return err
@@ -79,7 +78,6 @@ func (c *Conversation) input(ctx context.Context, build func(*Conversation) ([]*
 			records, err := build(c)
 			for _, r := range records {
 				r.Input = true
-				cancels = cancels || r.Kind == journal.KindCancel
 			}
 			return records, err
 		})
@@ -98,7 +96,7 @@ func (c *Conversation) input(ctx context.Context, build func(*Conversation) ([]*
 	if err := commitTo(side); err != nil {
 		return err
 	}
-	c.notify(ctx, cancels)
+	c.notify(ctx, side.journal.Records)
 	return nil
 }
 
@@ -113,15 +111,16 @@ func (c *Conversation) copy() *Conversation {
 	return other
 }
 
-// notify has the user of c take in what was just stored. If c is free again, it does that itself.
-func (c *Conversation) notify(ctx context.Context, cancelled bool) {
+// notify has the user of c take in the last of the records, which were just stored. If c
+// is free again, it does that itself.
+func (c *Conversation) notify(ctx context.Context, records []*journal.Record) {
 	c.mu.Lock()
 	c.hasNews = true
-	stop, isUser := c.stopWork, c.acquireForInput()
-	c.mu.Unlock()
-	if cancelled && stop != nil {
-		stop(ErrCanceled)
+	if records[len(records)-1].Kind == journal.KindCancel {
+		c.noteCancel(len(records))
 	}
+	isUser := c.acquireForInput()
+	c.mu.Unlock()
 	if isUser {
 		c.release(ctx)
 	}

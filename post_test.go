@@ -166,3 +166,14 @@ func TestCancelStopsAReadAndKeepsAnEarlierPost(t *testing.T) {
 		contains(t, string(r.request(1).Body), "Also this.")
 	})
 }
+
+func TestARequestThatBrokeOffIsNotTriedAgainAfterACancel(t *testing.T) {
+	fromAnywhere(t, func(t *testing.T, store tenon.Store, other func(rig) rig) {
+		var r rig
+		cancel := tt.Wait(func(context.Context) { equal(t, other(r).Cancel(t.Context(), tenon.Decision{}), nil) })
+		r = start(t, tenon.Config{Store: store}, tt.Reply(tt.Text("Well."), cancel).Error("overloaded_error"))
+		_, err := r.send()
+		is(t, err, tenon.ErrCanceled)
+		equal(t, len(r.srv.Requests()), 1)
+	})
+}

@@ -67,7 +67,4 @@ func (r *run) recordNotes(jobs []*job) {
 	if err := r.settle(records...); err != nil { // the results will meet the same fault
 		c.agent.log.WarnContext(r.ctx, "progress not recorded", "conversation", c.id, "error", err)
 	}
-	if c.journal.Cancelled() { // the commit has taken one in
-		c.stopWork(ErrCanceled)
-	}
 }

@@ -19,6 +19,16 @@ func (r *run) renewWork() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stopWork = stop
+	c.noteCancel(c.cancelled) // one may have come since the run last read the store
+}
+
+// noteCancel stops the run's work for the cancel that ends the first n records, unless
+// the run has taken that one in. It may then be at work on a later message. The caller holds mu.
+func (c *Conversation) noteCancel(n int) {
+	c.cancelled = max(c.cancelled, n)
+	if c.stored < n && c.stopWork != nil {
+		c.stopWork(ErrCanceled)
+	}
 }
 
 // watchForCancel looks in the store until the run ends. It uses a timer, so a short run
@@ -47,9 +57,7 @@ func (c *Conversation) lookForCancel(ctx context.Context) {
 			continue
 		}
 		c.mu.Lock()
-		if c.stored <= from+i && c.stopWork != nil { // the run has not seen it yet
-			c.stopWork(ErrCanceled)
-		}
+		c.noteCancel(from + i + 1)
 		c.mu.Unlock()
 	}
 }
