@@ -52,6 +52,19 @@ func delegate(ctx context.Context, in task) (string, error) {
 		return "", interruption{err}
 	}
 	s.job.child.Store(child)
+	if err := child.update(ctx, child.firstMessage(ctx, in.Task)); err != nil {
+		return answerOf(child.Result(), err)
+	}
+
+	// Whoever cancels from now on finds a child to stop. Anyone who came sooner did not.
+	if s.job.conv.store != nil {
+		s.job.conv.lookForCancel(ctx)
+	}
+	if wasCanceled(s.job.work) {
+		if err := child.Cancel(ctx, Decision{}); err != nil {
+			return "", interruption{err}
+		}
+	}
 
 	// A cancel must let the child's side effects finish, so it does not end ctx.
 	stopWatching := context.AfterFunc(s.job.work, func() {
@@ -62,7 +75,7 @@ func delegate(ctx context.Context, in task) (string, error) {
 	defer stopWatching()
 
 	for {
-		res, err := child.advance(ctx, &run{first: child.firstMessage(ctx, in.Task), yield: s.job.relay(ctx)})
+		res, err := child.advance(ctx, &run{yield: s.job.relay(ctx)})
 		if errors.Is(err, ErrUnsaved) && child.Save(ctx) == nil {
 			continue
 		}

@@ -144,3 +144,16 @@ func TestChildrenThatOnlyReadRunSideBySideWithinTheLimits(t *testing.T) {
 	equal(t, res.Calls[0].Usage.Add(res.Calls[1].Usage).Tokens()+1, res.Total.Tokens())
 	equal(t, res.Total.Tokens() <= 1101, true)
 }
+
+func TestACancelReachesAChildThatHasYetToBegin(t *testing.T) {
+	fromAnywhere(t, func(t *testing.T, store tenon.Store, other func(rig) rig) {
+		var r rig
+		srv := tt.NewServer(t)
+		cancel := func(context.Context, *[]tenon.Block) error { return other(r).Cancel(t.Context(), tenon.Decision{}) }
+		clerk := newAgent(t, srv, tenon.Config{Hooks: tenon.Hooks{BeforeMessage: cancel}})
+		r = start(t, tenon.Config{Store: store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}}, delegating("clerk"))
+		_, err := r.send()
+		is(t, err, tenon.ErrCanceled)
+		equal(t, len(srv.Requests()), 0)
+	})
+}
