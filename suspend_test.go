@@ -142,3 +142,11 @@ func TestACallbackCanComeBeforeItsHandlerHasReturned(t *testing.T) {
 		equal(t, r.mustSend().Calls[0].Result.Text(), "film.mp4")
 	})
 }
+
+func TestAPostEndsAWaitBesideAServerCall(t *testing.T) {
+	var r rig
+	meanwhile := tt.Wait(func(context.Context) { r.post("Any news?") })
+	waits := tt.Reply(meanwhile, tt.ServerCall("web_search", `{"query":"q"}`), tt.WaitCall(0))
+	r = start(t, with(returns("build", "", nil, tenon.Background())), waits, tt.Reply(tt.ServerResult(), tt.Text("Found.")), tt.Say("None."))
+	equal(t, r.mustSend().Text, "None.")
+}

@@ -25,15 +25,16 @@ func (j *Journal) canDetach() bool { return len(j.History.openServerCalls()) == 
 // wantsToGoOn reports whether the last reply's unfinished calls, which all wait, should
 // no longer hold the conversation up.
 func (j *Journal) wantsToGoOn() bool {
-	if j.hasMessage() {
-		return j.canDetach()
+	if j.hasMessage() && j.canDetach() {
+		return true
 	}
 	inBackground, waits := true, false
 	for c := range j.History.Last().unfinished {
 		inBackground = inBackground && c.inBackground()
 		waits = waits || c.Waits
 	}
-	if waits && len(j.arrived) == 0 && j.hasDetached() {
+	hasNews := len(j.arrived) > 0 || j.hasMessage()
+	if waits && !hasNews && j.hasDetached() {
 		return false
 	}
 	return inBackground && (waits || j.canDetach())
