@@ -19,7 +19,8 @@ import (
 //
 // Nothing that was paid for or approved is inherited. A call that had started by then gets
 // a result that says that its outcome is unknown, and any other side effect that was
-// unfinished needs approval. The calls of new replies run as usual, so for debugging load
+// unfinished needs approval. A message or a reply is copied with the hooks' verdicts on it,
+// even if those come after n. The calls of new replies run as usual, so for debugging load
 // the conversation with an agent whose tools are harmless.
 func (c *Conversation) Fork(ctx context.Context, n int, opts *StartOptions) (*Conversation, error) {
 	opts = cmp.Or(opts, &StartOptions{})
@@ -33,6 +34,7 @@ func (c *Conversation) Fork(ctx context.Context, n int, opts *StartOptions) (*Co
 	if n < 1 || n > len(known) {
 		return nil, fmt.Errorf("tenon: a fork takes 1 to %d records of conversation %q, not %d", len(known), c.id, n)
 	}
+	n = journal.ForkPoint(known, n)
 	if slices.ContainsFunc(known[:n], func(r *journal.Record) bool { return r.Kind == journal.KindRemote }) {
 		return nil, errors.New("tenon: the conversation is also kept by a service, which cannot fork it")
 	}

@@ -1,9 +1,11 @@
 package tenon_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -83,4 +85,25 @@ func TestImportGoesOnFromTheOfficialClientsMessages(t *testing.T) {
 		_, err := agent.Import(t.Context(), json.RawMessage(history), nil)
 		contains(t, fmt.Sprint(err), want)
 	}
+}
+
+func TestAForkKeepsWhatHooksForbade(t *testing.T) {
+	pay, runs := counter("pay")
+	cfg := with(pay)
+	cfg.Hooks.BeforeMessage = func(context.Context, *[]tenon.Block) error { return tenon.Escalate("Ask.") }
+	cfg.Hooks.BeforeCall = func(context.Context, *tenon.Call) error { return tenon.Deny("No.") }
+	r := start(t, cfg, tt.Reply(tt.Call("pay", "")), tt.Say("Done.").Forever())
+	res, err := r.send()
+	is(t, err, tenon.ErrPending)
+	must(t, r.Approve(t.Context(), res.Pending[0].ID, tenon.Decision{}))
+	_, err = r.resume()
+	must(t, err)
+	for kind, want := range map[tenon.Kind]error{tenon.KindPost: tenon.ErrPending, tenon.KindReply: nil} {
+		i := slices.IndexFunc(r.History(), func(r tenon.Record) bool { return r.Kind == kind })
+		fork, err := r.Fork(t.Context(), i+1, nil)
+		must(t, err)
+		_, err = fork.Resume(t.Context())
+		is(t, err, want)
+	}
+	equal(t, runs.Load(), 0)
 }

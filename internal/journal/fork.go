@@ -32,3 +32,17 @@ func (j *Journal) applyFork(r *Record) {
 	// What was copied has been paid for by the other conversation.
 	j.Total, j.Run.Usage, j.Run.Elapsed = Usage{}, Usage{}, 0
 }
+
+// ForkPoint returns how many records a fork takes that is asked for the first n. A reply or
+// a post is never parted from the refusals and the hold that were committed with it, since
+// the fork would then do what a hook has forbidden.
+func ForkPoint(records []*Record, n int) int {
+	for ; n < len(records); n++ {
+		r := records[n]
+		restricts := r.NotRun || r.Correction || r.Kind == KindHold || r.Kind == KindVerdict && r.Denied
+		if !restricts || !r.Time.Equal(records[n-1].Time) {
+			break
+		}
+	}
+	return n
+}
