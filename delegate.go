@@ -201,7 +201,8 @@ func (c *Conversation) inputOn(ctx context.Context, id string, wake bool, build 
 	}
 	wakeErr := c.input(ctx, func(c *Conversation) ([]*journal.Record, error) {
 		isListed := slices.ContainsFunc(c.journal.Pending(), func(call *journal.Call) bool { return call.ID == id })
-		if err != nil && !isListed {
+		isOver := c.journal.Call(parent.ID).Status == journal.Finished // a run may have taken the input in already
+		if isOver || err != nil && !isListed {
 			return nil, nil
 		}
 		return c.journal.Wake(parent.ID, id)

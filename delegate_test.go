@@ -157,3 +157,26 @@ func TestACancelReachesAChildThatHasYetToBegin(t *testing.T) {
 		equal(t, len(srv.Requests()), 0)
 	})
 }
+
+func TestAnApprovalThatARunHasUsedAtOnceSucceeds(t *testing.T) {
+	pay, runs := counter("pay", tenon.NeedsApproval())
+	clerk := newAgent(t, tt.NewServer(t, tt.Reply(tt.Call("pay", "")), tt.Say("Paid.")), with(pay))
+	store := new(flakyStore)
+	cfg := tenon.Config{Store: store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}}
+	r := start(t, cfg, delegating("clerk"), tt.Say("Done."))
+	res, err := r.send()
+	is(t, err, tenon.ErrPending)
+	id := res.Pending[0].ID
+	store.onAppend = func(b tenon.Batch) error {
+		if b.ID == r.ID() { // the child has the approval, and its caller is about to be woken
+			store.onAppend = nil
+			other := r.reload(cfg)
+			is(t, other.Approve(t.Context(), id, tenon.Decision{}), tenon.ErrConflict)
+			_, err := other.resume()
+			must(t, err)
+		}
+		return nil
+	}
+	must(t, r.Approve(t.Context(), id, tenon.Decision{}))
+	equal(t, runs.Load(), 1)
+}
