@@ -79,6 +79,9 @@ func delegate(ctx context.Context, in task) (string, error) {
 		if errors.Is(err, ErrUnsaved) && child.Save(ctx) == nil {
 			continue
 		}
+		if busy, ok := errors.AsType[*BusyError](err); ok { // for Answer to find the call from above
+			busy.Call.ID = journal.NestedID(s.plan.ID, busy.Call.ID)
+		}
 		return answerOf(res, err)
 	}
 }

@@ -3,6 +3,7 @@ package tenon_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -179,4 +180,28 @@ func TestAnApprovalThatARunHasUsedAtOnceSucceeds(t *testing.T) {
 	}
 	must(t, r.Approve(t.Context(), id, tenon.Decision{}))
 	equal(t, runs.Load(), 1)
+}
+
+func TestAnInterruptedWriteTwoAgentsDownIsSettledAtTheTop(t *testing.T) {
+	store, crashed := new(memoryStore), new(memoryStore)
+	pay := tenon.Func("pay", "Pays.", func(context.Context, City) (string, error) {
+		store.mu.Lock()
+		defer store.mu.Unlock()
+		crashed.records = map[string][][]byte{}
+		for id, records := range store.records {
+			crashed.records[id] = slices.Clone(records)
+		}
+		return "paid", nil
+	})
+	cfg := chain(t, store, pay)
+	r := start(t, cfg, delegating("billing"), tt.Say("Done.").Forever())
+	r.mustSend()
+
+	cfg.Store = crashed
+	r = r.reload(cfg)
+	_, err := r.resume()
+	must(t, r.Answer(t.Context(), as[*tenon.BusyError](t, err).Call.ID, "paid", nil))
+	res, err := r.resume()
+	must(t, err)
+	equal(t, res.Calls[0].Result.Text(), "The clerk paid.")
 }

@@ -40,6 +40,9 @@ func (o *Outcome) Suspends() bool { return o.suspension != nil }
 // nestedIn joins the id of a sub-agent's call to that of a call in its conversation.
 const nestedIn = "/"
 
+// NestedID returns the id by which a sub-agent's caller knows one of its calls.
+func NestedID(parent, inner string) string { return parent + nestedIn + inner }
+
 func (j *Journal) applySuspend(r *Record) {
 	c := j.calls[r.Call]
 	c.Progress = cmp.Or(r.Note, c.Progress)
@@ -58,7 +61,7 @@ func (j *Journal) applySuspend(r *Record) {
 
 func nestedCall(parent *Call, p Plan) *Call {
 	c := &Call{Plan: p, Status: Suspended}
-	c.ID = parent.ID + nestedIn + p.ID
+	c.ID = NestedID(parent.ID, p.ID)
 	if p.NeedsApproval {
 		c.Status = Held
 	} else if p.Declared {
