@@ -205,3 +205,16 @@ func TestAnInterruptedWriteTwoAgentsDownIsSettledAtTheTop(t *testing.T) {
 	must(t, err)
 	equal(t, res.Calls[0].Result.Text(), "The clerk paid.")
 }
+
+func TestATaskOfUnknownOutcomeIsNotDelegatedAgainWithoutApproval(t *testing.T) {
+	pay, runs := counter("pay")
+	clerk := newAgent(t, tt.NewServer(t, tt.Reply(tt.Call("pay", "")), tt.Fail(401, "No.")), with(pay))
+	r := start(t, with(clerk.AsTool("clerk", "Pays.")), delegating("clerk").Times(2))
+	_, err := r.send()
+	as[*tenon.APIError](t, err)
+	must(t, r.Cancel(t.Context(), tenon.Decision{}))
+	r.post("Go on.")
+	res, err := r.resume()
+	is(t, err, tenon.ErrPending)
+	equal(t, []any{res.Pending[0].Name, runs.Load()}, []any{"clerk", int32(1)})
+}

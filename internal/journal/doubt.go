@@ -35,7 +35,7 @@ func (d *doubts) update(c *Call) bool {
 		d.firstTries = map[likeness]string{}
 	}
 	d.tools[c.Name] = true
-	if c.Effect == Idempotent {
+	if c.Effect == Idempotent && c.Child == "" { // a new call is a new conversation, with other keys
 		d.firstTries[likenessOf(c.Plan)] = cmp.Or(c.FirstTry, c.ID)
 	}
 	return true
