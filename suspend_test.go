@@ -1,6 +1,7 @@
 package tenon_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -149,4 +150,31 @@ func TestAPostEndsAWaitBesideAServerCall(t *testing.T) {
 	waits := tt.Reply(meanwhile, tt.ServerCall("web_search", `{"query":"q"}`), tt.WaitCall(0))
 	r = start(t, with(returns("build", "", nil, tenon.Background())), waits, tt.Reply(tt.ServerResult(), tt.Text("Found.")), tt.Say("None."))
 	equal(t, r.mustSend().Text, "None.")
+}
+
+func TestASuspensionThatWasStoredAfterAllDoesNotUndoAWake(t *testing.T) {
+	build := tenon.Func("build", "Builds.", func(ctx context.Context, _ none) (string, error) {
+		if tenon.ScopeFrom(ctx).Woken == 0 {
+			return "", tenon.Suspend("")
+		}
+		return "built", nil
+	})
+	store := new(flakyStore)
+	store.onAppend = func(b tenon.Batch) error {
+		if !bytes.Contains(b.Records[0], []byte(`"kind":"suspend"`)) {
+			return nil
+		}
+		store.onAppend = nil
+		store.down.Store(true)
+		return errors.Join(store.memoryStore.Append(t.Context(), b), errDown)
+	}
+	cfg := tenon.Config{Store: store, Tools: []*tenon.Tool{build}}
+	r := start(t, cfg, tt.Reply(tt.Call("build", "")), tt.Say("Done."))
+	_, err := r.send()
+	is(t, err, tenon.ErrUnsaved)
+	store.down.Store(false)
+	other := r.reload(cfg)
+	must(t, other.Wake(t.Context(), other.Result().Pending[0].ID))
+	_, err = r.resume()
+	must(t, err)
 }

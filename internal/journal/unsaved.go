@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/tenon/tenon/internal/content"
 )
@@ -11,6 +12,9 @@ import (
 // elsewhere. Its result is then marked as late or, if it is a read's, dropped. If it was
 // another run that settled it, and not an answer or a cancel, overtaken is its id.
 func (j *Journal) Reconcile(records []*Record) (left []*Record, overtaken string) {
+	if j.has(records[0]) { // the append that failed had been committed
+		return nil, ""
+	}
 	left = records[:0]
 	for _, r := range records {
 		c := j.calls[r.Call]
@@ -28,14 +32,18 @@ func (j *Journal) Reconcile(records []*Record) (left []*Record, overtaken string
 			if !c.Result.isInput() {
 				overtaken = r.Call
 			}
-			isOwn := r.Nonce != "" && r.Nonce == c.Result.Nonce // the append that failed had been committed
-			if r.Kind == KindResult && c.Effect != ReadOnly && !isOwn {
+			if r.Kind == KindResult && c.Effect != ReadOnly {
 				r.Late = true
 				left = append(left, r)
 			}
 		}
 	}
 	return left, overtaken
+}
+
+// has reports whether j has the commit that r began.
+func (j *Journal) has(r *Record) bool {
+	return r.Nonce != "" && slices.ContainsFunc(j.Records, func(other *Record) bool { return other.Nonce == r.Nonce })
 }
 
 // DropUnstorable puts an error in place of each result that no record can hold, such
