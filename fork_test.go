@@ -107,3 +107,15 @@ func TestAForkKeepsWhatHooksForbade(t *testing.T) {
 	}
 	equal(t, runs.Load(), 0)
 }
+
+func TestAForkCountsAllThatItsOwnSubAgentUses(t *testing.T) {
+	scout := newAgent(t, tt.NewServer(t, tt.Say("Found.").Usage(7, 0).Forever()), tenon.Config{})
+	r := start(t, with(scout.AsTool("scout", "Looks.", tenon.ReadOnly())), delegating("scout"), tt.Say("Done.").Usage(1, 0).Forever())
+	r.mustSend()
+	spent := slices.IndexFunc(r.History(), func(r tenon.Record) bool { return r.Kind == tenon.KindProgress })
+	fork, err := r.Fork(t.Context(), spent+1, nil)
+	must(t, err)
+	res, err := fork.Resume(t.Context())
+	must(t, err)
+	equal(t, res.Total.Tokens(), 8)
+}

@@ -25,6 +25,7 @@ func (j *Journal) Fork(from string, childID func(callID string) string) []*Recor
 func (j *Journal) applyFork(r *Record) {
 	for _, p := range r.Plans {
 		j.calls[p.ID].Approval = nil
+		delete(j.childTotals, p.ID) // its sub-agent begins anew
 	}
 	j.applyGate(r)
 	j.Revision++
