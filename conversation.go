@@ -204,6 +204,9 @@ func (c *Conversation) record(ctx context.Context, build builder) error {
 			return err
 		}
 		err = c.commit(ctx, records...)
+		if err == nil {
+			c.dismissChildren(ctx, records)
+		}
 		overtaken := errors.Is(err, ErrConflict) && c.stored > before
 		if !overtaken || ctx.Err() != nil {
 			return err

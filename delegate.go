@@ -213,22 +213,43 @@ func (c *Conversation) inputOn(ctx context.Context, id string, wake bool, build 
 	return cmp.Or(err, wakeErr)
 }
 
-// cancelChild also counts what the sub-agent has used, as its handler may never run again.
-func (c *Conversation) cancelChild(ctx context.Context, p journal.Plan, d Decision) error {
+// cancelChild returns the builder of a record of what the sub-agent has used, as its
+// handler may never run again. If it has not begun, that builds nothing.
+func (c *Conversation) cancelChild(ctx context.Context, p journal.Plan, d Decision) (func(*Conversation) ([]*journal.Record, error), error) {
+	var total journal.Usage
 	child, err := c.loadChild(ctx, p)
-	if errors.Is(err, ErrNotFound) {
-		return nil
-	}
 	if err == nil {
 		err = child.Cancel(ctx, d)
+		total = child.recordedTotal()
 	}
-	if err != nil {
-		return fmt.Errorf("tenon: the run is cancelled, but its sub-agent %s may still be at work: %w", p.Name, err)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return nil, fmt.Errorf("tenon: the sub-agent %s may still be at work: %w", p.Name, err)
 	}
-	return c.input(ctx, func(c *Conversation) ([]*journal.Record, error) {
-		records, _ := c.journal.Reconcile([]*journal.Record{journal.Spending(p.ID, child.recordedTotal())})
+	return func(c *Conversation) ([]*journal.Record, error) {
+		spending := journal.Spending(p.ID, total)
+		spending.Input = true
+		records, _ := c.journal.Reconcile([]*journal.Record{spending})
 		return records, nil
-	})
+	}, nil
+}
+
+// dismissChildren cancels the sub-agents whose calls the records have closed, since no
+// one waits for them now, and another process may still be running one. The caller is the
+// user of c. The records stand whatever happens, so a failure is only logged.
+func (c *Conversation) dismissChildren(ctx context.Context, records []*journal.Record) {
+	for _, r := range records {
+		closes := r.Kind == journal.KindResult && !r.Late && !r.Input
+		if !closes || c.journal.Call(r.Call).Child == "" {
+			continue
+		}
+		count, err := c.cancelChild(ctx, c.journal.Call(r.Call).Plan, Decision{})
+		if err == nil {
+			err = c.record(ctx, func() ([]*journal.Record, error) { return count(c) })
+		}
+		if err != nil {
+			c.agent.log.WarnContext(ctx, "sub-agent not cancelled", "conversation", c.id, "call", r.Call, "error", err)
+		}
+	}
 }
 
 func (c *Conversation) recordedTotal() journal.Usage {

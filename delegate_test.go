@@ -218,3 +218,23 @@ func TestATaskOfUnknownOutcomeIsNotDelegatedAgainWithoutApproval(t *testing.T) {
 	is(t, err, tenon.ErrPending)
 	equal(t, []any{res.Pending[0].Name, runs.Load()}, []any{"clerk", int32(1)})
 }
+
+func TestAChildStopsWhenItsCallIsClosed(t *testing.T) {
+	for name, closeIt := range map[string]func(rig) error{
+		"by a message": func(r rig) error { return r.Add(t.Context(), "Never mind.") },
+		"by a rewind":  func(r rig) error { return r.Rewind(t.Context()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			var r rig
+			cfg := tenon.Config{Store: new(memoryStore)}
+			pay, runs := counter("pay")
+			meanwhile := tt.Wait(func(context.Context) { equal(t, closeIt(r.reload(cfg)), nil) })
+			clerk := newAgent(t, tt.NewServer(t, tt.Reply(meanwhile, tt.Call("pay", "")).Usage(5, 0)), with(pay))
+			cfg.Tools = []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}
+			r = start(t, cfg, delegating("clerk"))
+			res, err := r.send()
+			is(t, err, tenon.ErrConflict)
+			equal(t, []any{runs.Load(), res.Total.Tokens()}, []any{int32(0), int64(105)})
+		})
+	}
+}

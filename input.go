@@ -2,6 +2,7 @@ package tenon
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/tenon/tenon/internal/content"
@@ -59,12 +60,19 @@ func (c *Conversation) Cancel(ctx context.Context, d Decision) error {
 		}
 		return c.journal.Cancel(d.By, d.Reason, time.Now()), nil
 	})
+	if err != nil {
+		return err
+	}
 	for _, p := range delegated {
+		count, err := c.cancelChild(ctx, p, d)
 		if err == nil {
-			err = c.cancelChild(ctx, p, d)
+			err = c.input(ctx, count)
+		}
+		if err != nil {
+			return fmt.Errorf("%w; the run itself is cancelled", err)
 		}
 	}
-	return err
+	return nil
 }
 
 // input commits what build returns, as input. If c is in use, that goes through a copy of

@@ -19,6 +19,10 @@ func (c *Conversation) Rewind(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return c.commit(ctx, records...)
+		if err := c.commit(ctx, records...); err != nil {
+			return err
+		}
+		c.dismissChildren(ctx, records)
+		return nil
 	})
 }

@@ -70,6 +70,7 @@ func (r *run) commit(records ...*journal.Record) ([]*journal.Record, error) {
 		before := c.stored
 		err := c.commit(r.ctx, records...)
 		if err == nil {
+			c.dismissChildren(r.ctx, records)
 			return records, nil
 		}
 		if !errors.Is(err, ErrConflict) || c.stored == before {
