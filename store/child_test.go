@@ -27,6 +27,7 @@ type orders struct {
 	Place, ID string // of the conversation
 	URL       string // of the API; with none, the child only opens the store and adds to it
 	Ledger    string // a file of side effects and acknowledged commits
+	Role      string // "runner" or "operator", if it is one of two writers
 	Life      int
 	Halt      int // the step at which to wait for the kill
 }
@@ -43,6 +44,9 @@ func TestMain(m *testing.M) {
 	work := c.converse
 	if c.URL == "" {
 		work = c.join
+	}
+	if c.Role != "" {
+		work = c.share
 	}
 	if err := work(context.Background()); err != nil {
 		log.Fatal(err)
