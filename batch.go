@@ -85,8 +85,12 @@ func (r *run) runWrite(call *journal.Call) error {
 	if r.work.Err() != nil {
 		return stopped(r.work)
 	}
-	deadline := time.Now().UTC().Add(c.limits.callTime(c.agent.tools[call.Name]))
+	now := time.Now().UTC()
+	deadline := now.Add(c.limits.callTime(c.agent.tools[call.Name]))
 	start := &journal.Record{Kind: journal.KindStart, Call: call.ID, Deadline: deadline}
+	if call.Child != "" { // it has no timeout, and a program that lacks the tool must not wait for ever
+		start.Deadline = now.Add(c.limits.CallTime)
+	}
 	if started, err := r.commit(start); len(started) == 0 {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tenon/tenon"
 	tt "github.com/tenon/tenon/tenontest"
@@ -237,4 +238,16 @@ func TestAChildStopsWhenItsCallIsClosed(t *testing.T) {
 			equal(t, []any{runs.Load(), res.Total.Tokens()}, []any{int32(0), int64(105)})
 		})
 	}
+}
+
+func TestAStartedSubAgentThatIsGoneHoldsUpNoLongerThanACall(t *testing.T) {
+	store := new(memoryStore)
+	clerk := newAgent(t, tt.NewServer(t, tt.Fail(401, "No.")), tenon.Config{})
+	cfg := tenon.Config{Store: store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}, Limits: tenon.Limits{CallTime: time.Nanosecond}}
+	r := start(t, cfg, delegating("clerk"), tt.Say("Done."))
+	_, err := r.send()
+	as[*tenon.APIError](t, err)
+	res, err := r.reload(tenon.Config{Store: store}).resume()
+	must(t, err)
+	equal(t, res.Calls[0].Result.Unknown, true)
 }
