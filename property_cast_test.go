@@ -67,8 +67,8 @@ type chore struct {
 	Task string `json:"task"`
 }
 
-// deploy returns three releases of one agent, which differ in their prompts, tools and
-// models. Each has a sub-agent that only reads, and one that has a sub-agent of its own.
+// deploy returns four releases of one agent, which differ in their prompts, tools and
+// models. Of its sub-agents one only reads, and one has sub-agents of its own.
 func (s *storm) deploy(srv *tt.Server) []*tenon.Agent {
 	tool := func(name string, opts ...tenon.Option) *tenon.Tool {
 		return tenon.Func(name, "Does a chore.", s.handle, opts...)
@@ -96,7 +96,9 @@ func (s *storm) deploy(srv *tt.Server) []*tenon.Agent {
 	second := agent(top, tool("finish", tenon.EndsRun()), manager.AsTool("manager", "Delegates.", tenon.Background()))
 	top.Model, top.Tools = "claude-opus-4-7", all[1:] // a model that has no wait tool
 	third := agent(top, scout, manager.AsTool("manager", "Delegates."))
-	return []*tenon.Agent{first, second, third}
+	top.Model = ""
+	fourth := agent(top, clerk)
+	return []*tenon.Agent{first, second, third, fourth}
 }
 
 // handle is the handler of every tool.

@@ -325,7 +325,9 @@ func (s *storm) allow(what string, err error, more ...any) {
 	}
 	_, limited := errors.AsType[*tenon.LimitError](err)
 	_, unusable := errors.AsType[*tenon.ReplyError](err)
-	if err != nil && !limited && !unusable && !slices.ContainsFunc(more, explains) {
+	_, busy := errors.AsType[*tenon.BusyError](err) // a release lacks the sub-agent that has started
+	isOrdinary := err == nil || limited || unusable || busy
+	if !isOrdinary && !slices.ContainsFunc(more, explains) {
 		s.t.Errorf("%s in a storm: %v", what, err)
 	}
 }
