@@ -52,6 +52,19 @@ func delegate(ctx context.Context, in task) (string, error) {
 		return "", interruption{err}
 	}
 	s.job.child.Store(child)
+	if err := child.update(ctx, child.firstMessage(ctx, in.Task)); err != nil {
+		return answerOf(child.Result(), err)
+	}
+
+	// Whoever cancels from now on finds a child to stop. Anyone who came sooner did not.
+	if s.job.conv.store != nil {
+		s.job.conv.lookForCancel(ctx)
+	}
+	if wasCanceled(s.job.work) {
+		if err := child.Cancel(ctx, Decision{}); err != nil {
+			return "", interruption{err}
+		}
+	}
 
 	// A cancel must let the child's side effects finish, so it does not end ctx.
 	stopWatching := context.AfterFunc(s.job.work, func() {
@@ -62,9 +75,12 @@ func delegate(ctx context.Context, in task) (string, error) {
 	defer stopWatching()
 
 	for {
-		res, err := child.advance(ctx, &run{first: child.firstMessage(ctx, in.Task), yield: s.job.relay(ctx)})
+		res, err := child.advance(ctx, &run{yield: s.job.relay(ctx)})
 		if errors.Is(err, ErrUnsaved) && child.Save(ctx) == nil {
 			continue
+		}
+		if busy, ok := errors.AsType[*BusyError](err); ok { // for Answer to find the call from above
+			busy.Call.ID = journal.NestedID(s.plan.ID, busy.Call.ID)
 		}
 		return answerOf(res, err)
 	}
@@ -192,7 +208,8 @@ func (c *Conversation) inputOn(ctx context.Context, id string, wake bool, build 
 	}
 	wakeErr := c.input(ctx, func(c *Conversation) ([]*journal.Record, error) {
 		isListed := slices.ContainsFunc(c.journal.Pending(), func(call *journal.Call) bool { return call.ID == id })
-		if err != nil && !isListed {
+		isOver := c.journal.Call(parent.ID).Status == journal.Finished // a run may have taken the input in already
+		if isOver || err != nil && !isListed {
 			return nil, nil
 		}
 		return c.journal.Wake(parent.ID, id)
@@ -200,22 +217,43 @@ func (c *Conversation) inputOn(ctx context.Context, id string, wake bool, build 
 	return cmp.Or(err, wakeErr)
 }
 
-// cancelChild also counts what the sub-agent has used, as its handler may never run again.
-func (c *Conversation) cancelChild(ctx context.Context, p journal.Plan, d Decision) error {
+// cancelChild returns the builder of a record of what the sub-agent has used, as its
+// handler may never run again. If it has not begun, that builds nothing.
+func (c *Conversation) cancelChild(ctx context.Context, p journal.Plan, d Decision) (func(*Conversation) ([]*journal.Record, error), error) {
+	var total journal.Usage
 	child, err := c.loadChild(ctx, p)
-	if errors.Is(err, ErrNotFound) {
-		return nil
-	}
 	if err == nil {
 		err = child.Cancel(ctx, d)
+		total = child.recordedTotal()
 	}
-	if err != nil {
-		return fmt.Errorf("tenon: the run is cancelled, but its sub-agent %s may still be at work: %w", p.Name, err)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return nil, fmt.Errorf("tenon: the sub-agent %s may still be at work: %w", p.Name, err)
 	}
-	return c.input(ctx, func(c *Conversation) ([]*journal.Record, error) {
-		records, _ := c.journal.Reconcile([]*journal.Record{journal.Spending(p.ID, child.recordedTotal())})
+	return func(c *Conversation) ([]*journal.Record, error) {
+		spending := journal.Spending(p.ID, total)
+		spending.Input = true
+		records, _ := c.journal.Reconcile([]*journal.Record{spending})
 		return records, nil
-	})
+	}, nil
+}
+
+// dismissChildren cancels the sub-agents whose calls the records have closed, since no
+// one waits for them now, and another process may still be running one. The caller is the
+// user of c. The records stand whatever happens, so a failure is only logged.
+func (c *Conversation) dismissChildren(ctx context.Context, records []*journal.Record) {
+	for _, r := range records {
+		closes := r.Kind == journal.KindResult && !r.Late && !r.Input
+		if !closes || c.journal.Call(r.Call).Child == "" {
+			continue
+		}
+		count, err := c.cancelChild(ctx, c.journal.Call(r.Call).Plan, Decision{})
+		if err == nil {
+			err = c.record(ctx, func() ([]*journal.Record, error) { return count(c) })
+		}
+		if err != nil {
+			c.agent.log.WarnContext(ctx, "sub-agent not cancelled", "conversation", c.id, "call", r.Call, "error", err)
+		}
+	}
 }
 
 func (c *Conversation) recordedTotal() journal.Usage {

@@ -3,9 +3,11 @@ package tenon_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/handover"
@@ -164,4 +166,109 @@ func TestAHandoverStopsAChildBetweenItsSteps(t *testing.T) {
 	res, err = r.reload(cfg).resume()
 	must(t, err)
 	equal(t, []any{runs, res.Calls[0].Result.Text(), res.Total.Tokens()}, []any{1, "The clerk paid.", int64(1212)})
+}
+
+func TestACancelReachesAChildThatHasYetToBegin(t *testing.T) {
+	fromAnywhere(t, func(t *testing.T, store tenon.Store, other func(rig) rig) {
+		var r rig
+		srv := tt.NewServer(t)
+		cancel := func(context.Context, *[]tenon.Block) error { return other(r).Cancel(t.Context(), tenon.Decision{}) }
+		clerk := newAgent(t, srv, tenon.Config{Hooks: tenon.Hooks{BeforeMessage: cancel}})
+		r = start(t, tenon.Config{Store: store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}}, delegating("clerk"))
+		_, err := r.send()
+		is(t, err, tenon.ErrCanceled)
+		equal(t, len(srv.Requests()), 0)
+	})
+}
+
+func TestAnApprovalThatARunHasUsedAtOnceSucceeds(t *testing.T) {
+	pay, runs := counter("pay", tenon.NeedsApproval())
+	clerk := newAgent(t, tt.NewServer(t, tt.Reply(tt.Call("pay", "")), tt.Say("Paid.")), with(pay))
+	store := new(flakyStore)
+	cfg := tenon.Config{Store: store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}}
+	r := start(t, cfg, delegating("clerk"), tt.Say("Done."))
+	res, err := r.send()
+	is(t, err, tenon.ErrPending)
+	id := res.Pending[0].ID
+	store.onAppend = func(b tenon.Batch) error {
+		if b.ID == r.ID() { // the child has the approval, and its caller is about to be woken
+			store.onAppend = nil
+			other := r.reload(cfg)
+			is(t, other.Approve(t.Context(), id, tenon.Decision{}), tenon.ErrConflict)
+			_, err := other.resume()
+			must(t, err)
+		}
+		return nil
+	}
+	must(t, r.Approve(t.Context(), id, tenon.Decision{}))
+	equal(t, runs.Load(), 1)
+}
+
+func TestAnInterruptedWriteTwoAgentsDownIsSettledAtTheTop(t *testing.T) {
+	store, crashed := new(memoryStore), new(memoryStore)
+	pay := tenon.Func("pay", "Pays.", func(context.Context, City) (string, error) {
+		store.mu.Lock()
+		defer store.mu.Unlock()
+		crashed.records = map[string][][]byte{}
+		for id, records := range store.records {
+			crashed.records[id] = slices.Clone(records)
+		}
+		return "paid", nil
+	})
+	cfg := chain(t, store, pay)
+	r := start(t, cfg, delegating("billing"), tt.Say("Done.").Forever())
+	r.mustSend()
+
+	cfg.Store = crashed
+	r = r.reload(cfg)
+	_, err := r.resume()
+	must(t, r.Answer(t.Context(), as[*tenon.BusyError](t, err).Call.ID, "paid", nil))
+	res, err := r.resume()
+	must(t, err)
+	equal(t, res.Calls[0].Result.Text(), "The clerk paid.")
+}
+
+func TestATaskOfUnknownOutcomeIsNotDelegatedAgainWithoutApproval(t *testing.T) {
+	pay, runs := counter("pay")
+	clerk := newAgent(t, tt.NewServer(t, tt.Reply(tt.Call("pay", "")), tt.Fail(401, "No.")), with(pay))
+	r := start(t, with(clerk.AsTool("clerk", "Pays.")), delegating("clerk").Times(2))
+	_, err := r.send()
+	as[*tenon.APIError](t, err)
+	must(t, r.Cancel(t.Context(), tenon.Decision{}))
+	r.post("Go on.")
+	res, err := r.resume()
+	is(t, err, tenon.ErrPending)
+	equal(t, []any{res.Pending[0].Name, runs.Load()}, []any{"clerk", int32(1)})
+}
+
+func TestAChildStopsWhenItsCallIsClosed(t *testing.T) {
+	for name, closeIt := range map[string]func(rig) error{
+		"by a message": func(r rig) error { return r.Add(t.Context(), "Never mind.") },
+		"by a rewind":  func(r rig) error { return r.Rewind(t.Context()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			var r rig
+			cfg := tenon.Config{Store: new(memoryStore)}
+			pay, runs := counter("pay")
+			meanwhile := tt.Wait(func(context.Context) { equal(t, closeIt(r.reload(cfg)), nil) })
+			clerk := newAgent(t, tt.NewServer(t, tt.Reply(meanwhile, tt.Call("pay", "")).Usage(5, 0)), with(pay))
+			cfg.Tools = []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}
+			r = start(t, cfg, delegating("clerk"))
+			res, err := r.send()
+			is(t, err, tenon.ErrConflict)
+			equal(t, []any{runs.Load(), res.Total.Tokens()}, []any{int32(0), int64(105)})
+		})
+	}
+}
+
+func TestAStartedSubAgentThatIsGoneHoldsUpNoLongerThanACall(t *testing.T) {
+	store := new(memoryStore)
+	clerk := newAgent(t, tt.NewServer(t, tt.Fail(401, "No.")), tenon.Config{})
+	cfg := tenon.Config{Store: store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}, Limits: tenon.Limits{CallTime: time.Nanosecond}}
+	r := start(t, cfg, delegating("clerk"), tt.Say("Done."))
+	_, err := r.send()
+	as[*tenon.APIError](t, err)
+	res, err := r.reload(tenon.Config{Store: store}).resume()
+	must(t, err)
+	equal(t, res.Calls[0].Result.Unknown, true)
 }

@@ -181,9 +181,9 @@ func TestFreeze(t *testing.T) {
 	must(t, err)
 
 	// A service that names the conversation and warns, and a summary of everything so far.
-	remote := w.agent(cfg)
-	seam.Use(remote, remoteModel{})
-	c, err = remote.Load(ctx, "run")
+	remote, err := seam.NewAgent(cfg, remoteModel{})
+	must(t, err)
+	c, err = remote.(*tenon.Agent).Load(ctx, "run")
 	must(t, err)
 	_, err = c.Send(ctx, "Read the scan.")
 	must(t, err)
