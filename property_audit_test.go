@@ -241,6 +241,24 @@ func (s *storm) auditJournal(c *tenon.Conversation) {
 	}
 }
 
+// tally counts what the storm has reached, so that a reader can see what the test covers.
+func (s *storm) tally(met map[string]int) {
+	for _, c := range s.conversations() {
+		_, parent := c.Agent()
+		switch {
+		case parent == "":
+			met["depth 0"]++
+		case strings.HasPrefix(parent, "top"):
+			met["depth 1"]++
+		default:
+			met["depth 2"]++
+		}
+		for _, r := range c.History() {
+			met[string(r.Kind)]++
+		}
+	}
+}
+
 // explain prints the journals of a storm that has failed.
 func (s *storm) explain() {
 	if !s.t.Failed() {

@@ -25,6 +25,8 @@ var stormSeeds = flag.Int("seeds", 60, "how many conversations TestRandomWriters
 // A seed gives one sequence of choices, but goroutines draw them in any order. So to see a
 // failure again, run its seed many times.
 func TestRandomWriters(t *testing.T) {
+	met := map[string]int{}
+	defer func() { t.Log("records by kind, and conversations by depth:", met) }()
 	for seed := range *stormSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := newStorm(t, seed)
@@ -37,6 +39,7 @@ func TestRandomWriters(t *testing.T) {
 				s.settle(c)
 			}
 			s.audit()
+			s.tally(met)
 		})
 	}
 }
