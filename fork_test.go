@@ -119,3 +119,19 @@ func TestAForkCountsAllThatItsOwnSubAgentUses(t *testing.T) {
 	must(t, err)
 	equal(t, res.Total.Tokens(), 8)
 }
+
+func TestAForkFromAnyRecordGoesOn(t *testing.T) {
+	pay, _ := counter("pay", tenon.NeedsApproval())
+	r := start(t, with(pay), tt.Reply(tt.Call("pay", ""), tt.Call("pay", "")), tt.Say("Not yet.").Forever())
+	_, err := r.send()
+	is(t, err, tenon.ErrPending)
+	r.post("Any news?")
+	_, err = r.resume()
+	is(t, err, tenon.ErrPending)
+	for n := 3; n <= len(r.History()); n++ {
+		fork, err := r.Fork(t.Context(), n, nil)
+		must(t, err)
+		_, err = fork.Resume(t.Context())
+		is(t, err, tenon.ErrPending)
+	}
+}

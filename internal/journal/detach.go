@@ -50,7 +50,7 @@ func (j *Journal) detachBatch() []*Record {
 	var ends, detachments []*Record
 	for _, c := range j.History.Batch() {
 		switch {
-		case c.Status == Finished:
+		case c.Status == Finished || c.Interim != nil: // a fork may have only some of the detachments
 		case c.Waits:
 			ends = append(ends, j.endWait(c))
 		default:
