@@ -233,7 +233,7 @@ func TestATaskOfUnknownOutcomeIsNotDelegatedAgainWithoutApproval(t *testing.T) {
 	clerk := newAgent(t, tt.NewServer(t, tt.Reply(tt.Call("pay", "")), tt.Fail(401, "No.")), with(pay))
 	r := start(t, with(clerk.AsTool("clerk", "Pays.")), delegating("clerk").Times(2))
 	_, err := r.send()
-	as[*tenon.APIError](t, err)
+	equal(t, as[*tenon.APIError](t, err).Status, 401)
 	must(t, r.Cancel(t.Context(), tenon.Decision{}))
 	r.post("Go on.")
 	res, err := r.resume()
@@ -267,7 +267,7 @@ func TestAStartedSubAgentThatIsGoneHoldsUpNoLongerThanACall(t *testing.T) {
 	cfg := tenon.Config{Store: store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}, Limits: tenon.Limits{CallTime: time.Nanosecond}}
 	r := start(t, cfg, delegating("clerk"), tt.Say("Done."))
 	_, err := r.send()
-	as[*tenon.APIError](t, err)
+	equal(t, as[*tenon.APIError](t, err).Status, 401)
 	res, err := r.reload(tenon.Config{Store: store}).resume()
 	must(t, err)
 	equal(t, res.Calls[0].Result.Unknown, true)

@@ -160,10 +160,13 @@ func (s *storm) compose(body string, calm bool) (_ tt.Turn, sound bool) {
 	tone := s.tone()
 	blocks = append(blocks, tt.Text("Well."+tone), tt.Wait(func(context.Context) { s.interject(4) }))
 	var tools []string
-	for _, name := range strings.Fields("read watch put write pay pay job build elsewhere finish scout clerk clerk clerk manager manager manager") {
+	for _, name := range strings.Fields("read watch put write pay pay job build elsewhere finish scout clerk manager") {
 		if strings.Contains(body, `"name":"`+name+`"`) {
 			tools = append(tools, name)
 		}
+	}
+	if last := tools[len(tools)-1]; (last == "manager" || last == "clerk") && s.oneIn(2) { // or few would get two levels down
+		blocks = append(blocks, tt.Call(last, chore{"Do it."}))
 	}
 	for range pick(&s.world, 0, 0, 1, 1, 2, 3) {
 		blocks = append(blocks, tt.Call(pick(&s.world, tools...), chore{"Do it." + s.tone()}))

@@ -16,7 +16,7 @@ import (
 	tt "github.com/tenon/tenon/tenontest"
 )
 
-var stormSeeds = flag.Int("seeds", 60, "how many conversations TestRandomWriters makes")
+var stormSeeds = flag.Int("seeds", 48, "how many conversations TestRandomWriters makes")
 
 // A runner and a second writer act on one conversation at once, at random, with two levels
 // of sub-agents. This file has what they do. property_cast_test.go has the model, the

@@ -10,7 +10,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -93,11 +92,8 @@ var subject = regexp.MustCompile(`"kind":"\w+"|call_\w+|mark_\w+`)
 
 func (w writer) commit(b tenon.Batch, commit func() error) error {
 	what := slices.Compact(subject.FindAllString(string(b.Records[0]), 2))
-	isInput := strings.Contains(string(b.Records[0]), `"input":true`) || has(b, tenon.KindUpgrade)
-	if w.Role == "runner" || isInput { // the operator's other commits are the runner's too
-		w.ask("before", b.ID == w.ID, what)
-		defer w.ask("after", b.ID == w.ID, what)
-	}
+	w.ask("before", b.ID == w.ID, what)
+	defer w.ask("after", b.ID == w.ID, what)
 	if err := commit(); err != nil {
 		return err
 	}
