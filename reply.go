@@ -44,11 +44,7 @@ func (l *replyListener) Block(a journal.Arrival) {
 }
 
 func (l *replyListener) Remember(blocks []byte) error {
-	c := l.run.conv
 	l.storeErr = l.run.settle(journal.Remember(blocks))
-	if c.journal.Cancelled() { // the commit has taken one in
-		c.stopWork(ErrCanceled)
-	}
 	return l.storeErr
 }
 
