@@ -41,6 +41,9 @@ type ServerOptions struct {
 
 // A Server offers tools to MCP clients. Each call goes through [tenon.Tool.Call], so
 // it is checked, bounded, and never run without an approval that it needs.
+//
+// It keeps no call beyond its request. So if a handler returns [tenon.Suspend], or a
+// sub-agent has to wait, the client gets an error that says that the work has begun.
 type Server struct {
 	opts    ServerOptions
 	mcp     *mcp.Server
@@ -127,22 +130,40 @@ func (s *Server) call(ctx context.Context, tool *tenon.Tool, req *mcp.CallToolRe
 		request.Input = nil
 	}
 	call, err := tool.Call(ctx, request)
-	if errors.Is(err, tenon.ErrPending) {
+	if errors.Is(err, tenon.ErrPending) && call.NeedsApproval {
 		question, refusal := s.approve(ctx, call, req)
 		if question != nil {
 			return question, nil
 		}
 		if refusal != nil {
-			text := "Error: this call needs approval, and was not run: " + refusal.Error()
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+			return errorResult("this call needs approval, and was not run: " + refusal.Error()), nil
 		}
 		request.Approval = &tenon.Decision{By: "mcp"}
 		call, err = tool.Call(ctx, request)
+	}
+	if errors.Is(err, tenon.ErrPending) {
+		return errorResult(describeUnfinished(call)), nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	return fromResult(call.Name, call.Result), nil
+}
+
+func errorResult(text string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "Error: " + text}}}
+}
+
+// describeUnfinished words the end of a call that has begun, and waits for what a server cannot give it.
+func describeUnfinished(call tenon.Call) string {
+	if call.Child != "" {
+		return "the agent stopped to wait for an approval or a result, which this server cannot give it. It may have done part of the task."
+	}
+	text := "this call has begun, and this server cannot wait for its result. Its work may go on, so do not repeat it."
+	if call.Progress != "" {
+		text += " Its last note: " + call.Progress
+	}
+	return text
 }
 
 // approve returns a question for the client's user, or a refusal, or neither if the call may run.
