@@ -27,7 +27,9 @@ type Options struct {
 	Dollars float64
 
 	// Live runs the real handlers of expected calls, when the model needs their
-	// results to make the next. A tool that can need approval still does not run.
+	// results to make the next. A tool that can need approval still does not run,
+	// nor does a sub-agent, or a call that a hook holds. A call that is suspended gets
+	// its stand-in result.
 	Live bool
 
 	// Progress is called at the start and after each trial, one call at a time.
@@ -56,7 +58,9 @@ type Variant struct {
 var ErrIncomplete = errors.New("eval: the evaluation is incomplete")
 
 // Run scores the calls that an agent with the given configuration makes for each
-// case. It runs no handler unless [Options.Live] is set, and uses no Store.
+// case. It runs no handler unless [Options.Live] is set, and uses no Store. It uses no
+// Fallbacks either, since the score is one model's. The Hooks do run: what they hold is
+// allowed, and a trial that they stop counts as one with an unusable reply.
 //
 // If a case or the configuration is at fault, Run makes no request and returns no
 // report. If it is cancelled, reaches its cost cap or cannot reach the model, it
@@ -156,7 +160,7 @@ func (e *evaluation) prepare(variants []Variant, cases []Case) error {
 }
 
 func (e *evaluation) addVariant(v Variant, cases []Case) error {
-	v.Config.Store = nil
+	v.Config.Store, v.Config.Fallbacks = nil, nil
 	tried := variantResults{Name: v.Name, Model: cmp.Or(v.Config.Model, tenon.DefaultModel)}
 	if _, err := tenon.New(tenon.Config{Model: tried.Model, Prices: v.Config.Prices, Limits: tenon.Limits{Dollars: 1}}); err != nil && e.Dollars > 0 {
 		return fmt.Errorf("a cost cap needs a price, and none is known for the model %q", tried.Model)

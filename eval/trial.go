@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,26 +18,39 @@ type subject struct {
 	agent *tenon.Agent
 }
 
-// standInsKey finds, in a handler's context, the stand-in result of each call by its id.
-type standInsKey struct{}
+// A stage has what the handlers of one trial need to know, by the ids of their calls.
+type stage struct {
+	standIns map[string]string // the results that take the place of real ones
+	held     map[string]bool   // the calls that waited for an approval, which no person has given
+}
 
-// disarm returns tools that look the same to the model and run no handler. If live
-// is set, it leaves alone those that could run without anyone's approval.
+// stageKey finds the stage in a handler's context.
+type stageKey struct{}
+
+// disarm returns tools that look the same to the model and run no handler. If live is set,
+// a handler does run for a call that needs no one's approval. A sub-agent never runs, as
+// its own calls are not the expected ones, and may need approval.
 func disarm(tools []*tenon.Tool, live bool) []*tenon.Tool {
-	standIn := tenon.Wrap(func(tenon.Handler) tenon.Handler {
-		return func(ctx context.Context, _ json.RawMessage) (tenon.Output, error) {
-			standIns, _ := ctx.Value(standInsKey{}).(map[string]string)
-			return tenon.Output{Content: []tenon.Block{tenon.Text(standIns[tenon.ScopeFrom(ctx).Call.ID])}}, nil
-		}
-	})
-	safe := make([]*tenon.Tool, len(tools))
+	safe := slices.Clone(tools)
 	for i, t := range tools {
-		safe[i] = t
-		if info := t.Info(); !info.Declared && (!live || info.NeedsApproval) {
-			safe[i] = t.With(standIn)
+		if info := t.Info(); !info.Declared {
+			safe[i] = t.With(standIn(live && !info.NeedsApproval))
 		}
 	}
 	return safe
+}
+
+func standIn(live bool) tenon.Option {
+	return tenon.Wrap(func(next tenon.Handler) tenon.Handler {
+		return func(ctx context.Context, input json.RawMessage) (tenon.Output, error) {
+			st, _ := ctx.Value(stageKey{}).(stage)
+			call := tenon.ScopeFrom(ctx).Call
+			if live && call.Child == "" && !st.held[call.ID] {
+				return next(ctx, input)
+			}
+			return tenon.Output{Content: []tenon.Block{tenon.Text(st.standIns[call.ID])}}, nil
+		}
+	})
 }
 
 func (c *Call) result() string {
@@ -53,8 +67,8 @@ func (c *Call) result() string {
 // trial has no outcome. The error is that of an [apiFailure].
 func (s *subject) try(ctx context.Context, b *budget) (t trial, failure error) {
 	began := time.Now()
-	standIns := map[string]string{}
-	ctx = context.WithValue(ctx, standInsKey{}, standIns)
+	st := stage{standIns: map[string]string{}, held: map[string]bool{}}
+	ctx = context.WithValue(ctx, stageKey{}, st)
 	conv, err := s.agent.Start(ctx, &tenon.StartOptions{System: s.System})
 	if err == nil {
 		err = conv.Add(ctx, s.Prompt)
@@ -81,18 +95,18 @@ func (s *subject) try(ctx context.Context, b *budget) (t trial, failure error) {
 		}
 		for w, g := range met {
 			if g >= 0 {
-				standIns[got[g].id] = s.wants[w].result()
+				st.standIns[got[g].id] = s.wants[w].result()
 			}
 		}
-		if errors.Is(err, tenon.ErrPending) {
-			err = release(ctx, conv, res.Pending, standIns)
+		if err == nil || errors.Is(err, tenon.ErrPending) { // a call in the background is pending with no error
+			err = st.release(ctx, conv, res.Pending)
 		}
 	}
 
 	_, unusable := errors.AsType[*tenon.ReplyError](err)
 	limit, limited := errors.AsType[*tenon.LimitError](err)
 	switch {
-	case unusable, limited && limit.Limit != "Time":
+	case unusable, errors.Is(err, tenon.ErrDenied), limited && limit.Limit != "Time":
 		t.Outcome, t.Detail = unusableReply, cause(err)
 	case ctx.Err() == nil:
 		t.Outcome, t.Detail, failure = apiFailure, cause(err), err
@@ -100,14 +114,15 @@ func (s *subject) try(ctx context.Context, b *budget) (t trial, failure error) {
 	return t, failure
 }
 
-// release lets pending calls have their stand-in results.
-func release(ctx context.Context, conv *tenon.Conversation, pending []tenon.Call, standIns map[string]string) error {
+// release lets pending calls have their stand-in results, and allows the steps that a hook holds.
+func (st stage) release(ctx context.Context, conv *tenon.Conversation, pending []tenon.Call) error {
 	for _, call := range pending {
 		var err error
 		if call.NeedsApproval {
+			st.held[call.ID] = true
 			err = conv.Approve(ctx, call.ID, tenon.Decision{By: "eval"})
 		} else {
-			err = conv.Answer(ctx, call.ID, standIns[call.ID], nil)
+			err = conv.Answer(ctx, call.ID, st.standIns[call.ID], nil)
 		}
 		if err != nil {
 			return err
