@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/store"
@@ -21,20 +22,29 @@ type desk struct {
 	agent *tenon.Agent
 	runs  *sqlite.Store
 
-	// locks only save money: two that advance one conversation are safe, but each
-	// pays for a reply and one of them is dropped.
-	locks sync.Map
+	// open has one Conversation for each id. That only saves money: two that run at once
+	// are safe, but each pays for a reply and one of them is dropped.
+	open sync.Map
 }
 
-func (d *desk) lock(id string) *sync.Mutex {
-	mu, _ := d.locks.LoadOrStore(id, new(sync.Mutex))
-	return mu.(*sync.Mutex)
+// load returns the Conversation that this process shares among its requests.
+func (d *desk) load(ctx context.Context, id string) (*tenon.Conversation, error) {
+	c, ok := d.open.Load(id)
+	if !ok {
+		loaded, err := d.agent.Load(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		c, _ = d.open.LoadOrStore(id, loaded)
+	}
+	return c.(*tenon.Conversation), nil
 }
 
 func (d *desk) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /chat", as("Customer", d.send))
 	mux.Handle("GET /chat", as("Customer", d.read))
+	mux.Handle("POST /chat/stop", as("Customer", d.stop))
 	mux.Handle("GET /approvals", as("Staff", d.approvals))
 	mux.Handle("POST /approvals/{id}/{call}/approve", as("Staff", d.decide((*tenon.Conversation).Approve)))
 	mux.Handle("POST /approvals/{id}/{call}/deny", as("Staff", d.decide((*tenon.Conversation).Deny)))
@@ -47,14 +57,7 @@ type status struct {
 	Text  string      `json:"text"`
 }
 
-func statusOf(res *tenon.Result, err error) (any, error) {
-	if errors.Is(err, tenon.ErrPending) {
-		err = nil
-	}
-	return status{res.State, res.Text}, err
-}
-
-// send withdraws a refund that still waits, as any new message does.
+// send can come at any moment. A refund that waits goes on waiting.
 func (d *desk) send(r *http.Request, customer string) (any, error) {
 	text, err := io.ReadAll(r.Body)
 	if err != nil || strings.TrimSpace(string(text)) == "" {
@@ -63,26 +66,47 @@ func (d *desk) send(r *http.Request, customer string) (any, error) {
 	if orders[customer] == nil {
 		return nil, fmt.Errorf("%w: customer %q", tenon.ErrNotFound, customer)
 	}
-	mu := d.lock(customer)
-	mu.Lock()
-	defer mu.Unlock()
-	ctx := context.WithoutCancel(r.Context()) // a client that hangs up must not interrupt a refund
-	c, err := d.agent.Load(ctx, customer)
+	c, err := d.load(r.Context(), customer)
 	if errors.Is(err, tenon.ErrNotFound) {
-		c, err = d.agent.Start(ctx, &tenon.StartOptions{ID: customer, Metadata: map[string]string{"customer": customer}})
+		err = d.begin(r.Context(), customer, string(text))
+	} else if err == nil {
+		_, err = c.Post(r.Context(), string(text))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return statusOf(c.Send(ctx, string(text)))
+	return d.answer(r.Context(), customer)
 }
 
+func (d *desk) begin(ctx context.Context, customer, text string) error {
+	c, err := d.agent.Start(ctx, &tenon.StartOptions{ID: customer, Metadata: map[string]string{"customer": customer}})
+	if err != nil {
+		return err
+	}
+	return c.Add(ctx, text)
+}
+
+// stop withdraws a refund that waits, and lets one that has started finish. The run is then
+// stopped, so nothing answers it until the customer writes again.
+func (d *desk) stop(r *http.Request, customer string) (any, error) {
+	c, err := d.load(r.Context(), customer)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Cancel(r.Context(), tenon.Decision{By: customer}); err != nil {
+		return nil, err
+	}
+	return d.read(r, customer)
+}
+
+// read goes to the store, where another process may have written.
 func (d *desk) read(r *http.Request, customer string) (any, error) {
 	c, err := d.agent.Load(r.Context(), customer)
 	if err != nil {
 		return nil, err
 	}
-	return statusOf(c.Result(), nil)
+	res := c.Result()
+	return status{res.State, res.Text}, nil
 }
 
 type approval struct {
@@ -91,11 +115,17 @@ type approval struct {
 }
 
 func (d *desk) approvals(r *http.Request, _ string) (any, error) {
-	waiting, err := d.inState(r.Context(), tenon.StateWaiting)
+	// A customer's message can have a run at work while its refund waits.
+	ids, err := d.list(r.Context(), tenon.StateWaiting, tenon.StateRunning)
 	list := []approval{}
-	for _, c := range waiting {
+	for _, id := range ids {
+		c, err := d.agent.Load(r.Context(), id)
+		if err != nil {
+			log.Print(err) // one that cannot be read does not hold up the rest
+			continue
+		}
 		for _, call := range c.Result().Pending {
-			list = append(list, approval{c.ID(), call})
+			list = append(list, approval{id, call})
 		}
 	}
 	return list, err
@@ -103,56 +133,73 @@ func (d *desk) approvals(r *http.Request, _ string) (any, error) {
 
 func (d *desk) decide(verdict func(*tenon.Conversation, context.Context, string, tenon.Decision) error) handler {
 	return func(r *http.Request, staff string) (any, error) {
-		ctx := context.WithoutCancel(r.Context())
-		c, err := d.agent.Load(ctx, r.PathValue("id"))
+		c, err := d.load(r.Context(), r.PathValue("id"))
 		if err != nil {
 			return nil, err
 		}
-		mu := d.lock(c.ID())
-		mu.Lock()
-		defer mu.Unlock()
-		if err := verdict(c, ctx, r.PathValue("call"), tenon.Decision{By: staff, Reason: r.FormValue("reason")}); err != nil {
+		if err := verdict(c, r.Context(), r.PathValue("call"), tenon.Decision{By: staff, Reason: r.FormValue("reason")}); err != nil {
 			return nil, err
 		}
-		return statusOf(c.Resume(ctx))
+		return d.answer(r.Context(), c.ID())
 	}
 }
 
-// carryOn resumes the runs that a crash or an outage interrupted, and those that
-// were approved elsewhere, as by "tenon runs approve".
-func (d *desk) carryOn(ctx context.Context) {
-	running, err := d.inState(ctx, tenon.StateRunning)
+// answer has the run go on, and returns how it stands once it rests, or after a minute. The
+// request only looks on, so a client that hangs up interrupts nothing.
+func (d *desk) answer(ctx context.Context, id string) (any, error) {
+	c, err := d.load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	go d.resume(context.WithoutCancel(ctx), id)
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	var res *tenon.Result
+	for event := range c.Follow(ctx, -1) {
+		res = event.Result // the last event has it
+	}
+	return status{res.State, res.Text}, nil
+}
+
+// resume does nothing if the run is at work already, since that takes in whatever is new.
+func (d *desk) resume(ctx context.Context, id string) {
+	c, err := d.load(ctx, id)
+	if err == nil {
+		_, err = c.Resume(ctx)
+	}
+	isUsual := errors.Is(err, tenon.ErrPending) || errors.Is(err, tenon.ErrCanceled) || errors.Is(err, tenon.ErrBusy)
+	if err != nil && !isUsual {
+		log.Printf("resuming %q: %q", id, err)
+	}
+}
+
+// sweep resumes the runs that a crash or an outage interrupted, and those that were
+// approved elsewhere, as by "tenon runs approve". One that was cancelled is not among
+// them, and if it is cancelled just now, Resume does nothing.
+func (d *desk) sweep(ctx context.Context) {
+	ids, err := d.list(ctx, tenon.StateRunning)
 	if err != nil {
 		log.Print(err)
 	}
-	for _, c := range running {
-		if mu := d.lock(c.ID()); mu.TryLock() {
-			go func() {
-				defer mu.Unlock()
-				if _, err := statusOf(c.Resume(ctx)); err != nil {
-					log.Printf("resuming %q: %q", c.ID(), err)
-				}
-			}()
-		}
+	for _, id := range ids {
+		go d.resume(ctx, id)
 	}
 }
 
-func (d *desk) inState(ctx context.Context, state tenon.State) (found []*tenon.Conversation, err error) {
-	for opts := (store.ListOptions{States: []tenon.State{state}}); ; {
+func (d *desk) list(ctx context.Context, states ...tenon.State) (ids []string, err error) {
+	opts := store.ListOptions{States: states}
+	for {
 		page, err := d.runs.List(ctx, &opts)
 		if err != nil {
-			return found, err
+			return ids, err
 		}
 		for _, run := range page.Conversations {
-			if c, err := d.agent.Load(ctx, run.ID); err != nil {
-				log.Print(err) // one that cannot be read does not hold up the rest
-			} else {
-				found = append(found, c)
-			}
+			ids = append(ids, run.ID)
 		}
-		if opts.Cursor = page.Next; page.Next == "" {
-			return found, nil
+		if page.Next == "" {
+			return ids, nil
 		}
+		opts.Cursor = page.Next
 	}
 }
 

@@ -6,6 +6,7 @@
 //	curl localhost:8080/approvals -H 'Staff: s1'
 //	curl -X POST localhost:8080/approvals/c1/CALL/approve -H 'Staff: s1'
 //	curl localhost:8080/chat -H 'Customer: c1'
+//	curl -X POST localhost:8080/chat/stop -H 'Customer: c1'
 //	tenon runs show c1 --store desk/runs.db
 //
 // The orders are sample data. The two headers stand for your own authentication.
@@ -37,9 +38,11 @@ func main() {
 		log.Fatal(err)
 	}
 	agent, err := tenon.New(tenon.Config{
-		Model:  *model,
-		System: "You are a shop's support desk. Refund an order if the customer gives a reason.",
-		Store:  runs,
+		Name:        "desk",
+		Model:       *model,
+		System:      "You are a shop's support desk. Refund an order if the customer gives a reason.",
+		Store:       runs,
+		AutoUpgrade: true, // a new prompt or model reaches each customer with their next message
 		Tools: []*tenon.Tool{
 			tenon.Func("list_orders", "Returns the id, item and price in cents of each of this customer's orders.", listOrders, tenon.ReadOnly()),
 			tenon.Func("refund", "Refunds one of this customer's orders in full.", ledger(*dir).refund,
@@ -54,7 +57,7 @@ func main() {
 	d := &desk{agent: agent, runs: runs}
 	go func() {
 		for ; ; time.Sleep(*sweep) {
-			d.carryOn(ctx)
+			d.sweep(ctx)
 		}
 	}()
 	listener, err := net.Listen("tcp", *addr)
