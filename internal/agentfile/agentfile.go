@@ -46,6 +46,7 @@ type Agent struct {
 // Options change how a file is loaded. A nil pointer gives the defaults.
 type Options struct {
 	Model        string    // in place of the file's
+	StoredModel  string    // that of a run which goes on; in place of the file's, unless that has auto_upgrade
 	Cloud        string    // in place of the file's
 	NoToolSearch bool      // no tool is deferred, whatever the file says
 	Stderr       io.Writer // gets what MCP servers print there; by default it is dropped

@@ -15,18 +15,21 @@ import (
 )
 
 type file struct {
-	Model      string          `key:"model" env:"public" doc:"The model's id. The default is claude-sonnet-5-5."`
-	Cloud      string          `key:"cloud" env:"public" doc:"The service that runs the model: anthropic, bedrock, mantle, aws, vertex, googlecloud or foundry. The default is $TENON_CLOUD, or else anthropic."`
-	System     string          `key:"system" doc:"The system prompt."`
-	SystemFile string          `key:"system_file" env:"public" doc:"A text file that holds the system prompt."`
-	Tools      []anySource     `key:"tools" doc:"Where the tools come from."`
-	Limits     limits          `key:"limits" doc:"Bounds on the work that one message can cause."`
-	MaxTokens  int64           `key:"max_tokens" env:"public" doc:"The most tokens in one reply. The default is 16,000."`
-	ToolSearch string          `key:"tool_search" env:"public" enum:"on off auto" doc:"Whether tools stay out of the prompt until the model searches for them. With auto, the default, a large catalogue does."`
-	CompactAt  int             `key:"compact_at" env:"public" doc:"Have the API summarize the history when the prompt passes this many tokens, at least 50,000."`
-	Price      *price          `key:"price" doc:"What the model costs, if Tenon does not know."`
-	Betas      []string        `key:"betas" doc:"Beta features of the API to turn on."`
-	Params     json.RawMessage `key:"params" doc:"More fields of each request as the API spells them, such as thinking, output_config or server tools."`
+	Name        string          `key:"name" env:"public" doc:"Keeps agents that share a store apart: only a file with this name can go on with its runs."`
+	Model       string          `key:"model" env:"public" doc:"The model's id. The default is claude-sonnet-5-5."`
+	Fallbacks   []string        `key:"fallbacks" env:"public" doc:"Other models to ask, in order, when one is overloaded or gone."`
+	AutoUpgrade bool            `key:"auto_upgrade" env:"public" doc:"Whether a stored run takes this file's model, system prompt and tools at its next message."`
+	Cloud       string          `key:"cloud" env:"public" doc:"The service that runs the model: anthropic, bedrock, mantle, aws, vertex, googlecloud or foundry. The default is $TENON_CLOUD, or else anthropic."`
+	System      string          `key:"system" doc:"The system prompt."`
+	SystemFile  string          `key:"system_file" env:"public" doc:"A text file that holds the system prompt."`
+	Tools       []anySource     `key:"tools" doc:"Where the tools come from."`
+	Limits      limits          `key:"limits" doc:"Bounds on the work that one message can cause."`
+	MaxTokens   int64           `key:"max_tokens" env:"public" doc:"The most tokens in one reply. The default is 16,000."`
+	ToolSearch  string          `key:"tool_search" env:"public" enum:"on off auto" doc:"Whether tools stay out of the prompt until the model searches for them. With auto, the default, a large catalogue does."`
+	CompactAt   int             `key:"compact_at" env:"public" doc:"Have the API summarize the history when the prompt passes this many tokens, at least 50,000."`
+	Price       *price          `key:"price" doc:"What the model costs, if Tenon does not know."`
+	Betas       []string        `key:"betas" doc:"Beta features of the API to turn on."`
+	Params      json.RawMessage `key:"params" doc:"More fields of each request as the API spells them, such as thinking, output_config or server tools."`
 }
 
 // limits converts to [tenon.Limits], so the compiler keeps the two alike.
@@ -54,7 +57,7 @@ type price struct {
 }
 
 func (l *loader) build(ctx context.Context, f *file) {
-	cfg := launch.Config{Model: cmp.Or(l.Model, f.Model, tenon.DefaultModel), System: f.System}
+	cfg := launch.Config{Name: f.Name, Model: l.model(f), System: f.System, AutoUpgrade: f.AutoUpgrade}
 	if _, err := cloud.Named(f.Cloud); err != nil {
 		l.Fail(l.at(&f.Cloud), "%v", err)
 	}
@@ -83,6 +86,10 @@ func (l *loader) build(ctx context.Context, f *file) {
 	if cfg.Limits = tenon.Limits(f.Limits); !accepted(&f.Limits.Dollars) {
 		return
 	}
+	if !l.checkFallbacks(cfg, f) {
+		return
+	}
+	cfg.Fallbacks = f.Fallbacks
 	fields := extraFields(f.Params)
 	if len(fields) > maxParams {
 		l.Fail(l.at(&f.Params), "params has more than %d fields", maxParams)
@@ -117,6 +124,32 @@ func (l *loader) build(ctx context.Context, f *file) {
 		accepted(&f.CompactAt)
 	}
 	l.agent.Config = cfg
+}
+
+// model returns the one that the agent asks first.
+func (l *loader) model(f *file) string {
+	stored := l.StoredModel
+	if f.AutoUpgrade {
+		stored = ""
+	}
+	return cmp.Or(l.Model, stored, f.Model, tenon.DefaultModel)
+}
+
+// checkFallbacks reports whether the file's fallbacks can be added to cfg, which is valid.
+func (l *loader) checkFallbacks(cfg launch.Config, f *file) bool {
+	for _, model := range f.Fallbacks {
+		if strings.TrimSpace(model) == "" {
+			l.Fail(l.at(&f.Fallbacks), "a fallback is empty: give a model's id")
+			return false
+		}
+		cfg.Fallbacks = []string{model}
+		if _, err := launch.Agent(cfg); err != nil {
+			remedy := strings.NewReplacer("add one to Config.Prices", "price is only the first model's, so take out the limit or this fallback")
+			l.Fail(l.at(&f.Fallbacks), "%s", inFileTerms(remedy.Replace(err.Error())))
+			return false
+		}
+	}
+	return true
 }
 
 // maxParams is far more than a request has. The client encodes them in quadratic time.

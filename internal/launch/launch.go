@@ -26,6 +26,10 @@ type Config struct {
 	// Tenon's default client reads the environment.
 	Client []option.RequestOption
 
+	Name        string
+	Fallbacks   []string
+	AutoUpgrade bool
+
 	Model     string
 	System    string
 	Tools     []*tenon.Tool
@@ -40,6 +44,7 @@ type Config struct {
 // whole is not a method, since that would let Config reach the client.
 func whole(c Config) tenon.Config {
 	cfg := tenon.Config{
+		Name: c.Name, Fallbacks: c.Fallbacks, AutoUpgrade: c.AutoUpgrade,
 		Model: c.Model, System: c.System, Tools: c.Tools, Limits: c.Limits, Store: c.Store,
 		Params: c.Params, CompactAt: c.CompactAt, Prices: c.Prices, Logger: c.Logger,
 	}
