@@ -35,8 +35,9 @@ func waitingCalls(cmd *cobra.Command, args []string) (ids []string, err error) {
 		return nil, err
 	}
 	defer run.store.Close()
+	decides := cmd.Name() == "approve" || cmd.Name() == "deny"
 	for _, call := range run.Result().Pending {
-		if call.NeedsApproval {
+		if call.NeedsApproval == decides {
 			ids = append(ids, call.ID)
 		}
 	}

@@ -71,11 +71,15 @@ func temporalFlag(cmd *cobra.Command, address *string) {
 
 func (r *storedRun) onFleet() bool { return r.Metadata()[fleet.QueueKey] != "" }
 
+func errNotOnFleet(id string) error {
+	return fmt.Errorf("run %s is not on a fleet, so --temporal does not apply", shellWord(id))
+}
+
 // joinFleet returns the run as its fleet has it, so that a change to it wakes a worker.
 // The namespace that the run remembers holds only at the address that it remembers.
 func (r *storedRun) joinFleet(ctx context.Context, address string) (*fleetRun, error) {
 	if !r.onFleet() {
-		return nil, fmt.Errorf("run %s is not on a fleet, so --temporal does not apply", shellWord(r.ID()))
+		return nil, errNotOnFleet(r.ID())
 	}
 	meta := r.Metadata()
 	at := fleetPlace{address: cmp.Or(address, meta[metaTemporal]), queue: meta[fleet.QueueKey]}
@@ -99,6 +103,9 @@ type fleetRun struct {
 	*fleet.Conversation
 	link *fleetLink
 }
+
+// Wake is a local conversation's, for one call. The fleet's own is for the whole run.
+func (r *fleetRun) Wake(ctx context.Context, callID string) error { return r.WakeCall(ctx, callID) }
 
 // Stream cancels the run when ctx ends, so that Ctrl-C means what it does locally.
 func (r *fleetRun) Stream(ctx context.Context) iter.Seq2[tenon.Event, error] {

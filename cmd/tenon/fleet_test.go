@@ -97,7 +97,7 @@ func TestFleetMistakes(t *testing.T) {
 		"run --detach Hi.":                        "needs --temporal",
 		"run --temporal localhost --managed Hi.":  "choose one",
 		"runs resume here --temporal localhost:1": "not on a fleet",
-		"runs cancel here":                        "not on a fleet",
+		"runs cancel here --temporal localhost:1": "not on a fleet",
 	} {
 		_, log := d.tenon(1, strings.Fields(command)...)
 		d.expect(log, want)

@@ -71,7 +71,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 				}
 			}
 			if onManaged {
-				metadata[metaManaged] = "true"
+				metadata[metaManaged], s.managed = "true", true
 				if _, err := agentFor(loaded.Config, s.cloud, metadata); err != nil { // before a prompt is typed
 					return err
 				}

@@ -107,14 +107,36 @@ func (d *textDisplay) event(e tenon.Event) {
 			d.remark = e.Text
 		}
 		d.replied, d.streamed = true, ""
-	case tenon.EventCall:
-		d.line(cli.Dim, "→ "+e.Call.Name+" "+string(e.Call.Input))
-	case tenon.EventResult:
-		d.result(e.Call)
+	case tenon.EventMessage:
+		d.line(cli.Yellow, "+ A message was posted: "+e.Text)
+	default:
+		d.work("", e)
 	}
 }
 
-func (d *textDisplay) result(call *tenon.Call) {
+// work shows an event of a call, after the names of the sub-agents that lead to it. What a
+// sub-agent says is left out: it could pass for the answer, and its call's result has the gist.
+func (d *textDisplay) work(path string, e tenon.Event) {
+	switch e.Kind {
+	case tenon.EventChild:
+		d.work(path+e.Call.Name+" › ", *e.Child)
+	case tenon.EventCall:
+		d.line(cli.Dim, "→ "+path+e.Call.Name+" "+string(e.Call.Input))
+	case tenon.EventProgress:
+		text := "… " + path + e.Call.Name
+		if e.Call.Suspended {
+			text += " waits"
+		}
+		if e.Text != "" {
+			text += ": " + e.Text
+		}
+		d.line(cli.Dim, text)
+	case tenon.EventResult:
+		d.result(path, e.Call)
+	}
+}
+
+func (d *textDisplay) result(path string, call *tenon.Call) {
 	r := call.Result
 	style, mark, text := cli.Dim, "✓", r.Text()
 	if r.Unknown {
@@ -126,7 +148,7 @@ func (d *textDisplay) result(call *tenon.Call) {
 	} else if text == "" && len(r.Content) > 0 {
 		text = r.Content[0].Type()
 	}
-	d.line(style, fmt.Sprintf("%s %s (%v): %s", mark, call.Name, r.Duration.Round(time.Millisecond), text))
+	d.line(style, fmt.Sprintf("%s %s (%v): %s", mark, path+call.Name, r.Duration.Round(time.Millisecond), text))
 }
 
 func (d *textDisplay) stream(w io.Writer, kind tenon.EventKind, text string) {

@@ -75,6 +75,11 @@ func cause(err error) string {
 			e.Call.Name, e.Until.Local().Format(time.DateTime))
 	}
 	switch {
+	case errors.Is(err, tenon.ErrOtherAgent):
+		text, _, _ = strings.Cut(text, "; once they")
+		return strings.NewReplacer("this agent's Config.Name", "the agent file's name", "Config.Name", "name").Replace(text)
+	case errors.Is(err, tenon.ErrHook):
+		return strings.TrimSuffix(text, ", and Wake tries the step again")
 	case errors.Is(err, context.Canceled):
 		return "interrupted"
 	case errors.Is(err, tenon.ErrConflict):
@@ -97,6 +102,10 @@ func (s *session) wayOn(id string, err error) string {
 	switch busy := errors.Is(err, tenon.ErrBusy); {
 	case sessionLost(err), errors.Is(err, tenon.ErrNotFound) && !s.onFleet: // where the workers may only have another store
 		return ""
+	case errors.Is(err, tenon.ErrOtherAgent) && s.onFleet:
+		return "Give this queue only workers whose agent has the run's name, and go on: " + resume
+	case errors.Is(err, tenon.ErrOtherAgent):
+		return "To go on with the agent file that has the run's name: " + (&session{store: s.store}).resumeLine(id, "-f FILE")
 	case unsent && busy:
 		return "The message was not sent. Send it again after the call: " + resume + " MESSAGE"
 	case unsent:
@@ -109,16 +118,29 @@ func (s *session) wayOn(id string, err error) string {
 		return "Raise it in the workers' agent file, restart them, and go on: " + resume
 	case limited:
 		return "Raise it in the agent file, and go on: " + resume
-	case unfit, errors.Is(err, errNoMessage):
+	case unfit, errors.Is(err, errNoMessage), errors.Is(err, tenon.ErrCanceled), errors.Is(err, tenon.ErrDenied):
 		return "To go on with a new message: " + resume + " MESSAGE"
+	case errors.Is(err, tenon.ErrHook):
+		return "The step is tried again when the run goes on. Mend the hook in the program that has it, and then: " + resume
 	case errors.Is(err, tenon.ErrConflict):
 		return "If that one has ended: " + resume
 	case api != nil && api.Status == http.StatusNotFound:
-		return "A run keeps its model: if the name is wrong, start another. If ANTHROPIC_BASE_URL is, mend it and go on: " + resume
+		return s.wayPastNoModel(id) + "\nIf ANTHROPIC_BASE_URL is wrong, mend it and go on: " + resume
 	case errors.Is(err, tenon.ErrHistory):
 		return "To go on without the last exchange: " + s.resumeLine(id, "--rewind")
 	}
 	return "To try again: " + resume
+}
+
+func (s *session) wayPastNoModel(id string) string {
+	const problem = "A run keeps its model. If that is retired or misspelt, "
+	switch {
+	case s.managed:
+		return problem + "start another run."
+	case s.onFleet:
+		return problem + "name another in the workers' agent file, restart them, and go on: " + s.resumeLine(id, "--upgrade", "-f FILE")
+	}
+	return problem + "name another in the agent file, and go on: " + s.resumeLine(id, "--upgrade")
 }
 
 // wayPastNoPrice asks for a new message along with a price, since the replies so far keep the cost that was recorded.

@@ -36,6 +36,7 @@ type session struct {
 	stderr   io.Writer
 	chatting bool
 	onFleet  bool
+	managed  bool
 
 	// For the commands that are suggested:
 	store     string   // as the user named it

@@ -114,9 +114,20 @@ func (t *terminal) dropTypeAhead() {
 
 // askApproval has no default answer. It returns [io.EOF] if the user puts it off.
 func (t *terminal) askApproval(ctx context.Context, call tenon.Call) (approved bool, reason string, err error) {
-	err = t.edit(ctx, "Run it? [y]es, [n]o and why, [l]ater: ", func(editor *term.Terminal) error {
+	verb, subject := "Run", call.Name
+	if isHold(call) {
+		verb, subject = "Allow", "The "+call.Name
+	}
+	if isNested(call) {
+		subject += ", in a sub-agent,"
+	}
+	heading := cli.Safe(subject) + " needs approval"
+	if call.Reason != "" {
+		heading += ": " + cli.Line(call.Reason, maxNote)
+	}
+	err = t.edit(ctx, verb+" it? [y]es, [n]o and why, [l]ater: ", func(editor *term.Terminal) error {
 		t.dropTypeAhead()
-		fmt.Fprintf(editor, "\n%s\n%s", cli.Yellow.Paint(t.out, cli.Safe(call.Name)+" needs approval"), describeInput(call.Input))
+		fmt.Fprintf(editor, "\n%s\n%s", cli.Yellow.Paint(t.out, heading), describeInput(call.Input))
 		for {
 			line, err := editor.ReadLine()
 			if err != nil {

@@ -27,6 +27,7 @@ func runsCommand() *cobra.Command {
 		runsDecideCommand(store, true), runsDecideCommand(store, false), resumeCommand(store), runsCancelCommand(store),
 		runsCompactCommand(store), runsTotalCommand(store), runsDeleteCommand(store),
 	)
+	cmd.AddCommand(runsPostCommand(store), runsAnswerCommand(store), runsWakeCommand(store), runsForkCommand(store))
 	return cmd
 }
 

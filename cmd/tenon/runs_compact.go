@@ -33,10 +33,13 @@ file and the cloud are chosen as for "tenon runs resume". The file cannot have c
 				return err
 			}
 			defer run.store.Close()
+			if err := run.refuseSubAgent(*store); err != nil {
+				return err
+			}
 			if run.onFleet() || run.Metadata()[metaManaged] != "" {
 				return fmt.Errorf("only a local run can be compacted on demand, and run %s is on a fleet or on Managed Agents", shellWord(run.ID()))
 			}
-			c, loaded, err := s.reopen(cmd, run, &file)
+			c, loaded, err := s.reopen(cmd, run, &file, false)
 			if err != nil {
 				return err
 			}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os/user"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,17 +22,32 @@ type runDecision struct {
 	Pending []tenon.Call `json:"pending,omitempty"`
 }
 
+// decisionFlags say who decides, and why.
+type decisionFlags struct{ by, reason string }
+
+func (f *decisionFlags) register(cmd *cobra.Command, reasonUsage string) {
+	cmd.Flags().StringVar(&f.by, "by", "", "the `name` to record (default: your user name)")
+	cmd.Flags().StringVar(&f.reason, "reason", "", reasonUsage)
+}
+
+func (f *decisionFlags) decision() tenon.Decision {
+	d := localDecision(f.reason)
+	d.By = cmp.Or(f.by, d.By)
+	return d
+}
+
 func runsDecideCommand(location *string, approve bool) *cobra.Command {
 	var (
-		decision tenon.Decision
-		address  string
-		asJSON   bool
+		flags  = inputFlags{location: location}
+		who    decisionFlags
+		edited string
 	)
-	verb, done, decide := "deny", "Denied", driver.Deny
+	verb, done := "deny", "Denied"
 	cmd := &cobra.Command{Short: "Refuse a call that waits, and tell the model why"}
 	if approve {
-		verb, done, decide = "approve", "Approved", driver.Approve
+		verb, done = "approve", "Approved"
 		cmd.Short = "Let a call that waits run"
+		cmd.Flags().StringVar(&edited, "input", "", "run it with this `JSON` in place of its whole input; the model is told")
 	}
 	cmd.Use, cmd.Args = verb+" RUN CALL", argCount(1, 2)
 	cmd.Example = "  tenon runs " + verb + ` order-17 toolu_01 --reason "Checked against the invoice."`
@@ -43,96 +56,78 @@ func runsDecideCommand(location *string, approve bool) *cobra.Command {
 This only records the decision: "tenon runs resume", or the program that has the
 run's tools, acts on it. A run on a fleet goes on by itself.
 
-"tenon runs show RUN" gives the call's id and its input.`
+"tenon runs show RUN" gives the call's id and its input. The calls of sub-agents are
+decided here too, and so is a message, a request or a reply that a hook holds.`
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		run, err := openStoredRun(cmd.Context(), *location, args[0])
+		ctx := cmd.Context()
+		run, err := flags.open(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		defer run.store.Close()
-		pending := run.Result().Pending
+		defer run.Close()
 		// The call is never implied, or a command that is repeated would decide the next one unseen.
 		if len(args) == 1 {
-			return undecidedCall(errors.New("name the call to "+verb), *location, run.ID(), pending)
+			return run.undecided(errors.New("name the call to " + verb))
 		}
-		if decision.By == "" {
-			if u, err := user.Current(); err == nil {
-				decision.By = u.Username
-			}
+		callID, decision := args[1], who.decision()
+		switch {
+		case !approve:
+			err = run.to.Deny(ctx, callID, decision)
+		case cmd.Flags().Changed("input"):
+			err = run.to.ApproveEdited(ctx, callID, []byte(edited), decision)
+		default:
+			err = run.to.Approve(ctx, callID, decision)
 		}
-		var (
-			target  driver = run
-			onFleet *fleetRun
-		)
-		if run.onFleet() || address != "" {
-			if onFleet, err = run.joinFleet(cmd.Context(), address); err != nil {
-				return err
-			}
-			defer onFleet.link.Close()
-			target = onFleet
-		}
-		err = decide(target, cmd.Context(), args[1], decision)
-		if _, err := run.Refresh(cmd.Context()); err != nil {
+		if _, err := run.Refresh(ctx); err != nil {
 			return err
 		}
+		records := run.recordsOf(ctx, callID)
 		switch {
 		case errors.Is(err, tenon.ErrNotFound):
-			return undecidedCall(fmt.Errorf("the run has no call %.80q", args[1]), *location, run.ID(), pending)
+			return run.undecided(fmt.Errorf("the run has no call %.200q", callID))
 		case errors.Is(err, tenon.ErrConflict):
-			return earlierDecision(run.History(), args[1], err)
+			return earlierDecision(records)
 		case err != nil:
-			return err
+			return errors.New(cause(err))
 		}
-		res := run.Result()
-		record, _ := decisionOn(run.History(), args[1])
-		d := runDecision{run.ID(), record.Calls[0], approve, decision, res.State, res.Pending}
-		if asJSON {
-			return cli.JSON(cmd.OutOrStdout(), d)
+		record, found := firstOfKind(records, tenon.KindApproval)
+		if !found {
+			return fmt.Errorf("the decision is recorded, but could not be read back; see: tenon runs show %s", runWords(*location, run.ID()))
 		}
-		next := describePendingCalls(*location, d.ID, d.Pending)
-		if next == "" && onFleet != nil {
-			next = cmp.Or(onFleet.link.missingWorker(cmd.Context()), "A worker goes on with the run.") + "\n"
-		} else if next == "" && run.Metadata()[metaAgentFile] != "" {
-			next = "To go on: " + (&session{store: *location}).resumeLine(d.ID) + "\n"
-		} else if next == "" {
-			next = "The run goes on when its program resumes it.\n"
+		call, res := record.Calls[0], run.Result()
+		call.ID = callID // a sub-agent knows it by a shorter one
+		if flags.json {
+			return cli.JSON(cmd.OutOrStdout(), runDecision{run.ID(), call, approve, decision, res.State, res.Pending})
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s %s\n%s", done, shellWord(d.Call.Name), cli.Safe(string(d.Call.Input)), next)
-		return err
+		return run.report(cmd, done+" "+spellCall(call))
 	}
-	cmd.Flags().StringVar(&decision.By, "by", "", "the `name` to record (default: your user name)")
-	cmd.Flags().StringVar(&decision.Reason, "reason", "", "why; the model is told the reason for a denial")
-	temporalFlag(cmd, &address)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	who.register(cmd, "why; the model is told the reason for a denial")
+	flags.register(cmd)
 	return cmd
 }
 
-func undecidedCall(cause error, location, id string, pending []tenon.Call) error {
+// undecided adds to cause the calls that can be decided.
+func (r *addressedRun) undecided(cause error) error {
+	pending := r.Result().Pending
 	if !slices.ContainsFunc(pending, func(c tenon.Call) bool { return c.NeedsApproval }) {
-		return fmt.Errorf("no call in run %s waits for approval", shellWord(id))
+		cause = fmt.Errorf("no call in run %s waits for approval", shellWord(r.ID()))
 	}
-	return fmt.Errorf("%w\n%s", cause, strings.TrimSuffix(describePendingCalls(location, id, pending), "\n"))
+	return withPendingCalls(cause, *r.flags.location, r.ID(), pending)
 }
 
-func decisionOn(history []tenon.Record, callID string) (tenon.Record, bool) {
-	for _, r := range history {
-		if r.Kind == tenon.KindApproval && r.Calls[0].ID == callID {
-			return r, true
-		}
+func firstOfKind(records []tenon.Record, kind tenon.Kind) (_ tenon.Record, found bool) {
+	i := slices.IndexFunc(records, func(r tenon.Record) bool { return r.Kind == kind })
+	if i < 0 {
+		return tenon.Record{}, false
 	}
-	return tenon.Record{}, false
+	return records[i], true
 }
 
-// earlierDecision says who came first, or else what became of the call.
-func earlierDecision(history []tenon.Record, callID string, conflict error) error {
-	r, ok := decisionOn(history, callID)
-	if !ok {
-		for _, r := range history {
-			if r.Kind == tenon.KindResult && r.Calls[0].ID == callID {
-				return fmt.Errorf("that call does not wait for approval, as it has its result: %s", cli.Line(r.Calls[0].Result.Text(), 200))
-			}
-		}
-		return conflict
+// earlierDecision takes the records of a call, and says who came first, or else what became of it.
+func earlierDecision(records []tenon.Record) error {
+	r, found := firstOfKind(records, tenon.KindApproval)
+	if !found {
+		return errors.New("that call does not wait for approval" + resultOf(records))
 	}
 	verb := "approved"
 	if r.Denied {
@@ -141,18 +136,11 @@ func earlierDecision(history []tenon.Record, callID string, conflict error) erro
 	return fmt.Errorf("that call was already %s, by %s at %s", verb, shellWord(r.Decision.By), r.Time.Local().Format("2006-01-02 15:04:05 MST"))
 }
 
-// describePendingCalls never shortens an input, since that is what gets approved.
-func describePendingCalls(location, id string, pending []tenon.Call) string {
-	var b strings.Builder
-	for _, call := range pending {
-		if input := cli.Safe(string(call.Input)); call.NeedsApproval {
-			fmt.Fprintf(&b, "\nWaits for approval: %s %s\n", shellWord(call.Name), input)
-			for _, verb := range []string{"approve", "deny"} {
-				fmt.Fprintf(&b, "  tenon runs %s %s %s\n", verb, runWords(location, id), shellWord(call.ID))
-			}
-		} else {
-			fmt.Fprintf(&b, "\nWaits for its program to answer: %s %s\n", shellWord(call.Name), input)
-		}
+// resultOf takes the records of a call that is over, and ends a sentence with how it ended.
+func resultOf(records []tenon.Record) string {
+	r, found := firstOfKind(records, tenon.KindResult)
+	if !found {
+		return ", as it was withdrawn"
 	}
-	return b.String()
+	return ", as it has its result: " + cli.Line(r.Calls[0].Result.Text(), 200)
 }

@@ -1,18 +1,14 @@
 package main
 
 import (
-	"bufio"
-	"cmp"
-	"encoding/json"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
@@ -22,6 +18,8 @@ import (
 // A runReport is what "tenon runs show" prints.
 type runReport struct {
 	ID       string            `json:"id"`
+	Agent    string            `json:"agent,omitzero"`
+	Parent   string            `json:"parent,omitzero"` // the run whose sub-agent this is
 	State    tenon.State       `json:"state"`
 	Metadata map[string]string `json:"metadata,omitempty"`
 	Text     string            `json:"text"`
@@ -30,14 +28,19 @@ type runReport struct {
 	Pending  []tenon.Call      `json:"pending,omitempty"`
 	Usage    tenon.Usage       `json:"usage"` // since the last message, as in a run's result
 	Total    tenon.Usage       `json:"total"`
-	History  []tenon.Record    `json:"history"`
+	branch
+	History []tenon.Record `json:"history"`
 }
 
 func runsShowCommand(location *string) *cobra.Command {
 	var full, asJSON bool
 	cmd := &cobra.Command{
-		Use:     "show RUN",
-		Short:   "Show a run's messages, calls, durations, tokens and cost",
+		Use:   "show RUN",
+		Short: "Show a run's messages, calls, durations, tokens and cost",
+		Long: `Show a run's messages, calls, durations, tokens and cost, and what it waits for.
+
+The steps are numbered for "tenon runs fork". Sub-agents come first, as a tree of up to
+100 runs and 8 levels. Each has an id of its own, which this command takes too.`,
 		Example: "  tenon runs show order-17\n  tenon runs show order-17 --json",
 		Args:    argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -46,29 +49,20 @@ func runsShowCommand(location *string) *cobra.Command {
 				return err
 			}
 			defer run.store.Close()
-			res := run.Result()
-			report := runReport{
-				ID: run.ID(), State: stateOf(res), Metadata: run.Metadata(),
-				Text: res.Text, Empty: res.Empty, Warnings: res.Warnings, Pending: res.Pending,
-				Usage: res.Usage, Total: res.Total, History: run.History(),
-			}
-			// Only the store knows that a limit stopped it.
-			page, err := run.store.List(cmd.Context(), &store.ListOptions{ID: run.ID()})
+			report, err := run.report(cmd.Context())
 			if err != nil {
 				return err
-			}
-			found := page.Conversations
-			isCurrent := len(found) == 1 && found[0].Records == len(report.History)
-			if isCurrent && !res.Empty {
-				report.State = found[0].State
 			}
 			if asJSON {
 				return cli.JSON(cmd.OutOrStdout(), report)
 			}
-			t := runTimeline{out: bufio.NewWriter(cmd.OutOrStdout()), terminal: cmd.OutOrStdout(), full: full}
-			t.report(report)
-			fmt.Fprint(t.out, describePendingCalls(*location, run.ID(), res.Pending))
-			fmt.Fprint(t.out, describeEmptyRun(*location, run, res))
+			t := newTimeline(cmd.OutOrStdout(), full)
+			printHeading(t.out, report)
+			printTree(t.out, *location, report.ID, report.branch)
+			for _, record := range report.History {
+				t.record(record)
+			}
+			fmt.Fprint(t.out, describeEnding(*location, run, report))
 			return t.out.Flush()
 		},
 	}
@@ -77,193 +71,69 @@ func runsShowCommand(location *string) *cobra.Command {
 	return cmd
 }
 
-// describeEmptyRun says why a run has no answer, if it needs a message to go on.
-func describeEmptyRun(location string, run *storedRun, res *tenon.Result) string {
-	if !res.Empty {
-		return ""
+func (r *storedRun) report(ctx context.Context) (runReport, error) {
+	state, err := r.state(ctx)
+	if err != nil {
+		return runReport{}, err
 	}
-	why := "The run has no message to answer."
-	if answered(run.History()) {
-		why = "The model ended its turn without a word."
-	}
-	if run.Metadata()[metaAgentFile] == "" && !run.onFleet() {
-		return "\n" + why + " It goes on when its program sends a message.\n"
-	}
-	return "\n" + why + " To go on: " + (&session{store: location}).resumeLine(run.ID()) + " MESSAGE\n"
+	res, history := r.Result(), r.History()
+	tree := readTree(ctx, r, history, res.Pending)
+	name, parent := r.Agent()
+	return runReport{
+		ID: r.ID(), Agent: name, Parent: parent, State: state, Metadata: r.Metadata(),
+		Text: res.Text, Empty: res.Empty, Warnings: res.Warnings, Pending: res.Pending,
+		Usage: res.Usage, Total: res.Total, branch: tree, History: history,
+	}, ctx.Err()
 }
 
-// A runTimeline prints a history. What models, tools and users wrote is always
-// indented, so that it cannot pass for an entry.
-type runTimeline struct {
-	out      *bufio.Writer
-	terminal io.Writer // under out
-	full     bool
-	day      string
-	numbers  map[string]int // of calls, by id
-	scripts  map[string]int // of the server calls that run code, by id
+// state asks the store too, since only that knows that a limit has stopped the run.
+func (r *storedRun) state(ctx context.Context) (tenon.State, error) {
+	page, err := r.store.List(ctx, &store.ListOptions{ID: r.ID()})
+	if err != nil {
+		return "", err
+	}
+	res, found := r.Result(), page.Conversations
+	isCurrent := len(found) == 1 && found[0].Records == len(r.History())
+	if isCurrent && !res.Empty {
+		return found[0].State, nil
+	}
+	return stateOf(res), nil
 }
 
-func (t *runTimeline) report(r runReport) {
-	fmt.Fprintf(t.out, "Run    %s\nState  %s\nUsage  %s\n", shellWord(r.ID), shellWord(string(r.State)), cli.Usage(r.Total))
+func printHeading(w io.Writer, r runReport) {
+	fmt.Fprintf(w, "Run    %s\n", shellWord(r.ID))
+	if r.Agent != "" {
+		fmt.Fprintf(w, "Agent  %s\n", shellWord(r.Agent))
+	}
+	if r.Parent != "" {
+		fmt.Fprintf(w, "Caller %s\n", shellWord(r.Parent))
+	}
+	fmt.Fprintf(w, "State  %s\nUsage  %s\n", shellWord(string(r.State)), cli.Usage(r.Total))
 	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
-		fmt.Fprintf(t.out, "Meta   %s=%s\n", shellWord(key), shellWord(r.Metadata[key]))
-	}
-	t.numbers, t.scripts = map[string]int{}, map[string]int{}
-	for _, record := range r.History {
-		t.record(record)
+		fmt.Fprintf(w, "Meta   %s=%s\n", shellWord(key), shellWord(r.Metadata[key]))
 	}
 }
 
-func (t *runTimeline) record(r tenon.Record) {
-	style, label, notes := cli.Bold, string(r.Kind), []string{}
-	switch r.Kind {
-	case tenon.KindOpening:
-		notes = append(notes, r.Model)
-	case tenon.KindReply:
-		notes = append(notes, r.StopReason)
-		if r.Partial {
-			label, notes = "part of a reply", append(notes, "to be continued")
-		} else if r.Unsent {
-			style, label = cli.Yellow, "discarded reply"
-		}
-	case tenon.KindGate:
-		notes = append(notes, "stricter rules, as the tool has changed")
-	case tenon.KindApproval:
-		if style, label = cli.Green, "approved"; r.Denied {
-			style, label = cli.Red, "denied"
-		}
-		notes = append(notes, t.name(r.Calls[0]), "by "+cmp.Or(r.Decision.By, "(no name)"))
-	case tenon.KindStart:
-		label, notes = "started", append(notes, t.name(r.Calls[0]))
-	case tenon.KindResult:
-		if result := r.Calls[0].Result; result.Unknown {
-			style, label = cli.Yellow, "unknown outcome"
-		} else if result.IsError {
-			style, label = cli.Red, "error"
-		}
-		if notes = append(notes, t.name(r.Calls[0])); r.Unsent {
-			notes = append(notes, "too late for the model")
-		}
-	case tenon.KindRewind:
-		notes = append(notes, "the last exchange is left out from here on")
-	case tenon.KindStrip:
-		notes = append(notes, "thinking that the API refused is left out from here on")
-	case tenon.KindSummary:
-		if r.Unsent {
-			style, label, notes = cli.Yellow, "failed summary", append(notes, r.StopReason, "the history stays as it was")
-		} else {
-			notes = append(notes, "it stands for all of the above from here on")
-		}
-	case tenon.KindRemote:
-		notes = append(notes, "the service that keeps the history has named it")
-	}
-	if d := r.Duration; d >= time.Millisecond {
-		notes = append(notes, d.Round(time.Millisecond).String())
-	} else if d > 0 {
-		notes = append(notes, "<1ms")
-	}
-	if r.Usage.Tokens() > 0 {
-		notes = append(notes, cli.Usage(r.Usage))
-	}
-	t.entry(r.Time, style.Paint(t.terminal, label), notes)
-
-	t.blocks(r.Content, r.Calls)
-	t.text(r.Decision.Reason)
-	t.text(r.Fault)
-	for _, warning := range r.Warnings {
-		t.text("warning: " + warning)
-	}
-	for _, call := range r.Calls {
-		switch r.Kind {
-		case tenon.KindReply, tenon.KindGate:
-			t.text("→ " + t.name(call) + t.caller(call) + " " + string(call.Input))
-		case tenon.KindResult:
-			t.blocks(call.Result.Content, nil)
-		}
-	}
-}
-
-func (t *runTimeline) entry(at time.Time, label string, notes []string) {
-	if day := at.Local().Format("Monday 2006-01-02 (MST)"); day != t.day {
-		t.day = day
-		fmt.Fprintf(t.out, "\n%s\n", day)
-	}
-	fmt.Fprint(t.out, at.Local().Format(time.TimeOnly), "  ", label)
-	for _, note := range notes {
-		if note != "" {
-			fmt.Fprint(t.out, " · ", cli.Line(note, 200))
-		}
-	}
-	fmt.Fprintln(t.out)
-}
-
-// name numbers the calls, since their ids are too long to match by eye.
-func (t *runTimeline) name(call tenon.Call) string {
-	if t.numbers[call.ID] == 0 {
-		t.numbers[call.ID] = len(t.numbers) + 1
-	}
-	return fmt.Sprintf("#%d %s", t.numbers[call.ID], call.Name)
-}
-
-// caller names the server call whose code made a call, if any did.
-func (t *runTimeline) caller(call tenon.Call) string {
-	if call.Caller == "" {
+// describeEnding says what the run waits for, or why it needs a message to go on.
+func describeEnding(location string, run *storedRun, r runReport) string {
+	if r.Parent != "" && len(r.Pending) > 0 {
+		return "\nWhat it waits for is decided through its caller: tenon runs show " + runWords(location, r.Parent) + "\n"
+	} else if r.Parent != "" {
 		return ""
 	}
-	return " (from code " + t.script(call.Caller) + ")"
-}
-
-// script numbers the server calls that run code, apart from the calls to tools.
-func (t *runTimeline) script(id string) string {
-	if t.scripts[id] == 0 {
-		t.scripts[id] = len(t.scripts) + 1
+	pending := describePendingCalls(location, r.ID, r.Pending)
+	var why string
+	switch err := run.Err(); {
+	case errors.Is(err, tenon.ErrCanceled):
+		why = "The run was cancelled."
+	case errors.Is(err, tenon.ErrDenied):
+		why = "The run was stopped by a denial."
+	case r.Empty && answered(r.History):
+		why = "The model ended its turn without a word."
+	case r.Empty:
+		why = "The run has no message to answer."
+	default:
+		return pending
 	}
-	return fmt.Sprint(t.scripts[id])
-}
-
-// blocks leaves out the blocks that calls stand for.
-func (t *runTimeline) blocks(blocks []tenon.Block, calls []tenon.Call) {
-	for _, b := range blocks {
-		if b.Type() == "text" {
-			t.text(b.Text())
-			continue
-		}
-		var fields struct {
-			ID, Name, Title, Thinking string
-			Input, Content            json.RawMessage
-			Tool                      struct {
-				Name       string
-				Definition struct{ Name string }
-			}
-		}
-		if data, err := b.MarshalJSON(); err == nil {
-			_ = json.Unmarshal(data, &fields) // a block of an unknown shape shows only its type
-		}
-		switch {
-		case b.Type() == "tool_use" && len(calls) > 0:
-		case b.Type() == "compaction":
-			t.text("[compaction] " + gjson.ParseBytes(fields.Content).Str)
-		case b.Type() == "server_tool_use" && fields.Name == "code_execution":
-			t.text(fmt.Sprintf("[%s] %s (code %s) %s", b.Type(), fields.Name, t.script(fields.ID), fields.Input))
-		default:
-			about := cmp.Or(fields.Name, fields.Title, fields.Thinking, fields.Tool.Name, fields.Tool.Definition.Name)
-			t.text(fmt.Sprintf("[%s] %s %s", b.Type(), about, fields.Input))
-		}
-	}
-}
-
-func (t *runTimeline) text(s string) {
-	const indent, maxLines, maxCharacters = "          ", 12, 800
-	s = strings.TrimSpace(s)
-	shown := s
-	if !t.full {
-		lines := strings.SplitAfterN(fmt.Sprintf("%.*s", maxCharacters, s), "\n", maxLines+1)
-		shown = strings.Join(lines[:min(len(lines), maxLines)], "")
-	}
-	for line := range strings.Lines(cli.Safe(shown)) {
-		fmt.Fprintln(t.out, strings.TrimRight(indent+line, " \n"))
-	}
-	if cut := len(s) - len(shown); cut > 0 {
-		fmt.Fprintln(t.out, indent+cli.Dim.Paint(t.terminal, "… "+counted(cut, "more byte")+"; see --full"))
-	}
+	return pending + "\n" + why + " " + run.wayOnByMessage(location) + "\n"
 }
