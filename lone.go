@@ -39,7 +39,7 @@ type CallRequest struct {
 //
 // Whatever the model should be told, invalid input included, is in the call's
 // Result. If there is none, the error says why: [ErrPending] for a call that needs
-// approval, [ErrBusy] for one that may be running elsewhere, or a fault in the
+// approval or is suspended, [ErrBusy] for one that may be running elsewhere, or a fault in the
 // definition, the store or the context. After [ErrUnsaved] the call has run, and the
 // same request will in time report its outcome as unknown.
 func (t *Tool) Call(ctx context.Context, req CallRequest) (Call, error) {
