@@ -131,3 +131,15 @@ func TestStepsStayWithAFallbackUntilTheRunEnds(t *testing.T) {
 	r.mustSend()
 	equal(t, []string{r.request(2).Model, r.request(3).Model}, []string{"claude-haiku-4-5", "claude-opus-5-5"})
 }
+
+func TestARewindAfterAnUpgradeLeavesNoServerCallOpen(t *testing.T) {
+	store := new(memoryStore)
+	pay, _ := counter("pay", tenon.NeedsApproval())
+	searches := tt.Reply(tt.ServerCall("web_search", `{"query":"q"}`)).Stop("pause_turn")
+	r := start(t, tenon.Config{Store: store, Tools: []*tenon.Tool{pay}}, searches, tt.Reply(tt.ServerResult(), tt.Call("pay", "")))
+	_, err := r.send()
+	is(t, err, tenon.ErrPending)
+	r = r.reload(tenon.Config{Store: store, Tools: []*tenon.Tool{pay, returns("new", "", nil)}})
+	must(t, errors.Join(r.Upgrade(t.Context()), r.Rewind(t.Context())))
+	r.goesOn()
+}

@@ -37,6 +37,7 @@ type Entry struct {
 	unanswered int             // of Calls, those that have no result and are not detached
 	late       *Call           // whose result the entry delivers
 	detached   bool            // some of Calls are
+	oldTools   bool            // it came before an upgrade that changed the tools
 	paused     bool            // the model has more to say
 	ends       bool            // one of its calls ends the run
 	summary    bool            // it begins with a summary of all that came before

@@ -18,6 +18,9 @@ func (j *Journal) Rewind() ([]*Record, error) {
 		return nil, errors.New("tenon: there is nothing to rewind")
 	}
 	r := &Record{Kind: KindRewind, Entry: h.lastExchange()}
+	for r.Entry > 0 && h.Entries[r.Entry-1].cannotBeLast() {
+		r.Entry--
+	}
 	var records []*Record
 	closing := map[string]*Record{}
 	for _, e := range h.Entries[r.Entry:] {
@@ -45,6 +48,10 @@ func (j *Journal) Rewind() ([]*Record, error) {
 	r.Content = content.Encode(content.Text(rewindNote(tools, r.Effects)))
 	return append(records, r), nil
 }
+
+// cannotBeLast reports whether e leaves open a server call that began with other tools,
+// which the API would not go on with.
+func (e *Entry) cannotBeLast() bool { return e.oldTools && len(e.open) > 0 }
 
 func describeEffect(c *Call, result *Record) string {
 	status := "succeeded"

@@ -78,12 +78,14 @@ func normal(o *Opening) string {
 
 func (j *Journal) applyUpgrade(r *Record) {
 	h := &j.History
-	samePrefix := bytes.Equal(r.Opening.System, j.Opening.System) && bytes.Equal(r.Opening.Tools, j.Opening.Tools) && !j.Tools.Changed()
+	sameTools := bytes.Equal(r.Opening.Tools, j.Opening.Tools) && !j.Tools.Changed()
+	samePrefix := sameTools && bytes.Equal(r.Opening.System, j.Opening.System)
 	if !samePrefix { // which the signatures of thinking cover
 		j.applyFlatten(r)
 	}
 	for _, e := range h.Entries {
 		e.changes = nil // the new opening has them
+		e.oldTools = e.oldTools || !sameTools
 	}
 	h.changes, h.partial = nil, nil
 	h.Edits++
