@@ -98,7 +98,7 @@ var assumptions = []assumption{
 		return err
 	}},
 	{"rewind", func(ctx context.Context, t *trial) error {
-		if _, err := t.send(ctx, "Read this.", tenon.PDF([]byte("%PDF-1.7\nand nothing more\n"))); !errors.Is(err, tenon.ErrHistory) {
+		if _, err := t.send(ctx, "Read this.", tenon.PDF([]byte("%PDF-1.7\nand nothing more\n%%EOF\n"))); !errors.Is(err, tenon.ErrHistory) {
 			return errors.Join(errors.New("an unreadable PDF did not give ErrHistory"), err)
 		}
 		if err := t.c.Rewind(ctx); err != nil {

@@ -137,7 +137,7 @@ func TestRead(t *testing.T) {
 	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2, 2))))
 	f := newFolder(t, nil, map[string]string{
 		"lf": "é\n\nb\n", "crlf": "\xef\xbb\xbfé\r\n\r\nb", "utf16": "\xff\xfe\xe9\x00\n\x00\n\x00b\x00", "latin1": "a\n\xe9",
-		"empty": "", "d/picture": picture.String(), "d/report": "%PDF-1.4\n", "huge": "",
+		"empty": "", "d/picture": picture.String(), "d/report": "%PDF-1.4\n%%EOF\n", "huge": "",
 	})
 	for _, name := range []string{"lf", "crlf", "utf16"} {
 		f.gives("read_file", in{"path": name}, "1\té\n2\t\n3\tb")
