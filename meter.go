@@ -96,18 +96,19 @@ func (m *meter) sumOfChildren() (sum journal.Usage) {
 	return sum
 }
 
-// used returns all that counts toward the limits. The caller holds mu.
-func (m *meter) used() journal.Usage {
-	return m.recorded.Add(m.nested).Add(m.sumOfChildren())
+// reached returns the limit of m that forbids a request, or nil. The caller holds mu.
+func (m *meter) reached(unpriced bool) *journal.Reached {
+	limits := m.limits
+	limits.Unpriced = unpriced
+	used := m.recorded.Add(m.nested).Add(m.sumOfChildren())
+	return limits.Spent(used)
 }
 
 // check returns the error for a limit that forbids the next request of m's conversation.
 // If unpriced is set, its model has no price.
 func (m *meter) check(unpriced bool) error {
 	m.mu.Lock()
-	limits := m.limits
-	limits.Unpriced = unpriced
-	reached := limits.Spent(m.used())
+	reached := m.reached(unpriced)
 	m.mu.Unlock()
 	if reached != nil {
 		return limitError(reached)
@@ -129,9 +130,7 @@ func (m *meter) checkCallers(unpriced bool) error {
 func (m *meter) admit(unpriced bool) *journal.Reached {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	limits := m.limits
-	limits.Unpriced = unpriced
-	reached := limits.Spent(m.used())
+	reached := m.reached(unpriced)
 	if reached != nil && reached.Unpriced {
 		m.nested.Unpriced = true // which stops this run too, though the handler may hide the error
 	}

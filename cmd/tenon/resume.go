@@ -41,14 +41,11 @@ The output and the exit status are those of "tenon run".`,
 		Args: argCount(1, 1<<30),
 		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			ctx, s := cmd.Context(), newSession(cmd, view, *store)
-			run, err := openStoredRun(ctx, *store, args[0])
+			run, err := openTopRun(ctx, *store, args[0])
 			if err != nil {
 				return err
 			}
 			defer run.store.Close()
-			if err := run.refuseSubAgent(*store); err != nil {
-				return err
-			}
 			if file.path != "" && !run.onFleet() {
 				s.overrides = []string{"-f", shellWord(file.path)}
 			} else if address != "" {

@@ -27,14 +27,11 @@ run notices within a second. On a fleet, this waits until the worker has stopped
 		Args:    argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			run, err := openStoredRun(ctx, *location, args[0])
+			run, err := openTopRun(ctx, *location, args[0])
 			if err != nil {
 				return err
 			}
 			defer run.store.Close()
-			if err := run.refuseSubAgent(*location); err != nil {
-				return err
-			}
 			if flags.address != "" && !run.onFleet() {
 				return errNotOnFleet(run.ID())
 			}

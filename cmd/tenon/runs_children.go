@@ -10,6 +10,19 @@ import (
 	"github.com/tenon/tenon/internal/launch"
 )
 
+// openTopRun is like openStoredRun, for a command that changes the run.
+func openTopRun(ctx context.Context, location, id string) (*storedRun, error) {
+	run, err := openStoredRun(ctx, location, id)
+	if err != nil {
+		return nil, err
+	}
+	if err := run.refuseSubAgent(location); err != nil {
+		run.store.Close()
+		return nil, err
+	}
+	return run, nil
+}
+
 // refuseSubAgent returns an error if the run is a sub-agent's, which only its caller can change.
 func (r *storedRun) refuseSubAgent(location string) error {
 	_, parent := r.Agent()

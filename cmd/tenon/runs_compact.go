@@ -28,14 +28,11 @@ file and the cloud are chosen as for "tenon runs resume". The file cannot have c
 		Args:    argCount(1, 1<<30),
 		RunE: interruptible(func(cmd *cobra.Command, args []string) error {
 			ctx, s := cmd.Context(), newSession(cmd, viewFlags{}, *store)
-			run, err := openStoredRun(ctx, *store, args[0])
+			run, err := openTopRun(ctx, *store, args[0])
 			if err != nil {
 				return err
 			}
 			defer run.store.Close()
-			if err := run.refuseSubAgent(*store); err != nil {
-				return err
-			}
 			if run.onFleet() || run.Metadata()[metaManaged] != "" {
 				return fmt.Errorf("only a local run can be compacted on demand, and run %s is on a fleet or on Managed Agents", shellWord(run.ID()))
 			}

@@ -44,13 +44,12 @@ type addressedRun struct {
 }
 
 func (f *inputFlags) open(ctx context.Context, id string) (*addressedRun, error) {
-	stored, err := openStoredRun(ctx, *f.location, id)
+	stored, err := openTopRun(ctx, *f.location, id)
 	if err != nil {
 		return nil, err
 	}
 	run := &addressedRun{storedRun: stored, flags: f, to: stored.Conversation}
-	err = stored.refuseSubAgent(*f.location)
-	if err == nil && (stored.onFleet() || f.address != "") {
+	if stored.onFleet() || f.address != "" {
 		run.fleet, err = stored.joinFleet(ctx, f.address)
 		run.to = run.fleet
 	}
