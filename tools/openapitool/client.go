@@ -2,14 +2,11 @@ package openapitool
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/tools/internal/credentials"
@@ -22,14 +19,9 @@ type client struct {
 	http    *http.Client
 	header  http.Header
 	query   url.Values
-	secrets []string // the longest first
+	secrets credentials.Secrets
+	tokens  *credentials.Source // nil without OAuth
 }
-
-// minSecret is the length below which striking a value would mangle every result.
-const minSecret = 4
-
-// notSecret matches the headers and query parameters whose values may stay in a result.
-var notSecret = regexp.MustCompile(`(?i)^(accept(-.*)?|content-.*|user-agent|format|.*version)$`)
 
 func newClient(opts *Options) (*client, error) {
 	c := &client{opts: *cmp.Or(opts, &Options{}), query: url.Values{}}
@@ -53,49 +45,15 @@ func newClient(opts *Options) (*client, error) {
 	if c.header, err = credentials.Header(c.opts.Headers, credentials.Bearer(c.opts.Token), credentials.Basic(c.opts.Username, c.opts.Password)); err != nil {
 		return nil, err
 	}
-	c.findSecrets()
-	return c, nil
+	c.secrets = c.secrets.With(credentials.Find(c.header, c.query)...)
+	return c, c.prepareCredentials()
 }
 
 func (c *client) hasCredentials() bool {
-	return len(c.header)+len(c.query) > 0 || c.opts.HTTPClient != nil
+	return len(c.header)+len(c.query) > 0 || c.opts.HTTPClient != nil || c.tokens != nil || c.opts.HeadersFor != nil
 }
 
-// findSecrets lists the forms in which a server might repeat a credential.
-func (c *client) findSecrets() {
-	var found []string
-	for _, group := range []map[string][]string{c.header, c.query} {
-		for name, values := range group {
-			if !notSecret.MatchString(name) {
-				found = append(found, values...)
-			}
-		}
-	}
-	scheme, token, _ := strings.Cut(c.header.Get("Authorization"), " ")
-	found = append(found, token)
-	if pair, err := base64.StdEncoding.DecodeString(token); err == nil && strings.EqualFold(scheme, "basic") {
-		user, password, _ := strings.Cut(string(pair), ":")
-		found = append(found, cmp.Or(password, user)) // some APIs take a key as the username
-	}
-	for _, cookie := range (&http.Request{Header: c.header}).Cookies() {
-		found = append(found, cookie.Value)
-	}
-	for _, s := range found {
-		if len(s) >= minSecret {
-			quoted := strings.Trim(encode(s), `"`)
-			c.secrets = append(c.secrets, s, url.QueryEscape(s), escape(s), quoted, strings.ReplaceAll(quoted, "/", `\/`))
-		}
-	}
-	slices.SortFunc(c.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	c.secrets = slices.Compact(c.secrets)
-}
-
-func (c *client) redact(s string) string {
-	for _, secret := range c.secrets {
-		s = strings.ReplaceAll(s, secret, "[redacted]")
-	}
-	return s
-}
+func (c *client) redact(s string) string { return c.secrets.Redact(s) }
 
 // trimSecret drops the start of a credential from the end of a text that was cut.
 func (c *client) trimSecret(s string) string {

@@ -91,7 +91,7 @@ func (c *client) open(ctx context.Context, source string) (*document, error) {
 		if !sameOrigin(u, at) {
 			return nil, errors.New("it is not on the document's host: bundle the document into one file")
 		}
-		return c.download(ctx, u)
+		return c.downloadAuthorized(ctx, u)
 	}
 	data, err := read(at)
 	if err != nil {

@@ -56,7 +56,7 @@ func (c *client) newEndpoint(doc *document, op *operation) (*endpoint, *tenon.To
 	if e.reads {
 		opts = append(opts, tenon.ReadOnly())
 	}
-	tool := tenon.Raw(tenon.Definition{Name: op.name, Description: op.describe(), InputSchema: input}, e.call, opts...)
+	tool := tenon.Raw(tenon.Definition{Name: op.name, Description: op.describe(), InputSchema: input}, e.callAuthorized, opts...)
 	return e, tool, tool.Info().Err
 }
 

@@ -24,6 +24,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/tools/oauth"
 )
 
 // Options say which operations to import and how to call them. A nil pointer gives
@@ -66,8 +67,16 @@ type Options struct {
 	Headers            map[string]string
 	Query              map[string]string
 
-	// HTTPClient sends the requests, and may add credentials of its own, such as
-	// OAuth's; those cannot be struck from results. Its CheckRedirect is replaced.
+	// OAuth gets and renews a bearer token, which is struck from results too.
+	OAuth *oauth.Config
+
+	// HeadersFor gives each call the credentials of its conversation, which it finds with
+	// [tenon.ScopeFrom]. They replace headers of the same name, and are struck from the
+	// result. If it fails or gives none, nothing is sent, and the model is told why.
+	HeadersFor func(ctx context.Context) (map[string]string, error)
+
+	// HTTPClient sends the requests, and may add credentials of its own; those cannot
+	// be struck from results. Its CheckRedirect is replaced.
 	HTTPClient *http.Client
 
 	// MaxResponse is how many bytes of a response are read. The default is 8 MB.

@@ -1,7 +1,9 @@
-// Package credentials turns an adapter's options into the headers of its requests.
+// Package credentials turns an adapter's options into the headers of its requests, gets
+// and renews OAuth's tokens, and strikes secrets from what comes back.
 package credentials
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -53,3 +55,28 @@ func Header(headers map[string]string, authorizations ...string) (http.Header, e
 	}
 	return h, nil
 }
+
+// OfCall returns the headers that headersFor gives the call that ctx belongs to. To have
+// none is an error, since the call would otherwise go out with everyone's credentials.
+func OfCall(ctx context.Context, headersFor func(context.Context) (map[string]string, error)) (http.Header, error) {
+	headers, err := headersFor(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h, err := Header(headers)
+	if err != nil {
+		return nil, err
+	}
+	for name := range h {
+		if h.Get(name) == "" {
+			return nil, fmt.Errorf("this conversation has no value for the %s header", name)
+		}
+	}
+	if len(h) == 0 {
+		return nil, errors.New("this conversation has no credentials")
+	}
+	return h, nil
+}
+
+// ErrSharedCookies refuses a client with a cookie jar where credentials differ by conversation.
+var ErrSharedCookies = errors.New("the HTTP client's cookie jar would carry one user's session to another: leave out the jar, or HeadersFor")
