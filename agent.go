@@ -3,6 +3,7 @@ package tenon
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -42,6 +43,12 @@ type Config struct {
 	System string
 	Tools  []*Tool
 	Limits Limits
+
+	// AnswerSchema, if set, is a JSON Schema that every answer must match, and is added to the
+	// system prompt. A wrong answer is sent back twice, and then the error is a [*ReplyError].
+	// [Result.Answer] returns the value. A conversation keeps the schema as it keeps the prompt,
+	// whoever adds its messages. [Ask] sets another for one message.
+	AnswerSchema json.RawMessage
 
 	// Fallbacks are other models to ask, in order, when one is overloaded or gone. A run
 	// stays with the one that answers, and the next begins with Model again.
@@ -109,6 +116,7 @@ type Agent struct {
 	hasClient bool // it was given one, or another backend
 	model     string
 	system    string
+	answers   []byte // the schema that they must match, if any
 	params    *wire.Params
 	prices    models.Prices
 	store     Store
@@ -159,7 +167,8 @@ func newAgent(cfg Config, m backend.Model) (*Agent, error) {
 	toolFaults := a.addTools(tools)
 	var limitFault error
 	a.limits, limitFault = cfg.Limits.withDefaults(a.order)
-	faults := slices.Concat(toolFaults, []error{limitFault}, a.checkModel(), paramFaults, builtInFaults, a.offerServerTools())
+	answerFault := a.holdAnswersTo(cfg.AnswerSchema)
+	faults := slices.Concat(toolFaults, []error{limitFault, answerFault}, a.checkModel(), paramFaults, builtInFaults, a.offerServerTools())
 	if err := errors.Join(faults...); err != nil {
 		return nil, fmt.Errorf("tenon: %w", err)
 	}

@@ -14,6 +14,7 @@ import (
 // sends the definitions in more, whose tools cannot be called.
 func (a *Agent) newOpening(offered []*Tool, extraSystem string, more ...[]byte) *journal.Opening {
 	o := &journal.Opening{Model: a.model, Betas: a.params.Betas, Cache: a.params.Cache, Rules: map[string]journal.Rules{}, Wait: a.waits}
+	o.AnswerSchema = a.answers
 	var tools, system [][]byte
 	for _, t := range offered {
 		o.Rules[t.def.Name] = t.rules()

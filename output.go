@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"strings"
 
 	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/rawjson"
+	"github.com/tenon/tenon/internal/schema"
 )
 
 // An Output is a tool's result, for a handler that returns more than text or JSON.
@@ -103,4 +105,28 @@ func encodeData(v any) ([]byte, error) {
 		return nil, fmt.Errorf("Output.Data is over %d MB", maxDataBytes>>20)
 	}
 	return data, nil
+}
+
+// holdAnswersTo gives the agent its [Config.AnswerSchema], which may be empty.
+func (a *Agent) holdAnswersTo(source []byte) error {
+	if len(source) == 0 {
+		return nil
+	}
+	s, err := schema.Compile(source, false)
+	if err != nil {
+		return fmt.Errorf("Config.AnswerSchema: %w", err)
+	}
+	const rule = "When you have the answer to a message, reply with only a JSON value that matches this schema, unless the message gives another:\n"
+	a.answers = s.Offered
+	a.system = strings.TrimSpace(a.system + "\n\n" + rule + string(s.Offered))
+	return nil
+}
+
+// Answer returns the answer as JSON, with its defaults, if it has passed [Config.AnswerSchema]
+// or the schema of [Ask]. Otherwise it returns nil. Unlike Text, it never has a code fence.
+func (r *Result) Answer() json.RawMessage {
+	if r.State != StateDone {
+		return nil
+	}
+	return bytes.Clone(r.answer)
 }

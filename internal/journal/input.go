@@ -82,6 +82,9 @@ func (j *Journal) applyUser(r *Record) {
 		j.dropHolds()
 	}
 	run := Run{Schema: r.Schema, firstCall: len(j.finished)}
+	if run.Schema == nil {
+		run.Schema = j.Opening.AnswerSchema
+	}
 	if r.KeepsDoubts {
 		run.doubts = j.Run.doubts
 	}

@@ -107,6 +107,8 @@ type Opening struct {
 	Cache  jsontext.Value   `json:"cache_control,omitzero"`
 	Rules  map[string]Rules `json:"rules,omitempty"`
 	Wait   bool             `json:"wait,omitzero"` // Tools has the API's wait tool
+
+	AnswerSchema jsontext.Value `json:"answer_schema,omitzero"` // for each message that has no schema of its own
 }
 
 // Rules are what a conversation remembers of a tool besides its definition, so

@@ -89,6 +89,9 @@ func (j *Journal) applyUpgrade(r *Record) {
 	}
 	h.changes, h.partial = nil, nil
 	h.Edits++
+	if bytes.Equal(j.Run.Schema, j.Opening.AnswerSchema) { // the message had none of its own
+		j.Run.Schema = r.Opening.AnswerSchema
+	}
 	j.setOpening(r)
 	j.Revision++
 }

@@ -8,6 +8,7 @@ package launch
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -30,6 +31,8 @@ type Config struct {
 	Fallbacks   []string
 	AutoUpgrade bool
 
+	AnswerSchema json.RawMessage
+
 	Model     string
 	System    string
 	Tools     []*tenon.Tool
@@ -44,7 +47,7 @@ type Config struct {
 // whole is not a method, since that would let Config reach the client.
 func whole(c Config) tenon.Config {
 	cfg := tenon.Config{
-		Name: c.Name, Fallbacks: c.Fallbacks, AutoUpgrade: c.AutoUpgrade,
+		Name: c.Name, Fallbacks: c.Fallbacks, AutoUpgrade: c.AutoUpgrade, AnswerSchema: c.AnswerSchema,
 		Model: c.Model, System: c.System, Tools: c.Tools, Limits: c.Limits, Store: c.Store,
 		Params: c.Params, CompactAt: c.CompactAt, Prices: c.Prices, Logger: c.Logger,
 	}
