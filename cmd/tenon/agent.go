@@ -47,6 +47,20 @@ func (f *agentFlags) load(cmd *cobra.Command) (*agentfile.Agent, error) {
 	return agent, nil
 }
 
+// loadTools is load for a command that calls tools and asks no model, though a sub-agent does.
+func (f *agentFlags) loadTools(cmd *cobra.Command) (*agentfile.Agent, error) {
+	agent, err := f.load(cmd)
+	if err != nil || agent.Config.SubAgents == nil {
+		return agent, err
+	}
+	_, err = connect(cmd.Context(), &agent.Config, agent.Cloud)
+	if err != nil && !errors.Is(err, cli.ErrNoModel) { // the other tools work without a key
+		agent.Close()
+		return nil, err
+	}
+	return agent, nil
+}
+
 func printWarning(w io.Writer, text string) {
 	fmt.Fprintln(w, cli.Yellow.Paint(w, "warning:"), cli.Safe(text))
 }

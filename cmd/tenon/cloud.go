@@ -32,8 +32,11 @@ func connect(ctx context.Context, cfg *launch.Config, name string) (cloud.Cloud,
 	if err != nil {
 		return c, err
 	}
-	cfg.Client, err = c.Options(ctx)
-	return c, err
+	client, err := c.Options(ctx)
+	if err != nil {
+		return c, err
+	}
+	return c, cfg.Connect(client)
 }
 
 // cloud returns the name of the cloud that the run began on. It is empty if another

@@ -32,7 +32,7 @@ token; an address beyond loopback needs one.`,
 		Example: "  claude mcp add notes -- tenon mcp -f /path/to/agent.yaml --ask-client",
 		Args:    cobra.MatchAll(strayAgentFile, argCount(0, 0)),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			agent, err := file.load(cmd)
+			agent, err := file.loadTools(cmd)
 			if err != nil {
 				return err
 			}

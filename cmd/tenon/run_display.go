@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -52,8 +53,12 @@ func (d *jsonDisplay) print(e tenon.Event, failure error) {
 	line := struct {
 		Run string `json:"run"`
 		tenon.Event
-		Error string `json:"error,omitzero"`
+		Answer json.RawMessage `json:"answer,omitempty"`
+		Error  string          `json:"error,omitzero"`
 	}{Run: d.id, Event: e}
+	if e.Result != nil && failure == nil {
+		line.Answer = e.Result.Answer()
+	}
 	if failure != nil {
 		line.Error = cause(failure)
 	}
@@ -184,7 +189,7 @@ func (d *textDisplay) end(res *tenon.Result, failure error) (err error) {
 	if hasAnswer && (!d.live || !d.replied) {
 		d.remark = ""
 		d.pause()
-		_, err = fmt.Fprintln(d.out, cli.Safe(strings.TrimRight(res.Text, "\n")))
+		_, err = fmt.Fprintln(d.out, cli.Safe(cmp.Or(string(res.Answer()), strings.TrimRight(res.Text, "\n"))))
 	}
 	if d.pause(); res != nil && res.Usage.Tokens() > 0 {
 		summary := counted(len(res.Calls), "call") + ", " + cli.Usage(res.Usage)

@@ -26,7 +26,7 @@ import (
 type Agent struct {
 	Path string // absolute
 
-	// Config is accepted by [launch.Agent]. It has no Client and no Store.
+	// Config is accepted by [launch.Agent]. It has no Store, and no Client until [launch.Config.Connect].
 	Config launch.Config
 
 	// Cloud names the service that runs the model, or is empty if nothing names one.
@@ -71,13 +71,14 @@ func newLoader(path, abs string, opts *Options) *loader {
 	return &loader{
 		Options: *cmp.Or(opts, &Options{}),
 		agent:   &Agent{Path: abs, Lines: map[string]int{}, capped: map[string]bool{}},
-		name:    path, dir: filepath.Dir(abs), places: map[any]position{}, secrets: secrets{},
+		name:    path, dir: filepath.Dir(abs), places: map[any]position{}, warned: map[position]bool{}, secrets: new(secrets),
 	}
 }
 
 // read decodes the text, and opens nothing.
 func (l *loader) read(text string) *file {
 	f := new(file)
+	l.file = f
 	switch root := l.Parse(text); {
 	case root == nil:
 	case root.Shape == yamlfile.Null:
@@ -97,9 +98,9 @@ func (l *loader) finish(ctx context.Context, f *file) (*Agent, error) {
 	}
 	if len(l.Faults) > 0 {
 		l.agent.Close()
-		return nil, cmp.Or(ctx.Err(), errors.New(strings.Join(l.report(l.Faults, 20), "\n")))
+		return nil, cmp.Or(ctx.Err(), errors.New(strings.Join(append(l.report(l.Faults, 20), l.childFaults...), "\n")))
 	}
-	l.agent.Warnings = l.report(l.warnings, len(l.warnings))
+	l.agent.Warnings = append(l.report(l.warnings, len(l.warnings)), l.agent.Warnings...)
 	return l.agent, nil
 }
 
@@ -156,12 +157,19 @@ type loader struct {
 	agent     *Agent
 	name, dir string
 	places    map[any]position // by the address of a decoded value
-	secrets   secrets
+	file      *file
+	secrets   *secrets
 	limits    tenon.Limits
 	warnings  []yamlfile.Remark
+	warned    map[position]bool
+
+	parent      *loader  // of the file whose sub-agent this is, if any
+	childFaults []string // the mistakes in the files of its sub-agents
+	subAgents   int      // how many have been opened; only the top file counts
 }
 
 func (l *loader) warn(at position, format string, args ...any) {
+	l.warned[at] = true
 	l.warnings = append(l.warnings, yamlfile.Remark{Position: at, Text: fmt.Sprintf(format, args...)})
 }
 
@@ -169,9 +177,8 @@ func (l *loader) warn(at position, format string, args ...any) {
 func (l *loader) at(p any) position { return cmp.Or(l.places[p], position{Line: 1, Column: 1}) }
 
 func (l *loader) report(remarks []yamlfile.Remark, most int) []string {
-	mask := l.secrets.replacer()
 	for i := range remarks {
-		remarks[i].Text = mask.Replace(remarks[i].Text)
+		remarks[i].Text = l.secrets.mask(remarks[i].Text)
 	}
 	return yamlfile.Report(l.name, remarks, most)
 }

@@ -22,6 +22,7 @@ type file struct {
 	Cloud       string          `key:"cloud" env:"public" doc:"The service that runs the model: anthropic, bedrock, mantle, aws, vertex, googlecloud or foundry. The default is $TENON_CLOUD, or else anthropic."`
 	System      string          `key:"system" doc:"The system prompt."`
 	SystemFile  string          `key:"system_file" env:"public" doc:"A text file that holds the system prompt."`
+	Output      output          `key:"output" doc:"A JSON Schema that every answer must match, or a .json file that holds it."`
 	Tools       []anySource     `key:"tools" doc:"Where the tools come from."`
 	Limits      limits          `key:"limits" doc:"Bounds on the work that one message can cause."`
 	MaxTokens   int64           `key:"max_tokens" env:"public" doc:"The most tokens in one reply. The default is 16,000."`
@@ -57,7 +58,7 @@ type price struct {
 }
 
 func (l *loader) build(ctx context.Context, f *file) {
-	cfg := launch.Config{Name: f.Name, Model: l.model(f), System: f.System, AutoUpgrade: f.AutoUpgrade}
+	cfg := launch.Config{Name: f.Name, Model: l.model(), System: f.System, AutoUpgrade: f.AutoUpgrade}
 	if _, err := cloud.Named(f.Cloud); err != nil {
 		l.Fail(l.at(&f.Cloud), "%v", err)
 	}
@@ -70,8 +71,9 @@ func (l *loader) build(ctx context.Context, f *file) {
 			l.Fail(l.at(&f.SystemFile), "both system and system_file are set: keep one")
 		}
 	}
-	if f.Price != nil {
-		cfg.Prices = map[string]tenon.Price{cfg.Model: {Input: f.Price.Input, Output: f.Price.Output}}
+	cfg.AnswerSchema = l.answerSchema(&f.Output)
+	if p := l.price(); p != nil {
+		cfg.Prices = map[string]tenon.Price{cfg.Model: {Input: p.Input, Output: p.Output}}
 	}
 	cfg.Params.MaxTokens, cfg.Params.Betas = f.MaxTokens, f.Betas
 
@@ -111,6 +113,10 @@ func (l *loader) build(ctx context.Context, f *file) {
 	for _, group := range groups {
 		for _, t := range group {
 			cfg.Tools = append(cfg.Tools, t.finish())
+			if s, ok := t.source.(*agentSource); ok {
+				s.sub.Options = append(s.sub.Options, t.options...)
+				cfg.SubAgents = append(cfg.SubAgents, s.sub)
+			}
 		}
 	}
 	if !accepted(&f.Tools) {
@@ -126,13 +132,24 @@ func (l *loader) build(ctx context.Context, f *file) {
 	l.agent.Config = cfg
 }
 
-// model returns the one that the agent asks first.
-func (l *loader) model(f *file) string {
+// model returns the one that the agent asks first. A sub-agent that names none has its caller's.
+func (l *loader) model() string {
+	if l.parent != nil {
+		return cmp.Or(l.file.Model, l.parent.model())
+	}
 	stored := l.StoredModel
-	if f.AutoUpgrade {
+	if l.file.AutoUpgrade {
 		stored = ""
 	}
-	return cmp.Or(l.Model, stored, f.Model, tenon.DefaultModel)
+	return cmp.Or(l.Model, stored, l.file.Model, tenon.DefaultModel)
+}
+
+// price returns what this file, or a caller's with the same model, says that the model costs.
+func (l *loader) price() *price {
+	if l.file.Price == nil && l.parent != nil && l.parent.model() == l.model() {
+		return l.parent.price()
+	}
+	return l.file.Price
 }
 
 // checkFallbacks reports whether the file's fallbacks can be added to cfg, which is valid.

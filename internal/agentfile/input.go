@@ -40,20 +40,31 @@ var (
 	typeWords = map[string]string{"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array"}
 )
 
+func isTypeWord(word string) bool {
+	word = strings.ToLower(word)
+	return slices.Contains(jsonTypes, word) || typeWords[word] != ""
+}
+
+// checkType spells the name of a type as JSON Schema does.
+func (l *loader) checkType(name *string) {
+	*name = cmp.Or(typeWords[*name], *name)
+	if !slices.Contains(jsonTypes, *name) {
+		l.Fail(l.at(name), "there is no type %q%s", *name, toolname.Suggest(*name, jsonTypes))
+	}
+}
+
 func (p *parameter) decode(l *loader, n *node, s setting) {
 	if n.Shape != yamlfile.Scalar {
 		l.decodeStruct(n, reflect.ValueOf(p).Elem(), setting{name: "the parameter " + s.name})
 	} else if word := strings.ToLower(n.Text); s.name == "type" && word == "object" {
 		l.Fail(n.Position, "input takes parameters by name: put a whole JSON Schema under input_schema")
-	} else if slices.Contains(jsonTypes, word) || typeWords[word] != "" {
+	} else if isTypeWord(word) {
 		p.Type = word
 	} else {
 		l.decode(n, reflect.ValueOf(&p.Description).Elem(), setting{name: s.name})
 	}
-	if p.Type = cmp.Or(typeWords[p.Type], p.Type, "string"); !slices.Contains(jsonTypes, p.Type) {
-		l.Fail(l.at(&p.Type), "there is no type %q%s", p.Type, toolname.Suggest(p.Type, jsonTypes))
-	}
-
+	p.Type = cmp.Or(p.Type, "string")
+	l.checkType(&p.Type)
 	if p.Enum != nil {
 		l.Want(p.Enum, yamlfile.List, "enum")
 	}

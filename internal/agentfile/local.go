@@ -88,6 +88,7 @@ func (w *words) decode(l *loader, n *node, s setting) {
 		l.Fail(at, "the comma before this splits an argument in two: put the whole argument in quotes, or a space after the comma")
 	}
 	l.decode(n, reflect.ValueOf((*[]string)(w)).Elem(), s)
+	l.checkArguments(n.Values, *w)
 }
 
 // strayComma finds the like of [gh, --json, title,body], where one comma lacks the space

@@ -33,7 +33,7 @@ func (s *mcpSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, error) 
 	case s.Headers != nil || s.Token != "":
 		return nil, errors.New("a program takes env; token and headers are for a URL, which starts with http:// or https://")
 	default:
-		opts.Dir, opts.Env, opts.Stderr = l.path(s.Dir), s.environ(), l.Stderr
+		opts.Dir, opts.Env, opts.Stderr = l.path(s.Dir), s.environ(), l.serverLog()
 		client, err = mcptool.Start(ctx, s.Server, opts)
 	}
 	if err != nil {

@@ -15,7 +15,7 @@ func TestMistakesHaveTheirPlaceAndCause(t *testing.T) {
 		{"not a mapping", "- files: notes\n", "1:1: an agent file must be keys with values, not a list"},
 		{"unknown key", "model: m\nsytem: hi\n", `2:1: an agent file has no setting "sytem"; did you mean "system"?`},
 		{"other case", "maxTokens: 5\n", `1:1: an agent file has no setting "maxTokens"; did you mean "max_tokens"?`},
-		{"unknown kind", "tools:\n  - open_api: a.yaml\n", `2:5: an item of tools needs one of files, command, mcp, openapi, database; did you mean "openapi"?`},
+		{"unknown kind", "tools:\n  - open_api: a.yaml\n", `2:5: an item of tools needs one of files, command, mcp, openapi, database, agent; did you mean "openapi"?`},
 		{"unknown key of a source", "tools:\n  - files: notes\n    aproval: always\n", `3:5: this files source has no setting "aproval"; did you mean "approval"?`},
 		{"missing dash", "tools:\n  - files: notes\n    openapi: api.yaml\n", "2:5: this item has both files and openapi"},
 		{"no dashes", "tools:\n  files: notes\n", `2:3: tools must be a list, not keys with values (start each item with "- ")`},

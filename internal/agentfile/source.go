@@ -25,6 +25,7 @@ var sourceTypes = []reflect.Type{
 	reflect.TypeFor[mcpSource](),
 	reflect.TypeFor[openAPISource](),
 	reflect.TypeFor[databaseSource](),
+	reflect.TypeFor[agentSource](),
 }
 
 // A policy is the settings that every source has.
@@ -51,6 +52,8 @@ type override struct {
 	Timeout     time.Duration `key:"timeout" env:"public" doc:"Time for one call."`
 	ResultBytes int           `key:"result_bytes" doc:"The most text in one result."`
 	Deferred    *bool         `key:"deferred" doc:"Whether it stays out of the prompt until the model searches for it."`
+
+	Input table[amendment] `key:"input" doc:"Changes to its parameters, by name. Text alone is a description. A nested one is named as lint does, like stops.city."`
 
 	Programmatic bool `key:"programmatic" doc:"Let the model also call it from code that it writes, so that only what the code prints enters the context."`
 }
@@ -99,6 +102,7 @@ func (*anySource) schema() object {
 
 // A draft is a tool with the options that the file adds to it.
 type draft struct {
+	source   source
 	tool     *tenon.Tool
 	info     tenon.ToolInfo
 	options  []tenon.Option
@@ -128,7 +132,7 @@ func (l *loader) openSources(ctx context.Context, sources []anySource) (groups [
 		if len(l.Faults) > before {
 			continue
 		}
-		group := l.apply(s.shared(), tools, at)
+		group := l.apply(s, tools, at)
 		if len(group) == 0 {
 			l.Fail(at, "this source gives no tools")
 		}
@@ -141,8 +145,8 @@ func (l *loader) openSources(ctx context.Context, sources []anySource) (groups [
 		}
 		groups = append(groups, group)
 	}
-	if len(l.secrets) > 0 {
-		mask := masking(l.secrets.replacer())
+	if !l.secrets.isEmpty() || l.parent != nil { // whose later sub-agents may bring some
+		mask := l.secrets.masking()
 		for _, d := range slices.Concat(groups...) {
 			d.options = append(d.options, mask)
 		}
@@ -152,10 +156,11 @@ func (l *loader) openSources(ctx context.Context, sources []anySource) (groups [
 
 // apply chooses among a source's tools, and gives them their options. A name that
 // matches nothing is a mistake: it may have been meant to hold a tool back.
-func (l *loader) apply(p *policy, tools []*tenon.Tool, at position) (group []*draft) {
+func (l *loader) apply(s source, tools []*tenon.Tool, at position) (group []*draft) {
+	p := s.shared()
 	var names []string
 	for _, t := range tools {
-		d := &draft{tool: t, info: t.Info()}
+		d := &draft{source: s, tool: t, info: t.Info()}
 		group, names = append(group, d), append(names, d.info.Name)
 	}
 	matching := func(patterns []string) map[string]bool {
@@ -183,19 +188,19 @@ func (l *loader) apply(p *policy, tools []*tenon.Tool, at position) (group []*dr
 			l.Fail(l.at(&e.Key), "this source has no tool %q%s", e.Key, toolname.Suggest(e.Key, names))
 		}
 	}
-	mask := l.secrets.replacer()
 	for _, d := range group {
 		o, line := &override{}, at.Line
 		if e := overrides[d.info.Name]; e != nil {
 			o, line = &e.Value, l.at(&e.Key).Line
 		}
 		l.agent.Lines[d.info.Name] = line
-		l.override(d, p, o, mask)
+		l.reviseInput(d, o, at)
+		l.override(d, p, o)
 	}
 	return group
 }
 
-func (l *loader) override(d *draft, p *policy, o *override, mask *strings.Replacer) {
+func (l *loader) override(d *draft, p *policy, o *override) {
 	add := func(opt tenon.Option) { d.options = append(d.options, opt) }
 	readOnly := d.info.ReadOnly
 	if o.ReadOnly != nil && *o.ReadOnly {
@@ -209,7 +214,7 @@ func (l *loader) override(d *draft, p *policy, o *override, mask *strings.Replac
 	}
 	if o.Description != "" {
 		add(tenon.Description(strings.TrimSpace(o.Description)))
-	} else if masked := mask.Replace(d.info.Description); masked != d.info.Description {
+	} else if masked := l.secrets.mask(d.info.Description); masked != d.info.Description {
 		add(tenon.Description(masked)) // a server may say what it is connected to
 	}
 	if timeout := cmp.Or(o.Timeout, p.Timeout); timeout > 0 {

@@ -36,6 +36,7 @@ type Config struct {
 	Model     string
 	System    string
 	Tools     []*tenon.Tool
+	SubAgents []SubAgent // those of Tools that are agents
 	Limits    tenon.Limits
 	Store     tenon.Store
 	Params    anthropic.BetaMessageNewParams

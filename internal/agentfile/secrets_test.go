@@ -1,0 +1,124 @@
+package agentfile_test
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/agentfile"
+	"github.com/tenon/tenon/tools/mcptool"
+)
+
+const madeUp = "q7Zk2mXv9Lp4Rt8Wn3Bc6Hd1"
+
+// shown returns what the model gets of a file with that text.
+func shown(t *testing.T, agent *agentfile.Agent, text string) string {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(filepath.Dir(agent.Path), "notes", "a.md"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return call(t, agent, "read_file", `{"path":"a.md"}`).Text()
+}
+
+func beside(source string) string { return "tools:\n  - files: notes\n  - " + source }
+
+func program(settings string) string {
+	return beside("{name: a, description: Runs., " + settings + "}")
+}
+
+func api(settings string) string { return beside("{openapi: api.yaml, " + settings + "}") }
+
+func TestASecretIsHiddenInOtherForms(t *testing.T) {
+	t.Setenv("API_TOKEN", madeUp)
+	t.Setenv("ODD", "a/b<c>d&é-12345")
+	t.Setenv("PEM", "-----BEGIN-----\nfirst-line-of-it\nsecond-line-of-it\n")
+	t.Setenv("H", "Bearer only-this-part-1")
+	t.Setenv("Q", "in-the-query-1")
+	t.Setenv("P", "tiny1")
+	agent := load(t, api(`base_url: "http://localhost/?api_key=${Q}", username: u, password: "${P}", query: {a: "${API_TOKEN}", b: "${ODD}", c: "${PEM}", d: "${H}"}`))
+	encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+	for _, form := range []string{
+		madeUp[:15], madeUp[9:], encode(madeUp), encode("u:" + madeUp), encode("me:" + madeUp), encode("u" + madeUp),
+		`a\/b<c>d&é-12345`, "a/b&lt;c&gt;d&amp;é-12345", `a/b<c>d&\u00e9-12345`, "second-line-of-it", "only-this-part-1", "in-the-query-1", "tiny1",
+	} {
+		if got := shown(t, agent, "<"+form+">"); strings.Contains(got, form) || !strings.Contains(got, "${") {
+			t.Errorf("%s is shown as %s", form, got)
+		}
+	}
+	if len(agent.Warnings) > 0 {
+		t.Errorf("secrets from the environment give %q", agent.Warnings)
+	}
+}
+
+func TestASecretThatIsTypedIntoTheFile(t *testing.T) {
+	for _, text := range []string{
+		program("command: [go], env: {TICKETS_TOKEN: SECRET}"),
+		program("command: [go], env: {STRIPE_KEY: SECRET}"),
+		program("command: [go], env: {DB_PASS: '${UNSET:-SECRET}'}"),
+		program("command: [go], env: {DB: 'postgres://me:SECRET@localhost/shop'}"),
+		program("command: [go], env: {GH: ghp_SECRET}"),
+		program("command: [go, --api-key, SECRET]"),
+		program("command: go --token=SECRET"),
+		program("command: [go, -H, 'Authorization: Bearer SECRET']"),
+		program("command: [go, -u, 'me:SECRET']"),
+		api("base_url: 'http://localhost', token: SECRET"),
+		api("base_url: 'http://localhost', headers: {X-Api-Key: SECRET}"),
+		api("base_url: 'http://localhost', query: {key: SECRET}"),
+		api("base_url: 'http://localhost/?v=2&access_token=SECRET'"),
+	} {
+		agent := load(t, strings.ReplaceAll(text, "SECRET", madeUp))
+		warnings := strings.Join(agent.Warnings, "\n")
+		if strings.Count(warnings, "agent.yaml:3:") != 1 || !strings.Contains(warnings, "hidden in results") || strings.Contains(warnings, madeUp) {
+			t.Errorf("%s\nwarns %q", text, warnings)
+		}
+		if got := shown(t, agent, "it is ghp_"+madeUp); strings.Contains(got, madeUp) {
+			t.Errorf("%s\nshows %s", text, got)
+		}
+	}
+}
+
+func TestOrdinaryValuesStayAsTheyAre(t *testing.T) {
+	const text = "postgres created_at 4096 https://example.com/token notes/a.md " + madeUp
+	for settings, warning := range map[string]string{
+		"command: [go], env: {SORT_KEY: created_at, MAX_TOKENS: 4096, TOKEN_URL: 'https://example.com/token'}": "",
+		"command: [go], env: {CREDENTIALS: notes/a.md, USE_TOKEN: true, AUTH: none, SHEET_ID: " + madeUp + "}": "",
+		"command: [go, --no-token, serve, '--page-token={page}'], input: {page: The page.}":                    "",
+		"command: [go], env: {PGPASSWORD: postgres}":                                                           "too plain to hide",
+		"command: [go], env: {FOLDER: " + madeUp + "}":                                                         "if this is a secret",
+	} {
+		agent := load(t, program(settings))
+		if got := strings.Join(agent.Warnings, "\n"); !strings.Contains(got, warning) || warning == "" && got != "" {
+			t.Errorf("%s\nwarns %q, want %q", settings, got, warning)
+		}
+		if got := shown(t, agent, text); !strings.Contains(got, text) {
+			t.Errorf("%s\nshows %s", settings, got)
+		}
+	}
+}
+
+func TestASecretInAServersSchema(t *testing.T) {
+	t.Setenv("WIKI_TOKEN", madeUp)
+	schema := fmt.Sprintf(`{"type":"object","properties":{"as[user]":{"type":"string","description":"Such as %s.","default":%[1]q}}}`, madeUp)
+	echo := func(_ context.Context, input json.RawMessage) (string, error) { return string(input), nil }
+	tool := tenon.Raw(tenon.Definition{Name: "echo", InputSchema: []byte(schema)}, echo, tenon.Imported())
+	server, err := mcptool.NewServer([]*tenon.Tool{tool}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	srv := httptest.NewServer(server)
+	t.Cleanup(srv.Close)
+	agent := load(t, "tools: [{mcp: '"+srv.URL+"', token: '${WIKI_TOKEN}'}]")
+	if info := agent.Config.Tools[0].Info(); strings.Contains(string(info.Sent)+string(info.InputSchema), madeUp) {
+		t.Errorf("the model gets %s", info.Sent)
+	}
+	if got := call(t, agent, "echo", "{}").Text(); got != `{"as[user]":"${WIKI_TOKEN}"}` {
+		t.Errorf("the server's own default gives %s", got)
+	}
+}
