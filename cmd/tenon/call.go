@@ -28,7 +28,7 @@ The input is {} by default, and "-" reads it from standard input. The exit statu
 		Args:    cobra.MatchAll(strayAgentFile, argCount(1, 2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			agent, err := file.load(cmd)
+			agent, err := file.loadTools(cmd)
 			if err != nil {
 				return err
 			}
@@ -43,6 +43,8 @@ The input is {} by default, and "-" reads it from standard input. The exit statu
 				if input, err = readStdinText(ctx, cmd.InOrStdin()); err != nil {
 					return err
 				}
+			} else if stdinStateOf(cmd.InOrStdin()) == stdinHasData {
+				printWarning(cmd.ErrOrStderr(), "standard input has data that was not read: give - as the input to use it")
 			}
 			if text := strings.TrimSpace(input); text != "" && text[0] != '{' {
 				return fmt.Errorf(`the input must be a JSON object, such as '{"name": "value"}'; "tenon tools %s" shows its keys`, args[0])
@@ -52,6 +54,9 @@ The input is {} by default, and "-" reads it from standard input. The exit statu
 				req.Approval = new(localDecision(""))
 			}
 			call, err := tool.Call(ctx, req)
+			if errors.Is(err, tenon.ErrPending) && call.Suspended {
+				return &cli.Exit{Status: exitWaiting, Err: fmt.Errorf(`%s has begun, and waits for a person: only a stored run can go on from there, so use "tenon run"`, call.Name)}
+			}
 			if t := terminalOf(cmd); errors.Is(err, tenon.ErrPending) && t != nil {
 				if approved, _, asking := t.askApproval(ctx, call); approved {
 					req.Approval = new(localDecision(""))

@@ -198,9 +198,10 @@ func (f *fleetFlags) submit(cmd *cobra.Command, s *session, cfg launch.Config, p
 	delete(opts.Metadata, metaAgentFile)
 	opts.Metadata[metaTemporal], opts.Metadata[metaNamespace] = l.address, l.namespace
 	// Cut short, it could leave a run going whose id no one knows. Ctrl-C cancels it afterwards.
-	c, err := l.Submit(context.WithoutCancel(cmd.Context()), prompt, opts)
+	c, err := l.Submit(context.WithoutCancel(cmd.Context()), prompt, opts, s.attachments...)
 	if err != nil {
 		return err
 	}
+	s.attachments = nil
 	return s.attend(cmd, &fleetRun{c, l}, f.detach)
 }

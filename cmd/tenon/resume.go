@@ -19,6 +19,7 @@ func resumeCommand(store *string) *cobra.Command {
 		file    agentFlags
 		view    viewFlags
 		address string
+		attach  []string
 		rewind  bool
 		upgrade bool
 	)
@@ -57,6 +58,9 @@ The output and the exit status are those of "tenon run".`,
 			if file.Cloud != "" {
 				s.overrides = append(s.overrides, "--cloud", shellWord(file.Cloud))
 			}
+			if err := s.attach(ctx, attach); err != nil {
+				return err
+			}
 			message, err := s.message(ctx, args[1:])
 			if err != nil {
 				return err
@@ -64,6 +68,10 @@ The output and the exit status are those of "tenon run".`,
 			if message == "" && s.terminal != nil && run.Metadata()[metaChat] != "" {
 				s.startChat()
 			}
+			if message == "" && !s.chatting && attach != nil {
+				return errors.New("--attach needs a message to go with")
+			}
+			defer s.watchStdin()()
 			if run.onFleet() || address != "" {
 				if err := s.prepareOnFleet(cmd, run, &file, upgrade); err != nil {
 					return err
@@ -91,6 +99,7 @@ The output and the exit status are those of "tenon run".`,
 	file.register(cmd, "")
 	view.register(cmd)
 	temporalFlag(cmd, &address)
+	attachFlag(cmd, &attach)
 	cloudFlag(cmd, &file.Cloud, "the one that the run began on")
 	cmd.Flags().BoolVar(&rewind, "rewind", false, "first leave the last exchange out, if the API refuses it")
 	cmd.Flags().BoolVar(&upgrade, "upgrade", false, "first give the run the agent file's model, system prompt and tools")
@@ -203,7 +212,7 @@ func (s *session) resumeOnFleet(cmd *cobra.Command, run *storedRun, address, mes
 		s.note(cli.Yellow, "The run was cancelled, so it is sent a message: "+goOn)
 	}
 	if message != "" {
-		err = send(ctx, r, message)
+		err = s.send(ctx, r, message)
 	} else {
 		err = r.Conversation.Wake(ctx)
 	}

@@ -37,6 +37,10 @@ type session struct {
 	chatting bool
 	onFleet  bool
 	managed  bool
+	quiet    bool
+
+	attachments []tenon.Block // for the next message
+	stdinUsed   bool
 
 	// For the commands that are suggested:
 	store     string   // as the user named it
@@ -48,14 +52,14 @@ type session struct {
 func newSession(cmd *cobra.Command, view viewFlags, store string) *session {
 	return &session{
 		display: view.display(cmd), terminal: terminalOf(cmd),
-		stdin: cmd.InOrStdin(), stderr: cmd.ErrOrStderr(), store: store,
+		stdin: cmd.InOrStdin(), stderr: cmd.ErrOrStderr(), store: store, quiet: view.quiet,
 	}
 }
 
 // converse adds message, if there is one, and runs to the answer or, in a chat,
 // until the user leaves. Its error is the command's.
 func (s *session) converse(ctx context.Context, d driver, message string) error {
-	if err := send(ctx, d, message); err != nil {
+	if err := s.send(ctx, d, message); err != nil {
 		return s.conclude(ctx, d.ID(), nil, err)
 	}
 	s.display.start(d.ID())
@@ -66,11 +70,13 @@ func (s *session) converse(ctx context.Context, d driver, message string) error 
 	return s.conclude(ctx, d.ID(), res, err)
 }
 
-func send(ctx context.Context, d driver, message string) error {
+func (s *session) send(ctx context.Context, d driver, message string) error {
 	if message == "" {
 		return nil
 	}
-	if err := d.Add(ctx, message); err != nil {
+	attachments := s.attachments
+	s.attachments = nil // also if they are refused, or a chat could never go on
+	if err := d.Add(ctx, message, attachments...); err != nil {
 		return unsentError{err}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 func runsPostCommand(location *string) *cobra.Command {
 	flags := inputFlags{location: location}
+	var attach []string
 	cmd := &cobra.Command{
 		Use:   "post RUN MESSAGE",
 		Short: "Give a run a message, also while it is at work or waits",
@@ -17,22 +18,27 @@ is at work, or on a fleet, answers by itself. A "-" stands for standard input.`,
 		Example: `  tenon runs post order-17 "Use the Oslo address."`,
 		Args:    argCount(2, 1<<30),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			message, err := newSession(cmd, viewFlags{}, *location).message(ctx, args[1:])
+			ctx, s := cmd.Context(), newSession(cmd, viewFlags{}, *location)
+			if err := s.attach(ctx, attach); err != nil {
+				return err
+			}
+			message, err := s.message(ctx, args[1:])
 			if err != nil {
 				return err
 			}
+			defer s.watchStdin()()
 			run, err := flags.open(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			defer run.Close()
-			if _, err := run.to.Post(ctx, message); err != nil {
+			if _, err := run.to.Post(ctx, message, s.attachments...); err != nil {
 				return err
 			}
 			return run.report(cmd, "Posted.")
 		},
 	}
 	flags.register(cmd)
+	attachFlag(cmd, &attach)
 	return cmd
 }
