@@ -84,12 +84,7 @@ func (s *Schema) path(location []string) string {
 		p = p.AppendToken(wrapKey)
 	}
 	for _, key := range location {
-		for offered, original := range s.original {
-			if original == key {
-				key = offered
-			}
-		}
-		p = p.AppendToken(key)
+		p = p.AppendToken(cmp.Or(s.renamed[key], key))
 	}
 	return cmp.Or(string(p), "/")
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tenon/tenon/internal/jsontree"
@@ -16,7 +15,6 @@ const wrapKey = "input"
 
 var (
 	legalKey    = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
-	illegalRun  = regexp.MustCompile(`[^a-zA-Z0-9_.-]+`)
 	combinators = []string{"allOf", "anyOf", "oneOf"}
 )
 
@@ -169,40 +167,4 @@ func flatten(root *object) {
 
 func describe(s *object, sentence string) {
 	s.Set("description", strings.TrimSpace(s.Text("description")+" "+sentence))
-}
-
-// renameKeys gives each key that the API refuses a name that no other key has.
-func (s *Schema) renameKeys(root *object) {
-	taken, offered := map[string]bool{}, map[string]string{}
-	walk(root, func(o *object) {
-		for _, key := range o.Child("properties").Keys() {
-			taken[key] = true
-		}
-	})
-	s.original = map[string]string{}
-	walk(root, func(o *object) {
-		properties := o.Child("properties")
-		for _, key := range slices.Clone(properties.Keys()) {
-			if legalKey.MatchString(key) {
-				continue
-			}
-			if offered[key] == "" {
-				stem := strings.Trim(illegalRun.ReplaceAllString(key, "_"), "_")
-				stem = stem[:min(len(stem), 58)]
-				name := stem
-				for n := 2; name == "" || taken[name]; n++ {
-					name = stem + "_" + strconv.Itoa(n)
-				}
-				offered[key], s.original[name], taken[name] = name, key, true
-			}
-			properties.Rename(key, offered[key])
-		}
-	})
-	walk(root, func(o *object) {
-		for i, key := range o.List("required") {
-			if key, _ := key.(string); offered[key] != "" {
-				o.List("required")[i] = offered[key]
-			}
-		}
-	})
 }

@@ -23,7 +23,8 @@ type Schema struct {
 	compiled *jsonschema.Schema
 	refers   bool              // it has a reference, so one schema can apply to a value many times
 	wrapped  bool              // the model sends the input under wrapKey
-	original map[string]string // keys as the model knows them, to the source's
+	original map[string]string // keys as the model may send them, to the source's
+	renamed  map[string]string // the source's keys, to those that are offered
 }
 
 // Compile compiles a schema. An imported one was written for some other
