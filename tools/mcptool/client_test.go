@@ -71,6 +71,7 @@ func TestDraft7IsRewrittenAndRestored(t *testing.T) {
 func TestEveryKindOfContent(t *testing.T) {
 	c := connect(t, config{URL: listen(t, foreign(`{"name":"give"}`, `{"name":"missing"}`))})
 	encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+	const latin1 = "<meta charset=latin1>\xe9"
 	blob := func(s string) string {
 		return `{"content":[{"type":"resource","resource":{"uri":"x://a","blob":"` + encode(s) + `"}}]}`
 	}
@@ -85,6 +86,7 @@ func TestEveryKindOfContent(t *testing.T) {
 		`{"content":[{"type":"resource_link","uri":"x://a","name":"A","description":"The first."}]}`:        "[Link to A: x://a] The first.",
 		blob("%PDF-1.4\n%%EOF\n"): "<document>",
 		blob("é"):                 "[Resource x://a]\né",
+		blob(latin1):              "[Resource x://a]\n<meta charset=latin1>é",
 		`{"structuredContent":{"n":` + big + `}}`:                                         `{"n":` + big + `}`,
 		`{"content":[{"type":"text","text":"Made it."}],"structuredContent":{"id":5}}`:    `Made it.|{"id":5}`,
 		`{"content":[{"type":"text","text":"{\"id\": 5}"}],"structuredContent":{"id":5}}`: `{"id": 5}`,

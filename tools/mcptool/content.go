@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/textfile"
+	"github.com/tenon/tenon/tools/internal/webtext"
 )
 
 var errWantsInput = errors.New("the server is busy, or wants to ask the user something, which this client cannot do")
@@ -95,7 +96,7 @@ func fileBlock(what, label, encoded string) tenon.Block {
 	case "application/pdf":
 		return tenon.PDF(data)
 	}
-	if text, err := textfile.Decode(data); err == nil && strings.HasPrefix(found, "text/") {
+	if text, err := textfile.Decode(webtext.ToUTF8(data, label)); err == nil && strings.HasPrefix(found, "text/") {
 		return tenon.Text(fmt.Sprintf("[%s]\n%s", what, text))
 	}
 	return tenon.Text(fmt.Sprintf("[%s was left out: %d bytes of %s cannot be shown.]", what, len(data), cmp.Or(label, found)))
