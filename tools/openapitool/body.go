@@ -2,263 +2,239 @@ package openapitool
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"mime"
-	"mime/multipart"
-	"net/textproto"
-	"path"
+	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenon/tenon/internal/jsontree"
+	checker "github.com/tenon/tenon/internal/schema"
 )
 
-// The kinds of body, the easiest for a model first.
-type bodyKind int
-
-const (
-	jsonBody bodyKind = iota
-	formBody
-	multipartBody
-	textBody
-	fileBody
-)
+const bodyKey = "body"
 
 // A body says how to send the "body" of a tool's input.
 type body struct {
-	kind      bodyKind
-	mediaType string
-	fields    map[string]*parameter // of a form, where they have a style of their own
-	files     map[string]bool       // the fields of a multipart form that are files
-}
-
-func essence(mediaType string) string {
-	mediaType, _, _ = strings.Cut(mediaType, ";")
-	return strings.ToLower(strings.TrimSpace(mediaType))
-}
-
-func isJSON(mediaType string) bool {
-	return strings.HasSuffix(essence(mediaType), "/json") || strings.HasSuffix(essence(mediaType), "+json")
-}
-
-func kindOf(mediaType string) bodyKind {
-	switch t := essence(mediaType); {
-	case isJSON(t) || t == "*/*":
-		return jsonBody
-	case t == "application/x-www-form-urlencoded":
-		return formBody
-	case t == "multipart/form-data":
-		return multipartBody
-	case strings.HasPrefix(t, "text/") || strings.HasSuffix(t, "xml") || strings.HasSuffix(t, "yaml") || strings.HasSuffix(t, "ndjson"):
-		return textBody
-	}
-	return fileBody
-}
-
-// easiest returns the media type that suits a model best.
-func easiest(mediaTypes []string) string {
-	if len(mediaTypes) == 0 || slices.Contains(mediaTypes, "application/json") {
-		return "application/json"
-	}
-	return slices.MinFunc(mediaTypes, func(a, b string) int { return int(kindOf(a) - kindOf(b)) })
+	media   []*media // the easiest first; there are several only if they differ in what they can say
+	typeKey string   // the key under which the model chooses among them
 }
 
 // addBody sets e.body if the operation takes one, and returns its field.
 func (e *endpoint) addBody(doc *document, op *operation, declared []*object) (field, error) {
-	request, err := doc.resolve(op.Get("requestBody"))
+	request, err := doc.resolveDescribed(op.Get("requestBody"))
 	if err != nil {
 		return field{}, err
 	}
-	request = cmp.Or(request, swaggerBody(op.inherit(doc, "consumes"), declared))
-	content := request.Child("content")
-	if content == nil || content.Len() == 0 {
+	request = cmp.Or(request, e.swaggerBody(op.inherit(doc, "consumes"), declared))
+	if request.Child("content").Len() == 0 {
 		return field{}, nil
 	}
-	mediaType := easiest(content.Keys())
-	b := &body{kind: kindOf(mediaType), mediaType: mediaType, fields: map[string]*parameter{}, files: map[string]bool{}}
-	media, err := doc.resolve(content.Get(mediaType))
+	drafts, err := e.chooseMedia(doc, op, request.Child("content"))
 	if err != nil {
 		return field{}, err
 	}
-	source := media.Child("schema")
-	shape := doc.shape(source)
-	if b.kind == jsonBody && isFile(shape) && !isJSON(mediaType) {
-		b.kind = fileBody
+	e.body = &body{}
+	for _, m := range drafts {
+		e.body.media = append(e.body.media, m.media)
+		e.losses = append(e.losses, m.losses...)
 	}
-	switch b.kind {
-	case formBody, multipartBody:
-		for name, encoding := range media.Child("encoding").All() {
-			b.fields[name] = newParameter(name, "formData", as[*object](encoding), doc.swagger)
+	f := field{key: bodyKey, schema: doc.schema(eitherSchema(drafts), bodyKey)}
+	f.required = isTrue(request, "required") && !drafts[0].needsOnlyToken
+	f.description = e.clipped(request.Scalar("description"), maxProse)
+	for _, m := range drafts {
+		f.flavour.xml = f.flavour.xml || m.flavour.xml
+		f.flavour.mergePatch = f.flavour.mergePatch || m.flavour.mergePatch
+		if len(drafts) > 1 {
+			err = cmp.Or(err, m.addCheck(doc))
 		}
-		if b.kind == multipartBody && shape.HasValue("properties") {
-			source = b.markFiles(doc, shape)
-		}
-	case textBody:
-		if shape.Scalar("type") != "string" || isFile(shape) {
-			source = jsontree.New("type", "string", "description", "The text to send, as "+mediaType+".")
-		}
-	case fileBody:
-		if strings.HasPrefix(essence(mediaType), "multipart/") {
-			return field{}, fmt.Errorf("a body of type %s is not supported", mediaType)
-		}
-		source = fileSchema("The content to send, as "+mediaType+".", false)
 	}
-	if strings.Contains(mediaType, "*") {
-		b.mediaType = cmp.Or(map[bodyKind]string{jsonBody: "application/json", textBody: "text/plain"}[b.kind], octetStream)
-	}
-	e.body = b
-	description := clip(strings.TrimSpace(request.Scalar("description")), 2000)
-	return field{key: bodyKey, description: description, schema: doc.schema(source, bodyKey), required: isTrue(request, "required")}, nil
+	return f, err
 }
 
-const octetStream = "application/octet-stream"
-
-// swaggerBody respells the body and formData parameters of Swagger 2 as a request body.
-func swaggerBody(consumes []string, declared []*object) *object {
-	properties, encoding := &object{}, &object{}
-	var required []any
-	mediaType := "application/x-www-form-urlencoded"
-	if slices.Contains(consumes, "multipart/form-data") && !slices.Contains(consumes, mediaType) {
-		mediaType = "multipart/form-data"
+// chooseMedia returns the easiest media type, and each other that can say something more.
+func (e *endpoint) chooseMedia(doc *document, op *operation, content *object) ([]*draft, error) {
+	mediaTypes := byEase(content.Keys())
+	// The caller may choose the flavour of JSON.
+	if own := e.header.Get("Content-Type"); isJSON(own) && slices.Contains(mediaTypes, own) {
+		mediaTypes = slices.Insert(slices.DeleteFunc(mediaTypes, func(t string) bool { return t == own }), 0, own)
 	}
-	for _, p := range declared {
-		switch name := p.Scalar("name"); p.Scalar("in") {
-		case "body":
-			request := p.Without("schema")
-			request.Set("content", jsontree.New(easiest(consumes), jsontree.New("schema", parameterSchema(p))))
-			return request
-		case "formData":
-			properties.Set(name, p.Without("required"))
-			encoding.Set(name, p)
-			if isTrue(p, "required") {
-				required = append(required, name)
-			}
-			if isFile(p) || isFile(p.Child("items")) {
-				mediaType = "multipart/form-data"
-			}
+	var chosen []*draft
+	var faults []error
+	for _, mediaType := range mediaTypes {
+		m, err := doc.newDraft(mediaType, content.Get(mediaType))
+		if err != nil {
+			faults = append(faults, err)
+			continue
+		}
+		if op.method == http.MethodPatch {
+			m.readAsPatch(doc, content)
+		}
+		if !slices.ContainsFunc(chosen, m.addsNothingTo) {
+			e.hideTokenField(doc, op, m)
+			chosen = append(chosen, m)
 		}
 	}
-	if properties.Len() == 0 {
+	if len(chosen) == 0 {
+		return nil, faults[0]
+	}
+	for _, err := range faults {
+		e.lose("%v", err)
+	}
+	return chosen, nil
+}
+
+// eitherSchema returns the schema of a body that may have any of the media types.
+func eitherSchema(drafts []*draft) *object {
+	var sources []*object
+	var types [][]string
+	for _, m := range drafts {
+		i := slices.IndexFunc(sources, func(source *object) bool { return encode(source) == encode(m.source) })
+		if i < 0 {
+			i, sources, types = len(sources), append(sources, m.source), append(types, nil)
+		}
+		types[i] = append(types[i], m.mediaType)
+	}
+	if len(sources) == 1 {
+		return sources[0]
+	}
+	var choices []any
+	for i, source := range sources {
+		choices = append(choices, labelled(source, "As "+strings.Join(types[i], " or ")+"."))
+	}
+	return jsontree.New("anyOf", choices)
+}
+
+// addCheck lets a call learn whether its body fits this media type in particular.
+func (m *draft) addCheck(doc *document) error {
+	source, _, err := doc.inputSchema([]field{{key: bodyKey, schema: doc.schema(m.source, bodyKey), flavour: m.flavour}})
+	m.keys = doc.shape(m.source).Child("properties").Keys()
+	m.compiled = sync.OnceValues(func() (*checker.Schema, error) { return checker.Compile(source, true) })
+	return err
+}
+
+func (m *media) check(v any) error {
+	s, err := m.compiled()
+	if err != nil {
+		return err
+	}
+	return s.Validate(jsontree.Encode(jsontree.New(bodyKey, v)))
+}
+
+// typeField returns the field in which the model chooses the media type. Parameters have first claim on a key.
+func (b *body) typeField(doc *document, others []field) field {
+	b.typeKey = "content_type"
+	for slices.ContainsFunc(others, func(f field) bool { return f.key == b.typeKey }) {
+		b.typeKey = "body_" + b.typeKey
+	}
+	var types []any
+	sentences := []string{"The media type of the body. The default is the first that the body fits."}
+	for _, m := range b.media {
+		types = append(types, m.mediaType)
+		if meaning := patchMeanings[essence(m.mediaType)]; meaning != "" {
+			sentences = append(sentences, meaning)
+		}
+	}
+	source := jsontree.New("type", "string", "enum", types)
+	return field{key: b.typeKey, description: join(" ", sentences...), schema: doc.schema(source, b.typeKey)}
+}
+
+// choose returns the media type in which to send the body of args.
+func (b *body) choose(args *object) (*media, error) {
+	if len(b.media) == 1 || !args.Has(bodyKey) {
+		return b.media[0], nil
+	}
+	v, named := args.Get(bodyKey), args.Text(b.typeKey)
+	var fitting []*media
+	var faults []error
+	for _, m := range b.media {
+		// Any string would fit, such as JSON that was meant for another type.
+		textAmongOthers := m.kind == textBody && b.media[0].kind != textBody
+		if named != m.mediaType && (named != "" || textAmongOthers) {
+			continue
+		}
+		if err := m.check(v); err != nil {
+			faults = append(faults, fmt.Errorf("as %s, %w", m.mediaType, err))
+		} else {
+			fitting = append(fitting, m)
+		}
+	}
+	if len(fitting) == 0 {
+		return nil, fmt.Errorf("change the body or %s: %w", b.typeKey, errors.Join(faults...))
+	}
+	// Most schemas let unknown keys through, so one that names them all is the better fit.
+	i := slices.IndexFunc(fitting, func(m *media) bool { return containsAll(m.keys, as[*object](v).Keys()) })
+	return fitting[max(i, 0)], nil
+}
+
+func containsAll(list, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(s string) bool { return !slices.Contains(list, s) })
+}
+
+// encodeBody returns a request's body and its type, which is empty if there is none.
+func (e *endpoint) encodeBody(args *object) (content, contentType string, err error) {
+	if e.body == nil {
+		return "", "", nil
+	}
+	m, err := e.body.choose(args)
+	if err != nil {
+		return "", "", err
+	}
+	if args = e.addTokenField(m, args); !args.Has(bodyKey) {
+		return "", "", nil
+	}
+	content, contentType, err = m.encode(args.Get(bodyKey))
+	// The caller may choose the flavour of JSON, but a form or one of several patches cannot go under another type.
+	if m.kind == jsonBody && (len(e.body.media) == 1 || !m.patch && !args.Has(e.body.typeKey)) {
+		contentType = cmp.Or(e.header.Get("Content-Type"), contentType)
+	}
+	return content, contentType, err
+}
+
+// swaggerBody respells the body and formData parameters of Swagger 2 as a request body.
+func (e *endpoint) swaggerBody(consumes []string, declared []*object) *object {
+	in := func(place string) []*object {
+		return slices.DeleteFunc(slices.Clone(declared), func(p *object) bool { return p.Scalar("in") != place })
+	}
+	bodies, fields := in("body"), in("formData")
+	if len(bodies) == 0 {
+		return swaggerForm(consumes, fields)
+	}
+	if len(bodies)+len(fields) > 1 {
+		e.lose("the document gives more than one body, and only the first can be sent")
+	}
+	if len(consumes) == 0 {
+		consumes = []string{"application/json"}
+	}
+	content := &object{}
+	for _, mediaType := range consumes {
+		content.Set(mediaType, jsontree.New("schema", swaggerSchema(bodies[0])))
+	}
+	return with(bodies[0], "content", content)
+}
+
+func swaggerForm(consumes []string, fields []*object) *object {
+	if len(fields) == 0 {
 		return nil
+	}
+	properties, encoding := &object{}, &object{}
+	var required []any
+	mediaType := formType
+	if slices.ContainsFunc(consumes, func(t string) bool { return essence(t) == multipartType }) && !slices.Contains(consumes, formType) {
+		mediaType = multipartType
+	}
+	for _, p := range fields {
+		name := p.Scalar("name")
+		properties.Set(name, p.Without("required"))
+		encoding.Set(name, p)
+		if isTrue(p, "required") {
+			required = append(required, name)
+		}
+		if isFile(p) || isFile(p.Child("items")) {
+			mediaType = multipartType
+		}
 	}
 	form := jsontree.New("type", "object", "properties", properties, "required", required, "additionalProperties", false)
 	return jsontree.New("required", len(required) > 0, "content", jsontree.New(mediaType, jsontree.New("schema", form, "encoding", encoding)))
-}
-
-func isFile(s *object) bool {
-	return s.Scalar("type") == "file" || s.Scalar("format") == "binary" || s.HasValue("contentMediaType") && !s.HasValue("contentEncoding")
-}
-
-// markFiles returns a form's schema with each file as an object that holds its content.
-func (b *body) markFiles(doc *document, form *object) *object {
-	properties := form.Child("properties").Without()
-	for name, v := range form.Child("properties").All() {
-		switch shape := doc.shape(v); {
-		case isTrue(shape, "readOnly"):
-		case isFile(shape):
-			b.files[name] = true
-			properties.Set(name, fileSchema(shape.Scalar("description"), true))
-		case isFile(doc.shape(shape.Get("items"))):
-			b.files[name] = true
-			properties.Set(name, jsontree.New("type", "array", "description", shape.Scalar("description"), "items", fileSchema("", true)))
-		}
-	}
-	form.Set("properties", properties)
-	return form
-}
-
-// fileSchema has the model write a file's content. It can never name one on this machine.
-func fileSchema(description string, named bool) *object {
-	properties := jsontree.New(
-		"text", jsontree.New("type", "string", "description", "The content, if it is text."),
-		"base64", jsontree.New("type", "string", "description", "The content in base64, if it is not."),
-	)
-	s := jsontree.New("type", "object", "description", description, "properties", properties, "additionalProperties", false)
-	if named {
-		properties.Set("filename", jsontree.New("type", "string", "pattern", `^[^/\\\x00-\x1f]+$`))
-		s.Set("required", []any{"filename"})
-	}
-	return s
-}
-
-func fileContent(file *object) (string, error) {
-	if file.HasValue("text") == file.HasValue("base64") {
-		return "", errors.New(`a file needs either "text" or "base64"`)
-	}
-	data, err := base64.StdEncoding.DecodeString(file.Scalar("base64"))
-	return file.Scalar("text") + string(data), err
-}
-
-func (b *body) encode(v any) (content, contentType string, err error) {
-	form, isForm := v.(*object)
-	switch {
-	case b.kind == jsonBody:
-		return encode(v), b.mediaType, nil
-	case b.kind == fileBody:
-		content, err = fileContent(form)
-		return content, b.mediaType, err
-	case b.kind == textBody, b.kind == formBody && !isForm:
-		return format(v), b.mediaType, nil
-	case !isForm:
-		return "", "", errors.New("the body is a form, and must be an object")
-	case b.kind == multipartBody:
-		return b.encodeParts(form)
-	}
-	var pairs []string
-	for name, v := range form.All() {
-		for _, pair := range b.field(name, v).pairs(v) {
-			pairs = append(pairs, pair.encoded())
-		}
-	}
-	return strings.Join(pairs, "&"), b.mediaType, nil
-}
-
-// field returns how to write a field of a form. By default a list is repeated, and an
-// object is JSON.
-func (b *body) field(name string, v any) *parameter {
-	return cmp.Or(b.fields[name], &parameter{name: name, explode: true, json: as[*object](v) != nil})
-}
-
-// partName escapes a field's name as browsers do.
-var partName = strings.NewReplacer(`"`, "%22", `\`, "%5C", "\r", "%0D", "\n", "%0A")
-
-func (b *body) encodeParts(form *object) (content, contentType string, err error) {
-	var buf strings.Builder
-	w := multipart.NewWriter(&buf)
-	add := func(disposition, mediaType, content string) {
-		header := textproto.MIMEHeader{"Content-Disposition": {disposition}}
-		if mediaType != "" {
-			header.Set("Content-Type", mediaType)
-		}
-		part, _ := w.CreatePart(header) // writing to memory cannot fail
-		_, _ = part.Write([]byte(content))
-	}
-	for name, v := range form.All() {
-		if b.files[name] {
-			files, isList := v.([]any)
-			if !isList {
-				files = []any{v}
-			}
-			for _, file := range files {
-				content, err := fileContent(as[*object](file))
-				if err != nil {
-					return "", "", fmt.Errorf("%s: %w", name, err)
-				}
-				filename := as[*object](file).Scalar("filename")
-				add(multipart.FileContentDisposition(name, filename), cmp.Or(mime.TypeByExtension(path.Ext(filename)), octetStream), content)
-			}
-			continue
-		}
-		p, mediaType := b.field(name, v), ""
-		if p.json {
-			mediaType = "application/json"
-		}
-		for _, pair := range p.pairs(v) {
-			add(`form-data; name="`+partName.Replace(pair.name)+`"`, mediaType, strings.Join(pair.values, pair.separator))
-		}
-	}
-	err = w.Close()
-	return buf.String(), w.FormDataContentType(), err
 }

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tenon/tenon/tools/internal/webtext"
 )
 
 const (
@@ -40,11 +42,17 @@ func weight(data []byte) int {
 // A document is an OpenAPI document and the files that it refers to.
 type document struct {
 	root    *object
+	version string
 	swagger bool // version 2
 	read    func(*url.URL) ([]byte, error)
 	files   map[string]file
 	size    int
-	schemas map[*object]*schema
+
+	// These hold what was worked out for one operation, and others will need too.
+	schemas    map[*object]*schema
+	families   map[*object]*family
+	children   map[*object][]*object // references to the named schemas that build on each
+	tokenNames map[string]bool
 }
 
 type file struct {
@@ -69,8 +77,9 @@ func newDocument(data []byte, at *url.URL, read func(*url.URL) ([]byte, error)) 
 	switch major, _, _ := strings.Cut(version, "."); major {
 	case "2", "3":
 		return &document{
-			root: root, swagger: major == "2", read: read, size: size,
-			files: map[string]file{at.String(): {root: root}}, schemas: map[*object]*schema{},
+			root: root, version: version, swagger: major == "2", read: read, size: size,
+			files: map[string]file{at.String(): {root: root}}, schemas: map[*object]*schema{}, families: map[*object]*family{},
+			tokenNames: map[string]bool{},
 		}, nil
 	case "":
 		return nil, errors.New(`this is not an OpenAPI document: it has no "openapi" or "swagger" key at the top`)
@@ -148,7 +157,11 @@ func (c *client) download(ctx context.Context, u *url.URL) ([]byte, error) {
 		resp.Body.Close()
 		return nil, errors.New(c.redact(status(resp)))
 	}
-	return readAll(resp.Body, nil)
+	data, err := readAll(resp.Body, nil)
+	if err != nil || len(data) > maxDocument { // converted, it might shrink and pass for whole
+		return data, err
+	}
+	return webtext.ToUTF8(data, resp.Header.Get("Content-Type")), nil
 }
 
 func readAll(r io.ReadCloser, err error) ([]byte, error) {
@@ -218,4 +231,13 @@ func (d *document) resolve(v any) (*object, error) {
 		}
 	}
 	return nil, fmt.Errorf("$ref %q leads only to itself", as[*object](v).Scalar("$ref"))
+}
+
+// resolveDescribed is like resolve, but a description beside the $ref replaces its target's.
+func (d *document) resolveDescribed(v any) (*object, error) {
+	target, err := d.resolve(v)
+	if ref := as[*object](v); target != nil && target != ref && ref.HasValue("description") {
+		target = with(target, "description", ref.Get("description"))
+	}
+	return target, err
 }

@@ -172,12 +172,14 @@ func TestDocumentAtURL(t *testing.T) {
 			}
 			fmt.Fprintf(w, "{openapi: 3.0.0, servers: [{url: ../v1}], paths: {/a: {$ref: a.yaml}, /b: {get: {servers: [{url: '%s'}]}}}}", other)
 		case "/docs/a.yaml":
-			fmt.Fprint(w, "get: {}")
+			w.Header().Set("Content-Type", "text/yaml; charset=iso-8859-1")
+			fmt.Fprint(w, "get: {summary: B\xe9ton}")
 		default:
 			echo(w, r)
 		}
 	})
 	api := load(t, url+"/docs/api.yaml", options{Token: "secret"})
+	contains(t, find(t, api, "get_a").Info().Description, "Béton")
 	contains(t, call(t, api, "get_a", `{}`).Text(), "GET /v1/a", "Authorization: [redacted]")
 	contains(t, call(t, api, "get_b", `{}`).Text(), "would send the credentials to "+other)
 }

@@ -201,6 +201,17 @@ func TestResponseBodies(t *testing.T) {
 	for _, tt := range [][3]string{
 		{"application/json", "{\n \"n\": 9007199254740993, \"s\": \"\\u00e9\"}\n", `{"n":9007199254740993,"s":"é"}`},
 		{"text/plain; charset=iso-8859-1", "caf\xe9", "café"},
+		{"text/plain; charset=iso-8859-1", "café", "café"},
+		{"application/json", "\xff\xfe[\x00 \x001\x00]\x00", "[1]"},
+		{"application/json", "\uFEFF[ 1]", "[1]"},
+		{"text/plain; charset=utf-16be", "\x04\x34\x04\x30", "да"},
+		{"text/plain", strings.Repeat("a", 2000) + "é\xff", strings.Repeat("a", 2000) + "é\uFFFD"},
+		{"application/xml", "<?xml version='1.0' encoding='ISO-8859-1'?><a>b\xe9ton</a>", "<?xml version='1.0' encoding='ISO-8859-1'?><a>béton</a>"},
+		{"application/rss+xml", `<?xml version="1.0" encoding="windows-1251"?><rss>` + "\xe4\xe0", `<?xml version="1.0" encoding="windows-1251"?><rss>да`},
+		{"text/xml; charset=koi8-r", `<?xml version="1.0" encoding="latin1"?>` + "\xc4\xc1", `<?xml version="1.0" encoding="latin1"?>да`},
+		{"text/xml", `<?xml version="1.0" encoding="utf-16"?><a/>`, `<?xml version="1.0" encoding="utf-16"?><a/>`},
+		{"text/html", "<meta charset=latin1>b\xe9ton", "<meta charset=latin1>béton"},
+		{"text/html", `<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">` + "\x93\xfa", `<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">日`},
 		{"application/zip", "PK\x03\x04\x00\xff", "[6 bytes of application/zip, which cannot be shown as text]"},
 	} {
 		api := depot(t, openapitool.Options{BaseURL: serve(t, func(w http.ResponseWriter, _ *http.Request) {

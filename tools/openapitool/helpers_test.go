@@ -90,3 +90,53 @@ func offer(t *testing.T, api *openapitool.API) {
 		t.Fatal(err)
 	}
 }
+
+// parse imports a document of the given version, whose other keys are in rest. Its requests are echoed.
+func parse(t *testing.T, version, rest string, opts options) *openapitool.API {
+	t.Helper()
+	key := "openapi"
+	if version == "2.0" {
+		key = "swagger"
+	}
+	opts.Write, opts.BaseURL = true, serve(t, echo)
+	api, err := openapitool.Parse(fmt.Appendf(nil, "%s: %q\n%s", key, version, rest), &opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return api
+}
+
+// refused starts the result of a call that sent nothing.
+const refused = "Error: "
+
+// A trial is the input of a call, and what its result has. A text that starts with "!" must be absent.
+type trial []string
+
+func try(t *testing.T, api *openapitool.API, tool string, trials ...trial) {
+	t.Helper()
+	for _, trial := range trials {
+		got := call(t, api, tool, trial[0]).Text()
+		if strings.HasPrefix(got, refused) && trial[1] != refused {
+			t.Errorf("%s was refused: %s", trial[0], got)
+			continue
+		}
+		has(t, got, trial[1:]...)
+	}
+}
+
+// has is like contains, but a text that starts with "!" must be absent.
+func has(t *testing.T, got string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if unwanted, ok := strings.CutPrefix(want, "!"); !ok {
+			contains(t, got, want)
+		} else if strings.Contains(got, unwanted) {
+			t.Errorf("want no %q in:\n%.2000s", unwanted, got)
+		}
+	}
+}
+
+func schemaOf(t *testing.T, api *openapitool.API, tool string) string {
+	t.Helper()
+	return string(find(t, api, tool).Info().InputSchema)
+}

@@ -47,7 +47,7 @@ type Options struct {
 	Tags    []string
 	Methods []string
 
-	// Write allows methods other than GET, HEAD, OPTIONS and QUERY.
+	// Write allows methods other than GET, HEAD, OPTIONS, QUERY and WebDAV's reads.
 	Write bool
 
 	// Reads names operations that change nothing despite their method, such as a
@@ -97,7 +97,8 @@ func (a *API) Tools() []*tenon.Tool { return slices.Clone(a.tools) }
 func (a *API) Skipped() []error { return slices.Clone(a.skipped) }
 
 // Warnings returns what will make calls fail, such as that the document names no
-// server. The tools can still be listed, linted and evaluated.
+// server, and what the document says that the tools could not keep. The tools can
+// still be listed, linted and evaluated.
 func (a *API) Warnings() []error { return slices.Clone(a.warnings) }
 
 // Load imports the document in a file, or at an http or https URL. It may be JSON or
@@ -139,6 +140,7 @@ func (c *client) build(doc *document) (*API, error) {
 	}
 	api := &API{skipped: skipped}
 	unused, size := maps.Clone(c.opts.Fixed), 0
+	var lost losses
 	for _, op := range chosen {
 		e, tool, err := c.newEndpoint(doc, op)
 		if err != nil {
@@ -149,6 +151,7 @@ func (c *client) build(doc *document) (*API, error) {
 			return nil, fmt.Errorf("openapitool: the definitions of the %d chosen operations pass %d MB, which no model can read: choose fewer, by tag for instance", len(chosen), maxDefinitions>>20)
 		}
 		api.tools = append(api.tools, tool)
+		lost.add(op.name, e.losses)
 		for _, p := range e.parameters {
 			if name, ok := c.fixedName(p); ok {
 				delete(unused, name)
@@ -158,6 +161,7 @@ func (c *client) build(doc *document) (*API, error) {
 			api.warnings = append(api.warnings, e.noServer)
 		}
 	}
+	api.warnings = append(api.warnings, lost.warnings()...)
 	switch {
 	case len(api.tools) > 0 && len(unused) > 0:
 		return nil, fmt.Errorf("openapitool: no chosen operation has the fixed parameter %q", slices.Sorted(maps.Keys(unused))[0])

@@ -5,17 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/tenon/tenon/internal/toolname"
 )
 
 var (
-	readMethods  = []string{http.MethodGet, http.MethodHead, http.MethodOptions, "QUERY"}
-	writeMethods = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
-	placeholder  = regexp.MustCompile(`\{[^{}]+\}`)
+	readMethods = []string{http.MethodGet, http.MethodHead, http.MethodOptions, "QUERY", "PROPFIND", "REPORT", "SEARCH"}
+
+	// These methods have a key of their own in a path item.
+	itemMethods = []string{"get", "head", "options", "query", "post", "put", "patch", "delete", "trace"}
 )
 
 // An operation is a method on a path, as the document describes it.
@@ -32,42 +34,75 @@ func (op *operation) String() string { return op.id + " (" + op.route() + ")" }
 
 // operations lists and names every operation, so that no name depends on which are chosen.
 func (d *document) operations(prefix string) (ops []*operation, skipped []error) {
-	paths, err := d.resolve(d.root.Get("paths"))
-	if err != nil {
-		return nil, []error{fmt.Errorf("paths: %w", err)}
+	// Azure's documents have a second list, for operations that only their query tells apart.
+	for _, section := range []string{"paths", "x-ms-paths"} {
+		paths, err := d.resolve(d.root.Get(section))
+		if err != nil {
+			return nil, []error{fmt.Errorf("%s: %w", section, err)}
+		}
+		skipped = append(skipped, overwritten(paths, "")...)
+		for path, v := range paths.All() {
+			if section != "paths" {
+				path = strings.Replace(path, "?", "#", 1) // the parameters declare that query again
+			}
+			if !strings.HasPrefix(path, "x-") {
+				found, faults := d.operationsAt(path, as[*object](v))
+				ops, skipped = append(ops, found...), append(skipped, faults...)
+			}
+		}
 	}
 	var names []string
-	skipped = overwritten(paths, "")
-	for path, v := range paths.All() {
-		if strings.HasPrefix(path, "x-") {
-			continue
-		}
-		item, err := d.resolve(v)
-		if err != nil {
-			skipped = append(skipped, fmt.Errorf("%s: %w", path, err))
-		}
-		skipped = append(skipped, overwritten(item, " "+path)...)
-		for key, v := range item.All() {
-			op := &operation{item: item, method: strings.ToUpper(key), path: path}
-			op.reads = slices.Contains(readMethods, op.method)
-			if op.method == http.MethodTrace {
-				skipped = append(skipped, fmt.Errorf("%s: TRACE would show the credentials to the model", op.route()))
-			}
-			if !op.reads && !slices.Contains(writeMethods, op.method) {
-				continue
-			}
-			if op.object, err = d.resolve(v); err != nil {
-				skipped = append(skipped, fmt.Errorf("%s: %w", op.route(), err))
-				continue
-			}
-			op.id = cmp.Or(strings.TrimSpace(op.Scalar("operationId")), deriveID(op.method, path))
-			ops, names = append(ops, op), append(names, prefix+op.id)
-		}
+	for _, op := range ops {
+		names = append(names, prefix+op.id)
 	}
 	for i, name := range toolname.Map(names) {
 		ops[i].name = name
 	}
 	return ops, skipped
+}
+
+func (d *document) operationsAt(path string, written *object) (ops []*operation, skipped []error) {
+	item, err := d.resolve(written)
+	if err != nil {
+		skipped = append(skipped, fmt.Errorf("%s: %w", path, err))
+	}
+	skipped = append(skipped, overwritten(item, " "+path)...)
+	for key, v := range written.Without("$ref").All() {
+		if item != written { // what stands beside a $ref adds to its target
+			item = with(item, key, v)
+		}
+	}
+	add := func(method string, v any) {
+		op := &operation{item: item, method: method, path: path, reads: slices.Contains(readMethods, method)}
+		op.object, err = d.resolve(v)
+		if err = cmp.Or(checkMethod(method), err); err != nil {
+			skipped = append(skipped, fmt.Errorf("%s: %w", op.route(), err))
+			return
+		}
+		op.id = cmp.Or(strings.TrimSpace(op.Scalar("operationId")), deriveID(method, path))
+		ops = append(ops, op)
+	}
+	for key, v := range item.All() {
+		if containsFold(itemMethods, key) {
+			add(strings.ToUpper(key), v)
+		}
+	}
+	for method, v := range item.Child("additionalOperations").All() {
+		add(method, v)
+	}
+	return ops, skipped
+}
+
+func checkMethod(method string) error {
+	switch {
+	case containsFold([]string{http.MethodTrace, "TRACK"}, method):
+		return fmt.Errorf("%s would show the credentials to the model", method)
+	case strings.EqualFold(method, http.MethodConnect):
+		return errors.New("CONNECT opens a tunnel, which a tool cannot use")
+	case !httpguts.ValidHeaderFieldName(method): // both are tokens
+		return errors.New("that is not an HTTP method")
+	}
+	return nil
 }
 
 // overwritten reports the paths or methods that were lost to a later one of the same name.
@@ -159,9 +194,9 @@ func suggest(all []*operation, typed string, labels func(*operation) []string) s
 }
 
 // describe returns the description of the operation's tool.
-func (op *operation) describe() string {
+func (e *endpoint) describe(op *operation) string {
 	summary := strings.TrimSpace(cmp.Or(op.Scalar("summary"), op.item.Scalar("summary")))
-	details := strings.TrimSpace(op.Scalar("description"))
+	details := e.clipped(cmp.Or(op.Scalar("description"), op.item.Scalar("description")), maxDescription)
 	if strings.HasPrefix(details, summary) {
 		summary = ""
 	}
@@ -169,7 +204,7 @@ func (op *operation) describe() string {
 	if isTrue(op.object, "deprecated") {
 		deprecated = "Deprecated."
 	}
-	return join("\n", deprecated, summary, clip(details, 4000), op.route())
+	return join("\n", deprecated, summary, details, op.route())
 }
 
 // join leaves out the parts that are empty.
@@ -177,9 +212,12 @@ func join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
 }
 
+// cutMark stands where text or a part of a schema was left out.
+const cutMark = "[…]"
+
 func clip(s string, n int) string {
 	if len(s) <= n {
 		return s
 	}
-	return strings.ToValidUTF8(s[:n], "") + " […]"
+	return strings.ToValidUTF8(s[:n], "") + " " + cutMark
 }

@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tenon/tenon/internal/jsontree"
 )
 
 // A parameter is a value in a request's path, query, headers, cookies or form.
@@ -16,12 +14,15 @@ type parameter struct {
 	name, in string
 	key      string // in the tool's input, if the model gives it
 	fixed    any
+	token    bool // it repeats the caller's token
 
 	style     string
 	separator string // between the items of a list that is not exploded
 	explode   bool
-	json      bool // the value is sent as JSON text
-	greedy    bool // it stands for several segments of the path
+	json      bool   // the value is sent as JSON text
+	greedy    bool   // it stands for several segments of the path
+	reserved  string // the characters that are not escaped
+	whole     *media // how it is written, if it is the whole query
 }
 
 func (p *parameter) idempotencyKey() bool {
@@ -32,35 +33,52 @@ func (p *parameter) idempotencyKey() bool {
 // or what it does. The model sets none of them.
 var forbiddenHeader = regexp.MustCompile(`(?i)^(accept|accept-encoding|authorization|connection|content-(length|type)|cookie|expect|forwarded|host|te|trailer|transfer-encoding|upgrade|proxy-.*|x-forwarded-.*|x-host|x-(original|rewrite)-url|x-(http-)?method(-override)?)$`)
 
+// usualHeader matches those of them that a request has anyway, if it needs them.
+var usualHeader = regexp.MustCompile(`(?i)^(accept|accept-encoding|authorization|content-(length|type)|host)$`)
+
 // methodOverride is how many frameworks let a query change the method.
 const methodOverride = "_method"
 
-// parameters returns an operation's parameters with those of its path, and one for each
-// slot in the path that the document forgot.
-func (d *document) parameters(op *operation, path string) ([]*object, error) {
-	declared := &object{}
-	var slots []string
-	for _, slot := range placeholder.FindAllString(path, -1) {
-		slots = append(slots, slotName(slot))
-		declared.Set("path "+slotName(slot), jsontree.New("name", slotName(slot), "in", "path", "schema", jsontree.New("type", "string")))
-	}
+// written returns an operation's parameters, after those of its path.
+func (d *document) written(op *operation) ([]*object, error) {
+	var list []*object
 	for _, v := range slices.Concat(op.item.List("parameters"), op.List("parameters")) {
-		p, err := d.resolve(v)
+		p, err := d.resolveDescribed(v)
 		if err != nil {
 			return nil, err
 		}
+		list = append(list, p)
+	}
+	return list, nil
+}
+
+// readParameters sets the path. It returns each parameter once, and one for each slot that the document forgot.
+func (e *endpoint) readParameters(doc *document, op *operation) ([]*object, error) {
+	written, err := doc.written(op)
+	if err != nil {
+		return nil, err
+	}
+	e.path, e.slots = parsePath(op.path, written)
+	declared := &object{}
+	for _, s := range e.slots {
+		declared.Set("path "+s.name, s.undeclared())
+	}
+	for _, p := range written {
 		name, in := p.Scalar("name"), p.Scalar("in")
 		switch {
-		case !slices.Contains([]string{"path", "query", "header", "cookie", "body", "formData"}, in):
+		case !slices.Contains([]string{"path", "query", "querystring", "header", "cookie", "body", "formData"}, in):
 			return nil, fmt.Errorf("the parameter %q is in %q, which is not supported", name, in)
 		case name == "" && in != "body":
 			return nil, fmt.Errorf("a parameter in the %s has no name", in)
 		case in == "header":
 			name = strings.ToLower(name)
-		case in == "path" && !slices.Contains(slots, slotName(name)):
-			continue
 		case in == "path":
-			name = slotName(name)
+			name = parseSlot(name, nil).name
+			p = with(p, "name", name)
+		}
+		if in == "path" && !declared.Has("path "+name) {
+			e.lose("the path has no place for the parameter %q, which is left out", name)
+			continue
 		}
 		declared.Set(in+" "+name, p)
 	}
@@ -71,10 +89,8 @@ func (d *document) parameters(op *operation, path string) ([]*object, error) {
 	return list, nil
 }
 
-func slotName(slot string) string { return strings.Trim(slot, "{}+*") }
-
 // addParameters returns the fields for those parameters that the model gives.
-func (e *endpoint) addParameters(doc *document, declared []*object) []field {
+func (e *endpoint) addParameters(doc *document, op *operation, declared []*object) ([]field, error) {
 	var fields []field
 	taken := map[string]bool{bodyKey: e.body != nil}
 	e.reserved = slices.Concat([]string{methodOverride}, doc.keyNames("query"), doc.keyNames("cookie"),
@@ -84,36 +100,60 @@ func (e *endpoint) addParameters(doc *document, declared []*object) []field {
 		if p.in == "body" || p.in == "formData" {
 			continue
 		}
-		if p.in == "path" {
-			p.name = slotName(p.name)
-			p.greedy = isTrue(source, "allowReserved") || strings.Contains(e.path, "{+"+p.name+"}") || strings.Contains(e.path, "{"+p.name+"+}")
+		schema, err := e.parameterSchema(doc, p, source)
+		if err != nil {
+			return nil, err
 		}
 		if p.in == "query" || p.in == "cookie" {
 			e.reserved = append(e.reserved, p.name)
 		}
-		if name, ok := e.fixedName(p); ok {
-			p.fixed = e.opts.Fixed[name]
-		} else if e.isCredential(doc, p) || p.in == "header" && forbiddenHeader.MatchString(p.name) || p.name == methodOverride {
+		if e.supply(doc, op, p, source) {
 			continue
 		}
-		if e.parameters = append(e.parameters, p); p.fixed != nil || p.idempotencyKey() {
-			continue
+		f := field{schema: doc.schema(schema, p.name), required: p.in == "path" || isTrue(source, "required")}
+		f.description = e.clipped(source.Scalar("description"), maxProse)
+		if !doc.swagger { // which has these in the schema
+			f.description = join(" ", f.description, doc.notes(source))
 		}
-
-		f := field{description: clip(strings.TrimSpace(source.Scalar("description")), 2000), required: p.in == "path" || isTrue(source, "required")}
-		for p.key = p.name; taken[p.key]; p.key = p.in + "_" + p.key {
-			f.description = join(" ", fmt.Sprintf("The %s parameter %q.", p.in, p.name), source.Scalar("description"))
+		for p.key = p.name; taken[p.key]; {
+			p.key = p.in + "_" + p.key
+		}
+		if p.key != p.name {
+			f.description = join(" ", fmt.Sprintf("The %s parameter %q.", p.in, p.name), f.description)
 		}
 		f.key, taken[p.key] = p.key, true
-		v := parameterSchema(source)
-		f.schema = doc.schema(v, p.name)
 		// The server applies its own defaults, but an API's version is often a header that it needs.
 		if p.in == "header" || f.required {
-			f.fallback = doc.shape(v).Get("default")
+			f.fallback = doc.shape(schema).Get("default")
 		}
-		fields = append(fields, f)
+		e.parameters, fields = append(e.parameters, p), append(fields, f)
 	}
-	return fields
+	return fields, nil
+}
+
+// supply reports whether p is not for the model to give. It adds p if it gets its value elsewhere.
+func (e *endpoint) supply(doc *document, op *operation, p *parameter, source *object) bool {
+	required := isTrue(source, "required")
+	name, isFixed := e.fixedName(p)
+	switch {
+	case isFixed:
+		p.fixed = e.opts.Fixed[name]
+	case e.isCredential(doc, p):
+		return true
+	case p.in == "header" && forbiddenHeader.MatchString(p.name), p.name == methodOverride:
+		if required && !usualHeader.MatchString(p.name) {
+			e.lose("the model may not set the required parameter %q: give it a fixed value", p.name)
+		}
+		return true
+	case e.hidesToken(doc, op, p.name, p.in, source):
+		if p.token = doc.repeatsToken(op, p.in, required); !p.token {
+			return true
+		}
+	case !p.idempotencyKey():
+		return false
+	}
+	e.parameters = append(e.parameters, p)
+	return true
 }
 
 // fixedName returns p's key in [Options.Fixed]. A header's name has no case.
@@ -137,7 +177,7 @@ func (c *client) isCredential(doc *document, p *parameter) bool {
 
 // keyNames returns the names of the API keys that go in one part of a request.
 func (d *document) keyNames(in string) (names []string) {
-	for _, v := range cmp.Or(d.root.Child("components").Child("securitySchemes"), d.root.Child("securityDefinitions")).All() {
+	for _, v := range d.securitySchemes().All() {
 		if scheme, _ := d.resolve(v); scheme.Scalar("in") == in {
 			names = append(names, scheme.Scalar("name"))
 		}
@@ -154,14 +194,34 @@ func (d *document) wantedKey() string {
 	return ""
 }
 
-func parameterSchema(p *object) any {
-	for _, media := range p.Child("content").All() {
-		return as[*object](media).Get("schema")
+// parameterSchema returns the schema of a parameter's value, and completes p where that decides how it is written.
+func (e *endpoint) parameterSchema(doc *document, p *parameter, source *object) (any, error) {
+	schema := swaggerSchema(source)
+	for mediaType, v := range source.Child("content").All() {
+		m, err := doc.newDraft(mediaType, v)
+		if err != nil {
+			return nil, err
+		}
+		switch {
+		case p.in == "querystring":
+			p.whole = m.media
+		case m.kind != jsonBody:
+			m.source = m.textSchema(doc, m.declared, mediaType)
+		}
+		schema = m.source
 	}
+	if p.in == "path" {
+		schema = e.fitSlot(doc, p, source, schema)
+	}
+	return schema, nil
+}
+
+// swaggerSchema returns a parameter's schema. Swagger 2 has the keywords in the parameter itself, except for a body.
+func swaggerSchema(p *object) any {
 	if p.HasValue("schema") {
 		return p.Get("schema")
 	}
-	return p.Without("description", "required") // Swagger 2 has the keywords in the parameter itself
+	return p.Without("description", "required")
 }
 
 var separators = map[string]string{"spaceDelimited": " ", "pipeDelimited": "|", "ssv": " ", "tsv": "\t", "pipes": "|"}
@@ -172,13 +232,15 @@ func newParameter(name, in string, source *object, swagger bool) *parameter {
 	if !source.HasValue("style") && (in == "path" || in == "header") {
 		p.style = "simple"
 	}
-	p.explode = isTrue(source, "explode") || !source.HasValue("explode") && p.style == "form"
+	p.explode = isTrue(source, "explode") || !source.HasValue("explode") && (p.style == "form" || p.style == "cookie")
+	if isTrue(source, "allowReserved") {
+		p.reserved = allowedReserved[in]
+	}
 	p.separator = cmp.Or(separators[p.style], ",")
 	if swagger {
 		p.explode = source.Scalar("collectionFormat") == "multi"
 		p.separator = cmp.Or(separators[source.Scalar("collectionFormat")], ",")
 	}
-	p.json = isJSON(source.Scalar("contentType"))
 	for mediaType := range source.Child("content").All() {
 		p.json = isJSON(mediaType)
 	}

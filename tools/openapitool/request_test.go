@@ -129,3 +129,44 @@ func TestA401SaysIfThereWereNoCredentials(t *testing.T) {
 		}
 	}
 }
+
+func TestReservedCharactersAndCookies(t *testing.T) {
+	const awkward = `"/a:b?c,d&e=f+g#h[i] %2F%é"`
+	for _, tt := range []struct{ declared, value, want string }{
+		{"in: query, allowReserved: true", awkward, "?p=/a:b?c,d%26e%3Df%2Bg%23h%5Bi%5D%20%2F%25%C3%A9\n"},
+		{"in: query, allowReserved: true", `{"a/b":"c/d"}`, "?a%2Fb=c/d\n"},
+		{"in: query, allowReserved: true, style: deepObject", `{"a":"c/d"}`, "?p%5Ba%5D=c/d\n"},
+		{"in: header, allowReserved: true", `"a b%"`, "P: a b%\r"},
+		{"in: cookie", `["a b","c"]`, "Cookie: p=a%20b; p=c\r"},
+		{"in: cookie", `{"k":1,"l":"="}`, "Cookie: k=1; l=%3D\r"},
+		{"in: cookie, explode: false", `["a","b"]`, "Cookie: p=a,b\r"},
+		{"in: cookie, allowReserved: true", `"a+/=;b"`, "Cookie: p=a+/=%3Bb\r"},
+		{"in: cookie, style: cookie", `"a%20+/="`, "Cookie: p=a%20+/=\r"},
+		{"in: cookie, style: cookie", `["a","b"]`, "Cookie: p=a; p=b\r"},
+		{"in: cookie, style: cookie", `{"k":1,"l":2}`, "Cookie: k=1; l=2\r"},
+		{"in: cookie, style: cookie", `"a; admin=1"`, refused},
+		{"in: cookie, style: cookie", `{"admin=1; k":1}`, refused},
+		{"in: cookie, style: cookie", `"a\nb"`, refused},
+		{"in: querystring, content: {application/x-www-form-urlencoded: {}}", `{"a":"b c","d":[1,2]}`, "/x?a=b%20c&d=1&d=2\n"},
+		{"in: querystring, content: {application/x-www-form-urlencoded: {}}", `{"_method":"DELETE"}`, refused},
+		{"in: querystring, content: {application/x-www-form-urlencoded: {}}", `"a=b c#d"`, "/x?a=b%20c%23d\n"},
+		{"in: querystring, content: {application/x-www-form-urlencoded: {}}", `"a=1&%5Fmethod=DELETE"`, refused},
+		{"in: querystring, content: {application/json: {}}", `{"a":"&"}`, "/x?%7B%22a%22%3A%22%26%22%7D\n"},
+	} {
+		t.Run(tt.declared, func(t *testing.T) {
+			api := parse(t, "3.2.0", "paths: {/x: {get: {operationId: x, parameters: [{name: p, "+tt.declared+"}]}}}", options{})
+			try(t, api, "x", trial{`{"p":` + tt.value + `}`, tt.want})
+		})
+	}
+}
+
+func TestKeysThatTheAPIRefuses(t *testing.T) {
+	api := parse(t, "3.0.0", `paths: {/x: {get: {operationId: x, parameters: [
+  {name: Sent, in: query}, {name: Sent<, in: query, schema: {type: string}}, {name: Sent>=, in: query}, {name: 名前, in: query}]}}}`, options{})
+	has(t, string(find(t, api, "x").Info().Sent), `"Sent_lt":{"type":"string","description":"(sent as \"Sent<\")"}`, `"Sent_gte"`, `名前`, "!Sent_2")
+	try(t, api, "x",
+		trial{`{"Sent_lt":"a","Sent_gte":"b"}`, "?Sent%3C=a&Sent%3E%3D=b\n"},
+		trial{`{"Sent_2":"a","Sent_3":"b"}`, "?Sent%3C=a&Sent%3E%3D=b\n"}, // as stored conversations know them
+		trial{`{"Sent_lt":1}`, refused, "/Sent_lt"},
+	)
+}

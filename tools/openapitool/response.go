@@ -16,9 +16,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/tools/internal/webtext"
 )
 
 // maxFailure bounds the body of an error, which is often a whole web page.
@@ -32,7 +32,7 @@ func (d *document) accept(op *operation) string {
 			offered = slices.Concat(offered, response.Child("content").Keys())
 		}
 	}
-	if best := easiest(offered); isJSON(best) && !strings.Contains(best, "*") {
+	if best := append(byEase(offered), "application/json")[0]; isJSON(best) && !strings.Contains(best, "*") {
 		return best + ", */*;q=0.1"
 	}
 	return "*/*"
@@ -139,7 +139,7 @@ func headerLines(resp *http.Response, wanted *regexp.Regexp) string {
 // content returns a response's body as the model can read it, without credentials.
 func (c *client) content(resp *http.Response, data []byte, cut bool) tenon.Block {
 	sniffed := http.DetectContentType(data)
-	mediaType, params, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
+	mediaType, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
 	switch sniffed {
 	case "image/png", "image/jpeg", "image/gif", "image/webp":
 		if !cut {
@@ -150,9 +150,7 @@ func (c *client) content(resp *http.Response, data []byte, cut bool) tenon.Block
 			return tenon.PDF(data)
 		}
 	}
-	if charset, err := htmlindex.Get(params["charset"]); err == nil && (!utf8.Valid(data) || strings.HasPrefix(strings.ToLower(params["charset"]), "utf-16")) {
-		data, _ = charset.NewDecoder().Bytes(data) // it replaces what it cannot decode
-	}
+	data = webtext.ToUTF8(data, resp.Header.Get("Content-Type"))
 	if !strings.HasPrefix(http.DetectContentType(data), "text/") && (!utf8.Valid(data) || slices.Contains(data, 0)) {
 		return tenon.Text(c.redact(fmt.Sprintf("[%d bytes of %s, which cannot be shown as text]", len(data), cmp.Or(mediaType, sniffed))))
 	}

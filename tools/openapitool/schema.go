@@ -2,9 +2,6 @@ package openapitool
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -26,7 +23,11 @@ type schema struct {
 	keywords *object // with *schema values for its parts; nil until it is converted
 	target   *schema // of its $ref
 	parts    []*schema
-	size     int // about that of its JSON, without its parts
+	prose    string // the document's description, which may be shortened
+	notes    string // keywords in words, which follow it
+	xml      string // a note on how it is written in XML
+	size     int    // about that of its JSON, without its parts and its prose
+	losses   []loss
 	err      error
 }
 
@@ -42,16 +43,12 @@ func (d *document) schema(v any, name string) *schema {
 	return d.schemas[source]
 }
 
-var (
-	typeNames = map[string]string{
-		"string": "string", "integer": "integer", "number": "number", "boolean": "boolean", "array": "array", "object": "object", "null": "null",
-		"file": "string", "int": "integer", "long": "integer", "float": "number", "double": "number", "bool": "boolean",
-	}
-	// Read as it stands, a pattern in JavaScript's slashes would match nothing.
-	slashedPattern = regexp.MustCompile(`^/.*/[a-z]*$`)
-
-	annotations = []string{"title", "description", "default", "example", "examples", "deprecated", "nullable", "readOnly", "writeOnly"}
-)
+// part returns the node for a schema inside s.
+func (d *document) part(s *schema, v any, name string) *schema {
+	part := d.schema(v, name)
+	s.parts = append(s.parts, part)
+	return part
+}
 
 func (d *document) convert(s *schema) error {
 	if s.keywords != nil {
@@ -63,157 +60,58 @@ func (d *document) convert(s *schema) error {
 		s.err = err
 		return err
 	}
-	part := func(v any, name string) *schema {
-		s.parts = append(s.parts, d.schema(v, name))
-		return s.parts[len(s.parts)-1]
+	if src.Scalar("$ref") != "" {
+		s.err = d.putReference(s, src)
+		src = src.Without("type")
 	}
-	out := s.keywords
-	nullable := isTrue(src, "nullable") || isTrue(src, "x-nullable")
-	null := jsontree.New("type", "null")
-	if ref := src.Scalar("$ref"); ref != "" {
-		var target *object
-		if target, s.err = d.resolve(src); nullable {
-			out.Set("anyOf", []any{part(target, refName(ref)), null})
-		} else {
-			s.target = part(target, refName(ref))
-		}
-		src = src.Without("type", "items", "properties")
+	src = respell(src, s.name)
+	putValues(s.keywords, src)
+	d.putProperties(s, src)
+	d.putOtherProperties(s, src)
+	d.putItems(s, src)
+	d.putChoices(s, src)
+	if src.Child("contentSchema") != nil {
+		s.keywords.Set("contentSchema", d.part(s, src.Get("contentSchema"), s.name))
 	}
-	putValues(out, src, nullable)
-	if description := describeSchema(src); description != "" {
-		out.Set("description", description)
-	}
-	s.size = len(out.Scalar("description")) + 20*out.Len() + len(encode(out.Get("enum")))
 
-	d.putProperties(s, src, part)
-	if items := src.Child("items"); items != nil && !src.HasValue("prefixItems") {
-		out.Set("items", part(items, s.name+"_item"))
+	s.prose = strings.TrimSpace(cmp.Or(src.Scalar("description"), src.Scalar("title")))
+	s.notes = d.notes(src)
+	s.noteUnchecked(src)
+	if src.Child("xml") != nil {
+		s.xml = note("xml", src.Get("xml"))
 	}
-	// Published choices often overlap, and oneOf would then refuse what fits two of them.
-	for _, pair := range [][2]string{{"anyOf", "anyOf"}, {"oneOf", "anyOf"}, {"prefixItems", "prefixItems"}, {"items", "prefixItems"}} {
-		if len(src.List(pair[0])) == 0 || out.HasValue(pair[1]) {
-			continue
-		}
-		var list []any
-		for _, v := range src.List(pair[0]) {
-			list = append(list, part(v, s.name))
-		}
-		if nullable && pair[1] == "anyOf" {
-			list = append(list, null)
-		}
-		out.Set(pair[1], list)
-	}
+	s.size += len(s.notes) + 20*s.keywords.Len() + len(encode(s.keywords.Get("enum")))
 	return s.err
+}
+
+// putReference takes one step, since the target may be a reference with keywords of its own.
+func (d *document) putReference(s *schema, src *object) error {
+	if _, err := d.resolve(src); err != nil {
+		return err
+	}
+	v, err := d.follow(src)
+	target := d.part(s, v, refName(src.Scalar("$ref")))
+	if isNullable(src) || slices.Contains(src.List("type"), "null") {
+		s.keywords.Set("anyOf", []any{target, onlyNull()})
+	} else {
+		s.target = target
+	}
+	return err
 }
 
 func refName(ref string) string { return path.Base(strings.ReplaceAll(ref, "#", "/")) }
 
-// putValues copies the keywords that hold no schema, if they are well-formed.
-func putValues(out, src *object, nullable bool) {
-	var types []any
-	for _, t := range texts(src, "type") {
-		types = append(types, typeNames[strings.ToLower(strings.TrimSpace(t))])
-	}
-	if len(types) > 0 && (nullable || slices.Contains(src.List("type"), nil)) {
-		types = append(types, "null")
-	}
-	if types = distinct(types); len(types) == 1 && types[0] != "" {
-		out.Set("type", types[0])
-	} else if len(types) > 1 && !slices.Contains(types, "") {
-		out.Set("type", types)
-	}
-	var choices []any
-	for _, v := range src.List("enum") {
-		choices = append(choices, coerce(v, types))
-	}
-	if src.HasValue("const") {
-		choices = []any{coerce(src.Get("const"), types)}
-	}
-	if len(choices) > 0 && nullable {
-		choices = append(choices, nil)
-	}
-	if len(choices) > 0 && !slices.Contains(types, "array") { // there it is meant for the items
-		out.Set("enum", distinct(choices))
-	}
-	for key, v := range src.All() {
-		switch n := as[json.Number](coerce(v, []any{"number"})); key {
-		case "pattern":
-			if text := as[string](v); text != "" && !slashedPattern.MatchString(text) {
-				out.Set(key, text)
-			}
-		case "format":
-			if text := as[string](v); text != "" && !slices.Contains([]string{"int32", "int64", "float", "double"}, text) {
-				out.Set(key, text)
-			}
-		case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
-			if n != "" {
-				out.Set(key, n)
-			} else if v == true && strings.HasPrefix(key, "exclusive") {
-				out.Set(key, true)
-			}
-		case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "multipleOf":
-			if count, err := n.Float64(); err == nil && count > 0 && count == math.Trunc(count) {
-				out.Set(key, n)
-			}
-		case "uniqueItems":
-			if v == true {
-				out.Set(key, true)
-			}
-		}
-	}
-}
+func onlyNull() *object { return jsontree.New("type", "null") }
 
-// coerce reads a value as the schema's type, since YAML's 1 and "1" are easily confused.
-func coerce(v any, types []any) any {
-	switch text := jsontree.Scalar(v); {
-	case text == "" || len(types) == 0 || len(types) > 1 && types[1] != "null":
-	case types[0] == "string":
-		return text
-	case (types[0] == "integer" || types[0] == "number") && isNumber(text):
-		return json.Number(text)
-	case types[0] == "boolean" && (text == "true" || text == "false"):
-		return text == "true"
-	}
-	return v
-}
-
-func distinct(values []any) []any {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(values, func(v any) bool {
-		key := encode(v)
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
-}
-
-// describeSchema puts the default in words. As a keyword it would be filled in, and an
-// update would then reset every field that the model left out.
-func describeSchema(src *object) string {
-	parts := []string{clip(strings.TrimSpace(cmp.Or(src.Scalar("description"), src.Scalar("title"))), 2000)}
-	if isTrue(src, "deprecated") {
-		parts = append(parts, "(deprecated)")
-	}
-	for _, key := range []string{"default", "example"} {
-		if !src.HasValue(key) {
-			continue
-		}
-		if text := encode(src.Get(key)); len(text) <= 100 {
-			parts = append(parts, fmt.Sprintf("(%s: %s)", key, text))
-		}
-	}
-	return join(" ", parts...)
-}
-
-// putProperties leaves out the properties that only responses have.
-func (d *document) putProperties(s *schema, src *object, part func(any, string) *schema) {
-	properties, readOnly := &object{}, map[string]bool{}
+// putProperties leaves out the properties that only responses have, and those that are forbidden.
+func (d *document) putProperties(s *schema, src *object) {
+	properties, hidden := &object{}, map[string]bool{}
 	var required []any
 	for name, v := range src.Child("properties").All() {
-		if readOnly[name] = isTrue(d.shape(v), "readOnly"); readOnly[name] {
+		if hidden[name] = v == false || isTrue(d.shape(v), "readOnly"); hidden[name] {
 			continue
 		}
-		properties.Set(name, part(v, name))
+		properties.Set(name, d.part(s, v, name))
 		s.size += len(name)
 		if as[*object](v).Get("required") == true {
 			required = append(required, name)
@@ -222,88 +120,86 @@ func (d *document) putProperties(s *schema, src *object, part func(any, string) 
 	if properties.Len() > 0 {
 		s.keywords.Set("properties", properties)
 	}
-	for _, v := range src.List("required") {
-		if name := jsontree.Scalar(v); !readOnly[name] {
+	for _, name := range texts(src, "required") {
+		if src.List("required") != nil && !hidden[name] {
 			required = append(required, name)
 		}
 	}
 	if len(required) > 0 {
 		s.keywords.Set("required", distinct(required))
 	}
-	if others := src.Child("additionalProperties"); others != nil && !src.HasValue("patternProperties") {
-		s.keywords.Set("additionalProperties", part(others, s.name+"_value"))
-	} else if src.Get("additionalProperties") == false && !src.HasValue("patternProperties") && !src.HasValue("oneOf") && !src.HasValue("anyOf") && !src.HasValue("$ref") {
+}
+
+// putOtherProperties says which keys an object takes besides those that it names.
+func (d *document) putOtherProperties(s *schema, src *object) {
+	patterns := src.Child("patternProperties")
+	if slices.ContainsFunc(patterns.Keys(), func(pattern string) bool { _, err := regexp.Compile(pattern); return err != nil }) {
+		return
+	}
+	if patterns.Len() > 0 {
+		parts := &object{}
+		for pattern, v := range patterns.All() {
+			parts.Set(pattern, d.part(s, v, s.name+"_value"))
+		}
+		s.keywords.Set("patternProperties", parts)
+	}
+	hasMore := hasAny(src, "oneOf", "anyOf", "allOf", "dependencies")
+	if others := src.Child("additionalProperties"); others != nil {
+		s.keywords.Set("additionalProperties", d.part(s, others, s.name+"_value"))
+	} else if !hasMore && (src.Get("additionalProperties") == false || src.Get("unevaluatedProperties") == false) {
 		s.keywords.Set("additionalProperties", false)
 	}
 }
 
-// shape returns a schema's own keywords, with its $ref followed and its allOf merged.
-// A fault is left for convert to report.
-func (d *document) shape(v any) *object {
-	merged := &object{}
-	_ = d.merge(merged, as[*object](v), map[*object]bool{})
-	return merged
+func (d *document) putItems(s *schema, src *object) {
+	first, rest := src.List("prefixItems"), src.Get("items")
+	if list, isList := rest.([]any); isList { // the older spelling
+		first, rest = list, src.Get("additionalItems")
+	}
+	if len(first) > 0 {
+		s.keywords.Set("prefixItems", d.parts(s, first))
+	}
+	if as[*object](rest) != nil {
+		s.keywords.Set("items", d.part(s, rest, s.name+"_item"))
+	} else if rest == false {
+		s.keywords.Set("items", false)
+	}
 }
 
-// flatten replaces allOf with one schema, which a model reads more easily. Kept apart,
-// branches that forbid each other's properties would take no input at all.
-func (d *document) flatten(src *object) (*object, error) {
-	branches := src.List("allOf")
-	if len(branches) == 0 && (!src.HasValue("$ref") || !src.HasValue("properties")) {
-		return src, nil
+func (d *document) parts(s *schema, list []any) []any {
+	var parts []any
+	for _, v := range list {
+		parts = append(parts, d.part(s, v, s.name))
 	}
-	// OpenAPI 3.0 can describe a reference only by wrapping it.
-	if len(branches) == 1 && as[*object](branches[0]).HasValue("$ref") && src.Without(annotations...).Len() == 1 {
-		wrapper := src.Without("allOf")
-		wrapper.Source = as[*object](branches[0]).Source
-		wrapper.Set("$ref", as[*object](branches[0]).Get("$ref"))
-		return wrapper, nil
-	}
-	merged := &object{}
-	return merged, d.merge(merged, src, map[*object]bool{})
+	return parts
 }
 
-// merge adds src to dst, after all that src builds on.
-func (d *document) merge(dst, src *object, seen map[*object]bool) error {
-	if src == nil || seen[src] {
-		return nil
-	}
-	seen[src] = true
-	bases := src.List("allOf")
-	if src.Scalar("$ref") != "" {
-		target, err := d.follow(src)
-		if err != nil {
-			return err
+// putChoices takes a flattened schema, which has at most one list of choices, and under
+// allOf what could not be merged.
+func (d *document) putChoices(s *schema, src *object) {
+	if choices := slices.Concat(src.List("anyOf"), src.List("oneOf")); len(choices) > 0 {
+		parts := d.parts(s, choices)
+		if isNullable(src) {
+			parts = append(parts, onlyNull())
 		}
-		bases = append([]any{target}, bases...)
-	}
-	for _, base := range bases {
-		if err := d.merge(dst, as[*object](base), seen); err != nil {
-			return err
+		// Published choices often overlap, and oneOf would then refuse what fits two of them.
+		// Choices that only name keys are meant to exclude each other.
+		if len(src.List("oneOf")) > 0 && !isNullable(src) && !slices.ContainsFunc(choices, saysMoreThanRequired) {
+			s.keywords.Set("oneOf", parts)
+		} else {
+			s.keywords.Set("anyOf", parts)
 		}
 	}
-	for key, v := range src.All() {
-		switch key {
-		case "$ref", "allOf":
-		case "required":
-			dst.Set(key, slices.Concat(dst.List(key), src.List(key)))
-		case "properties":
-			properties := cmp.Or(dst.Child(key), &object{})
-			for name, property := range src.Child(key).All() {
-				if inherited := properties.Get(name); inherited != nil {
-					property = jsontree.New("allOf", []any{inherited, property})
-				}
-				properties.Set(name, property)
-			}
-			dst.Set(key, properties)
-		case "oneOf", "anyOf":
-			// A parent that lists its children: the child being merged has made the choice.
-			if !slices.ContainsFunc(src.List(key), func(v any) bool { choice, _ := d.resolve(v); return seen[choice] }) {
-				dst.Set(key, v)
-			}
-		default:
-			dst.Set(key, v)
-		}
+	var rest []any
+	for _, v := range src.List("allOf") {
+		rest = append(rest, with(as[*object](v), "nullable", isNullable(src)))
 	}
-	return nil
+	if len(rest) > 0 {
+		s.keywords.Set("allOf", d.parts(s, rest))
+	}
+}
+
+func saysMoreThanRequired(v any) bool {
+	choice := as[*object](v).Without(annotations...)
+	return choice.Len() != 1 || len(choice.List("required")) == 0
 }

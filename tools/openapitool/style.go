@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"math/big"
 	"net/url"
+	"regexp"
 	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/tenon/tenon/internal/jsontree"
 )
@@ -16,12 +19,13 @@ type pair struct {
 	name      string
 	values    []string
 	separator string
+	reserved  string // the characters that stay as they are in a value
 }
 
 func (p pair) encoded() string {
 	values := make([]string, len(p.values))
 	for i, v := range p.values {
-		values[i] = escape(v)
+		values[i] = escapeExcept(v, p.reserved)
 	}
 	separator := p.separator
 	if separator != "," {
@@ -32,6 +36,42 @@ func (p pair) encoded() string {
 
 // escape leaves only the characters that mean nothing in any part of a URL.
 func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
+
+// allowedReserved has, for each place, what allowReserved lets through. That is RFC 3986's
+// reserved characters, less those that would end the value or change its meaning there.
+var allowedReserved = map[string]string{
+	"path":     ":@!$&'()*+,;=",
+	"query":    "/:@!$'()*,;?",
+	"formData": "/:@!$'()*,;?",
+	"cookie":   "/:@!$&'()*+=?[]#",
+}
+
+var escapeOrCharacter = regexp.MustCompile(`(?s)%[[:xdigit:]]{2}|.`)
+
+// escapeExcept is like escape, but if any characters are reserved it keeps those, and what is escaped already.
+func escapeExcept(s, reserved string) string {
+	if reserved == "" {
+		return escape(s)
+	}
+	return escapeOrCharacter.ReplaceAllStringFunc(s, func(match string) string {
+		if len(match) > 1 && match[0] == '%' || strings.Contains(reserved, match) {
+			return match
+		}
+		return escape(match)
+	})
+}
+
+// inCookie writes a pair for the Cookie header. OpenAPI's cookie style escapes nothing.
+func (p *parameter) inCookie(c pair) (string, error) {
+	if p.style != "cookie" {
+		return c.encoded(), nil
+	}
+	value := strings.Join(c.values, c.separator)
+	if !httpguts.ValidHeaderFieldName(c.name) || !httpguts.ValidHeaderFieldValue(value) || strings.Contains(value, ";") {
+		return "", fmt.Errorf("%s goes in a cookie as it is, and cannot hold a semicolon or a control character, nor punctuation in a key", p.name)
+	}
+	return c.name + "=" + value, nil
+}
 
 func verbatim(s string) string { return s }
 
@@ -89,7 +129,10 @@ func (p *parameter) pairs(v any) []pair {
 			pairs = append(pairs, pair{name: p.name, values: []string{piece}})
 		}
 	case len(p.pieces(v)) > 0:
-		pairs = []pair{{p.name, p.pieces(v), p.separator}}
+		pairs = []pair{{name: p.name, values: p.pieces(v), separator: p.separator}}
+	}
+	for i := range pairs {
+		pairs[i].reserved = p.reserved
 	}
 	return pairs
 }
@@ -141,36 +184,4 @@ func (p *parameter) join(v any, escape func(string) string) string {
 		separator = escape(separator)
 	}
 	return prefix + strings.Join(pieces, separator)
-}
-
-// inPath writes a value that stays inside its slot.
-func (p *parameter) inPath(v any) (string, error) {
-	text := p.join(v, escape)
-	if p.greedy {
-		text = strings.ReplaceAll(text, "%2F", "/")
-	}
-	switch {
-	case strings.Trim(text, "/") == "": // DELETE /pets/ is another operation
-		return "", fmt.Errorf("%s is part of the path, and cannot be empty", p.name)
-	case climbs(text):
-		return "", fmt.Errorf(`%s is part of the path, and cannot have "." or ".." as a segment`, p.name)
-	}
-	return text, nil
-}
-
-var pathEscapes = strings.NewReplacer("%25", "%", "%2e", ".", "%2f", "/", "%5c", "/", `\`, "/", "%3b", ";", "%3f", ";", "%23", ";", "%00", ";")
-
-// climbs reports whether a path has a dot segment for any server or proxy. Some decode
-// it more than once, take a backslash for a slash, or drop what follows a semicolon.
-func climbs(path string) bool {
-	path = strings.ToLower(path)
-	for range 4 {
-		path = pathEscapes.Replace(path)
-	}
-	for segment := range strings.SplitSeq(path, "/") {
-		if segment, _, _ = strings.Cut(segment, ";"); segment == "." || segment == ".." {
-			return true
-		}
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package openapitool
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,4 +44,18 @@ func encode(v any) string { return string(jsontree.Encode(v)) }
 func isNumber(s string) bool {
 	v := jsontext.Value(s)
 	return s == strings.TrimSpace(s) && v.Kind() == '0' && v.IsValid()
+}
+
+// with returns a copy of o in which key has the value v.
+func with(o *object, key string, v any) *object {
+	changed := o.Without()
+	changed.Set(key, v)
+	return changed
+}
+
+// hasAny reports whether o has a value under one of the keys.
+func hasAny(o *object, keys ...string) bool { return slices.ContainsFunc(keys, o.HasValue) }
+
+func containsFold(list []string, s string) bool {
+	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(item, s) })
 }
