@@ -262,6 +262,12 @@ func (a *Agent) addTools(tools []*Tool) (faults []error) {
 	return faults
 }
 
+// Name returns the agent's [Config.Name].
+func (a *Agent) Name() string { return a.name }
+
+// Store returns the agent's [Config.Store], which may be nil.
+func (a *Agent) Store() Store { return a.store }
+
 // Tools returns the agent's tools.
 func (a *Agent) Tools() []*Tool { return slices.Clone(a.order) }
 

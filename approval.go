@@ -24,11 +24,12 @@ func (c *Conversation) Approve(ctx context.Context, callID string, d Decision) e
 }
 
 // ApproveEdited is like [Conversation.Approve], and has the call run with other input. That is
-// checked like the model's. The journal keeps both, and the model is told with the result.
+// checked like the model's, and refused with [ErrInvalid]. The journal keeps both, and the model is
+// told with the result.
 func (c *Conversation) ApproveEdited(ctx context.Context, callID string, input json.RawMessage, d Decision) error {
 	input, err := rawjson.Compact(input)
 	if err != nil {
-		return fmt.Errorf("tenon: the edited input is not valid JSON: %w", err)
+		return journal.Invalid(fmt.Errorf("tenon: the edited input is not valid JSON: %w", err))
 	}
 	return c.inputOn(ctx, callID, true, func(c *Conversation, id string) ([]*journal.Record, error) {
 		if _, err := c.journal.Edit(id, input, d.By, d.Reason); err != nil {
@@ -36,7 +37,7 @@ func (c *Conversation) ApproveEdited(ctx context.Context, callID string, input j
 		}
 		checked, err := c.newInspector(ctx, c.journal).checkEdit(c.journal.Call(id).Name, input)
 		if err != nil {
-			return nil, fmt.Errorf("tenon: the edited input is refused: %w", err)
+			return nil, journal.Invalid(fmt.Errorf("tenon: the edited input is refused: %w", err))
 		}
 		return c.journal.Edit(id, checked, d.By, d.Reason)
 	})

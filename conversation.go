@@ -128,7 +128,7 @@ func (c *Conversation) create(ctx context.Context, records []*journal.Record) (*
 
 func checkID(id string) error {
 	if len(id) > 200 || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
-		return fmt.Errorf("tenon: the id %.220q is not up to 200 bytes of printable text", id)
+		return journal.Invalid(fmt.Errorf("tenon: the id %.220q is not up to 200 bytes of printable text", id))
 	}
 	return nil
 }

@@ -29,6 +29,10 @@ var (
 	// ErrNotFound means that there is no such conversation, call or tool.
 	ErrNotFound = journal.ErrNotFound
 
+	// ErrInvalid means that a message, an id or an edited input was refused for what it holds, and
+	// nothing was recorded. The error's text is fit to show to whoever wrote it.
+	ErrInvalid = journal.ErrInvalid
+
 	// ErrOutcomeUnknown is for a handler to return, wrapped or not, when it sent a
 	// write and got no answer. A timeout or a panic in a write counts as the same.
 	// The model is told so, and until the next user message every call to that tool

@@ -33,7 +33,8 @@ type Event struct {
 
 	Child *Event `json:"child,omitzero"`
 
-	// Position is where [Conversation.Follow] goes on after this event. Only Follow sets it.
+	// Position is where [Conversation.Follow] goes on after this event. In a Stream, only
+	// text and thinking have it: their reply will be recorded at that position or later.
 	Position int `json:"position,omitzero"`
 
 	_ [0]func() // keeps == from compiling, so that any field can be added

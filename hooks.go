@@ -105,6 +105,7 @@ func (c *Conversation) askHook(ctx context.Context, name string, hook func(conte
 
 // A message is a user's, once its hook has seen it.
 type message struct {
+	id     string // that its sender gave it, if any
 	blocks []content.Block
 	held   *verdict // if a person has to decide
 }
@@ -122,7 +123,7 @@ func (c *Conversation) vetMessage(ctx context.Context, text string, attachments 
 	if v != nil && v.denied {
 		return message{}, v
 	}
-	return message{importBlocks(blocks), v}, nil
+	return message{blocks: importBlocks(blocks), held: v}, nil
 }
 
 // vetRequest records the verdict on the next request.

@@ -20,11 +20,32 @@ import (
 // Post reports whether the conversation was at rest. If so, the caller should resume it.
 // If not, the run that is under way will answer the message.
 func (c *Conversation) Post(ctx context.Context, text string, attachments ...Block) (idle bool, err error) {
+	return c.PostOnce(ctx, "", text, attachments...)
+}
+
+// PostOnce is like [Conversation.Post], for a sender that may repeat itself. If a message with
+// this id has been posted, whatever its text, it records nothing and reports false. An id has
+// up to 200 bytes of printable text. An empty one is never a repeat.
+func (c *Conversation) PostOnce(ctx context.Context, id, text string, attachments ...Block) (idle bool, err error) {
+	if err := checkID(id); err != nil {
+		return false, err
+	}
+	c.mu.Lock()
+	repeated := id != "" && c.committed().HasPost(id)
+	c.mu.Unlock()
+	if repeated { // so the hook is not asked again
+		return false, nil
+	}
 	m, err := c.vetMessage(ctx, text, attachments)
 	if err != nil {
 		return false, err
 	}
+	m.id = id
 	err = c.input(ctx, func(c *Conversation) ([]*journal.Record, error) {
+		if c.journal.HasPost(id) {
+			idle = false
+			return nil, nil
+		}
 		idle = stateOf(c.decide(c.journal)) != StateRunning
 		return c.post(m, nil)
 	})
@@ -36,6 +57,7 @@ func (c *Conversation) post(m message, schema []byte) ([]*journal.Record, error)
 	if err != nil {
 		return nil, err
 	}
+	r.ID = m.id
 	if m.held == nil {
 		return []*journal.Record{r}, nil
 	}

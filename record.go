@@ -53,6 +53,10 @@ type Record struct {
 	// summary, a rewind or a change of tools says.
 	Content []Block `json:"content,omitempty"`
 
+	ID         string `json:"id,omitzero"`         // of a post, from [Conversation.PostOnce]
+	Posted     bool   `json:"posted,omitzero"`     // a message that delivers the oldest post which waits
+	Correction bool   `json:"correction,omitzero"` // a message that Tenon wrote, to send a wrong answer back
+
 	Model      string `json:"model,omitzero"` // of an opening or a reply
 	StopReason string `json:"stop_reason,omitzero"`
 	Fault      string `json:"fault,omitzero"`  // why a reply stopped the run
@@ -75,6 +79,12 @@ type Record struct {
 
 	// Partial marks an unsent reply that was not discarded, but left for the next request to continue.
 	Partial bool `json:"partial,omitzero"`
+
+	// Interrupted marks an unsent reply that a cancel cut short. Its text is for display.
+	Interrupted bool `json:"interrupted,omitzero"`
+
+	// Withheld marks a reply that is not to be shown, unless the hold after it is approved.
+	Withheld bool `json:"withheld,omitzero"`
 }
 
 // History returns every record, also those that [Conversation.Rewind] left out.
@@ -83,6 +93,16 @@ func (c *Conversation) History() []Record {
 	defer c.mu.Unlock()
 	j := c.committed()
 	return exportRecords(j, slices.Concat(j.Records, c.late))
+}
+
+// HistoryFrom is like [Conversation.History] without the records before a position, the
+// first being at 0. It takes no time for those.
+func (c *Conversation) HistoryFrom(position int) []Record {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	j := c.committed()
+	position = min(max(position, 0), len(j.Records))
+	return exportRecords(j, j.Records[position:])
 }
 
 // Refresh takes in the records that other processes have stored since this
@@ -114,6 +134,7 @@ func exportRecord(j *journal.Journal, r *journal.Record) Record {
 		Model: r.Model, StopReason: r.Stop, Fault: r.Fault, Warnings: slices.Clone(r.Warnings),
 		Decision: Decision{r.By, r.Reason}, Denied: r.Denied, Unsent: r.Discarded || r.Late,
 		Note: cmp.Or(r.Note, r.From), Rewound: j.Rewound(r),
+		Posted: r.Posted, Correction: r.Correction, Interrupted: r.Interrupted, Withheld: r.Withheld,
 		Partial: r.Partial && r.Stop != "", // a try that broke off added nothing
 	}
 	for _, p := range r.Plans {
@@ -123,6 +144,9 @@ func exportRecord(j *journal.Journal, r *journal.Record) Record {
 	}
 	if call := j.Call(r.Call); call != nil && r.Kind != journal.KindEdit { // an edit has the input of its own time
 		h.Calls = []Call{exportPlan(call.Plan)}
+	}
+	if r.Kind == journal.KindPost {
+		h.ID = r.ID
 	}
 	switch r.Kind {
 	case journal.KindOpening, journal.KindUpgrade:

@@ -25,7 +25,7 @@ func (l *replyListener) Delta(thinking bool, text string) {
 		kind = EventThinking
 	}
 	l.run.shown = true
-	l.run.emit(Event{Kind: kind, Text: text})
+	l.run.emit(Event{Kind: kind, Text: text, Position: l.run.conv.stored})
 }
 
 func (l *replyListener) Retract(why string) { l.run.retract(why) }
@@ -136,7 +136,7 @@ func (r *run) conclude(ctx context.Context, draft *journal.Draft, reply backend.
 		return c.journal.HoldReply(records, v.reason), nil
 	case hasHook && draft.Text() != "":
 		r.shown = true
-		r.emit(Event{Kind: EventText, Text: draft.Text()})
+		r.emit(Event{Kind: EventText, Text: draft.Text(), Position: c.stored})
 	}
 	return records, nil
 }

@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -177,7 +178,7 @@ func (r *run) act(d journal.Decision) error {
 	if err := r.ctx.Err(); err != nil {
 		return err
 	}
-	if err := handover.Check(r.ctx, r.conv.top); err != nil {
+	if err := handover.Check(r.ctx, cmp.Or(r.conv.top, r.conv.id)); err != nil {
 		return err
 	}
 	switch d.Action {

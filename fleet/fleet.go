@@ -176,6 +176,19 @@ func (f *Fleet) create(ctx context.Context, id string, begin func(context.Contex
 	return c, nil
 }
 
+// Resume has a worker go on with a stored conversation, and returns as [Conversation.Wait] does.
+// It makes a Fleet fit for the options of package chat.
+func (f *Fleet) Resume(ctx context.Context, id string) (*tenon.Result, error) {
+	c, err := f.Load(ctx, id)
+	if err != nil {
+		return &tenon.Result{State: tenon.StateStopped}, err
+	}
+	if err := c.Wake(ctx); err != nil {
+		return c.lastKnown(), err
+	}
+	return c.Wait(ctx)
+}
+
 // Load returns a stored conversation, or an error that matches [tenon.ErrNotFound].
 // It can be one that [tenon.Agent.Start] began in the same store.
 func (f *Fleet) Load(ctx context.Context, id string) (*Conversation, error) {

@@ -1,5 +1,5 @@
-// Package store has the types with which stored conversations are listed, totalled
-// and pruned. The stores themselves are in the packages sqlite and postgres, and
+// Package store has the types with which stored conversations are listed, totalled,
+// leased and pruned. The stores themselves are in the packages sqlite and postgres, and
 // package storetest checks a store of your own.
 package store
 
@@ -39,6 +39,9 @@ type ListOptions struct {
 
 	// Parent, if set, chooses the sub-agents of that conversation, but not theirs.
 	Parent string
+
+	// Unclaimed, if set, leaves out those that a [Leaser] has given to a process, or has set aside.
+	Unclaimed bool
 
 	Limit  int    // of a page: 100 by default, and at most 1,000
 	Cursor string // the [Page.Next] of the page before

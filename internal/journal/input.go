@@ -48,16 +48,16 @@ func (j *Journal) Message(blocks []content.Block, schema []byte, room Room) ([]*
 // message returns the record of a message, if the API would take it.
 func (j *Journal) message(blocks []content.Block, schema []byte, room Room) (*Record, error) {
 	if err := media.Check(blocks); err != nil {
-		return nil, fmt.Errorf("tenon: %w", err)
+		return nil, Invalid(fmt.Errorf("tenon: %w", err))
 	}
 	if hasMedia(blocks) {
 		if err := room.Media().Admit(j.load(), media.Load{}, media.Measure(blocks)); err != nil {
-			return nil, fmt.Errorf("tenon: %w", err)
+			return nil, Invalid(fmt.Errorf("tenon: %w", err))
 		}
 	}
 	r := &Record{Kind: KindUser, Content: content.Encode(blocks...), Schema: schema}
 	if r.Content == nil {
-		return nil, ErrEmptyMessage
+		return nil, Invalid(ErrEmptyMessage)
 	}
 	return r, nil
 }
@@ -121,7 +121,7 @@ func (j *Journal) Edit(id string, input []byte, by, reason string) ([]*Record, e
 	}
 	p := j.calls[id].Plan
 	if p.Step {
-		return nil, fmt.Errorf("tenon: %s holds a %s, which can be approved or denied but not edited", id, p.Name)
+		return nil, Invalid(fmt.Errorf("tenon: %s holds a %s, which can be approved or denied but not edited", id, p.Name))
 	}
 	if rawjson.Equal(input, p.Input) {
 		return approval, nil

@@ -36,6 +36,7 @@ type Journal struct {
 	lastStarted *Call
 	arrived     []*Call // detached calls whose results have not been delivered
 	posts       []*post
+	postIDs     map[string]bool // of all posts that have one, delivered or not
 	holds       []*Call
 	childTotals map[string]Usage // by the id of the sub-agent's call
 	removed     map[string]bool  // the tools that RemoveTools has withdrawn

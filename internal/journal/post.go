@@ -32,7 +32,13 @@ func (*Journal) hasContent(r *Record) bool { return r.Content != nil }
 
 func (j *Journal) applyPost(r *Record) {
 	j.posts = append(j.posts, &post{record: r, position: len(j.Records)})
+	if r.ID != "" {
+		set(&j.postIDs, r.ID, true)
+	}
 }
+
+// HasPost reports whether a message with that id has been posted.
+func (j *Journal) HasPost(id string) bool { return j.postIDs[id] }
 
 // deliverable returns the posts that nothing holds back, oldest first.
 func (j *Journal) deliverable() []*post {

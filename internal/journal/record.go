@@ -45,7 +45,7 @@ type Record struct {
 	KeepsDoubts bool           `json:"keeps_doubts,omitzero"` // it was posted before they arose
 
 	// Of a reply or a summary:
-	ID          string         `json:"id,omitzero"`
+	ID          string         `json:"id,omitzero"` // also of a post, from its sender
 	Model       string         `json:"model,omitzero"`
 	Stop        string         `json:"stop_reason,omitzero"` // empty if the reply broke off
 	StopDetails jsontext.Value `json:"stop_details,omitzero"`

@@ -7,7 +7,8 @@
 //	...
 //	agent, err := tenon.New(tenon.Config{Store: store, Tools: tools})
 //
-// Its tables are tenon_format, tenon_conversations, tenon_metadata and tenon_records.
+// Its tables are tenon_format, tenon_conversations, tenon_metadata, tenon_leases and
+// tenon_records.
 package postgres
 
 import (
@@ -62,6 +63,12 @@ CREATE TABLE @tenon_metadata (
 	PRIMARY KEY (digest, conversation)
 );
 CREATE INDEX tenon_metadata_by_conversation ON @tenon_metadata (conversation);
+CREATE TABLE @tenon_leases (
+	conversation bigint PRIMARY KEY REFERENCES @tenon_conversations ON DELETE CASCADE,
+	holder       text NOT NULL, -- empty once it is released
+	expires      timestamptz NOT NULL,
+	tried        bigint NOT NULL -- the conversation is set aside while this is its length
+);
 -- Format 1 listed as done a run that died before its first message.
 UPDATE @tenon_conversations SET state = 'stopped', counted = length WHERE state = 'done' AND length = 1`,
 }

@@ -61,18 +61,8 @@ func (s *Store) Prune(ctx context.Context, opts store.PruneOptions) (int, error)
 }
 
 func (s *Store) remover(ctx context.Context) query.Remover {
-	return func(keys query.Statement) (n int64, err error) {
-		err = s.write(ctx, func(tx *sql.Tx) error {
-			res, err := tx.ExecContext(ctx, `DELETE FROM conversations WHERE key IN (`+dialect.Replace(keys.SQL)+`)`, arguments(keys)...)
-			if err == nil {
-				n, err = res.RowsAffected()
-			}
-			return err
-		})
-		if err != nil {
-			return 0, s.failure(err)
-		}
-		return n, nil
+	return func(keys query.Statement) (int64, error) {
+		return s.execute(ctx, query.Statement{SQL: `DELETE FROM @conversations WHERE key IN (` + keys.SQL + `)`, Args: keys.Args})
 	}
 }
 

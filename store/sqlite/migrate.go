@@ -50,6 +50,12 @@ CREATE TABLE metadata (
 	PRIMARY KEY (digest, conversation)
 ) STRICT;
 CREATE INDEX metadata_by_conversation ON metadata (conversation);
+CREATE TABLE leases (
+	conversation INTEGER PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+	holder       TEXT NOT NULL, -- empty once it is released
+	expires      INTEGER NOT NULL,
+	tried        INTEGER NOT NULL -- the conversation is set aside while this is its length
+) STRICT;
 
 -- counted is how many records the usage covers. A program that knows only format 1,
 -- and already has the file open, cannot append without breaking the constraint.

@@ -12,9 +12,13 @@ import (
 	"github.com/tenon/tenon/store"
 )
 
+type lister interface {
+	List(context.Context, *store.ListOptions) (store.Page, error)
+}
+
 type catalog interface {
 	tenon.Store
-	List(context.Context, *store.ListOptions) (store.Page, error)
+	lister
 	Delete(ctx context.Context, id string) error
 	Prune(context.Context, store.PruneOptions) (int, error)
 }
@@ -30,7 +34,7 @@ func withCatalog(test func(*testing.T, catalog)) func(*testing.T, tenon.Store) {
 }
 
 // addOneInEachState names the conversations after their states.
-func addOneInEachState(t *testing.T, s catalog) {
+func addOneInEachState(t *testing.T, s tenon.Store) {
 	t.Helper()
 	for _, state := range []tenon.State{tenon.StateRunning, tenon.StateWaiting, tenon.StateDone, tenon.StateStopped} {
 		b := batch(string(state), 0, "one")
@@ -46,7 +50,7 @@ func moment() time.Time {
 	return time.Now()
 }
 
-func expectList(t *testing.T, s catalog, opts *store.ListOptions, want ...string) store.Page {
+func expectList(t *testing.T, s lister, opts *store.ListOptions, want ...string) store.Page {
 	t.Helper()
 	page, err := s.List(t.Context(), opts)
 	var got []string

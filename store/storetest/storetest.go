@@ -26,6 +26,7 @@ import (
 // If the store has List, Delete and Prune methods like those of the sqlite and
 // postgres packages, they are tested too. If it also has Total and DeleteMatching,
 // so is what it does with the metadata, the parent and the usage of a conversation.
+// If it is a [github.com/tenon/tenon/store.Leaser], so are its leases.
 func Run(t *testing.T, open func(*testing.T) tenon.Store) {
 	for _, test := range []struct {
 		name string
@@ -50,6 +51,9 @@ func Run(t *testing.T, open func(*testing.T) tenon.Store) {
 		{"KeepsChildrenApart", withTenants(keepsChildrenApart)},
 		{"DeletesDescendants", withTenants(deletesDescendants)},
 		{"LeavesNoOrphan", withTenants(leavesNoOrphan)},
+		{"LeasesToOneHolder", withLeases(leasesToOneHolder)},
+		{"LetsALeaseLapse", withLeases(letsALeaseLapse)},
+		{"SetsAsideWhatWasTried", withLeases(setsAsideWhatWasTried)},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, open(t)) })
 	}

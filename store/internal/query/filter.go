@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/store"
@@ -84,6 +85,9 @@ func newFilter(ctx context.Context, read Reader, o *store.ListOptions, search Se
 	}
 	if !o.Before.IsZero() {
 		f.and("c.updated < %s", o.Before)
+	}
+	if o.Unclaimed {
+		f.and("NOT EXISTS (SELECT 1 FROM @leases l WHERE l.conversation = c.key AND (l.expires > %s OR l.tried = c.length))", time.Now())
 	}
 	return f, nil
 }

@@ -1,0 +1,189 @@
+package chat
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/tenon/tenon"
+)
+
+// A uiRequest is what the AI SDK's useChat posts.
+type uiRequest struct {
+	ID        string      `json:"id"`
+	Messages  []uiMessage `json:"messages"`
+	Message   *uiMessage  `json:"message"`   // in place of Messages, from a client that sends only the last
+	MessageID string      `json:"messageId"` // of the one that is continued, or was edited
+	Trigger   string      `json:"trigger"`
+}
+
+type uiMessage struct {
+	ID       string          `json:"id"`
+	Role     string          `json:"role"`
+	Parts    []uiPart        `json:"parts"`
+	Metadata json.RawMessage `json:"metadata"`
+}
+
+type uiPart struct {
+	Type     string `json:"type"`
+	Text     string `json:"text"`
+	URL      string `json:"url"`
+	Filename string `json:"filename"`
+
+	ToolCallID string          `json:"toolCallId"`
+	State      string          `json:"state"`
+	Output     json.RawMessage `json:"output"`
+	ErrorText  string          `json:"errorText"`
+	Approval   struct {
+		Approved *bool  `json:"approved"`
+		Reason   string `json:"reason"`
+	} `json:"approval"`
+}
+
+// The states of a tool's part.
+const (
+	inputAvailable    = "input-available"
+	approvalRequested = "approval-requested"
+	approvalResponded = "approval-responded"
+	outputAvailable   = "output-available"
+	outputError       = "output-error"
+	outputDenied      = "output-denied"
+)
+
+func (h *Handler) postUIMessage(w http.ResponseWriter, r *http.Request, user User) error {
+	done, err := h.admitStream()
+	if err != nil {
+		return err
+	}
+	defer done()
+	var req uiRequest
+	if err := h.readJSON(w, r, &req); err != nil {
+		return err
+	}
+	if req.Message != nil {
+		req.Messages = append(req.Messages, *req.Message)
+	}
+	in, err := req.input()
+	if err != nil {
+		return err
+	}
+	c, run, err := h.submit(r.Context(), req.ID, user, in)
+	if err != nil {
+		return err
+	}
+
+	s := h.newUIStream(w, user)
+	switch continued := req.continued(); {
+	case continued != nil:
+		s.continueMessage(continued, req.seen())
+	case in.message == nil:
+		return badRequest(`The last of "messages" must be the user's or the assistant's.`)
+	case req.MessageID == in.message.id && req.Trigger == "submit-message" && isEdit(c, in.message):
+		return errEdited
+	default:
+		s.awaited = in.message.id
+	}
+	return h.stream(r.Context(), c, run, s, s.out)
+}
+
+// resumeUIStream replays the last turn even if that is over, as it may have ended after the
+// client lost it. The client puts it in place of its message with that id.
+func (h *Handler) resumeUIStream(w http.ResponseWriter, r *http.Request, user User) error {
+	done, err := h.admitStream()
+	if err != nil {
+		return err
+	}
+	defer done()
+	c, err := h.loadTop(r.Context(), r.PathValue("id"), user.owns)
+	if errors.Is(err, tenon.ErrNotFound) || err == nil && len(c.HistoryFrom(1)) == 0 {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	s := h.newUIStream(w, user)
+	s.isReplay = true
+	return h.stream(r.Context(), c, h.goOn(c), s, s.out)
+}
+
+func (req *uiRequest) input() (input, error) {
+	in := newInput()
+	if req.ID == "" || len(req.Messages) == 0 {
+		return in, badRequest(`The request needs an "id" and "messages".`)
+	}
+	for _, m := range req.Messages {
+		for _, part := range m.Parts {
+			switch {
+			case part.State == approvalResponded && part.Approval.Approved != nil:
+				in.decisions[part.ToolCallID] = decision{Approved: *part.Approval.Approved, Reason: part.Approval.Reason}
+			case part.State == outputAvailable || part.State == outputError:
+				in.results[part.ToolCallID] = part.result
+			}
+		}
+	}
+	last := req.Messages[len(req.Messages)-1]
+	if last.Role != "user" {
+		return in, nil
+	}
+	if last.ID == "" {
+		return in, errNoMessageID
+	}
+	in.message = &message{id: last.ID}
+	for _, part := range last.Parts {
+		switch part.Type {
+		case "text":
+			in.message.blocks = append(in.message.blocks, tenon.Text(part.Text))
+		case "file":
+			blocks, err := readDataURL(part.Filename, part.URL)
+			if err != nil {
+				return in, err
+			}
+			in.message.blocks = append(in.message.blocks, blocks...)
+		}
+	}
+	return in, nil
+}
+
+func (p uiPart) result() (result any, failure, err error) {
+	if p.State == outputError {
+		return nil, errors.New(cmp.Or(p.ErrorText, "the tool failed in the browser")), nil
+	}
+	var text string
+	if p.Output == nil || json.Unmarshal(p.Output, &text) == nil {
+		return text, nil, nil
+	}
+	return p.Output, nil, nil
+}
+
+// continued returns the assistant's message that the client will add the stream to, or nil.
+func (req *uiRequest) continued() *uiMessage {
+	i := slices.IndexFunc(req.Messages, func(m uiMessage) bool { return req.MessageID != "" && m.ID == req.MessageID })
+	if i < 0 {
+		i = len(req.Messages) - 1
+	}
+	if req.Messages[i].Role != "assistant" {
+		return nil
+	}
+	return &req.Messages[i]
+}
+
+// seen returns the position up to which the client has the conversation, or 0 if it does not say.
+func (req *uiRequest) seen() (position int) {
+	for _, m := range req.Messages {
+		var metadata struct{ Position int }
+		if m.Role == "assistant" && json.Unmarshal(m.Metadata, &metadata) == nil {
+			position = max(position, metadata.Position)
+		}
+	}
+	return position
+}
+
+// isEdit reports whether m has other text than the message that was posted with its id.
+func isEdit(c *tenon.Conversation, m *message) bool {
+	return slices.ContainsFunc(c.History(), func(r tenon.Record) bool {
+		return r.ID == m.id && textOf(r.Content, "") != textOf(m.blocks, "")
+	})
+}

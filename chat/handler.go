@@ -1,0 +1,145 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/store"
+)
+
+// Options configure a [Handler]. Only User is required.
+type Options struct {
+	// User says who is asking, for every request but those for the page's own files. If it
+	// returns an error, the request is refused with 401.
+	User func(*http.Request) (User, error)
+
+	// BrowserTools names the tools from [tenon.Declare] that run in the browser. Whoever
+	// chats gives their results, and can give no other.
+	BrowserTools []string
+
+	// Page adds a page at the handler's root: a chat, an inbox of the calls that wait for
+	// approval, and each conversation's timeline and cost.
+	Page bool
+
+	// Fleet, if set, runs the conversations in place of this process.
+	Fleet Fleet
+
+	MaxBody    int64 // bytes in a request; 32 MiB by default, and more get 413
+	MaxStreams int   // responses that stream at once; 10,000 by default, and more get 503
+	MaxRuns    int   // conversations that run at once; 2,500 by default, and a message for another gets 503
+
+	// Takeover is how long the runs of a process that has died wait for another to go on with
+	// them. The default is 15 seconds. It must be longer than the clocks of two machines differ.
+	Takeover time.Duration
+
+	// Logger gets the errors that are kept from the browser. The default is [slog.Default].
+	Logger *slog.Logger
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
+}
+
+// A Fleet runs conversations on other machines. Package fleet has one.
+type Fleet interface {
+	// Resume has the conversation go on, and returns as [tenon.Conversation.Resume] does.
+	Resume(ctx context.Context, id string) (*tenon.Result, error)
+}
+
+// A Handler serves the conversations of one agent. To serve it under a path, use [http.StripPrefix].
+type Handler struct {
+	agent   *tenon.Agent
+	store   store.Leaser
+	opts    Options // with the defaults filled in
+	log     *slog.Logger
+	routes  *http.ServeMux
+	runner  *runner
+	streams atomic.Int64
+}
+
+// New returns a handler for the agent, whose Store must be a [store.Leaser], such as those of
+// packages sqlite and postgres. From now until [Handler.Shutdown], it also goes on with any of
+// its conversations that has work to do and no process to do it.
+func New(agent *tenon.Agent, opts Options) (*Handler, error) {
+	if agent == nil {
+		return nil, errors.New("chat: the agent is nil")
+	}
+	leaser, ok := agent.Store().(store.Leaser)
+	if !ok {
+		return nil, errors.New("chat: the agent needs a Config.Store from package sqlite or postgres, or another store.Leaser")
+	}
+	if err := opts.check(); err != nil {
+		return nil, fmt.Errorf("chat: %w", err)
+	}
+	opts.BrowserTools = slices.Clone(opts.BrowserTools)
+	opts.MaxBody = cmp.Or(opts.MaxBody, 32<<20)
+	opts.MaxStreams = cmp.Or(opts.MaxStreams, 10_000)
+	opts.MaxRuns = cmp.Or(opts.MaxRuns, 2500)
+	opts.Takeover = cmp.Or(opts.Takeover, 15*time.Second)
+	opts.Logger = cmp.Or(opts.Logger, slog.Default())
+
+	h := &Handler{agent: agent, store: leaser, opts: opts, log: opts.Logger, routes: http.NewServeMux()}
+	h.route("POST /api/chat", h.postUIMessage)
+	h.route("GET /api/chat/{id}", h.getUIMessages)
+	h.route("GET /api/chat/{id}/stream", h.resumeUIStream)
+	h.route("POST /api/chat/{id}/stop", h.stop)
+	h.route("POST /ag-ui", h.runAGUI)
+	h.route("GET /api/runs", h.listRuns)
+	h.route("GET /api/runs/{id}", h.getTimeline)
+	h.route("POST /api/runs/{id}/decisions", h.postDecision)
+	if opts.Page {
+		routePage(h.routes)
+	}
+	h.runner = startRunner(agent, leaser, opts)
+	return h, nil
+}
+
+func (o Options) check() error {
+	switch {
+	case o.User == nil:
+		return errors.New("Options.User is nil: give it a function that says who is asking") //nolint:staticcheck // It begins with a name.
+	case o.MaxBody < 0 || o.MaxStreams < 0 || o.MaxRuns < 0:
+		return errors.New("a limit in Options is negative: leave it zero for its default")
+	case o.Takeover != 0 && o.Takeover < 100*time.Millisecond:
+		return fmt.Errorf("a Takeover of %v is too short to renew: use a second or more", o.Takeover)
+	}
+	return nil
+}
+
+// ServeHTTP implements [http.Handler].
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	h.routes.ServeHTTP(w, r)
+}
+
+// route serves a pattern to those whom Options.User knows. If serve returns an error, it must
+// have written nothing.
+func (h *Handler) route(pattern string, serve func(http.ResponseWriter, *http.Request, User) error) {
+	h.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		user, err := h.identify(r)
+		if err == nil {
+			err = checkContentType(r)
+		}
+		if err == nil {
+			err = serve(w, r, user)
+		}
+		if err != nil {
+			h.refuse(w, r, err)
+		}
+	})
+}
+
+// Shutdown hands the handler's runs over to the other processes, or to the next that starts.
+// Each run ends its request or its calls, and takes no further step. If ctx ends first, they
+// are cut short as by a crash, and Shutdown returns its error.
+//
+// Streams are cut, for their clients to pick them up elsewhere, and new ones get 503. So call
+// Shutdown before that of the [http.Server], which waits for them.
+func (h *Handler) Shutdown(ctx context.Context) error { return h.runner.shutdown(ctx) }
