@@ -151,7 +151,7 @@ type agentPart struct {
 	sent           int // how many bytes of those
 }
 
-// writeAgent sends a part only when it has grown by an eighth, since each one replaces the last.
+// writeAgent sends a long part only when it has grown by an eighth, since each one replaces the last.
 func (s *uiStream) writeAgent(r *reply, thinking, text string) {
 	part := s.agents[r.id]
 	if part == nil {
@@ -160,7 +160,8 @@ func (s *uiStream) writeAgent(r *reply, thinking, text string) {
 	}
 	part.thinking.WriteString(thinking)
 	part.text.WriteString(text)
-	if part.size() > part.sent+part.sent/8 {
+	const short = 500
+	if part.size() < short || part.size() > part.sent+part.sent/8 {
 		s.sendAgent(r.id)
 	}
 }
