@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/attach"
+	"github.com/tenon/tenon/internal/journal"
 )
 
 // A file is an attachment, or an image in a result.
@@ -108,6 +109,16 @@ func thinkingOf(blocks []tenon.Block) string {
 func view(b tenon.Block) gjson.Result {
 	data, _ := b.MarshalJSON() // it never fails
 	return gjson.ParseBytes(data)
+}
+
+// shownOf leaves out of a result the note that tells the model of an edit, as people see the new input.
+func (c *call) shownOf(result *tenon.CallResult) *tenon.CallResult {
+	if !c.isEdited || len(result.Content) == 0 || !strings.HasPrefix(textOf(result.Content[:1], ""), journal.EditNote) {
+		return result
+	}
+	shown := *result
+	shown.Content = result.Content[1:]
+	return &shown
 }
 
 // outputOf returns the text of a result, or its value if that is a JSON object or array, and its files.

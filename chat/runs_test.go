@@ -188,7 +188,7 @@ func TestALimitNeverLooksLikeSuccess(t *testing.T) {
 func TestAWrongAnswerThatIsSentBackIsNotShown(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, tt.Say(`{"wrong":1}`), tt.Say(`{"order":"A1"}`))
-	w.cfg.Output = []byte(`{"type":"object","properties":{"order":{"type":"string"}},"required":["order"]}`)
+	w.cfg.AnswerSchema = []byte(`{"type":"object","properties":{"order":{"type":"string"}},"required":["order"]}`)
 	s := w.serve()
 	s.say("customer", "c", "m", "Which?")
 	history := s.expect(200, "customer", "GET", "/api/chat/c", nil)

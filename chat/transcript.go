@@ -56,6 +56,7 @@ type call struct {
 
 	asks     bool  // for approval, and has no decision yet
 	approved *bool // nil without a decision
+	isEdited bool
 	reason   string
 	progress string
 	result   *tenon.CallResult
@@ -279,7 +280,7 @@ func (t *transcript) takeHold(th *thread, step tenon.Call) {
 func (t *transcript) takeChange(th *thread, c *call, r tenon.Record) {
 	switch r.Kind {
 	case tenon.KindEdit:
-		c.input = r.Calls[0].Input
+		c.input, c.isEdited = r.Calls[0].Input, true
 	case tenon.KindApproval:
 		c.asks, c.approved, c.reason = false, new(!r.Denied), r.Decision.Reason
 	case tenon.KindProgress, tenon.KindSuspend:
@@ -288,7 +289,7 @@ func (t *transcript) takeChange(th *thread, c *call, r tenon.Record) {
 		}
 		c.progress = r.Note
 	case tenon.KindResult:
-		t.finish(th, c, r.Calls[0].Result)
+		t.finish(th, c, c.shownOf(r.Calls[0].Result))
 		return
 	default:
 		return

@@ -139,7 +139,8 @@ class AGUI extends Client {
 
   open() { this.inBackground(() => this.run()); }
 
-  reconnect() { this.open(); }
+  // The client keeps its interrupts until a stream ends, so their answers are sent again.
+  reconnect() { this.inBackground(() => this.run(this.agent.pendingInterrupts.length ? { resume: this.resume } : {})); }
 
   send({ text, file }) {
     const source = file && { type: "data", value: file.data, mimeType: file.type };
@@ -152,8 +153,8 @@ class AGUI extends Client {
   }
 
   decide({ approved, reason }) {
-    const resume = this.agent.pendingInterrupts.map(({ id }) => ({ interruptId: id, status: "resolved", payload: { approved, reason } }));
-    this.inBackground(() => this.run({ resume }));
+    this.resume = this.agent.pendingInterrupts.map(({ id }) => ({ interruptId: id, status: "resolved", payload: { approved, reason } }));
+    this.inBackground(() => this.run({ resume: this.resume }));
   }
 
   get status() {

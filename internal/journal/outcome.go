@@ -171,11 +171,14 @@ func (o *Outcome) note(title, words string) content.Block {
 	return content.Text(words)
 }
 
+// EditNote begins the block that tells the model of a person's change to a call's input.
+const EditNote = "[A person approved this call with other input, and it ran with that: "
+
 // RecordFor is like Record, and also tells the model if a person changed the call's
 // input. Code gets only the result, which it may have to parse.
 func (o *Outcome) RecordFor(c *Call) *Record {
 	if c.Edit != nil && !o.Suspends() && !o.forCode {
-		words := fmt.Sprintf("[A person approved this call with other input, and it ran with that: %.4000s]", c.Input)
+		words := fmt.Sprintf("%s%.4000s]", EditNote, c.Input)
 		o.Blocks = slices.Concat([]content.Block{o.note("Input changed", words)}, o.Blocks)
 	}
 	return o.Record(c.ID)
