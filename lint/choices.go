@@ -10,7 +10,7 @@ const (
 	bare   = `[\pL\d][\pL\d_+/-]*`
 	quoted = "['\"`‘“]" + bare + "['\"`’”]"
 	gloss  = `(?: \([^()]*\))?`
-	comma  = `(?:,? or |, ?| ?\| ?)`
+	comma  = `(?:,? or |, and |, ?| ?\| ?)`
 )
 
 var (
@@ -39,6 +39,10 @@ func (t *tool) choices(p *param) []string {
 	values := listed(p.text, len(name) > 0 && choiceNames[name[len(name)-1]])
 	for i, v := range values {
 		values[i] = strings.Trim(v, "'\"`‘’“”")
+	}
+	isParam := func(q *param) bool { return slices.Contains(values, q.name) && len(words(q.name)) > 1 }
+	if values == nil || slices.ContainsFunc(t.params, isParam) { // as in "either user_id or email is required"
+		return nil
 	}
 	for _, fallback := range p.value.strings("default") {
 		if fallback != "" && !slices.Contains(values, fallback) { // so the list is not of all the values

@@ -25,7 +25,10 @@ var (
 
 // description reports at most one fault, since the cure for each is to write more.
 func (c *checker) description(t *tool) {
-	const advice = "what it returns (which fields, in what units, how many) and when to use it"
+	advice := "what it returns (which fields, in what units, how many) and when to use it"
+	if slices.Contains(gist(t.Name), "update") {
+		advice = "what it can change, whether what is left out is kept or cleared, and what it returns"
+	}
 	text := words(t.Description)
 	name := setOf(gist(t.Name))
 	name[strings.Join(words(t.Name), "")] = true
@@ -38,12 +41,37 @@ func (c *checker) description(t *tool) {
 	switch {
 	case len(text) == 0 || placeholder.MatchString(t.Description):
 		c.report(noDescription, t, "", "the tool has no description", "say what it does, "+advice)
+	case t.addsOrRemoves(text):
 	case news == 0:
 		c.report(repeatsName, t, "", fmt.Sprintf("the description %.80q adds nothing to the name", t.Description), "say "+advice)
-	case detail.MatchString(t.Description):
+	case detail.MatchString(t.Description), t.fetchesRecords(text):
 	case t.english && !cues.hasAny(text) && t.thin(text, news), !t.english && len(text) <= 3:
 		c.report(thinDescription, t, "", "the description says neither what the tool returns nor when to use it", "add a sentence on "+advice)
 	}
+}
+
+var (
+	addVerbs   = newSet("create add delete remove")
+	fetchVerbs = newSet("get fetch retrieve read show")
+)
+
+// addsOrRemoves reports whether the text and the name agree that t makes or deletes
+// something. No choice then hangs on the result, and the parameters say the rest.
+func (t *tool) addsOrRemoves(text []string) bool {
+	return len(text) > 1 && addVerbs[text[0]] && addVerbs.hasAny(words(t.Name)) && !vague.hasAny(text) && len(t.params) > 0
+}
+
+// fetchesRecords reports whether t lists things of one kind, or gets one by its identifier.
+// What comes back is then those things.
+func (t *tool) fetchesRecords(text []string) bool {
+	if text[0] == "list" || slices.Contains(words(t.Name), "list") {
+		return true
+	}
+	identifies := func(p *param) bool {
+		name := words(p.name)
+		return p.required && (identifiers.hasAny(name) || slices.Contains(name, "number") || slices.Contains(name, "name"))
+	}
+	return fetchVerbs[text[0]] && slices.ContainsFunc(t.params, identifies)
 }
 
 // thin judges one plain sentence. A command needs fewer words than a question,
@@ -65,7 +93,7 @@ func (c *checker) likeness() {
 		text, name := strings.Join(gist(t.Description), " "), strings.Join(slices.Sorted(slices.Values(gist(t.Name))), " ")
 		twin, namesake := byText[text], byName[name]
 		switch {
-		case namesake != nil && strings.HasSuffix(t.Name, "s") != strings.HasSuffix(namesake.Name, "s"): // one, and many
+		case namesake != nil && plurals(t.Name) != plurals(namesake.Name): // one, and many
 		case namesake != nil && opposed(t.Name, namesake.Name):
 		case text != "" && twin != nil && twin.Name != t.Name:
 			c.alike(t, twin, "its description says the same as that of %s")
@@ -80,6 +108,10 @@ func (c *checker) alike(t, other *tool, format string) {
 	c.report(similarTools, t, "", fmt.Sprintf(format, other.Name),
 		fmt.Sprintf("say how they differ, as in \"For ..., use %s instead\", or merge them", other.Name))
 }
+
+var pluralEnding = regexp.MustCompile(`s([^a-z]|$)`)
+
+func plurals(name string) int { return len(pluralEnding.FindAllString(name, -1)) }
 
 // opposed reports whether two names differ in direction, as copy_to_disk and copy_from_disk do.
 func opposed(a, b string) bool {

@@ -100,7 +100,8 @@ func TestParams(t *testing.T) {
 
 		{`"city":{"description":"The city"}`, "param-type:w.city", ""},
 		{`"tags":{"type":"array","description":"Labels"}`, "param-type:w.tags", "items"},
-		{`"value":{"description":"Any JSON value"}`, "", ""},
+		{`"extra":{"description":"Any JSON value"}`, "", ""},
+		{`"a":{"description":"A","properties":{"b":{"properties":{"c":{"properties":{"d":{}}},"e":{}}}}}`, "param-type:w.a.b.e", ""},
 		{`"city":{"anyOf":[{"type":"string","description":"The city"},{"type":"null"}]}`, "", ""},
 
 		{`"timeout":{"type":"number","description":"How long to wait"}`, "param-unit:w.timeout", "seconds"},
@@ -117,6 +118,8 @@ func TestParams(t *testing.T) {
 		{`"x":{"type":"string","description":"Must be one of: low, medium, or high."}`, "prose-enum:w.x", `["low", "medium", "high"]`},
 		{`"x":{"type":"string","description":"Can be 'asc' (the default) or 'desc'"}`, "prose-enum:w.x", `["asc", "desc"]`},
 		{`"x":{"type":"string","description":"Options:\n- add: makes one\n- drop: ends one"}`, "prose-enum:w.x", `["add", "drop"]`},
+		{`"x":{"type":"string","description":"Valid values are a, b, and c."}`, "prose-enum:w.x", `["a", "b", "c"]`},
+		{`"kind_id":{"type":"string","description":"Either 'kind_id' or 'name' is required"}`, "", ""},
 		{`"x":{"type":"string","description":"One of a, b","enum":["a","b"]}`, "", ""},
 		{`"format":{"type":"string","description":"The format, e.g. 'png' or 'gif'"}`, "", ""},
 		{`"format":{"type":"string","description":"Le format, par exemple 'png', 'gif'"}`, "", ""},
@@ -135,6 +138,58 @@ func TestParams(t *testing.T) {
 	expect(t, "param-description:w.Key", nil, tenon.Declare[node]("w", good))
 }
 
+func TestNamesThatExplainThemselves(t *testing.T) {
+	// Each name has what the fix asks for, or "" if there is no warning.
+	for schema, names := range map[string]map[string]string{
+		`{"type":"string"}`: {
+			"taskId": "", "id": "", "parcel_uuid": "", "next_page_token": "", "displayName": "", "callback_url": "",
+			"message": "", "mime_type": "", "courier": "", "pickup_address": "", "done": "", "from": "",
+			"parcelType": "which values", "status": "which values", "due_date": "format", "until": "format",
+			"filter": "format", "data": "format", "q": "format",
+		},
+		`{"type":"integer"}`: {
+			"ownerId": "", "limit": "", "perPage": "", "max_retries": "", "wait_ms": "", "rows": "",
+			"row": "0 or 1", "page_index": "0 or 1", "start": "counts from", "priority": "which values", "max_timeout": "in seconds",
+		},
+		`{"type":["integer","null"],"default":null}`: {"stop_index": "0 or 1"},
+		`{"type":"integer","default":0}`:             {"stop_index": ""},
+		`{"type":"number"}`:                          {"opacity": "range"},
+		`{"type":"number","minimum":0,"maximum":1}`:  {"opacity": ""},
+		`{"type":"boolean"}`:                         {"includeDrafts": "", "archived": "", "force": "when it is true"},
+		`{"type":"object"}`:                          {"labels": "which keys"},
+		`{"type":"array","items":{"type":"string"}}`: {"user_ids": "", "tags": "", "fields": "format"},
+	} {
+		for name, fix := range names {
+			want := "param-description:w." + name
+			if fix == "" {
+				want = ""
+			}
+			tool := raw("w", "Returns the parcels that a courier has. from/to: days, as 2026-03-01. Use done=yes for old ones.", object(`"`+name+`":`+schema))
+			if text := expect(t, want, nil, tool); !strings.Contains(text, fix) {
+				t.Errorf("want %s in %s", fix, text)
+			}
+		}
+	}
+}
+
+func TestRoutineToolsNeedFewWords(t *testing.T) {
+	byID := `{"type":"object","properties":{"parcel_id":{"type":"string"}},"required":["parcel_id"]}`
+	for _, tc := range []struct{ name, description, rule, fix string }{
+		{"delete_parcel", "Delete a parcel.", "", ""},
+		{"parcel_get", "Get a parcel by ID.", "", ""},
+		{"list_scans", "List all scans of a parcel.", "", ""},
+		{"get_parcel", "Gets the parcel.", "repeats-name", "what it returns"},
+		{"update_parcel", "Update an existing parcel.", "thin-description", "kept or cleared"},
+		{"check_parcel", "Check parcel health metrics.", "thin-description", "what it returns"},
+		{"clean_up", "Remove parcels.", "thin-description", ""},
+	} {
+		want := strings.TrimPrefix(tc.rule+":"+tc.name, ":"+tc.name)
+		if text := expect(t, want, nil, raw(tc.name, tc.description, byID)); !strings.Contains(text, tc.fix) {
+			t.Errorf("want %s in %s", tc.fix, text)
+		}
+	}
+}
+
 func TestReferences(t *testing.T) {
 	other := raw("geo_find_city", "Find a city by its name. Returns its id.", object(`"name_prefix":{"type":"string","description":"How it starts"}`))
 	for _, tc := range []struct{ text, want, fix string }{
@@ -146,6 +201,7 @@ func TestReferences(t *testing.T) {
 		{"\nArgs:\n  city_id: which\n  lang: what\nReturns:\n  temp: how warm", "unknown-param:w", "names lang,"},
 		{"Get city_id from geo_find_city, or call find_city.", "", ""},
 		{"Use the list_price field. They are sorted by update_time.", "", ""},
+		{"Specify 'true' to get the wind.", "", ""},
 		{"Pass next_cursor from the previous page.", "", ""},
 		{"In geo_find_city, set name_prefix first.", "", ""},
 		{"Each has `wind_speed` and feelsLike, from open_meteo. Pass the nextCursor on.", "", ""},
@@ -168,6 +224,7 @@ func TestLikeness(t *testing.T) {
 		{"a", "Renvoie la météo d'une ville.", "b", "Renvoie la météo d'une ville", true},
 		{"get_weather", "Get today's weather for a city.", "get_forecast", "Get next week's weather for a city.", false},
 		{"get_page", "Show a wiki page.", "get_pages", "Show the wiki pages.", false},
+		{"addUserToTeam", "Add a user to a team.", "addUsersToTeam", "Add users to a team.", false},
 		{"copy_to_disk", "Copy a file to the disk.", "copy_from_disk", "Copy a file from the disk.", false},
 		{"csv_to_json", "Convert CSV to JSON.", "json_to_csv", "Convert JSON to CSV.", false},
 		{"get_user", "Get a user. For a fresh copy see fetch_user.", "fetch_user", "Get a user.", false},

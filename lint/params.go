@@ -7,14 +7,19 @@ import (
 	"strings"
 )
 
-func (c *checker) param(t *tool, p *param) {
-	if unit := t.missingUnit(p); !t.explains(p) {
-		c.report(paramDescription, t, p.path, "the parameter has no description", "say what it means and "+p.wanted(unit))
+func (c *checker) param(t *tool, p *param, v *vocabulary) {
+	unit, gap := t.missingUnit(p), t.gap(p, v)
+	if unit != "" {
+		gap = fmt.Sprintf("its unit, as in \"in %s\"", unit)
+	}
+	if gap != "" && !t.explains(p) {
+		c.report(paramDescription, t, p.path, "the parameter has no description", "say what it means and "+gap)
 	} else if unit != "" {
 		c.report(paramUnit, t, p.path, "the quantity has no unit", fmt.Sprintf("give the unit in its name or description, as in \"in %s\"", unit))
 	}
 	switch {
-	case anyType.MatchString(p.text):
+	case anyType.MatchString(p.text), strings.EqualFold(p.name, "value"):
+	case strings.Count(p.path, ".") > 2: // a large schema is cut short on purpose
 	case !p.value.has("type", "enum", "const", "properties", "items", "$ref"):
 		c.report(paramType, t, p.path, "the parameter has no type", `add a "type", or say in its description that it takes any value`)
 	case p.value.is("array") && !p.value.has("items", "prefixItems"):
@@ -28,12 +33,12 @@ func (c *checker) param(t *tool, p *param) {
 
 var anyType = regexp.MustCompile(`(?i)\b(any|arbitrary) (\w+ )?(type|value|json)|\b(string|text|number)s?\b.*\bor\b.*\b(number|boolean|object|array|list)`)
 
-// explains reports whether a model can learn what p is for.
+// explains reports whether some text, or a keyword of the schema, says what p is for.
 func (t *tool) explains(p *param) bool {
 	switch {
 	case p.text != "" && !placeholder.MatchString(p.text):
 		return true
-	case p.nests, p.value.has("enum", "const", "format", "examples"), p.items.has("enum"), t.plain(p):
+	case p.nests, p.value.has("enum", "const", "format", "examples"), p.items.has("enum", "format"), t.spellsOut(words(p.name)):
 		return true
 	case p.parent != nil:
 		// A field of something that is described mostly speaks for itself.
@@ -47,21 +52,7 @@ func (t *tool) explains(p *param) bool {
 	if len(words(p.name)) > 1 && strings.Contains(t.Description, p.name) {
 		return true
 	}
-	return slices.ContainsFunc([]string{"`", `"`, "'"}, func(q string) bool { return strings.Contains(t.Description, q+p.name+q) })
-}
-
-// plain reports whether p's name leaves nothing to say. A required parameter with a
-// one-word name is what the tool is about, and always deserves a description.
-func (t *tool) plain(p *param) bool {
-	name := words(p.name)
-	if len(name) == 0 || len(name) == 1 && p.required {
-		return false
-	}
-	first, last := name[0], name[len(name)-1]
-	return p.value.is("string") && freeText[last] || t.spellsOut(name) ||
-		slices.Contains(name, "font") && (last == "name" || last == "size") ||
-		p.value.is("boolean") && switches[first] ||
-		p.value.is("integer") && counts[last] && p.value.has("default")
+	return t.marked[p.name]
 }
 
 // spellsOut reports whether the description has the words of a longer name, as
@@ -70,36 +61,8 @@ func (t *tool) spellsOut(name []string) bool {
 	return len(name) > 1 && !slices.ContainsFunc(name, func(word string) bool { return !t.words[word] && !filler[word] && word != "name" })
 }
 
-// wanted says what a description of p should add to its meaning.
-func (p *param) wanted(unit string) string {
-	name := words(p.name)
-	switch {
-	case unit != "":
-		return fmt.Sprintf("its unit, as in \"in %s\"", unit)
-	case p.value.is("boolean"):
-		return "what changes when it is true"
-	case positions.hasAny(name) && p.value.is("integer"):
-		return "whether it counts from 0 or 1"
-	case identifiers.hasAny(name):
-		return "where a valid value comes from"
-	case paths.hasAny(name):
-		return "whether it is absolute, or relative to what"
-	case p.value.is("integer", "number"):
-		return "its range"
-	case p.value.is("object"):
-		return "which keys it takes"
-	}
-	return "its format, with an example"
-}
-
 var (
-	freeText    = newSet("title subtitle text message comment caption author subject description note json yaml markdown html")
-	switches    = newSet("include show has is enable bold italic underline")
-	counts      = newSet("limit count results")
-	positions   = newSet("index idx row col column line page position start")
-	pictures    = newSet("image picture photo chart graph map diagram canvas screen screenshot window viewport video thumbnail icon")
-	identifiers = newSet("id ids uuid key token cursor sha")
-	paths       = newSet("path dir directory folder filename")
+	pictures = newSet("image picture photo chart graph map diagram canvas screen screenshot window viewport video thumbnail icon")
 
 	// quantities gives a likely unit for each name that needs one.
 	quantities = map[string]string{
@@ -135,6 +98,9 @@ func (t *tool) missingUnit(p *param) string {
 		return ""
 	}
 	if units.hasAny(words(p.text)) || unitSigns.MatchString(p.text) || p.parent != nil && units.hasAny(words(p.parent.text)) {
+		return ""
+	}
+	if t.marked[p.name] && units.hasAny(words(t.Description)) { // as in "amount: dollars"
 		return ""
 	}
 	if pictures.hasAny(words(p.path+" "+p.text)) && (unit == "pixels" || name[0] == "border") { // pixels go without saying

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,14 +13,15 @@ import (
 
 // A vocabulary is the names that a description can rightly use.
 type vocabulary struct {
-	names []string
-	tools set // with their tails, since a server's tools are often given a prefix
-	terms set // parameters and enum values of any tool
-	verbs set // words that start the name of a tool
+	names    []string
+	tools    set // with their tails, since a server's tools are often given a prefix
+	terms    set // parameters and enum values of any tool
+	verbs    set // words that start the name of a tool
+	subjects set // any word in the name of a tool
 }
 
 func newVocabulary(tools []*tool) *vocabulary {
-	v := &vocabulary{tools: set{}, terms: set{}, verbs: set{}}
+	v := &vocabulary{tools: set{}, terms: set{}, verbs: set{}, subjects: set{}}
 	for _, t := range tools {
 		v.names, v.tools[t.Name] = append(v.names, t.Name), true
 		for i, r := range t.Name {
@@ -29,6 +31,7 @@ func newVocabulary(tools []*tool) *vocabulary {
 		}
 		if list := words(t.Name); len(list) > 0 {
 			v.verbs[list[0]] = true
+			maps.Copy(v.subjects, setOf(list))
 		}
 		for _, p := range t.params {
 			v.terms[p.name] = true
@@ -66,7 +69,7 @@ const quotes = "`'\"*"
 // Other identifiers pass: most are fields of the result, or examples.
 func (c *checker) references(t *tool, v *vocabulary) {
 	var params []string
-	own := set{t.Name: true} // and what has been reported
+	own := set{t.Name: true, "true": true, "false": true, "null": true} // and what has been reported
 	spelling := map[string]string{}
 	for _, p := range t.params {
 		params, own[p.name] = append(params, p.name), true

@@ -21,6 +21,7 @@ type tool struct {
 	params  []*param          // nested ones too, each after its parent
 	entries map[string]string // what the description says after "name:", by that name
 	words   set               // of the description
+	marked  set               // words that the description sets off as names
 	english bool
 }
 
@@ -45,6 +46,7 @@ func newTool(index int, source *tenon.Tool) *tool {
 		t.Err = source.With(tenon.Description("-")).Info().Err
 	}
 	t.entries, t.words, t.english = entries(t.Description), setOf(words(t.Description)), isEnglish(t.Description)
+	t.marked = markedNames(t.Description)
 
 	var root any
 	_ = json.Unmarshal(t.InputSchema, &root) // t.Err has any fault
@@ -203,6 +205,20 @@ func entries(description string) map[string]string {
 		found[m[2]] = strings.TrimSpace(text)
 	}
 	return found
+}
+
+// markedName matches a word in quotes, or one that is given a meaning or a value within
+// a line, as in "due: a date" or "done=true".
+var markedName = regexp.MustCompile("[`'\"]([\\w-]+)[`'\"]|([\\w/]+)(?:=|: )")
+
+func markedNames(description string) set {
+	names := set{}
+	for _, m := range markedName.FindAllStringSubmatch(description, -1) {
+		for name := range strings.SplitSeq(m[1]+m[2], "/") {
+			names[name] = true
+		}
+	}
+	return names
 }
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
