@@ -1,12 +1,13 @@
 package eval
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,16 +15,25 @@ import (
 	"github.com/tenon/tenon/internal/toolname"
 )
 
-// A Case is a prompt and the calls that it should cause.
+// A Case is a prompt, the calls that it should cause, and perhaps the answer.
 type Case struct {
 	Name   string // the default is its position, from 1
 	Prompt string
 	System string // follows the agent's system prompt
 
+	// History has the messages that come before the prompt, in any form that
+	// [tenon.Agent.Import] takes. Its calls are neither run nor scored. If it ends with
+	// a user's message or with the results of calls, the prompt can be empty.
+	History any
+
 	// Calls are all that the model should call, in one reply or over several. With
 	// none, it should answer without a tool.
 	Calls   []Call
 	Ordered bool // the calls must come in the order given
+
+	// Answer is a string, or a [Matcher] of one, for the text of the model's last reply
+	// without the space around it. If it is nil, a trial ends at the last expected call.
+	Answer any
 
 	Tools []*tenon.Tool // if not nil, offered in place of the agent's
 
@@ -40,8 +50,9 @@ type Call struct {
 	// need only be valid. One that is left out counts as its default.
 	Input map[string]any
 
-	// Result is what the model is told if more calls are expected after this one: a
-	// string, or a value to send as JSON. The default says that the call succeeded.
+	// Result is what the model is told if more calls or an answer are expected after this
+	// one: a string, an error, or a value to send as JSON. The default says that the
+	// call succeeded.
 	Result any
 }
 
@@ -60,26 +71,35 @@ func (c *Case) expectations() []expectation {
 }
 
 // check finds what would fail the case whatever the model did, before it costs money.
-func (c *Case) check(tools []*tenon.Tool) error {
-	if strings.TrimSpace(c.Prompt) == "" {
-		return errors.New("it has no prompt")
-	}
+func (c *Case) check(ctx context.Context, agent *tenon.Agent) error {
+	tools := agent.Tools()
 	if len(tools) == 0 {
 		return errors.New("there are no tools to choose from")
 	}
+	return cmp.Or(c.checkStart(ctx, agent), c.checkCalls(tools), c.checkAnswer())
+}
+
+func findTool(tools []*tenon.Tool, name string) (*tenon.Tool, error) {
+	var names []string
+	for _, t := range tools {
+		if t.Info().Name == name {
+			return t, nil
+		}
+		names = append(names, t.Info().Name)
+	}
+	return nil, fmt.Errorf("there is no tool %q%s", name, toolname.Suggest(name, names))
+}
+
+func (c *Case) checkCalls(tools []*tenon.Tool) error {
 	for _, want := range c.expectations() {
-		i := slices.IndexFunc(tools, func(t *tenon.Tool) bool { return t.Info().Name == want.Tool })
-		if i < 0 {
-			var names []string
-			for _, t := range tools {
-				names = append(names, t.Info().Name)
-			}
-			return fmt.Errorf("there is no tool %q%s", want.Tool, toolname.Suggest(want.Tool, names))
+		tool, err := findTool(tools, want.Tool)
+		if err != nil {
+			return err
 		}
 		if _, err := json.Marshal(want.Result); err != nil {
 			return fmt.Errorf("%s: result: %w", want.Tool, err)
 		}
-		schema := gjson.ParseBytes(tools[i].Info().InputSchema)
+		schema := gjson.ParseBytes(tool.Info().InputSchema)
 		params := schema.Get("properties").Map()
 		open := schema.Get("additionalProperties").IsObject() || schema.Get("additionalProperties").Bool() ||
 			slices.ContainsFunc([]string{"$ref", "allOf", "anyOf", "oneOf", "patternProperties"}, func(key string) bool { return schema.Get(key).Exists() })
@@ -120,9 +140,12 @@ func impossible(m Matcher, param gjson.Result) string {
 }
 
 func (c *Case) record() caseRecord {
-	record := caseRecord{Name: c.Name, Prompt: c.Prompt, Ordered: c.Ordered, Calls: []wantedCall{}}
+	record := caseRecord{Name: c.Name, History: c.turns(), Prompt: c.Prompt, Ordered: c.Ordered, Calls: []wantedCall{}}
 	for _, want := range c.expectations() {
 		record.Calls = append(record.Calls, wantedCall{want.Tool, describe(want.input)})
+	}
+	if c.Answer != nil {
+		record.Answer = matcher(c.Answer).text
 	}
 	return record
 }

@@ -1,8 +1,9 @@
 // Package eval measures whether a model picks the right tools.
 //
-// A [Case] is a prompt and the calls that it should cause. [Run] sends each case
-// several times and scores the calls, without running any handler. [Compare] does
-// so for two sets of descriptions, and says whether they differ by more than noise.
+// A [Case] is a prompt and the calls that it should cause. It can also have earlier
+// turns, and say what the answer must be. [Run] sends each case several times and
+// scores it, without running any handler. [Compare] does so for two sets of
+// descriptions, and says whether they differ by more than noise.
 // Cases are Go values, or come from YAML or from the Berkeley Function Calling
 // Leaderboard's files by way of [ReadCases].
 //

@@ -14,15 +14,17 @@ import (
 	"strings"
 )
 
-// A Matcher accepts some values of an argument. Wherever one can stand, so can a
-// plain value, which must be equal as JSON: 3 equals 3.0, and case matters. A
-// []any or map[string]any can hold matchers.
+// A Matcher accepts some values of an argument, or some answers. Wherever one can stand,
+// so can a plain value, which must be equal as JSON: 3 equals 3.0, and case matters.
+// A []any or map[string]any can hold matchers.
 type Matcher struct {
 	text     string
 	test     func(v any) bool // v is decoded JSON, with json.Number for numbers
 	optional bool
-	unquoted bool     // it takes only numbers or booleans
-	only     []string // if not nil, it takes no value but these strings
+	unquoted bool      // it takes only numbers or booleans
+	only     []string  // if not nil, it takes no value but these strings
+	nonText  bool      // some or all of what it asks for is no string
+	parts    []Matcher // of [AllOf]
 	err      error
 }
 
@@ -34,6 +36,16 @@ func (m Matcher) accepts(v any, present bool) bool {
 		return m.optional
 	}
 	return m.test != nil && m.test(v)
+}
+
+// unmet returns the first part of m that does not accept v, given that m does not.
+func (m Matcher) unmet(v any) Matcher {
+	for _, part := range m.parts {
+		if !part.accepts(v, true) {
+			return part.unmet(v)
+		}
+	}
+	return m
 }
 
 // Satisfies accepts the values for which test returns true, given their JSON.
@@ -66,7 +78,7 @@ func Regexp(pattern string) Matcher {
 
 // Between accepts a number from low to high, inclusive. Either can be infinite.
 func Between(low, high float64) Matcher {
-	m := Matcher{text: fmt.Sprintf("from %v to %v", low, high), test: func(v any) bool {
+	m := Matcher{text: fmt.Sprintf("from %v to %v", low, high), nonText: true, test: func(v any) bool {
 		n, _ := v.(json.Number)
 		f, err := n.Float64()
 		return err == nil && low <= f && f <= high
@@ -102,8 +114,13 @@ func OneOf(values ...any) Matcher {
 	return m
 }
 
-func allOf(values ...any) Matcher {
+// AllOf accepts what each of its values or matchers does.
+func AllOf(values ...any) Matcher {
 	parts, m := combine(values, " and ")
+	if len(values) == 0 {
+		m.err = errors.New("there is nothing to match")
+	}
+	m.parts = parts
 	m.optional = !slices.ContainsFunc(parts, func(p Matcher) bool { return !p.optional })
 	for _, p := range parts {
 		if m.unquoted = m.unquoted || p.unquoted; p.only != nil {
@@ -116,26 +133,51 @@ func allOf(values ...any) Matcher {
 	return m
 }
 
+// Not accepts what its value or matcher does not, which can be an argument that was left out.
+func Not(value any) Matcher {
+	m := matcher(value)
+	text := m.text
+	if len(m.parts) > 1 || len(m.only) > 1 {
+		text = "(" + text + ")"
+	}
+	return Matcher{text: "not " + text, optional: !m.optional, nonText: m.nonText, err: m.err, test: func(v any) bool { return !m.accepts(v, true) }}
+}
+
+var codeFence = regexp.MustCompile("(?s)^```\\w*\\s(.*)```$")
+
+// JSON accepts a string that is JSON, alone or in one Markdown code fence, whose value
+// matches. Give it [Fields] to check part of an object.
+func JSON(value any) Matcher {
+	m := matcher(value)
+	return Matcher{text: "JSON " + m.text, err: m.err, test: func(v any) bool {
+		text, _ := v.(string)
+		data := []byte(codeFence.ReplaceAllString(strings.TrimSpace(text), "$1"))
+		var decoded any
+		return json.Valid(data) && decode(data, &decoded) == nil && m.accepts(decoded, true)
+	}}
+}
+
 // combine returns a matcher for each value, and one with their text and first fault.
 func combine(values []any, separator string) (parts []Matcher, whole Matcher) {
 	var texts []string
 	for _, v := range values {
 		m := matcher(v)
 		parts, texts, whole.err = append(parts, m), append(texts, m.text), cmp.Or(whole.err, m.err)
+		whole.nonText = whole.nonText || m.nonText
 	}
 	whole.text = strings.Join(texts, separator)
 	return parts, whole
 }
 
 // Absent accepts only an argument that the model left out.
-func Absent() Matcher { return Matcher{text: "absent", optional: true} }
+func Absent() Matcher { return Matcher{text: "absent", optional: true, nonText: true} }
 
 // Fields accepts an object whose fields match those given, whatever else it has.
 func Fields(fields map[string]any) Matcher { return object(fields, false) }
 
 func object(fields map[string]any, closed bool) Matcher {
 	want := matchers(fields)
-	m := Matcher{text: "{" + joinFields(describe(want)) + "}", test: func(v any) bool {
+	m := Matcher{text: "{" + joinFields(describe(want)) + "}", nonText: true, test: func(v any) bool {
 		got, ok := v.(map[string]any)
 		return ok && mismatch(want, got, nil, closed) == ""
 	}}
@@ -185,20 +227,21 @@ func matcher(want any) Matcher {
 		return object(want, true)
 	case []any:
 		items, m := combine(want, ", ")
-		m.text, m.test = "["+m.text+"]", func(v any) bool {
+		m.text, m.nonText = "["+m.text+"]", true
+		m.test = func(v any) bool {
 			got, ok := v.([]any)
 			return ok && slices.EqualFunc(items, got, func(item Matcher, v any) bool { return item.accepts(v, true) })
 		}
 		return m
 	case json.Number:
-		return Matcher{text: want.String(), unquoted: true, test: func(v any) bool {
+		return Matcher{text: want.String(), unquoted: true, nonText: true, test: func(v any) bool {
 			got, ok := v.(json.Number)
 			return ok && sameNumber(got, want)
 		}}
 	case string:
 		return Matcher{text: spell(want), only: []string{want}, test: func(v any) bool { return v == want }}
 	case nil, bool:
-		return Matcher{text: spell(want), unquoted: want == true || want == false, test: func(v any) bool { return v == want }}
+		return Matcher{text: spell(want), unquoted: want == true || want == false, nonText: true, test: func(v any) bool { return v == want }}
 	}
 	var plain any
 	data, err := json.Marshal(want)

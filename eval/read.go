@@ -20,9 +20,17 @@ import (
 //	        input: {city: {contains: denver}, days: {min: 3}}
 //	  - prompt: What is a cold front?
 //	    calls: []
+//	  - history:
+//	      - user: I am in Denver.
+//	      - assistant: How can I help?
+//	    prompt: Do I need a coat?
+//	    calls:
+//	      - {tool: get_weather, result: -5 °C and snow}
+//	    answer: {contains: snow}
 //
-// A mapping in the input is a matcher, with any of the keys equals, contains,
-// regexp, one_of, min, max, fields, optional and absent.
+// A mapping in the input or as the answer is a matcher, with any of the keys equals,
+// contains, not_contains, regexp, not_regexp, one_of, min, max, fields, subset, json,
+// optional and absent.
 //
 // It also reads a file of single-turn questions from the Berkeley Function Calling
 // Leaderboard, whose answers are in the folder possible_answer beside it. Those

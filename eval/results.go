@@ -13,6 +13,9 @@ import (
 // reportVersion changes only if a reader of the old files could misread a new one.
 const reportVersion = 1
 
+// maxShown is how many characters of a message a report keeps.
+const maxShown = 2000
+
 // results is a report as it is saved. The format is described in docs/eval.md, and
 // can only gain fields.
 type results struct {
@@ -58,9 +61,28 @@ func (c madeCall) String() string { return c.Tool + "(" + spell(c.Input) + ")" }
 // A caseRecord is what a report keeps of a [Case].
 type caseRecord struct {
 	Name    string       `json:"name"`
+	History []turn       `json:"history,omitempty"`
 	Prompt  string       `json:"prompt"`
 	Calls   []wantedCall `json:"calls"`
 	Ordered bool         `json:"ordered,omitzero"`
+	Answer  string       `json:"answer,omitzero"` // what it must be, in words
+}
+
+// Question returns the last that the user said.
+func (c caseRecord) Question() string {
+	for _, t := range slices.Backward(c.History) {
+		if c.Prompt == "" && t.Kind == "user" {
+			return t.Text
+		}
+	}
+	return c.Prompt
+}
+
+// A turn is a piece of a case's history.
+type turn struct {
+	Kind string `json:"kind"`          // user, assistant, call, result or error
+	Tool string `json:"tool,omitzero"` // of a call
+	Text string `json:"text"`          // its start; of a call, the input
 }
 
 type wantedCall struct {

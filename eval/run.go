@@ -27,9 +27,9 @@ type Options struct {
 	Dollars float64
 
 	// Live runs the real handlers of expected calls, when the model needs their
-	// results to make the next. A tool that can need approval still does not run,
-	// nor does a sub-agent, or a call that a hook holds. A call that is suspended gets
-	// its stand-in result.
+	// results to make the next, or to give an answer that is checked. A tool that can
+	// need approval still does not run, nor does a sub-agent, or a call that a hook
+	// holds. A call that is suspended gets its stand-in result.
 	Live bool
 
 	// Progress is called at the start and after each trial, one call at a time.
@@ -57,8 +57,8 @@ type Variant struct {
 // ErrIncomplete matches the error of an evaluation that stopped early.
 var ErrIncomplete = errors.New("eval: the evaluation is incomplete")
 
-// Run scores the calls that an agent with the given configuration makes for each
-// case. It runs no handler unless [Options.Live] is set, and uses no Store. It uses no
+// Run scores the calls and the answer of an agent with the given configuration, for
+// each case. It runs no handler unless [Options.Live] is set, and uses no Store. It uses no
 // Fallbacks either, since the score is one model's. The Hooks do run: what they hold is
 // allowed, and a trial that they stop counts as one with an unusable reply.
 //
@@ -95,7 +95,7 @@ type evaluation struct {
 
 func evaluate(ctx context.Context, variants []Variant, cases []Case, opts *Options) (*Report, error) {
 	e := &evaluation{Options: *cmp.Or(opts, &Options{})}
-	if err := e.prepare(variants, slices.Clone(cases)); err != nil {
+	if err := e.prepare(ctx, variants, slices.Clone(cases)); err != nil {
 		return nil, fmt.Errorf("eval: %w", err)
 	}
 	e.notify()
@@ -123,7 +123,7 @@ func evaluate(ctx context.Context, variants []Variant, cases []Case, opts *Optio
 	return report, nil
 }
 
-func (e *evaluation) prepare(variants []Variant, cases []Case) error {
+func (e *evaluation) prepare(ctx context.Context, variants []Variant, cases []Case) error {
 	switch {
 	case len(cases) == 0:
 		return errors.New("there are no cases")
@@ -150,7 +150,7 @@ func (e *evaluation) prepare(variants []Variant, cases []Case) error {
 		named[c.Name], e.results.Cases = true, append(e.results.Cases, c.record())
 	}
 	for _, v := range variants {
-		if err := e.addVariant(v, cases); err != nil && v.Name != "" {
+		if err := e.addVariant(ctx, v, cases); err != nil && v.Name != "" {
 			return fmt.Errorf("%s: %w", v.Name, err)
 		} else if err != nil {
 			return err
@@ -159,7 +159,7 @@ func (e *evaluation) prepare(variants []Variant, cases []Case) error {
 	return nil
 }
 
-func (e *evaluation) addVariant(v Variant, cases []Case) error {
+func (e *evaluation) addVariant(ctx context.Context, v Variant, cases []Case) error {
 	v.Config.Store, v.Config.Fallbacks = nil, nil
 	tried := variantResults{Name: v.Name, Model: cmp.Or(v.Config.Model, tenon.DefaultModel)}
 	if _, err := tenon.New(tenon.Config{Model: tried.Model, Prices: v.Config.Prices, Limits: tenon.Limits{Dollars: 1}}); err != nil && e.Dollars > 0 {
@@ -179,7 +179,7 @@ func (e *evaluation) addVariant(v Variant, cases []Case) error {
 			agent, err = e.newAgent(v.Config, c.Tools)
 		}
 		if err == nil {
-			err = c.check(agent.Tools())
+			err = c.check(ctx, agent)
 		}
 		if err != nil {
 			return fmt.Errorf("case %q: %w", c.Name, err)

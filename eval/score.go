@@ -23,6 +23,7 @@ const (
 	wrongOrder    outcome = "wrong_order"
 	missingCall   outcome = "missing_call"   // it answered before it had made every call
 	extraCall     outcome = "extra_call"     // it made every expected call, if any, and another
+	wrongAnswer   outcome = "wrong_answer"   // the calls were right, and the last reply's text was not
 	unusableReply outcome = "unusable_reply" // refused, cut at the token limit or malformed
 	apiFailure    outcome = "api_failure"    // the request failed or timed out, after any retries
 )

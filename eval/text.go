@@ -15,7 +15,7 @@ import (
 )
 
 // outcomes has the order in which reports list them.
-var outcomes = []outcome{pass, wrongTool, wrongInput, wrongOrder, missingCall, extraCall, unusableReply, apiFailure}
+var outcomes = []outcome{pass, wrongTool, wrongInput, wrongOrder, missingCall, extraCall, wrongAnswer, unusableReply, apiFailure}
 
 func (o outcome) label() string {
 	return strings.NewReplacer("_", " ", "api", "API").Replace(string(o))

@@ -20,8 +20,8 @@ type subject struct {
 
 // A stage has what the handlers of one trial need to know, by the ids of their calls.
 type stage struct {
-	standIns map[string]string // the results that take the place of real ones
-	held     map[string]bool   // the calls that waited for an approval, which no person has given
+	standIns map[string]Call // whose results take the place of real ones
+	held     map[string]bool // the calls that waited for an approval, which no person has given
 }
 
 // stageKey finds the stage in a handler's context.
@@ -48,33 +48,39 @@ func standIn(live bool) tenon.Option {
 			if live && call.Child == "" && !st.held[call.ID] {
 				return next(ctx, input)
 			}
-			return tenon.Output{Content: []tenon.Block{tenon.Text(st.standIns[call.ID])}}, nil
+			text, err := st.standIns[call.ID].result()
+			if err != nil {
+				return tenon.Output{}, err
+			}
+			return tenon.Output{Content: []tenon.Block{tenon.Text(text)}}, nil
 		}
 	})
 }
 
-func (c *Call) result() string {
+func (c Call) result() (string, error) {
 	switch result := c.Result.(type) {
 	case nil:
-		return "The call succeeded."
+		return "The call succeeded.", nil
 	case string:
-		return result
+		return result, nil
+	case error:
+		return "", result
 	}
-	return spell(c.Result)
+	return spell(c.Result), nil
 }
 
 // try runs the case until its outcome is known. If the evaluation stops first, the
 // trial has no outcome. The error is that of an [apiFailure].
 func (s *subject) try(ctx context.Context, b *budget) (t trial, failure error) {
 	began := time.Now()
-	st := stage{standIns: map[string]string{}, held: map[string]bool{}}
+	st := stage{standIns: map[string]Call{}, held: map[string]bool{}}
 	ctx = context.WithValue(ctx, stageKey{}, st)
-	conv, err := s.agent.Start(ctx, &tenon.StartOptions{System: s.System})
-	if err == nil {
+	conv, seen, err := s.start(ctx, s.agent)
+	if err == nil && s.hasPrompt() {
 		err = conv.Add(ctx, s.Prompt)
 	}
 	var got []attempt
-	for seen := 0; err == nil; {
+	for err == nil {
 		if b.exhausted() {
 			return t, nil
 		}
@@ -83,19 +89,25 @@ func (s *subject) try(ctx context.Context, b *budget) (t trial, failure error) {
 		b.spend(res.Total.Dollars - t.Usage.Dollars)
 		history := conv.History()
 		got, seen = attempts(history[seen:], got), len(history)
-		t.Usage, t.Text, t.Duration = res.Total, clip(res.Text, 2000), time.Since(began)
+		t.Usage, t.Text, t.Duration = res.Total, clip(res.Text, maxShown), time.Since(began)
 		for _, a := range got[len(t.Calls):] {
 			t.Calls = append(t.Calls, a.madeCall)
 		}
 
 		outcome, detail, met := s.score(s.wants, got)
-		if res.State == tenon.StateDone || len(got) > 0 && (outcome != missingCall || s.leaderboard) {
+		done := res.State == tenon.StateDone
+		answerDue := outcome == pass && s.Answer != nil
+		if done && answerDue {
+			outcome, detail = s.scoreAnswer(res.Text)
+		}
+		moreDue := answerDue || outcome == missingCall && !s.leaderboard
+		if done || len(got) > 0 && !moreDue {
 			t.Outcome, t.Detail = outcome, detail
 			return t, nil
 		}
 		for w, g := range met {
 			if g >= 0 {
-				st.standIns[got[g].id] = s.wants[w].result()
+				st.standIns[got[g].id] = s.wants[w].Call
 			}
 		}
 		if err == nil || errors.Is(err, tenon.ErrPending) { // a call in the background is pending with no error
@@ -122,7 +134,8 @@ func (st stage) release(ctx context.Context, conv *tenon.Conversation, pending [
 			st.held[call.ID] = true
 			err = conv.Approve(ctx, call.ID, tenon.Decision{By: "eval"})
 		} else {
-			err = conv.Answer(ctx, call.ID, st.standIns[call.ID], nil)
+			text, failure := st.standIns[call.ID].result()
+			err = conv.Answer(ctx, call.ID, text, failure)
 		}
 		if err != nil {
 			return err

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tenon/tenon/internal/toolname"
@@ -93,35 +91,51 @@ func (r *caseReader) flag(parent *node, key string) bool {
 
 func (r *caseReader) readCase(n *node) (c Case) {
 	before := len(r.Faults)
-	if !r.keys(n, "a case", "name", "prompt", "system", "ordered", "calls") {
+	if !r.keys(n, "a case", "name", "prompt", "system", "history", "ordered", "calls", "answer") {
 		return c
 	}
 	c = Case{Name: r.text(n, "name"), Prompt: r.text(n, "prompt"), System: r.text(n, "system"), Ordered: r.flag(n, "ordered")}
-	if strings.TrimSpace(c.Prompt) == "" && len(r.Faults) == before {
+	if history := given(n, "history"); history != nil {
+		c.History = r.history(history)
+	}
+	if !c.hasPrompt() && c.History == nil && len(r.Faults) == before {
 		r.Fail(n.Position, "the case has no prompt")
+	}
+	if answer := n.Get("answer"); answer != nil {
+		c.Answer = r.answer(answer)
 	}
 	if calls := given(n, "calls"); calls == nil {
 		r.Fail(n.Position, `the case has no calls; write "calls: []" to expect none`)
 	} else if r.Want(calls, yamlfile.List, "calls") {
 		for _, call := range calls.Values {
-			c.Calls = append(c.Calls, r.readCall(call))
+			c.Calls = append(c.Calls, r.readCall(call, func(n *node) any { return r.matcher(n) }))
 		}
 	}
 	return c
 }
 
-func (r *caseReader) readCall(n *node) (call Call) {
-	if !r.keys(n, "a call", "tool", "input", "result") {
+// readCall gives each argument to read, which returns a value or a matcher.
+func (r *caseReader) readCall(n *node, read func(*node) any) (call Call) {
+	if !r.keys(n, "a call", "tool", "input", "result", "error") {
 		return call
 	}
 	if call.Tool = r.text(n, "tool"); call.Tool == "" {
 		r.Fail(n.Position, "the call has no tool")
 	}
-	if input := given(n, "input"); input != nil {
-		call.Input = r.fields(input, "input")
+	if input := given(n, "input"); input != nil && r.Want(input, yamlfile.Mapping, "input") {
+		call.Input = byKey(input, read)
 	}
 	if result := given(n, "result"); result != nil {
 		call.Result = r.value(result)
+	}
+	if failure := n.Get("error"); failure != nil {
+		text := r.text(n, "error")
+		if call.Result != nil {
+			r.Fail(failure.Position, "a call has a result or an error, not both")
+		} else if _, isFlag := yamlfile.Truth(text); isFlag || failure.Shape == yamlfile.Null {
+			r.Fail(failure.Position, `error takes the text that the model is told, as in "error: no such order"`)
+		}
+		call.Result = errors.New(text)
 	}
 	return call
 }
@@ -161,77 +175,4 @@ func byKey[T any](mapping *node, read func(*node) T) map[string]any {
 		members[key.Text] = read(mapping.Values[i])
 	}
 	return members
-}
-
-func (r *caseReader) fields(n *node, name string) map[string]any {
-	r.Want(n, yamlfile.Mapping, name)
-	return byKey(n, r.matcher)
-}
-
-var rules = []string{"equals", "contains", "regexp", "one_of", "min", "max", "fields", "optional", "absent"}
-
-func (r *caseReader) matcher(n *node) Matcher {
-	if n.Shape == yamlfile.List {
-		return matcher(each(n, r.matcher))
-	} else if n.Shape != yamlfile.Mapping {
-		return matcher(r.value(n))
-	}
-	before := len(r.Faults)
-	var parts []any
-	for i, key := range n.Keys {
-		if !slices.Contains(rules, key.Text) {
-			r.Fail(key.Position, "%q is not one of %s; to expect an object, put it under equals or fields", key.Text, strings.Join(rules, ", "))
-		} else if !slices.Contains([]string{"min", "max", "optional"}, key.Text) {
-			parts = append(parts, r.rule(key.Text, n.Values[i]))
-		}
-	}
-	if n.Get("min") != nil || n.Get("max") != nil {
-		parts = append(parts, Between(r.bound(n, "min", math.Inf(-1)), r.bound(n, "max", math.Inf(1))))
-	}
-	m := allOf(parts...)
-	switch optional := r.flag(n, "optional"); {
-	case len(r.Faults) > before:
-	case m.err != nil:
-		r.Fail(n.Position, "%v", m.err)
-	case len(parts) == 0:
-		r.Fail(n.Position, "the matcher is empty; to accept anything, leave the parameter out")
-	case n.Get("absent") != nil && len(n.Keys) > 1:
-		r.Fail(n.Position, "absent cannot go with another key; did you mean optional?")
-	case optional:
-		return OneOf(m, Absent())
-	}
-	return m
-}
-
-func (r *caseReader) rule(key string, n *node) Matcher {
-	yes, _ := yamlfile.Truth(n.Text)
-	switch {
-	case key == "equals":
-		return matcher(r.value(n))
-	case key == "fields":
-		return Fields(r.fields(n, key))
-	case key == "contains" && r.Want(n, yamlfile.Scalar, key):
-		r.CheckProse(n)
-		return Contains(n.Text)
-	case key == "regexp" && r.Want(n, yamlfile.Scalar, "regexp, in quotes,"):
-		return Regexp(n.Text)
-	case key == "one_of" && r.Want(n, yamlfile.List, key):
-		return OneOf(each(n, r.matcher)...)
-	case key == "absent" && !yes:
-		r.Fail(n.Position, "absent can only be true")
-	}
-	return Absent()
-}
-
-func (r *caseReader) bound(parent *node, key string, otherwise float64) float64 {
-	n := parent.Get(key)
-	if n == nil {
-		return otherwise
-	}
-	literal, ok := n.Literal()
-	f, err := strconv.ParseFloat(literal, 64)
-	if !ok || err != nil {
-		r.Fail(n.Position, "%s must be a number, in plain digits", key)
-	}
-	return f
 }

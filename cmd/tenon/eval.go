@@ -43,7 +43,7 @@ func evalCommand() *cobra.Command {
 		Use:   "eval CASES",
 		Short: "Measure whether a model picks the right tools",
 		Long: `Send each case's prompt to a model several times, and score the calls that it makes.
-No tool is run without --live.
+A case can have earlier turns, and can check the answer. No tool is run without --live.
 
 CASES is a YAML file, or a file of questions from the Berkeley Function Calling
 Leaderboard, which bring their own tools. The tools are those of agent.yaml, unless

@@ -135,3 +135,21 @@ func TestEvalRefusesBeforeAnyRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestEvalHistoryAndAnswer(t *testing.T) {
+	evalServer(t, evalToday, tenontest.Say("It is sunny."))
+	cases := filepath.Join(t.TempDir(), "cases.yaml")
+	const text = `
+- history: [{user: I am in Denver.}, {assistant: Noted.}]
+  prompt: Do I need a coat?
+  calls: [{tool: get_weather, result: snow}]
+  answer: {contains: snow}
+`
+	if err := os.WriteFile(cases, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out, err := evalRun(t.Context(), cases, "--tools", evalPrecise, "--trials", "1", "--threshold", "1")
+	if err == nil || !strings.Contains(out, `answer: want containing "snow", got "It is sunny."`) {
+		t.Errorf("got %v and\n%s", err, out)
+	}
+}
