@@ -180,7 +180,7 @@ func number(s *object) json.Number {
 }
 
 var formats = map[string]string{
-	"date": "2025-03-04", "date-time": "2025-03-04T05:06:07+01:00", "time": "05:06:07Z", "byte": "+/8=", "email": "a+b@example.com",
+	"date": "2025-03-04", "date-time": "2025-03-04T05:06:07Z", "time": "05:06:07Z", "byte": "+/8=", "email": "a+b@example.com",
 	"uri": "https://example.com/a?b=c&d", "uuid": "6f1c0f0e-3b1a-4c7e-9d55-0a1b2c3d4e5f", "ipv4": "192.0.2.1",
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -107,6 +108,9 @@ func judge(router routers.Router, r *http.Request) *verdict {
 	if err != nil {
 		v.faults = []string{fmt.Sprintf("%s: %v", r.RequestURI, err)}
 		return v
+	}
+	for name, escaped := range pathParams { // as the router leaves them
+		pathParams[name], _ = url.PathUnescape(escaped)
 	}
 	err = openapi3filter.ValidateRequest(r.Context(), &openapi3filter.RequestValidationInput{
 		Request: r, PathParams: pathParams, Route: route,

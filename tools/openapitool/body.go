@@ -27,7 +27,7 @@ func (e *endpoint) addBody(doc *document, op *operation, declared []*object) (fi
 	if err != nil {
 		return field{}, err
 	}
-	request = cmp.Or(request, e.swaggerBody(op.inherit(doc, "consumes"), declared))
+	request = cmp.Or(request, e.swaggerBody(doc.swaggerTypes(op, "consumes", "Content-Type"), declared))
 	if request.Child("content").Len() == 0 {
 		return field{}, nil
 	}
@@ -65,7 +65,11 @@ func (e *endpoint) chooseMedia(doc *document, op *operation, content *object) ([
 	for _, mediaType := range mediaTypes {
 		m, err := doc.newDraft(mediaType, content.Get(mediaType))
 		if err != nil {
-			faults = append(faults, err)
+			declared := doc.shape(content.Child(mediaType).Get("schema"))
+			saysTheSame := func(easier *draft) bool { return declared.Len() > 0 && encode(easier.declared) == encode(declared) }
+			if !slices.ContainsFunc(chosen, saysTheSame) {
+				faults = append(faults, err)
+			}
 			continue
 		}
 		if op.method == http.MethodPatch {
@@ -190,6 +194,22 @@ func (e *endpoint) encodeBody(args *object) (content, contentType string, err er
 		contentType = cmp.Or(e.header.Get("Content-Type"), contentType)
 	}
 	return content, contentType, err
+}
+
+// swaggerTypes returns the media types that a Swagger 2 operation consumes or produces.
+// A parameter for the header says it more exactly. OpenAPI 3 has such parameters ignored.
+func (d *document) swaggerTypes(op *operation, keyword, header string) []string {
+	written, _ := d.written(op)
+	for _, p := range slices.Backward(written) {
+		if !d.swagger || p.Scalar("in") != "header" || !strings.EqualFold(p.Scalar("name"), header) {
+			continue
+		}
+		types := slices.Concat(texts(p, "default"), texts(p, "enum"))
+		if types = slices.DeleteFunc(types, func(t string) bool { return !strings.Contains(t, "/") }); len(types) > 0 {
+			return types
+		}
+	}
+	return op.inherit(d, keyword)
 }
 
 // swaggerBody respells the body and formData parameters of Swagger 2 as a request body.

@@ -115,6 +115,14 @@ func TestTheCallersContentType(t *testing.T) {
 	}
 }
 
+func TestMediaTypesAsParameters(t *testing.T) {
+	const headers = "{name: Content-type, in: header, enum: [application/x-tar]}, {name: accept, in: header, default: application/vnd.v2+json}"
+	swagger := parse(t, "2.0", "paths: {/x: {post: {operationId: x, parameters: [{name: b, in: body}, "+headers+"]}}}", options{})
+	try(t, swagger, "x", trial{`{"body":{"text":"a"}}`, "Content-Type: application/x-tar", "Accept: application/vnd.v2+json"})
+	ignoring := parse(t, "3.0.0", "paths: {/x: {post: {operationId: x, requestBody: {content: {text/csv: {}}}, parameters: ["+headers+"]}}}", options{})
+	try(t, ignoring, "x", trial{`{"body":"a"}`, "Content-Type: text/csv", "!vnd.v2"})
+}
+
 func TestXMLBodyShowsItsFields(t *testing.T) {
 	api := parse(t, "3.0.0", `
 paths: {/x: {post: {operationId: x, requestBody: {content: {application/xml: {schema: {$ref: '#/Pet'}}}}}}}
@@ -156,7 +164,7 @@ func TestPartsOfAForm(t *testing.T) {
 			try(t, api, "x", trial{`{"body":{"p":` + tt.value + `}}`, tt.want})
 		})
 	}
-	for _, form := range []string{"{oneOf: [{properties: {p: " + binary + "}}, {required: [url]}]}", "{additionalProperties: " + binary + "}"} {
+	for _, form := range []string{"{oneOf: [{properties: {p: " + binary + "}}, {required: [url]}]}", "{additionalProperties: " + binary + "}", "{}", "{type: object}", binary} {
 		try(t, withBody(t, "3.0.3", "post", "multipart/form-data: {schema: "+form+"}"), "x", trial{`{"body":{"p":` + file + `}}`, part("image/png", "x")})
 	}
 	pairs := withBody(t, "3.1.0", "post", "application/x-www-form-urlencoded: {encoding: {a: {allowReserved: true}, b: {contentType: text/plain}}}")

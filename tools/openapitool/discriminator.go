@@ -198,7 +198,11 @@ func (d *document) choice(f *family, sub *subtype) *object {
 		return sub.choice
 	}
 	sub.choice = jsontree.New("allOf", []any{sub.written}) // set first, since the shape below comes back to it
-	own := d.shape(d.shape(sub.choice).Child("properties").Get(f.property))
+	declared := d.shape(sub.choice).Child("properties").Get(f.property)
+	if declared != nil && f.fallback == nil { // a server cannot apply a subtype's default before it knows the subtype
+		sub.choice.Set("required", []any{f.property})
+	}
+	own := d.shape(declared)
 	switch {
 	case own.Has("const") || len(own.List("enum")) == 1:
 	case len(sub.mapped) > 0:

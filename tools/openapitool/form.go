@@ -37,7 +37,19 @@ func (m *draft) readForm(d *document, encodings *object) {
 	for name, v := range encodings.All() {
 		m.form.encodings[name] = m.readEncoding(d, name, as[*object](v))
 	}
+	if m.kind == multipartBody && m.namesNoFields() {
+		field := jsontree.New("anyOf", []any{fileSchema("A file.", nil, true), jsontree.New("description", "Any other value.")})
+		m.source = jsontree.New("type", "object", "description", m.declared.Scalar("description"), "required", m.declared.List("required"), "additionalProperties", field)
+		m.form.otherFiles = true
+		return
+	}
 	m.source = m.respellFields(d, m.source, 0)
+}
+
+// namesNoFields reports whether a form's schema leaves its fields open, or describes only the file to upload.
+func (m *draft) namesNoFields() bool {
+	return m.declared.Child("properties").Len() == 0 && m.declared.Child("additionalProperties").Len() == 0 &&
+		!hasAny(m.declared, "patternProperties", "oneOf", "anyOf")
 }
 
 func (m *draft) readEncoding(d *document, name string, source *object) encoding {

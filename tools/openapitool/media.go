@@ -153,7 +153,7 @@ func (m *draft) addsNothingTo(easier *draft) bool {
 	switch {
 	case essence(m.mediaType) == essence(easier.mediaType):
 		return true
-	case m.patch, m.form.hasFiles():
+	case m.patch, m.form.hasFiles() && !m.namesNoFields():
 		return false
 	case m.kind >= textBody && structured: // another spelling of the same data, such as XML
 		return isStructured(easier.declared)

@@ -63,11 +63,14 @@ var (
 	afterVersion = regexp.MustCompile(`^(/\w+)?/v\d\w*/\{([^{}]+)\}`)
 )
 
+// greedyMarks are how Azure, GitHub and Google say that a parameter takes several segments.
+var greedyMarks = []string{"x-ms-skip-url-encoding", "x-multi-segment", "x-reservedExpansion"}
+
 // fitSlot lets p fill several segments if the path or the parameter says so.
 // It returns the parameter's schema, with the slot's pattern if that has one.
 func (e *endpoint) fitSlot(doc *document, p *parameter, source *object, schema any) any {
 	s := e.slots[slices.IndexFunc(e.slots, func(s slot) bool { return s.name == p.name })]
-	p.greedy = s.greedy || isTrue(source, "x-ms-skip-url-encoding") || isTrue(source, "x-multi-segment")
+	p.greedy = s.greedy || slices.ContainsFunc(greedyMarks, func(mark string) bool { return isTrue(source, mark) })
 	// OpenAPI 3.2 defines allowReserved for a path, and has it escape slashes. Earlier, authors used it to keep them.
 	if isTrue(source, "allowReserved") && doc.version < "3.2" {
 		p.greedy = true

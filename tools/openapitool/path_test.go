@@ -21,6 +21,7 @@ func TestAValueThatSpansSegments(t *testing.T) {
 		{"{name:path}", "required: true", false},
 		{"{name}", "allowReserved: true", false},
 		{"{name}", "x-ms-skip-url-encoding: true", false},
+		{"{name}", "x-reservedExpansion: true", false},
 		{"{name}", "x-multi-segment: true", false},
 	} {
 		t.Run(tt.slot+tt.declared, func(t *testing.T) {

@@ -26,7 +26,7 @@ const maxFailure = 4000
 
 // accept asks for JSON where the operation has it.
 func (d *document) accept(op *operation) string {
-	offered := op.inherit(d, "produces")
+	offered := d.swaggerTypes(op, "produces", "Accept")
 	for code, v := range op.Child("responses").All() {
 		if response, _ := d.resolve(v); strings.HasPrefix(code, "2") && response.Child("content") != nil {
 			offered = slices.Concat(offered, response.Child("content").Keys())

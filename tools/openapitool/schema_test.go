@@ -46,6 +46,10 @@ func TestSchemasKeepTheirMeaning(t *testing.T) {
 			[]string{`"enum":["a","ay"]`, "ofC", `!\"B\"`},
 			[]string{`{"t":"ay","n":1}`, `{"t":"bee"}`, `{"t":"c"}`}, []string{`{"t":"a","n":"x"}`, `{"t":"z"}`},
 		},
+		"a value that each subtype has by default": {
+			"Body: {oneOf: [{$ref: '@A'}], discriminator: {propertyName: t}}, A: {properties: {t: {const: a, default: a}}}",
+			nil, []string{`{"t":"a"}`}, []string{`{}`},
+		},
 		"a default mapping": {
 			"Body: {oneOf: [{$ref: '@A'}], discriminator: {propertyName: t, mapping: {a: A}, defaultMapping: Other}}, A: {required: [t]}, Other: {required: [why]}",
 			[]string{"is absent"}, []string{`{"why":1}`}, []string{`{"t":"z"}`},
