@@ -54,7 +54,7 @@ type treeLevel struct {
 	depth  int
 }
 
-// readTree also gives the pending calls of sub-agents their progress, which only those have recorded.
+// readTree also gives the pending calls of sub-agents their latest progress, which only those have recorded.
 func readTree(ctx context.Context, top *storedRun, history []tenon.Record, pending []tenon.Call) branch {
 	root := branch{Own: ownUsage(history)}
 	t := treeReader{top: top, progress: map[string]string{}}
@@ -71,7 +71,7 @@ func readTree(ctx context.Context, top *storedRun, history []tenon.Record, pendi
 		}
 	}
 	for i, call := range pending {
-		pending[i].Progress = cmp.Or(call.Progress, t.progress[call.ID])
+		pending[i].Progress = cmp.Or(t.progress[call.ID], call.Progress)
 	}
 	return root
 }

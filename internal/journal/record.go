@@ -145,6 +145,7 @@ type Plan struct {
 	Outdated   bool   `json:"outdated,omitzero"`   // it fits the schema that was offered, and not today's
 	Waits      bool   `json:"waits,omitzero"`      // it calls the wait tool, which the journal answers itself
 	Step       bool   `json:"step,omitzero"`       // it is no call, but a step that a hook holds
+	Note       string `json:"note,omitzero"`       // of a sub-agent's call, when that sub-agent came to wait
 }
 
 // An Effect says what a call does to the world.

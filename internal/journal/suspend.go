@@ -29,6 +29,7 @@ func Suspension(note string, nested []*Call) *Outcome {
 		p := c.Plan
 		p.NeedsApproval = c.Status == Held
 		p.Declared = c.Status == Handed
+		p.Note = c.Progress
 		o.suspension.Plans = append(o.suspension.Plans, p)
 	}
 	return o
@@ -60,7 +61,7 @@ func (j *Journal) applySuspend(r *Record) {
 }
 
 func nestedCall(parent *Call, p Plan) *Call {
-	c := &Call{Plan: p, Status: Suspended}
+	c := &Call{Plan: p, Status: Suspended, Progress: p.Note}
 	c.ID = NestedID(parent.ID, p.ID)
 	if p.NeedsApproval {
 		c.Status = Held
