@@ -22,7 +22,7 @@ func (c *client) prepareCredentials() (err error) {
 	case c.opts.OAuth == nil:
 		return nil
 	case c.header.Get("Authorization") != "":
-		return errors.New("OAuth and another setting both give the Authorization header: keep one")
+		return credentials.ErrTwoTokens
 	}
 	c.tokens, err = credentials.NewSource(credentials.OAuth(*c.opts.OAuth), credentials.Resource{})
 	return err

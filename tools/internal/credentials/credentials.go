@@ -78,5 +78,8 @@ func OfCall(ctx context.Context, headersFor func(context.Context) (map[string]st
 	return h, nil
 }
 
-// ErrSharedCookies refuses a client with a cookie jar where credentials differ by conversation.
-var ErrSharedCookies = errors.New("the HTTP client's cookie jar would carry one user's session to another: leave out the jar, or HeadersFor")
+// These refuse options that do not go together.
+var (
+	ErrSharedCookies = errors.New("the HTTP client's cookie jar would carry one user's session to another: leave out the jar, or HeadersFor")
+	ErrTwoTokens     = errors.New("OAuth and another setting both give the Authorization header: keep one")
+)

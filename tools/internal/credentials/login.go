@@ -16,8 +16,8 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// loginTime is how long a person has to log in.
-const loginTime = 10 * time.Minute
+// LoginTime is how long a person has to log in.
+const LoginTime = 10 * time.Minute
 
 // Login has a person log in, whether or not one has before. For a [Resource], refusal is
 // the header of its answer to a request with no token.
@@ -83,7 +83,7 @@ func register(ctx context.Context, g grant, redirectURL string) (_ grant, err er
 	ctx, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()
 	g.Registered = true
-	g.ClientID, g.ClientSecret, g.Server.AuthStyle, err = g.Server.Register(ctx, redirectURL)
+	g.ClientID, g.ClientSecret, g.Server.AuthStyle, err = g.Server.Register(ctx, redirectURL, g.Scopes)
 	return g, err
 }
 
@@ -159,8 +159,8 @@ func (c *callback) code(ctx context.Context, server *Server) (string, error) {
 	case query = <-c.arrived:
 	case <-ctx.Done():
 		return "", fmt.Errorf("no one has logged in: %w", ctx.Err())
-	case <-time.After(loginTime):
-		return "", fmt.Errorf("no one has logged in within %v", loginTime)
+	case <-time.After(LoginTime):
+		return "", fmt.Errorf("no one has logged in within %v", LoginTime)
 	}
 	checksIssuer := server.NamesItself || server.Issuer != "" && query.Has("iss")
 	switch {

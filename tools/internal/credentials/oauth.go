@@ -51,7 +51,7 @@ type Server struct {
 	NamesItself bool     `json:"-"` // its redirects must bring its Issuer
 
 	// Register, if not nil, makes Tenon a client of the server.
-	Register func(ctx context.Context, redirectURL string) (id, secret string, style oauth2.AuthStyle, err error) `json:"-"`
+	Register func(ctx context.Context, redirectURL string, scopes []string) (id, secret string, style oauth2.AuthStyle, err error) `json:"-"`
 }
 
 // A Resource is an MCP server, which can say who issues its tokens.
@@ -184,7 +184,13 @@ func (s *Source) Replace(ctx context.Context, r Refusal) (string, error) {
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	g, err := s.update(ctx, func(g grant) (grant, error) { return s.renew(ctx, g, r) })
+	g, err := s.load()
+	hasNothing := g.AccessToken == "" && g.RefreshToken == "" && len(r.Scopes) == 0
+	if err == nil && hasNothing && !s.cfg.actsAsItself() {
+		err = ErrLogin // and no file is made for a lock
+	} else if err == nil {
+		g, err = s.update(ctx, func(g grant) (grant, error) { return s.renew(ctx, g, r) })
+	}
 	if errors.Is(err, ErrLogin) && s.cfg.Browser != nil && ctx.Value(unattendedKey{}) == nil {
 		g, err = s.login(ctx, r.Header)
 	}
