@@ -8,9 +8,12 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/tools/internal/credentials"
+	"github.com/tenon/tenon/tools/oauth"
 )
 
 // Options say how to reach a server and what to take from it. A nil pointer gives
@@ -27,10 +30,31 @@ type Options struct {
 	// Trust believes the server when it says that a tool is read-only or idempotent.
 	Trust bool
 
+	// OnChange, if set, has the client follow the server's list of tools. After each
+	// change it gets what [Client.Tools] now returns, in a goroutine of the client's own.
+	// An agent keeps the tools that it was made with, so this is the place to make the next.
+	OnChange func(tools []*tenon.Tool)
+
+	// Questions lets the server ask the user something during a call, which then waits
+	// for the answer. See [Question].
+	Questions bool
+
+	// Redact, if set, takes secrets of your own out of the server's text before it is
+	// stored. Unlike a [tenon.Wrap], it also gets progress and questions.
+	Redact func(text string) string
+
 	// These are for [Connect].
 	Token      string            // sent as "Authorization: Bearer ..."
 	Headers    map[string]string // sent with every request
-	HTTPClient *http.Client      // for OAuth, a proxy or certificates
+	OAuth      *oauth.Config     // gets and renews a bearer token
+	HTTPClient *http.Client      // for a proxy or certificates
+
+	// HeadersFor, for [Connect] too, gives each call the credentials of its conversation,
+	// which it finds with [tenon.ScopeFrom]. They replace headers of the same name, and
+	// are struck from the result. If it fails or gives none, the call is not made, and the
+	// model is told why. Conversations then share no session. The tools are still listed
+	// with the credentials above.
+	HeadersFor func(ctx context.Context) (map[string]string, error)
 
 	// These are for [Start].
 	Dir    string    // the default is the current directory
@@ -46,22 +70,28 @@ const (
 // A Client is a connection to one server. It is safe for concurrent use. If the
 // server dies or forgets the session, the next call connects again.
 type Client struct {
-	dial         func(context.Context) (*session, error)
-	tools        []*tenon.Tool
-	skipped      []error
+	dial         func(context.Context, *link) (*session, error)
+	remote       *endpoint // nil for a program
+	opts         Options
 	instructions string
+	perCaller    bool // each conversation calls over a link of its own
 
 	open    context.Context // ends with Close
 	shut    context.CancelFunc
-	lock    chan struct{} // guards session; a waiter can give up
-	session *session
+	shared  *link
+	changes chan struct{} // has an element if the list may have changed
+
+	mu      sync.Mutex
+	catalog catalog
+	links   map[caller]*link
+	held    map[string]*held // by a random id
 }
 
 // Connect lists the tools of the server whose streamable HTTP endpoint is at url. It
 // follows no redirect to another host.
 //
-// The context bounds only this call, as do two minutes: the connection lasts until
-// [Client.Close].
+// The context bounds only this call, as do two minutes and the time for a person to log
+// in: the connection lasts until [Client.Close].
 func Connect(ctx context.Context, url string, opts *Options) (*Client, error) {
 	opts = cmp.Or(opts, &Options{})
 	if len(opts.Env) > 0 || opts.Dir != "" {
@@ -71,7 +101,7 @@ func Connect(ctx context.Context, url string, opts *Options) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mcptool: %w", err)
 	}
-	return newClient(ctx, e.dial, opts)
+	return (&Client{dial: e.dial, remote: e}).start(ctx, opts)
 }
 
 // Start is like [Connect] for a program that speaks MCP on its standard input and
@@ -82,68 +112,74 @@ func Start(ctx context.Context, args []string, opts *Options) (*Client, error) {
 	if len(args) == 0 {
 		return nil, errors.New("mcptool: there is no program to run")
 	}
-	if opts.Token != "" || len(opts.Headers) > 0 || opts.HTTPClient != nil {
-		return nil, errors.New("mcptool: a token and headers are for a URL; a program takes its credentials from its environment")
+	hasHeaders := opts.Token != "" || len(opts.Headers) > 0 || opts.HeadersFor != nil
+	if hasHeaders || opts.OAuth != nil || opts.HTTPClient != nil {
+		return nil, errors.New("mcptool: a token, OAuth and headers are for a URL; a program takes its credentials from its environment")
 	}
 	c := &command{args: slices.Clone(args), dir: opts.Dir, env: slices.Clone(opts.Env), stderr: opts.Stderr}
-	return newClient(ctx, c.dial, opts)
+	return (&Client{dial: c.dial}).start(ctx, opts)
 }
 
-func newClient(ctx context.Context, dial func(context.Context) (*session, error), opts *Options) (*Client, error) {
-	c := &Client{dial: dial, lock: make(chan struct{}, 1)}
+// start makes the first connection and lists the tools.
+func (c *Client) start(ctx context.Context, opts *Options) (*Client, error) {
+	c.opts = *opts
+	c.opts.Include, c.opts.Exclude = slices.Clone(opts.Include), slices.Clone(opts.Exclude)
 	c.open, c.shut = context.WithCancel(context.Background())
-	ctx, cancel := context.WithTimeout(ctx, connectTime)
+	c.changes, c.links, c.held = make(chan struct{}, 1), map[caller]*link{}, map[string]*held{}
+	c.shared = c.newLink(nil)
+	limit := connectTime
+	if opts.OAuth != nil && opts.OAuth.Browser != nil {
+		limit += credentials.LoginTime
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	if err := c.load(ctx, opts); err != nil {
+	if err := c.load(ctx); err != nil {
 		c.Close()
 		if failed, ok := errors.AsType[*startError](err); ok && failed.log != "" {
 			return nil, fmt.Errorf("mcptool: %w; it printed:\n%s", err, failed.log)
 		}
-		return nil, fmt.Errorf("mcptool: %w", err)
+		return nil, fmt.Errorf("mcptool: %w", redactError(c.shared.redactor(), err))
+	}
+	if opts.OnChange != nil {
+		go c.follow()
 	}
 	return c, nil
 }
 
-// Tools returns the tools that the server had at first, under legal names.
-func (c *Client) Tools() []*tenon.Tool { return slices.Clone(c.tools) }
+// Tools returns the server's tools under legal names: those that it had at first or, with
+// [Options.OnChange], those that it last listed.
+func (c *Client) Tools() []*tenon.Tool { return slices.Clone(c.current().tools) }
 
 // Skipped returns an error for each tool that was chosen and could not be imported.
-func (c *Client) Skipped() []error { return slices.Clone(c.skipped) }
+func (c *Client) Skipped() []error { return slices.Clone(c.current().skipped) }
+
+func (c *Client) current() catalog {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.catalog
+}
 
 // Instructions returns the server's advice on using its tools, if any. The model
 // sees it only if you put it in the system prompt.
 func (c *Client) Instructions() string { return c.instructions }
 
-// Close ends the session, any calls in progress and, after [Start], the program
+// Close ends the sessions, any calls in progress and, after [Start], the program
 // with all that it started.
 func (c *Client) Close() error {
 	c.shut()
-	c.lock <- struct{}{}
-	defer func() { <-c.lock }()
-	if c.session != nil {
-		c.session.close()
-		c.session = nil
+	c.mu.Lock()
+	var closing sync.WaitGroup
+	for _, l := range c.links {
+		l.stopExpiry()
+		closing.Go(l.close)
 	}
+	for _, h := range c.held {
+		h.expiry.Stop()
+	}
+	clear(c.links)
+	clear(c.held)
+	c.mu.Unlock()
+	c.shared.close()
+	closing.Wait()
 	return nil
-}
-
-// connected returns a session that is not known to be dead.
-func (c *Client) connected(ctx context.Context) (s *session, err error) {
-	select {
-	case c.lock <- struct{}{}:
-		defer func() { <-c.lock }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if c.open.Err() != nil {
-		return nil, errors.New("the connection to the server was closed")
-	}
-	if c.session != nil && c.session.dead.Load() {
-		c.session.close()
-		c.session = nil
-	}
-	if c.session == nil {
-		c.session, err = c.dial(ctx)
-	}
-	return c.session, err
 }

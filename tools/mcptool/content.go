@@ -17,19 +17,22 @@ import (
 	"github.com/tenon/tenon/tools/internal/webtext"
 )
 
-var errWantsInput = errors.New("the server is busy, or wants to ask the user something, which this client cannot do")
+// The types of a result.
+const (
+	complete      = "complete"
+	inputRequired = "input_required"
+)
 
-// checkComplete reports a result that is not that of a finished call.
-func checkComplete(raw []byte) error {
-	switch kind := gjson.GetBytes(raw, "resultType").String(); {
+// typeOf returns a result's type, or an error if it is not one of those.
+func typeOf(raw []byte) (string, error) {
+	switch kind := cmp.Or(gjson.GetBytes(raw, "resultType").String(), complete); {
 	case !gjson.ParseBytes(raw).IsObject():
-		return errors.New("the server's answer is not a result")
-	case kind == "input_required":
-		return errWantsInput
-	case kind != "" && kind != "complete":
-		return fmt.Errorf("the server's result is of the type %.40q, which this client does not know", kind)
+		return "", errors.New("the server's answer is not a result")
+	case kind != complete && kind != inputRequired:
+		return "", fmt.Errorf("the server's result is of the type %.40q, which this client does not know", kind)
+	default:
+		return kind, nil
 	}
-	return nil
 }
 
 // toOutput converts the result of a server's tool.

@@ -73,7 +73,7 @@ func TestAProgramThatCannotStartSaysWhy(t *testing.T) {
 }
 
 func TestAProgramWithoutTheHandshake(t *testing.T) {
-	if got := call(t, connect(t, program(t, "modern")), "a", ""); got.IsError {
+	if got := call(t, connect(t, program(t, "modern")), "look", ""); got.IsError {
 		t.Error(got.Text())
 	}
 }

@@ -42,8 +42,12 @@ func TestMain(m *testing.M) {
 		_, _ = io.Copy(io.Discard, conn)
 	case "client":
 		conformanceClient(os.Args[1])
+	case "asking":
+		_ = askingServer().Run(context.Background(), &mcp.StdioTransport{})
+	case "changing":
+		_ = changingServer().Run(context.Background(), &mcp.StdioTransport{})
 	case "modern":
-		server := mcp.NewServer(&mcp.Implementation{Name: "modern"}, nil)
+		server := changingServer()
 		server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 			return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 				if method == "initialize" {
@@ -52,10 +56,6 @@ func TestMain(m *testing.M) {
 				return next(ctx, method, req)
 			}
 		})
-		server.AddTool(&mcp.Tool{Name: "a", InputSchema: map[string]any{"type": "object"}},
-			func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				return &mcp.CallToolResult{}, nil
-			})
 		_ = server.Run(context.Background(), &mcp.StdioTransport{})
 	case "stubborn":
 		signal.Ignore(syscall.SIGTERM)
@@ -209,9 +209,11 @@ func find(t *testing.T, c *mcptool.Client, name string) *tenon.Tool {
 	return nil
 }
 
-func names(c *mcptool.Client) string {
+func names(c *mcptool.Client) string { return namesOf(c.Tools()) }
+
+func namesOf(tools []*tenon.Tool) string {
 	var list []string
-	for _, tool := range c.Tools() {
+	for _, tool := range tools {
 		list = append(list, tool.Info().Name)
 	}
 	return strings.Join(list, " ")

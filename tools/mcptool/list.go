@@ -35,49 +35,69 @@ type listing struct {
 	err error // why it cannot be used
 }
 
-// load imports the tools that opts choose.
-func (c *Client) load(ctx context.Context, opts *Options) error {
-	s, err := c.connected(ctx)
+// A catalog is what was imported from one reading of the list. It does not change.
+type catalog struct {
+	chosen  map[string]listing // by the server's name
+	tools   []*tenon.Tool
+	skipped []error
+}
+
+// load imports the tools for the first time.
+func (c *Client) load(ctx context.Context) error {
+	s, err := c.shared.connected(ctx)
 	if err != nil {
 		return err
 	}
-	c.instructions = s.InitializeResult().Instructions
+	c.instructions = c.shared.redactor()(s.InitializeResult().Instructions)
+
+	// Within a session, nothing says which call a question comes from.
+	c.perCaller = c.opts.HeadersFor != nil || c.remote != nil && s.turn != nil
+
 	listed, err := s.list(ctx)
 	if can := s.InitializeResult().Capabilities; err != nil && can != nil && can.Tools == nil {
 		return fmt.Errorf("the server offers no tools (%w)", err)
 	} else if err != nil {
 		return fmt.Errorf("listing the tools: %w", err)
 	}
-	names := make([]string, len(listed))
-	for i, l := range listed {
-		names[i] = opts.Prefix + l.Name
-	}
-	names = toolname.Map(names)
-	included, errInclude := matching(opts.Include, listed, names)
-	excluded, errExclude := matching(opts.Exclude, listed, names)
-	if err := errors.Join(errInclude, errExclude); err != nil {
+	if c.catalog, err = c.choose(listed); err != nil {
 		return err
 	}
-	for i, l := range listed {
-		if len(included) > 0 && !included[i] || excluded[i] {
-			continue
-		}
-		tool := c.newTool(names[i], l, opts.Trust)
-		if err := cmp.Or(l.err, tool.Info().Err); err != nil {
-			c.skipped = append(c.skipped, fmt.Errorf("tool %q: %w", l.Name, err))
-		} else {
-			c.tools = append(c.tools, tool)
-		}
-	}
-	if len(c.tools) == 0 && len(c.skipped) > 0 {
-		return fmt.Errorf("no tool could be imported: %w", c.skipped[0])
+	if len(c.catalog.tools) == 0 && len(c.catalog.skipped) > 0 {
+		return fmt.Errorf("no tool could be imported: %w", c.catalog.skipped[0])
 	}
 	return nil
 }
 
-// matching returns the positions of the tools that patterns name.
-func matching(patterns []string, listed []listing, names []string) (map[int]bool, error) {
-	matched := map[int]bool{}
+// choose imports the tools that the options choose. Its error names the entries that
+// match nothing, and leaves the catalog good.
+func (c *Client) choose(listed []listing) (catalog, error) {
+	names := make([]string, len(listed))
+	for i, l := range listed {
+		names[i] = c.opts.Prefix + l.Name
+	}
+	names = toolname.Map(names)
+	included, errInclude := matching(c.opts.Include, listed, names)
+	excluded, errExclude := matching(c.opts.Exclude, listed, names)
+	imported, redact := catalog{chosen: map[string]listing{}}, c.shared.redactor()
+	for i, l := range listed {
+		if len(c.opts.Include) > 0 && !included[i] || excluded[i] {
+			continue
+		}
+		l.Description = redact(cmp.Or(l.Description, l.Title, l.Annotations.Title))
+		tool := c.newTool(names[i], l)
+		if err := cmp.Or(l.err, tool.Info().Err); err != nil {
+			imported.skipped = append(imported.skipped, fmt.Errorf("tool %q: %w", l.Name, err))
+		} else {
+			imported.tools, imported.chosen[l.Name] = append(imported.tools, tool), l
+		}
+	}
+	return imported, errors.Join(errInclude, errExclude)
+}
+
+// matching returns the positions of the tools that patterns name, and an error for the
+// first pattern that names none.
+func matching(patterns []string, listed []listing, names []string) (matched map[int]bool, err error) {
+	matched = map[int]bool{}
 	for _, pattern := range patterns {
 		matches, found := toolname.Pattern(pattern), false
 		for i, l := range listed {
@@ -85,24 +105,43 @@ func matching(patterns []string, listed []listing, names []string) (map[int]bool
 				matched[i], found = true, true
 			}
 		}
-		if !found {
-			return nil, fmt.Errorf("the server has no tool %q%s", pattern, toolname.Suggest(pattern, names))
+		if !found && err == nil {
+			err = fmt.Errorf("the server has no tool %q%s", pattern, toolname.Suggest(pattern, names))
 		}
 	}
-	return matched, nil
+	return matched, err
 }
 
-func (c *Client) newTool(name string, l listing, trust bool) *tenon.Tool {
-	opts := []tenon.Option{tenon.Imported()}
-	readOnly := trust && l.Annotations.ReadOnlyHint
-	if readOnly {
+// An effect is what a call may do, from the most to the least.
+type effect int
+
+const (
+	writes effect = iota
+	idempotent
+	reads
+)
+
+func (c *Client) effectOf(l listing) effect {
+	switch {
+	case c.opts.Trust && l.Annotations.ReadOnlyHint:
+		return reads
+	case c.opts.Trust && l.Annotations.IdempotentHint:
+		return idempotent
+	}
+	return writes
+}
+
+func (c *Client) newTool(name string, l listing) *tenon.Tool {
+	opts, does := []tenon.Option{tenon.Imported()}, c.effectOf(l)
+	switch does {
+	case reads:
 		opts = append(opts, tenon.ReadOnly())
-	} else if trust && l.Annotations.IdempotentHint {
+	case idempotent:
 		opts = append(opts, tenon.Idempotent())
 	}
-	def := tenon.Definition{Name: name, Description: cmp.Or(l.Description, l.Title, l.Annotations.Title), InputSchema: l.InputSchema}
+	def := tenon.Definition{Name: name, Description: l.Description, InputSchema: l.InputSchema}
 	return tenon.Raw(def, func(ctx context.Context, input json.RawMessage) (tenon.Output, error) {
-		return c.call(ctx, l.Name, input, readOnly)
+		return (&call{client: c, name: l.Name, effect: does, input: input}).run(ctx)
 	}, opts...)
 }
 

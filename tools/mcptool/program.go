@@ -29,21 +29,21 @@ type command struct {
 	stderr    io.Writer
 }
 
-func (c *command) dial(ctx context.Context) (*session, error) {
+func (c *command) dial(ctx context.Context, l *link) (*session, error) {
 	// Many programs exit or hang if the first message is not the old handshake.
-	s, err := c.dialVersion(ctx, lastWithSessions)
+	s, err := c.dialVersion(ctx, l, lastWithSessions)
 	if _, answered := errors.AsType[*jsonrpc.Error](err); answered {
-		return c.dialVersion(ctx, firstStateless)
+		return c.dialVersion(ctx, l, firstStateless)
 	}
 	return s, err
 }
 
-func (c *command) dialVersion(ctx context.Context, version string) (*session, error) {
+func (c *command) dialVersion(ctx context.Context, l *link, version string) (*session, error) {
 	p, err := c.start()
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSession(ctx, &tap{program: p, transport: &mcp.IOTransport{Reader: p, Writer: p, MaxLineLength: -1}}, version)
+	s, err := newSession(ctx, l, &tap{program: p, transport: &mcp.IOTransport{Reader: p, Writer: p, MaxLineLength: -1}}, version)
 	if err != nil {
 		return nil, &startError{err, p.log.String()}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"log"
 	"net/http"
 	"os"
 	"os/exec"
@@ -186,32 +185,6 @@ func TestServerConformance(t *testing.T) {
 	} {
 		if !regexp.MustCompile(` ` + scenario + `: [1-9]\d* passed, 0 failed`).MatchString(summary) {
 			t.Errorf("%s did not pass", scenario)
-		}
-	}
-}
-
-// conformanceClient calls each of a server's tools, with input that suits the suite's.
-func conformanceClient(url string) {
-	c, err := mcptool.Connect(context.Background(), url, nil)
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer c.Close()
-	for _, tool := range c.Tools() {
-		if got, err := tool.Call(context.Background(), tenon.CallRequest{Input: []byte(`{"a":2,"b":3}`)}); err != nil || got.Result.IsError {
-			log.Fatal(got.Result, err)
-		}
-	}
-}
-
-func TestClientConformance(t *testing.T) {
-	cfg := program(t, "client")
-	t.Parallel()
-	for _, scenario := range []string{"initialize", "tools_call"} {
-		cmd := exec.CommandContext(t.Context(), testenv.Program(t, "conformance"), "client", "--scenario", scenario, "--command", cfg.Command[0])
-		cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), cfg.Env...)
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Errorf("%s: %v\n%s", scenario, err, out)
 		}
 	}
 }

@@ -25,12 +25,22 @@ const codeRejected = -32005
 type session struct {
 	*mcp.ClientSession
 	*tap
-	listed atomic.Bool // the SDK has seen the tools
+	listed   atomic.Bool // the SDK has seen the tools
+	streamed bool        // its own stream has been open; only [session.readStream] uses this
+
+	// turn is held by the one call that may run, so that a question can only be that call's.
+	// It is nil if the server asks none, or asks them in its results.
+	turn chan struct{}
 }
 
-func newSession(ctx context.Context, t *tap, version string) (s *session, err error) {
+func newSession(ctx context.Context, l *link, t *tap, version string) (s *session, err error) {
 	s = &session{tap: t}
-	client := mcp.NewClient(&mcp.Implementation{Name: "tenon", Version: buildVersion()}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	c := l.client
+	t.inbox = newInbox(c.noteChange)
+	client := mcp.NewClient(implementation(), &mcp.ClientOptions{
+		Capabilities:   c.capabilities(),
+		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // see [call.ask]
+	})
 	x := new(exchange)
 	s.ClientSession, err = client.Connect(x.in(ctx), t, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
@@ -38,10 +48,27 @@ func newSession(ctx context.Context, t *tap, version string) (s *session, err er
 		return nil, fmt.Errorf("connecting to the server: %w", s.explain(x, err))
 	}
 	t.version.Store(s.InitializeResult().ProtocolVersion)
+	if c.opts.Questions && !t.stateless() {
+		s.turn = make(chan struct{}, 1)
+	}
 	return s, nil
 }
 
+func implementation() *mcp.Implementation {
+	return &mcp.Implementation{Name: "tenon", Version: buildVersion()}
+}
+
+func (c *Client) capabilities() *mcp.ClientCapabilities {
+	if !c.opts.Questions {
+		return &mcp.ClientCapabilities{}
+	}
+	return &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{
+		Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{},
+	}}
+}
+
 func (s *session) close() {
+	s.inbox.shut()
 	if s.Connection != nil {
 		_ = s.Connection.Close() // first, or the session would wait for its calls
 	}
@@ -60,6 +87,8 @@ func (s *session) explain(x *exchange, err error) error {
 	switch {
 	case err == nil:
 		return errors.New("the server's answer is empty")
+	case got.denied != nil:
+		return got.denied
 	case got.huge || errors.Is(err, errHuge):
 		return errHuge
 	case got.failed && answered:
@@ -77,6 +106,10 @@ func (s *session) explain(x *exchange, err error) error {
 	case s.program != nil && s.program.ended() != nil:
 		return s.program.ended()
 	}
+	return withoutPaths(err)
+}
+
+func withoutPaths(err error) error {
 	return errors.New(quotedURL.ReplaceAllString(err.Error(), "$1$2"))
 }
 

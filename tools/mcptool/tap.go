@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 // An exchange records what became of a request, and travels in its context.
@@ -28,6 +30,7 @@ type fate struct {
 	huge    bool            // the answer passed the limit
 	status  string          // of an HTTP error
 	dialing error           // why there was no connection
+	denied  error           // why there was no token; it stands for the later tries too
 	result  json.RawMessage // as the server wrote it
 }
 
@@ -58,9 +61,11 @@ func note(ctx context.Context, change func(*fate)) {
 type tap struct {
 	mcp.Connection
 	transport mcp.Transport
-	program   *program     // nil over HTTP
-	waiting   sync.Map     // from a request's id to its context
-	version   atomic.Value // of the protocol, once a handshake has settled it
+	inbox     *inbox
+	program   *program                                      // nil over HTTP
+	get       func(context.Context) (*http.Response, error) // asks for the session's own stream; nil for a program
+	waiting   sync.Map                                      // from a request's id to its context
+	version   atomic.Value                                  // of the protocol, once a handshake has settled it
 	dead      atomic.Bool
 }
 
@@ -87,7 +92,7 @@ func (t *tap) Write(ctx context.Context, msg jsonrpc.Message) error {
 	}
 	t.waiting.Store(req.ID, ctx)
 	context.AfterFunc(ctx, func() { t.waiting.Delete(req.ID) })
-	note(ctx, func(f *fate) { *f = fate{sent: true} })
+	note(ctx, func(f *fate) { *f = fate{sent: true, denied: f.denied} })
 	if t.program != nil {
 		// A write to a full pipe heeds no context, and would hold up every later one.
 		written := make(chan struct{})
@@ -113,6 +118,9 @@ func (t *tap) closeIfStuck(written <-chan struct{}) {
 
 func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 	msg, err := t.Connection.Read(ctx)
+	for err == nil && t.receive(msg) {
+		msg, err = t.Connection.Read(ctx)
+	}
 	if err != nil {
 		t.dead.Store(true)
 	}
@@ -128,6 +136,9 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 	if caller, ok := t.waiting.LoadAndDelete(resp.ID); ok {
 		_, failed := errors.AsType[*jsonrpc.Error](resp.Error) // the SDK makes up other errors
 		note(caller.(context.Context), func(f *fate) { f.result, f.failed = resp.Result, failed })
+	}
+	if gjson.GetBytes(resp.Result, "ttlMs").Int() > 0 { // or the SDK would answer the next listing from its cache
+		resp.Result, _ = sjson.SetBytes(resp.Result, "ttlMs", 0) // the path is valid
 	}
 	return msg, err
 }
