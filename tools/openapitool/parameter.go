@@ -68,6 +68,9 @@ func (e *endpoint) readParameters(doc *document, op *operation) ([]*object, erro
 		switch {
 		case !slices.Contains([]string{"path", "query", "querystring", "header", "cookie", "body", "formData"}, in):
 			return nil, fmt.Errorf("the parameter %q is in %q, which is not supported", name, in)
+		case name == "" && in != "body" && !isTrue(p, "required"): // an empty row, in a document exported from a request editor
+			e.lose("a parameter in the %s has no name, and is left out", in)
+			continue
 		case name == "" && in != "body":
 			return nil, fmt.Errorf("a parameter in the %s has no name", in)
 		case in == "header":

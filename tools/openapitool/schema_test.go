@@ -145,6 +145,7 @@ func TestWhatIsLostIsAWarning(t *testing.T) {
 	for want, operation := range map[string]string{
 		"a description is cut":       "description: " + long + long + long,
 		`no place for the parameter`: "parameters: [{name: id, in: path}]",
+		"has no name":                "parameters: [{name: '', in: query}]",
 		"give it a fixed value":      "parameters: [{name: X-Forwarded-For, in: header, required: true}]",
 		"more than one body":         "parameters: [{name: a, in: body}, {name: b, in: formData}]",
 		"multipart/mixed":            "requestBody: {content: {multipart/mixed: {}, application/json: {}}}",
