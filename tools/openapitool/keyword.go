@@ -166,7 +166,8 @@ func (d *document) example(src *object) any {
 
 // rules are the keywords that say which values are valid, and that a tool's schema may lack.
 var rules = []string{
-	"type", "enum", "pattern", "minimum", "maximum", "multipleOf", "maxLength", "maxItems", "maxProperties",
+	"type", "enum", "pattern", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum",
+	"multipleOf", "maxLength", "maxItems", "maxProperties",
 	"not", "contains", "minContains", "maxContains", "propertyNames", "patternProperties", "dependentRequired", "dependencies",
 	"unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef",
 }
