@@ -94,14 +94,18 @@ func newTool[In, Out any](f *folder, name, description string, fn func(context.C
 	}, opts...)
 }
 
-// clean returns a path that the model gave in the form that [fs.FS] takes.
-func (f *folder) clean(given string) (string, error) {
+// locate returns the path that the model means, in the form that [fs.FS] takes.
+func (f *folder) locate(root *os.Root, given string) (string, error) {
 	name := path.Clean(filepath.ToSlash(given))
 	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
 		return "", fmt.Errorf("%q is outside the folder: give a path relative to it, with no leading / or .. in it", given)
 	}
 	if f.hidesAny(name) {
 		return "", fmt.Errorf("%q %w", given, errHidden)
+	}
+	name, err := f.resolve(root, name)
+	if err != nil {
+		return "", err
 	}
 	if err := f.checkLinks(name); err != nil {
 		return "", fmt.Errorf("%q %w", given, err)

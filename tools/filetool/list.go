@@ -32,11 +32,11 @@ func (f *folder) list(ctx context.Context, root *os.Root, in listInput) (string,
 // walk visits the regular files under dir until visit returns false. It follows a
 // link to a file inside the root, and no link to a folder, which could be a loop.
 func (f *folder) walk(ctx context.Context, root *os.Root, dir, glob string, p *page, visit func(name string, size int64) bool) error {
-	dir, err := f.clean(dir)
+	dir, err := f.locate(root, dir)
 	if err != nil {
 		return err
 	}
-	glob = cmp.Or(strings.TrimPrefix(strings.ToLower(glob), "**/"), "*")
+	glob = cmp.Or(strings.TrimPrefix(strings.ToLower(appearance(glob)), "**/"), "*")
 	if _, err := path.Match(glob, ""); err != nil || strings.Contains(glob, "/") {
 		return fmt.Errorf("the glob %q is not a pattern for a name, such as *.md; a subfolder goes in path", glob)
 	}
@@ -54,7 +54,7 @@ func (f *folder) walk(ctx context.Context, root *os.Root, dir, glob string, p *p
 		case f.hides(path.Base(name)) || entry.IsDir():
 			return nil
 		}
-		if ok, _ := path.Match(glob, strings.ToLower(entry.Name())); !ok {
+		if ok, _ := path.Match(glob, strings.ToLower(appearance(entry.Name()))); !ok {
 			return nil
 		}
 		if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || !entry.Type().IsRegular() && f.checkLinks(name) != nil {

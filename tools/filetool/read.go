@@ -25,7 +25,7 @@ type readInput struct {
 }
 
 func (f *folder) read(_ context.Context, root *os.Root, in readInput) (tenon.Block, error) {
-	name, err := f.clean(in.Path)
+	name, err := f.locate(root, in.Path)
 	if err != nil {
 		return tenon.Block{}, err
 	}

@@ -21,7 +21,7 @@ type writeInput struct {
 }
 
 func (f *folder) write(ctx context.Context, root *os.Root, in writeInput) (string, error) {
-	name, err := f.clean(in.Path)
+	name, err := f.locate(root, in.Path)
 	if err != nil {
 		return "", err
 	}
