@@ -13,10 +13,8 @@ import (
 
 // An explorer is an engine that holds any statement to reading, whoever wrote it.
 type explorer interface {
-	dialect() string
-
-	// catalog returns a query for the name and the definition of each table and view.
-	catalog() string
+	// catalog gives t the name and the definition of each table and view.
+	catalog(ctx context.Context, t *table) error
 }
 
 const (
@@ -38,8 +36,8 @@ func (k *toolkit) freeTools(db explorer) []*tenon.Tool {
 		return k.describe(ctx, db, in.Tables)
 	}
 	query := func(ctx context.Context, in queryInput) (string, error) {
-		if strings.ContainsRune(in.SQL, 0) { // both databases would stop reading there
-			return "", errors.New("the SQL holds a NUL character")
+		if strings.ContainsRune(in.SQL, 0) {
+			return "", errNUL
 		}
 		return k.result(ctx, statement{sql: in.SQL}, nil)
 	}
@@ -47,18 +45,18 @@ func (k *toolkit) freeTools(db explorer) []*tenon.Tool {
 		tenon.Func(k.Prefix+describeName, fmt.Sprintf(
 			"Show the tables and views of the %s database, with their columns, types and keys. "+
 				"Use it before %s, to get the names right. If there are too many to show, it lists their names only.",
-			db.dialect(), k.Prefix+queryName), describe, options...),
+			k.engine.dialect().name, k.Prefix+queryName), describe, options...),
 		tenon.Func(k.Prefix+queryName, fmt.Sprintf(
 			"Run one read-only SQL query on the %s database, and get its columns and rows as JSON. It cannot change anything. "+
 				`At most %d rows come back, and "cut" says if there were more, so count, sum and sort in SQL. `+
 				"A query is stopped after %v. Use %s first to learn the tables.",
-			db.dialect(), k.MaxRows, k.Timeout, k.Prefix+describeName), query, options...),
+			k.engine.dialect().name, k.MaxRows, k.Timeout, k.Prefix+describeName), query, options...),
 	}
 }
 
 func (k *toolkit) describe(ctx context.Context, db explorer, wanted []string) (string, error) {
 	t := &table{maxRows: 100_000, room: 32 << 20}
-	if err := k.run(ctx, statement{sql: db.catalog()}, nil, t); err != nil {
+	if err := k.limit(ctx, func(ctx context.Context) error { return db.catalog(ctx, t) }); err != nil {
 		return "", err
 	}
 	if t.cut != "" {

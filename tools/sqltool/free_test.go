@@ -113,6 +113,39 @@ func TestSQLiteAsItIsUsed(t *testing.T) {
 	contains(t, query(t, tools, "SELECT count(*) FROM parts").Text(), "[[3]]")
 }
 
+func TestTheSchemaMarksWhatCannotBeRead(t *testing.T) {
+	db := newDatabase(t, false)
+	// These are as a SQLite with other modules and functions leaves them.
+	db.exec(t, `CREATE VIRTUAL TABLE notes USING fts5(body);
+		CREATE TABLE mail_content (docid INTEGER PRIMARY KEY, c0body); INSERT INTO mail_content VALUES (1, 'a loose bolt');
+		PRAGMA writable_schema = ON;
+		INSERT INTO sqlite_schema VALUES
+			('table', 'mail', 'mail', 0, 'CREATE VIRTUAL TABLE mail USING fts4(body)'),
+			('table', 'my "map"', 'my "map"', 0, 'CREATE VIRTUAL TABLE "my ""map""" USING VirtualSpatialIndex()'),
+			('view', 'inbox', 'inbox', 0, 'CREATE VIEW inbox AS SELECT * FROM mail'),
+			('view', 'areas', 'areas', 0, 'CREATE VIEW areas AS SELECT ST_Area(name) FROM parts')`)
+	tools := db.tools(t, options{FreeQuery: true})
+	schema := call(t, tools[0], `{}`).Text()
+	contains(t, schema,
+		"-- Cannot be read here: no such module: fts4. Its data may be in these tables: mail_content.\nCREATE VIRTUAL TABLE mail ",
+		"-- Cannot be read here: no such module: VirtualSpatialIndex.\nCREATE VIRTUAL TABLE \"my",
+		"-- Cannot be read here: no such module: fts4.\nCREATE VIEW inbox",
+		"-- Cannot be read here: no such function: ST_Area.\nCREATE VIEW areas")
+	if n := strings.Count(schema, "Cannot be read"); n != 4 {
+		t.Errorf("%d are marked, want 4:\n%s", n, schema)
+	}
+	contains(t, query(t, tools, "SELECT c0body FROM mail_content").Text(), "a loose bolt")
+}
+
+func TestAQueryLeavesNothingOnAPoolersConnection(t *testing.T) {
+	db := newDatabase(t, true)
+	tools := db.pooled(t).tools(t, options{FreeQuery: true})
+	for range 4 { // more than the pooler has connections
+		contains(t, query(t, tools, "SELECT count(*), pg_advisory_lock(7), set_config('search_path', 'nowhere', false) FROM parts").Text(), "[[3,")
+	}
+	db.exec(t, "SET lock_timeout = '1min'; SELECT pg_advisory_lock(7)")
+}
+
 func TestLockedFile(t *testing.T) {
 	db := newDatabase(t, false)
 	tools := db.tools(t, options{FreeQuery: true, Timeout: 100 * time.Millisecond})
@@ -125,14 +158,14 @@ func TestLockedFile(t *testing.T) {
 }
 
 func TestCallsAtOnce(t *testing.T) {
-	eachDatabase(t, false, func(t *testing.T, db *database) {
+	eachDatabase(t, true, func(t *testing.T, db *database) {
 		add := db.tool(t, sqltool.Query{SQL: "INSERT INTO parts VALUES (:id, 'part ' || CAST(:id AS bigint), 1)", Input: params{"id": {Type: "integer"}}, Write: true}, options{})
-		tools := db.tools(t, options{FreeQuery: true})
+		find := db.tool(t, sqltool.Query{SQL: "SELECT name FROM parts WHERE id = 1"}, options{})
 		var wg sync.WaitGroup
 		for i := range 12 {
 			wg.Go(func() {
 				contains(t, call(t, add, fmt.Sprintf(`{"id":%d}`, 10+i)).Text(), `"rows_affected":1`)
-				contains(t, query(t, tools, "SELECT name FROM parts WHERE id = 1").Text(), "bolt")
+				contains(t, call(t, find, `{}`).Text(), "bolt")
 			})
 		}
 		wg.Wait()

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	_ "github.com/jackc/pgx/v5/stdlib"
 	"github.com/ncruces/go-sqlite3/driver"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
@@ -49,17 +50,26 @@ func newDatabase(t *testing.T, postgres bool) *database {
 	return db
 }
 
-// eachDatabase runs a test on both databases, and if handles is set, also through database/sql.
+// eachDatabase runs a test on both databases and behind PgBouncer, and if handles is set,
+// also through database/sql.
 func eachDatabase(t *testing.T, handles bool, test func(*testing.T, *database)) {
-	for _, name := range []string{"sqlite", "postgres", "sqlite-handle", "postgres-handle"} {
+	for _, name := range []string{"sqlite", "postgres", "postgres-pooled", "sqlite-handle", "postgres-handle", "postgres-pooled-handle"} {
 		if byHandle := strings.HasSuffix(name, "handle"); handles || !byHandle {
 			t.Run(name, func(t *testing.T) {
 				db := newDatabase(t, strings.HasPrefix(name, "postgres"))
+				if strings.Contains(name, "pooled") {
+					db = db.pooled(t)
+				}
 				db.byHandle = byHandle
 				test(t, db)
 			})
 		}
 	}
+}
+
+// pooled returns db by way of PgBouncer, with the driver's defaults.
+func (db *database) pooled(t *testing.T) *database {
+	return connect(t, testdb.PgBouncer(t, db.source))
 }
 
 func (db *database) exec(t *testing.T, statements string) {
@@ -72,7 +82,11 @@ func (db *database) exec(t *testing.T, statements string) {
 func (db *database) wantParts(t *testing.T, want int) {
 	t.Helper()
 	var n int
-	if err := db.QueryRow("SELECT count(*) FROM parts").Scan(&n); err != nil || n != want {
+	var args []any
+	if db.postgres {
+		args = append(args, pgx.QueryExecModeExec) // which a pooler allows
+	}
+	if err := db.QueryRow("SELECT count(*) FROM parts", args...).Scan(&n); err != nil || n != want {
 		t.Errorf("there are %d parts (%v), want %d", n, err, want)
 	}
 }

@@ -46,12 +46,14 @@ func openPostgres(ctx context.Context, address string, opts *Options) (*postgres
 	return p, err
 }
 
-func (*postgres) dialect() string { return "PostgreSQL" }
+func (*postgres) dialect() *dialect { return postgresDialect }
 
 //go:embed catalog.sql
 var postgresCatalog string
 
-func (*postgres) catalog() string { return postgresCatalog }
+func (p *postgres) catalog(ctx context.Context, t *table) error {
+	return p.run(ctx, statement{sql: postgresCatalog}, nil, t)
+}
 
 // transact calls use in a transaction on a new connection. Closing that rolls back
 // what was not committed, and frees whatever else the statement took or set.

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +21,7 @@ func (k *toolkit) queryTool(ctx context.Context, q Query) (*tenon.Tool, error) {
 	if q.Name == "" || strings.TrimSpace(q.Description) == "" {
 		return nil, errors.New("it needs a name and a description: that is all that the model has to choose it by")
 	}
-	s, names, err := parse(q.SQL, q.Write)
+	s, names, err := parse(k.engine.dialect(), q)
 	if err != nil {
 		return nil, err
 	}
@@ -60,78 +59,13 @@ func (k *toolkit) queryTool(ctx context.Context, q Query) (*tenon.Tool, error) {
 	return tool, tool.Info().Err
 }
 
-// token matches the next piece of SQL, as far as is needed to find its parameters.
-var token = regexp.MustCompile(`^(?s:` + strings.Join([]string{
-	`\s+|--[^\n]*|/\*.*?\*/`,
-	`[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|` + "`[^`]*`",
-	`\$(?:[a-zA-Z_]\w*)?\$`,       // opens a dollar-quoted string
-	`::+|@@|<@`,                   // operators that look like parameters
-	`[:$@][\w\pL\pM]+`,            // a parameter
-	`[\w\pL][\w\pL$]*(?::\w+\])?`, // a word, with the rest of a slice such as [1:n]
-	`.`,
-}, "|") + `)`)
-
-var writeVerbs = []string{"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "CREATE", "ALTER", "DROP", "TRUNCATE"}
-
-// parse numbers the parameters of a statement, which is a spelling that both databases
-// take, and returns their names in that order.
-func parse(text string, writes bool) (s statement, names []string, err error) {
-	var out strings.Builder
-	var words []string
-	ended := false
-	for rest := text; rest != ""; {
-		t := token.FindString(rest)
-		if len(t) > 1 && t[0] == '$' && t[len(t)-1] == '$' {
-			quoted, _, closed := strings.Cut(rest[len(t):], t)
-			if !closed {
-				return s, nil, fmt.Errorf("the string that starts with %s never ends", t)
-			}
-			t += quoted + t
-		}
-		rest = rest[len(t):]
-		switch {
-		case strings.TrimSpace(t) == "" || strings.HasPrefix(t, "--") || strings.HasPrefix(t, "/*"):
-		case t == ";":
-			ended, t = true, ""
-		case ended:
-			return s, nil, errors.New("it has more than one statement: make each a query of its own")
-		case parameter.MatchString(t) && t[0] != ':':
-			return s, nil, fmt.Errorf("it has the parameter %s: write each as :name", t)
-		case parameter.MatchString(t) && (t[1] < '0' || t[1] > '9'):
-			if !asciiWord.MatchString(t[1:]) {
-				return s, nil, fmt.Errorf("the parameter %s needs another name: the API takes only ASCII letters, digits and _", t)
-			}
-			if !slices.Contains(names, t[1:]) {
-				names = append(names, t[1:])
-			}
-			t = "$" + strconv.Itoa(slices.Index(names, t[1:])+1)
-		default:
-			words = append(words, strings.ToUpper(t))
-		}
-		out.WriteString(t)
-	}
-	if len(words) == 0 {
-		return s, nil, errors.New("it has no SQL")
-	}
-	changes := slices.Contains(writeVerbs, words[0])
-	if changes && !writes {
-		return s, nil, fmt.Errorf("%s changes the database: mark the query as one that writes", words[0])
-	}
-	return statement{sql: out.String(), writes: writes, counts: changes && !slices.Contains(words, "RETURNING")}, names, nil
-}
-
-var (
-	parameter = regexp.MustCompile(`^[:$@][\w\pL\pM]+$`)
-	asciiWord = regexp.MustCompile(`^\w+$`)
-)
-
 // inputSchema lists the parameters in the order in which the statement uses them.
 func inputSchema(names []string, params map[string]Param) (json.RawMessage, error) {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if !asciiWord.MatchString(name) {
 			return nil, fmt.Errorf("the parameter %q needs another name, of ASCII letters, digits and _, with no colon", name)
 		} else if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("the parameter %q is declared, but the SQL has no :%s outside quotes", name, name)
+			return nil, fmt.Errorf("the parameter %q is declared, but the SQL has no :%[1]s outside quotes (after the colon of a slice it needs its own, as in [1: :%[1]s])", name)
 		}
 	}
 	var properties, required []string

@@ -12,6 +12,8 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 	"github.com/ncruces/go-sqlite3/ext/rtree"
+
+	"github.com/tenon/tenon/internal/sqlitefault"
 )
 
 // sqliteFile is the engine for the file at a path.
@@ -32,64 +34,85 @@ func openSQLite(ctx context.Context, path string) (sqliteFile, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout) // the file may be locked
 	defer cancel()
 	f := sqliteFile(abs)
-	if err := f.check(ctx, statement{sql: f.catalog()}); err != nil {
+	if err := f.check(ctx, statement{sql: sqliteCatalog}); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
 }
 
-func (sqliteFile) dialect() string { return "SQLite" }
+func (sqliteFile) dialect() *dialect { return sqliteDialect }
 
-func (sqliteFile) catalog() string {
-	return `SELECT tbl_name, group_concat(sql || ';', char(10) ORDER BY type = 'index', name)
-		FROM sqlite_schema
-		WHERE type IN ('table', 'view', 'index') AND sql IS NOT NULL AND name NOT GLOB 'sqlite_*'
-		GROUP BY tbl_name ORDER BY tbl_name`
-}
-
-// prepare opens the file, and calls use with the statement.
-func (f sqliteFile) prepare(ctx context.Context, s statement, use func(*sqlite3.Stmt) error) (err error) {
-	defer func() {
-		// The library panics when a connection has used up its 256 MB.
-		if r := recover(); r != nil {
-			err = fmt.Errorf("the query failed: %v", r)
-		}
-		if errors.Is(err, sqlite3.AUTH) {
-			err = fmt.Errorf("%w (%w)", errOnlyReads, err)
-		}
-	}()
+// prepare opens the file, and calls use with the statement. It returns soon after ctx
+// ends, whatever SQLite is doing, unless use has disarmed the watchdog.
+func (f sqliteFile) prepare(ctx context.Context, s statement, use func(*sqlite3.Stmt, *watchdog) error) error {
 	flags := sqlite3.OPEN_READONLY
 	if s.writes {
 		flags = sqlite3.OPEN_READWRITE
 	}
 	conn, err := sqlite3.OpenFlags(string(f), flags)
 	if err != nil {
-		return err
+		return sqlitefault.Explain(string(f), err)
 	}
 	defer conn.Close() // which rolls back what was not committed
+	w, err := watch(ctx, conn)
+	if err != nil {
+		return err
+	}
+	killed, err := w.guard(func() error {
+		if err := configure(ctx, conn, s.writes); err != nil {
+			return err
+		}
+		stmt, tail, err := conn.Prepare(s.sql)
+		if err != nil {
+			return err
+		} else if stmt == nil {
+			return errors.New("the SQL is empty")
+		}
+		defer stmt.Close()
+		if err := admit(stmt, tail, s.writes); err != nil {
+			return err
+		}
+		return use(stmt, w)
+	})
+	if killed && s.writes {
+		f.rollBack()
+	}
+	if errors.Is(err, sqlite3.AUTH) {
+		return fmt.Errorf("%w (%w)", errOnlyReads, err)
+	}
+	return sqlitefault.Explain(string(f), err)
+}
+
+// rollBack undoes a write that was killed. The next connection would do that as it first
+// reads, but one that is read-only cannot, and would fail.
+func (f sqliteFile) rollBack() {
+	conn, err := sqlite3.OpenFlags(string(f), sqlite3.OPEN_READWRITE)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	// If the file stays locked, then another connection has come first.
+	_ = conn.Exec("PRAGMA busy_timeout = 1000; PRAGMA schema_version")
+}
+
+func configure(ctx context.Context, conn *sqlite3.Conn, writes bool) error {
 	conn.SetInterrupt(ctx)
 	conn.Limit(sqlite3.LIMIT_LENGTH, maxValue)
 	conn.Limit(sqlite3.LIMIT_ATTACHED, 0)
-	err = errors.Join(conn.BusyTimeout(time.Hour), fts5.Register(conn), rtree.Register(conn), conn.Exec("PRAGMA foreign_keys = ON"))
-	if err == nil && !s.writes {
-		err = conn.SetAuthorizer(authorizeRead)
-	}
-	if err != nil {
+	err := errors.Join(conn.BusyTimeout(time.Hour), fts5.Register(conn), rtree.Register(conn), conn.Exec("PRAGMA foreign_keys = ON"))
+	if err != nil || writes {
 		return err
 	}
+	return conn.SetAuthorizer(authorizeRead)
+}
 
-	stmt, tail, err := conn.Prepare(s.sql)
-	if err != nil {
-		return err
-	} else if stmt == nil {
-		return errors.New("the SQL is empty")
-	}
-	defer stmt.Close()
-	if next, _, err := conn.Prepare(tail); next != nil || err != nil {
+// admit returns an error unless stmt may run. The tail is the SQL that followed it.
+func admit(stmt *sqlite3.Stmt, tail string, writes bool) error {
+	if next, _, err := stmt.Conn().Prepare(tail); next != nil || err != nil {
 		_ = next.Close()
 		return errors.New("only one statement can run at a time")
 	}
-	if !s.writes && !stmt.ReadOnly() {
+	if !writes && !stmt.ReadOnly() {
 		return errOnlyReads
 	}
 	for i := range stmt.BindCount() {
@@ -97,7 +120,7 @@ func (f sqliteFile) prepare(ctx context.Context, s statement, use func(*sqlite3.
 			return errUnbound
 		}
 	}
-	return use(stmt)
+	return nil
 }
 
 // authorizeRead refuses what a read-only connection would still do: ATTACH, PRAGMA,
@@ -118,7 +141,7 @@ func authorizeRead(action sqlite3.AuthorizerActionCode, name, _, _, _ string) sq
 }
 
 func (f sqliteFile) check(ctx context.Context, s statement) error {
-	err := f.prepare(ctx, s, func(*sqlite3.Stmt) error { return nil })
+	err := f.prepare(ctx, s, func(*sqlite3.Stmt, *watchdog) error { return nil })
 	if errors.Is(err, errOnlyReads) {
 		return fmt.Errorf("%w: mark the query as one that writes", err)
 	}
@@ -126,7 +149,7 @@ func (f sqliteFile) check(ctx context.Context, s statement) error {
 }
 
 func (f sqliteFile) run(ctx context.Context, s statement, args []any, t *table) error {
-	return f.prepare(ctx, s, func(stmt *sqlite3.Stmt) error {
+	return f.prepare(ctx, s, func(stmt *sqlite3.Stmt, w *watchdog) error {
 		conn := stmt.Conn()
 		if err := bind(stmt, args); err != nil {
 			return err
@@ -157,6 +180,9 @@ func (f sqliteFile) run(ctx context.Context, s statement, args []any, t *table) 
 		}
 		if !stmt.ReadOnly() {
 			t.affected = new(conn.Changes())
+		}
+		if !w.disarm() { // a commit that was killed would have an unknown outcome
+			return ctx.Err()
 		}
 		err := conn.Exec("COMMIT")
 		if err != nil && conn.GetAutocommit() { // or else the transaction is open, and will be rolled back

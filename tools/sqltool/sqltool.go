@@ -116,11 +116,17 @@ func New(ctx context.Context, db *sql.DB, opts *Options) ([]*tenon.Tool, error) 
 	if db == nil {
 		return nil, errors.New("sqltool: the database is nil")
 	}
-	return newTools(ctx, handle{db}, cmp.Or(opts, &Options{}))
+	h, err := newHandle(ctx, db)
+	if err != nil {
+		return nil, fmt.Errorf("sqltool: %w", err)
+	}
+	return newTools(ctx, h, cmp.Or(opts, &Options{}))
 }
 
 // An engine runs statements, whose parameters are $1, $2 and so on.
 type engine interface {
+	dialect() *dialect
+
 	// check reports a statement that the database cannot prepare.
 	check(ctx context.Context, s statement) error
 
@@ -200,15 +206,15 @@ func newTools(ctx context.Context, db engine, opts *Options) ([]*tenon.Tool, err
 	return tools, nil
 }
 
-// run runs a statement within the limits.
-func (k *toolkit) run(ctx context.Context, s statement, args []any, t *table) error {
+// limit calls work within the limits on time and on connections.
+func (k *toolkit) limit(ctx context.Context, work func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, k.Timeout)
 	defer cancel()
 	var err error
 	select {
 	case k.slots <- struct{}{}:
 		defer func() { <-k.slots }()
-		err = k.engine.run(ctx, s, args, t)
+		err = work(ctx)
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
@@ -221,7 +227,8 @@ func (k *toolkit) run(ctx context.Context, s statement, args []any, t *table) er
 // result runs a statement and returns what the model is told.
 func (k *toolkit) result(ctx context.Context, s statement, args []any) (string, error) {
 	t := &table{maxRows: k.MaxRows, room: k.MaxResult - noteBytes}
-	if err := k.run(ctx, s, args, t); err != nil {
+	err := k.limit(ctx, func(ctx context.Context) error { return k.engine.run(ctx, s, args, t) })
+	if err != nil {
 		return "", err
 	}
 	return t.String(), nil
