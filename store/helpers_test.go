@@ -45,11 +45,20 @@ func onBothStores(t *testing.T, test func(*testing.T, backend)) {
 	}
 }
 
+// onEveryRoute is like onBothStores, and reaches PostgreSQL through PgBouncer too.
+func onEveryRoute(t *testing.T, test func(*testing.T, backend)) {
+	onBothStores(t, test)
+	t.Run("pgbouncer", func(t *testing.T) { test(t, newBackend(t, "pgbouncer")) })
+}
+
 // place returns the location of a store that does not exist yet.
 func (b backend) place(t testing.TB) string {
 	t.Helper()
 	if b.pool == nil {
 		return filepath.Join(t.TempDir(), "runs.db")
+	}
+	if b.name == "pgbouncer" { // which refuses a search_path
+		return testdb.PgBouncer(t, testdb.Postgres(t))
 	}
 	schema := "s" + strings.ToLower(rand.Text())
 	_, err := b.pool.Exec(t.Context(), "CREATE SCHEMA "+schema)

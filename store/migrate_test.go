@@ -12,8 +12,12 @@ import (
 
 func TestProcessesCreateOneStoreAtOnce(t *testing.T) {
 	skipChildren(t)
-	onBothStores(t, func(t *testing.T, b backend) {
-		const rounds, processes = 5, 4
+	onEveryRoute(t, func(t *testing.T, b backend) {
+		const processes = 4
+		rounds := 5
+		if b.name == "pgbouncer" { // each takes a database
+			rounds = 1
+		}
 		for range rounds {
 			place := b.place(t)
 			gate, opener, err := os.Pipe()

@@ -32,6 +32,7 @@ func openRaw(t testing.TB, b backend, place string) rawStore {
 	driver, prefix := "sqlite3", ""
 	if b.pool != nil {
 		driver, prefix = "pgx", "tenon_"
+		place = withParameter(place, "default_query_exec_mode", "exec") // which a pooler allows
 	}
 	db, err := sql.Open(driver, place)
 	must(t, err)
@@ -103,7 +104,7 @@ func TestFrozenTablesGoOn(t *testing.T) {
 	if err != nil || len(folders) < 2 {
 		t.Fatalf("found %q, %v", folders, err)
 	}
-	onBothStores(t, func(t *testing.T, b backend) {
+	onEveryRoute(t, func(t *testing.T, b backend) {
 		for _, folder := range folders {
 			w := newWorld(t, b, sayDone)
 			thaw(t, b, w.place, folder)

@@ -17,7 +17,7 @@ var completions = map[string]cli.Source{
 }
 
 func newestRuns(cmd *cobra.Command, _ []string) (ids []string, err error) {
-	s, err := storeurl.OpenExisting(cmd.Context(), cmd.Flag("store").Value.String())
+	s, err := storeurl.OpenReadOnly(cmd.Context(), cmd.Flag("store").Value.String())
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func newestRuns(cmd *cobra.Command, _ []string) (ids []string, err error) {
 }
 
 func waitingCalls(cmd *cobra.Command, args []string) (ids []string, err error) {
-	run, err := openStoredRun(cmd.Context(), cmd.Flag("store").Value.String(), args[0])
+	run, err := readStoredRun(cmd.Context(), cmd.Flag("store").Value.String(), args[0])
 	if err != nil {
 		return nil, err
 	}

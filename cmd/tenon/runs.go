@@ -25,7 +25,7 @@ func runsCommand() *cobra.Command {
 	cmd.AddCommand(
 		runsListCommand(store), runsShowCommand(store), runsExportCommand(store), runsPruneCommand(store),
 		runsDecideCommand(store, true), runsDecideCommand(store, false), resumeCommand(store), runsCancelCommand(store),
-		runsCompactCommand(store), runsTotalCommand(store), runsDeleteCommand(store),
+		runsCompactCommand(store), runsTotalCommand(store), runsDeleteCommand(store), runsMigrateCommand(store),
 	)
 	cmd.AddCommand(runsPostCommand(store), runsAnswerCommand(store), runsWakeCommand(store), runsForkCommand(store))
 	return cmd
@@ -38,11 +38,26 @@ type storedRun struct {
 	store storeurl.Store // the caller's to close
 }
 
+// openStoredRun opens a run for a command that changes the store.
 func openStoredRun(ctx context.Context, location, id string) (*storedRun, error) {
 	s, err := storeurl.OpenExisting(ctx, location)
 	if err != nil {
 		return nil, err
 	}
+	return loadStoredRun(ctx, s, id)
+}
+
+// readStoredRun opens a run for a command that only reads.
+func readStoredRun(ctx context.Context, location, id string) (*storedRun, error) {
+	s, err := storeurl.OpenReadOnly(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	return loadStoredRun(ctx, s, id)
+}
+
+// loadStoredRun closes s if it fails.
+func loadStoredRun(ctx context.Context, s storeurl.Store, id string) (*storedRun, error) {
 	agent, err := launch.Agent(readerConfig(s))
 	var c *tenon.Conversation
 	if err == nil {

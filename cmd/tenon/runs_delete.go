@@ -30,7 +30,7 @@ of their sub-agents go with them. A deleted run cannot be recovered.`,
 			if hasRun == hasMetadata || hasRun && args[0] == "" {
 				return fmt.Errorf("name either a run or the metadata of those to delete, as in: %s --meta tenant=acme", cmd.CommandPath())
 			}
-			s, err := storeurl.OpenExisting(cmd.Context(), *location)
+			s, err := d.open(cmd.Context(), *location)
 			if err != nil {
 				return err
 			}
@@ -67,7 +67,7 @@ them. A deleted run cannot be recovered.`,
 			if older.moment.IsZero() || len(states) == 0 {
 				return fmt.Errorf("say which runs to delete, as in: %s --older-than 30d", cmd.CommandPath())
 			}
-			s, err := storeurl.OpenExisting(cmd.Context(), *location)
+			s, err := d.open(cmd.Context(), *location)
 			if err != nil {
 				return err
 			}
@@ -92,6 +92,13 @@ type deletion struct{ dryRun, asJSON bool }
 func (d *deletion) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&d.dryRun, "dry-run", false, "only count them")
 	cmd.Flags().BoolVar(&d.asJSON, "json", false, "print JSON")
+}
+
+func (d *deletion) open(ctx context.Context, location string) (storeurl.Store, error) {
+	if d.dryRun {
+		return storeurl.OpenReadOnly(ctx, location)
+	}
+	return storeurl.OpenExisting(ctx, location)
 }
 
 func (d *deletion) deleteOne(cmd *cobra.Command, s storeurl.Store, id string) error {

@@ -25,7 +25,7 @@ you commit it.`,
 		Example: "  tenon runs export RUN -o testdata/incident.json",
 		Args:    argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			run, err := openStoredRun(cmd.Context(), *location, args[0])
+			run, err := readStoredRun(cmd.Context(), *location, args[0])
 			if err != nil {
 				return err
 			}

@@ -28,7 +28,7 @@ func runsListCommand(location *string) *cobra.Command {
 		Example: "  tenon runs list --state waiting --older-than 3d\n  tenon runs list --meta tenant=acme",
 		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := storeurl.OpenExisting(cmd.Context(), *location)
+			s, err := storeurl.OpenReadOnly(cmd.Context(), *location)
 			if err != nil {
 				return err
 			}

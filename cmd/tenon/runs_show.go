@@ -44,7 +44,7 @@ The steps are numbered for "tenon runs fork". Sub-agents come first, as a tree o
 		Example: "  tenon runs show order-17\n  tenon runs show order-17 --json",
 		Args:    argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			run, err := openStoredRun(cmd.Context(), *location, args[0])
+			run, err := readStoredRun(cmd.Context(), *location, args[0])
 			if err != nil {
 				return err
 			}

@@ -129,7 +129,11 @@ var (
 )
 
 func TestRunsFromWaitingToPruned(t *testing.T) {
-	for name, location := range map[string]func(testing.TB) string{"sqlite": func(testing.TB) string { return "" }, "postgres": testdb.Postgres} {
+	for name, location := range map[string]func(testing.TB) string{
+		"sqlite":    func(testing.TB) string { return "" },
+		"postgres":  testdb.Postgres,
+		"pgbouncer": func(t testing.TB) string { return testdb.PgBouncer(t, testdb.Postgres(t)) },
+	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRunsRig(t, location(t), "640")
 			r.matches(r.run("list"), "No runs")

@@ -24,7 +24,7 @@ Each run counts whole, from its first message, and with its sub-agents.`,
 		Example: "  tenon runs total --meta tenant=acme",
 		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := storeurl.OpenExisting(cmd.Context(), *location)
+			s, err := storeurl.OpenReadOnly(cmd.Context(), *location)
 			if err != nil {
 				return err
 			}

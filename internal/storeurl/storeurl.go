@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
@@ -43,11 +44,23 @@ func Flag(cmd *cobra.Command, value *string) {
 
 // Open opens the store that value names, and creates it if need be. An empty value
 // means $TENON_STORE, or else a file in the user's data folder.
-func Open(ctx context.Context, value string) (Store, error) { return open(ctx, value, true) }
+func Open(ctx context.Context, value string) (Store, error) { return open(ctx, value, false) }
 
-// OpenExisting is like [Open], but does not create a file, so that a mistyped name
-// is not taken for an empty store. The error then matches [fs.ErrNotExist].
-func OpenExisting(ctx context.Context, value string) (Store, error) { return open(ctx, value, false) }
+// OpenReadOnly is like [Open], but creates and migrates nothing. If there is no store,
+// the error matches [fs.ErrNotExist], so that a mistyped name is not taken for an empty one.
+func OpenReadOnly(ctx context.Context, value string) (Store, error) { return open(ctx, value, true) }
+
+// OpenExisting is like [Open], but fails as [OpenReadOnly] does if there is no store.
+func OpenExisting(ctx context.Context, value string) (Store, error) {
+	s, err := OpenReadOnly(ctx, value)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Close(); err != nil {
+		return nil, err
+	}
+	return Open(ctx, value)
+}
 
 var (
 	postgresURL = regexp.MustCompile(`^(?i)postgres(ql)?://`)
@@ -56,10 +69,10 @@ var (
 	otherAddress = regexp.MustCompile(`(?i)://|^postgres(ql)?:|\b(password|host|dbname)\s*=|^[^/\\:]{2,}:.*@`)
 )
 
-func open(ctx context.Context, value string, create bool) (Store, error) {
+func open(ctx context.Context, value string, readOnly bool) (Store, error) {
 	value = strings.TrimSpace(cmp.Or(value, os.Getenv("TENON_STORE")))
 	if scheme := postgresURL.FindString(value); scheme != "" {
-		return openPostgres(ctx, value[len(scheme):])
+		return openPostgres(ctx, value[len(scheme):], readOnly)
 	}
 	if otherAddress.MatchString(value) {
 		return nil, errors.New("the store must be the path of a file, or a URL of the form postgres://user:password@host:port/database")
@@ -68,15 +81,27 @@ func open(ctx context.Context, value string, create bool) (Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding the store: %w; name one with --store", err)
 	}
-	if _, err := os.Stat(path); !create && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("no runs are stored in %s (%w); name another store with --store or TENON_STORE", path, fs.ErrNotExist)
+	openFile := sqlite.Open
+	if readOnly {
+		openFile = sqlite.OpenReadOnly
 	}
-	s, err := sqlite.Open(ctx, path)
-	if err != nil {
+	s, err := openFile(ctx, path)
+	if readOnly && errors.Is(err, fs.ErrNotExist) {
+		return nil, noRunsError(path)
+	} else if err != nil {
 		return nil, err
 	}
 	return s, nil
 }
+
+// A noRunsError names a place that has no store.
+type noRunsError string
+
+func (place noRunsError) Error() string {
+	return "no runs are stored in " + string(place) + "; name another store with --store or TENON_STORE"
+}
+
+func (noRunsError) Unwrap() error { return fs.ErrNotExist }
 
 func filePath(value string) (string, error) {
 	if value == "" {
@@ -104,7 +129,7 @@ func dataDir() (string, error) {
 }
 
 // openPostgres takes a URL without its scheme.
-func openPostgres(ctx context.Context, address string) (Store, error) {
+func openPostgres(ctx context.Context, address string, readOnly bool) (Store, error) {
 	// With a bare @, / or ? in a password, its tail would be read as a host or a
 	// database, and errors name those. The parser's own error may quote the URL.
 	at := strings.LastIndex(address, "@")
@@ -117,9 +142,13 @@ func openPostgres(ctx context.Context, address string) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := postgres.New(ctx, pool, nil)
+	s, err := postgres.New(ctx, pool, &postgres.Options{ReadOnly: readOnly})
 	if err != nil {
 		pool.Close()
+		// A socket that does not exist matches too.
+		if _, unreachable := errors.AsType[*pgconn.ConnectError](err); errors.Is(err, fs.ErrNotExist) && !unreachable {
+			err = noRunsError(fmt.Sprintf("the database %q, which has none of Tenon's tables", cmp.Or(config.ConnConfig.Database, config.ConnConfig.User)))
+		}
 		return nil, err
 	}
 	return pooled{s, pool}, nil

@@ -63,7 +63,7 @@ func TestAMistypedURLIsRefusedWithoutItsPassword(t *testing.T) {
 
 func TestPostgres(t *testing.T) {
 	_, address, _ := strings.Cut(testdb.Postgres(t), "://")
-	s, err := storeurl.OpenExisting(t.Context(), "PostgreSQL://"+address)
+	s, err := storeurl.Open(t.Context(), "PostgreSQL://"+address)
 	if err != nil {
 		t.Fatal(err)
 	}

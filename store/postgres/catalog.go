@@ -12,12 +12,18 @@ import (
 
 // List returns a page of the conversations that opts choose.
 func (s *Store) List(ctx context.Context, opts *store.ListOptions) (store.Page, error) {
+	if s.format1 != nil {
+		return s.format1.List(ctx, opts)
+	}
 	return query.List(ctx, s.read, opts)
 }
 
 // Total counts the conversations that opts choose, and adds up their usage. It covers
 // all pages, whatever the Limit and the Cursor.
 func (s *Store) Total(ctx context.Context, opts *store.ListOptions) (store.Total, error) {
+	if s.format1 != nil {
+		return s.format1.Total(ctx, opts)
+	}
 	return query.Total(ctx, s.read, opts, query.ByArray)
 }
 
@@ -65,7 +71,7 @@ type querier interface {
 
 func (s *Store) readerOf(db querier) query.Reader {
 	return func(ctx context.Context, q query.Statement, dest []any, row func() error) error {
-		args := append([]any{s.readMode}, q.Args...)
+		args := append([]any{s.modes.replanned}, q.Args...)
 		rows, err := db.Query(ctx, s.sql(withPrefix(q.SQL)), args...)
 		if err != nil {
 			return err
@@ -73,18 +79,6 @@ func (s *Store) readerOf(db querier) query.Reader {
 		_, err = pgx.ForEachRow(rows, dest, row)
 		return err
 	}
-}
-
-// unprepared returns the mode that is nearest to a connection's own, but in which each query
-// is planned afresh. A prepared one would settle on one plan for tenants of every size.
-func unprepared(config *pgx.ConnConfig) pgx.QueryExecMode {
-	switch {
-	case config.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement:
-		return config.DefaultQueryExecMode
-	case config.DescriptionCacheCapacity > 0:
-		return pgx.QueryExecModeCacheDescribe
-	}
-	return pgx.QueryExecModeDescribeExec
 }
 
 // withPrefix gives the tables in the SQL of a [query.Statement] the names that they have here.

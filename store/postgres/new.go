@@ -12,6 +12,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,13 +77,25 @@ UPDATE @tenon_conversations SET state = 'stopped', counted = length WHERE state 
 // migrationLock is the advisory lock under which tables are made. It spells "Tnon".
 const migrationLock = 0x546e6f6e
 
-const invalidSchemaName = "3F000" // a SQLSTATE
+// These are SQLSTATEs.
+const (
+	invalidSchemaName     = "3F000"
+	insufficientPrivilege = "42501"
+)
+
+// noChecksum stands for that of a record, since PostgreSQL has its own.
+const noChecksum = "CAST(NULL AS bigint)"
 
 // Options configure a [Store]. A nil pointer gives the defaults.
 type Options struct {
 	// Schema holds the tables, and is created if need be. By default the
 	// connection's search_path decides.
 	Schema string
+
+	// ReadOnly makes a store that refuses every change. [New] then creates nothing, and
+	// tables of an older format are read as they are. If there are none, its error
+	// matches [io/fs.ErrNotExist].
+	ReadOnly bool
 
 	_ [0]func() // keeps == from compiling, so that any field can be added
 }
@@ -91,11 +104,14 @@ type Options struct {
 type Store struct {
 	pool      *pgxpool.Pool
 	qualifier string // the quoted schema and a dot, or nothing
-	readMode  pgx.QueryExecMode
+	modes     modes
+	readOnly  bool
+	format1   *query.Format1 // set if a read-only store found tables of that format
 }
 
 // New returns a store that uses pool, which stays the caller's to close. It holds
-// a connection only during a statement, never while a model or a tool works.
+// a connection only during a statement, never while a model or a tool works. The pool
+// needs no setting to go through a pooler in transaction mode, such as PgBouncer.
 //
 // New creates the tables or brings them up to date, which is safe in several
 // processes at once, and refuses those of a newer format. Once they are up to date
@@ -104,16 +120,23 @@ func New(ctx context.Context, pool *pgxpool.Pool, opts *Options) (*Store, error)
 	if pool == nil {
 		return nil, errors.New("postgres: New needs a pool")
 	}
-	s, schema := &Store{pool: pool, readMode: unprepared(pool.Config().ConnConfig)}, ""
-	if opts != nil && opts.Schema != "" {
-		if schema = opts.Schema; len(schema) > 63 || strings.ContainsRune(schema, 0) {
-			return nil, fmt.Errorf("postgres: the schema's name %.80q is not up to 63 bytes of text", schema)
+	opts = cmp.Or(opts, &Options{})
+	s := &Store{pool: pool, readOnly: opts.ReadOnly}
+	if opts.Schema != "" {
+		if len(opts.Schema) > 63 || strings.ContainsRune(opts.Schema, 0) {
+			return nil, fmt.Errorf("postgres: the schema's name %.80q is not up to 63 bytes of text", opts.Schema)
 		}
-		s.qualifier = pgx.Identifier{schema}.Sanitize() + "."
+		s.qualifier = pgx.Identifier{opts.Schema}.Sanitize() + "."
 	}
 	// At a stricter level, one that waited for the lock would not see the other's work.
-	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		return s.migrate(ctx, tx, schema)
+	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
+		if s.modes, err = chooseModes(ctx, tx.Conn()); err != nil {
+			return err
+		}
+		if s.readOnly {
+			return s.adopt(ctx, tx, opts.Schema)
+		}
+		return s.migrate(ctx, tx, opts.Schema)
 	})
 	if err != nil {
 		return nil, failure(err)
@@ -121,45 +144,74 @@ func New(ctx context.Context, pool *pgxpool.Pool, opts *Options) (*Store, error)
 	return s, nil
 }
 
+// A layout is what a database has of a store.
+type layout struct {
+	hasSchema, hasTables bool
+	version              int
+}
+
+// inspect returns the layout of the store, unless its format is newer than this program's.
+func (s *Store) inspect(ctx context.Context, tx pgx.Tx, schema string) (l layout, err error) {
+	err = tx.QueryRow(ctx, `SELECT $1 = '' OR EXISTS (SELECT FROM pg_namespace WHERE nspname::text = $1),
+		EXISTS (SELECT FROM pg_tables WHERE tablename = 'tenon_format'
+			AND (schemaname::text = $1 OR $1 = '' AND schemaname = ANY (current_schemas(false))))`,
+		s.modes.usual, schema).Scan(&l.hasSchema, &l.hasTables)
+	if err != nil || !l.hasTables {
+		return l, err
+	}
+	if err := tx.QueryRow(ctx, s.sql(`SELECT version FROM @tenon_format`), s.modes.usual).Scan(&l.version); err != nil {
+		return l, fmt.Errorf("reading tenon_format: %w", err)
+	}
+	if l.version > len(migrations) {
+		return l, fmt.Errorf("the tables have format %d and this program reads up to %d: upgrade Tenon", l.version, len(migrations))
+	}
+	return l, nil
+}
+
+// adopt prepares to read the tables as they are.
+func (s *Store) adopt(ctx context.Context, tx pgx.Tx, schema string) error {
+	switch l, err := s.inspect(ctx, tx, schema); {
+	case err != nil:
+		return err
+	case l.version == 0:
+		return query.ErrNoStore
+	case l.version == 1:
+		s.format1 = &query.Format1{Read: s.read, Checksum: noChecksum}
+	}
+	return nil
+}
+
+// migrate creates the tables, or brings them up to date.
 func (s *Store) migrate(ctx context.Context, tx pgx.Tx, schema string) error {
-	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, s.modes.usual, int64(migrationLock)); err != nil {
+		return err
+	}
+	l, err := s.inspect(ctx, tx, schema)
+	if err != nil || l.version == len(migrations) {
 		return err
 	}
 	// CREATE IF NOT EXISTS needs the right to create even where there is nothing to do.
-	var hasSchema, hasTables bool
-	err := tx.QueryRow(ctx, `SELECT $1 = '' OR EXISTS (SELECT FROM pg_namespace WHERE nspname::text = $1),
-		EXISTS (SELECT FROM pg_tables WHERE tablename = 'tenon_format'
-			AND (schemaname::text = $1 OR $1 = '' AND schemaname = ANY (current_schemas(false))))`, schema).Scan(&hasSchema, &hasTables)
-	if err != nil {
-		return err
-	}
 	var script []string
-	if !hasSchema {
+	if !l.hasSchema {
 		script = append(script, `CREATE SCHEMA `+pgx.Identifier{schema}.Sanitize())
 	}
-	var version int
-	if !hasTables {
+	if !l.hasTables {
 		script = append(script, s.sql(`CREATE TABLE @tenon_format (version integer PRIMARY KEY CHECK (version >= 0)); INSERT INTO @tenon_format VALUES (0)`))
-	} else if err := tx.QueryRow(ctx, s.sql(`SELECT version FROM @tenon_format`)).Scan(&version); err != nil {
-		return fmt.Errorf("reading tenon_format: %w", err)
 	}
-	if version > len(migrations) {
-		return fmt.Errorf("the tables have format %d and this program reads up to %d: upgrade Tenon", version, len(migrations))
-	}
-	if version == len(migrations) {
-		return nil
-	}
-	for _, statements := range migrations[version:] {
+	for _, statements := range migrations[l.version:] {
 		script = append(script, s.sql(statements))
 	}
 	script = append(script, s.sql(fmt.Sprintf(`UPDATE @tenon_format SET version = %d`, len(migrations))))
 	_, err = tx.Exec(ctx, strings.Join(script, ";\n"))
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == invalidSchemaName {
+	fault, _ := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case fault != nil && fault.Code == invalidSchemaName:
 		return fmt.Errorf("the search_path has no schema that exists and is open to this role; run CREATE SCHEMA or GRANT first: %w", err)
-	} else if err != nil {
+	case fault != nil && fault.Code == insufficientPrivilege:
 		return fmt.Errorf("creating the tables or bringing them up to date, which takes their owner's rights: %w", err)
-	}
-	if version == 1 {
+	case err != nil:
+		return fmt.Errorf("creating the tables or bringing them up to date: %w", err)
+	case l.version == 1:
 		return s.fill(ctx, tx)
 	}
 	return nil
@@ -167,12 +219,12 @@ func (s *Store) migrate(ctx context.Context, tx pgx.Tx, schema string) error {
 
 // fill works out the metadata and the usage of the conversations of format 1.
 func (s *Store) fill(ctx context.Context, tx pgx.Tx) error {
-	err := query.Fill(ctx, s.readerOf(tx), "CAST(NULL AS bigint)", func(statements []query.Statement) error {
-		var b pgx.Batch
-		for _, statement := range statements {
-			b.Queue(s.sql(withPrefix(statement.SQL)), statement.Args...)
+	err := query.Fill(ctx, s.readerOf(tx), noChecksum, func(statements []query.Statement) error {
+		for i := range statements {
+			statements[i].SQL = s.sql(withPrefix(statements[i].SQL))
 		}
-		return tx.SendBatch(ctx, &b).Close()
+		_, err := s.modes.send(ctx, tx.Conn(), statements)
+		return err
 	})
 	if err == nil {
 		_, err = tx.Exec(ctx, s.sql(`ANALYZE @tenon_conversations, @tenon_metadata`))

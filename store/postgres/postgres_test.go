@@ -39,13 +39,18 @@ func TestContract(t *testing.T) {
 	for name, options := range map[string]string{
 		"defaults":               "",
 		"serializable":           "&default_transaction_isolation=serializable",
-		"no prepared statements": "&default_query_exec_mode=exec", // as behind a pooler
+		"no prepared statements": "&default_query_exec_mode=exec",
 	} {
 		t.Run(name, func(t *testing.T) {
 			pool := connect(t, with(url, options))
 			storetest.Run(t, func(t *testing.T) tenon.Store { return open(t, pool, `a "schema"@`+rand.Text()) })
 		})
 	}
+}
+
+func TestContractBehindPgBouncer(t *testing.T) {
+	pool := connect(t, testdb.PgBouncer(t, testdb.Postgres(t)))
+	storetest.Run(t, func(t *testing.T) tenon.Store { return open(t, pool, "s"+rand.Text()) })
 }
 
 // with adds options, each after an &, to a URL.

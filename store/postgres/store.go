@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/store/internal/query"
@@ -17,7 +16,7 @@ var _ tenon.Store = (*Store)(nil)
 func (s *Store) Load(ctx context.Context, id string, from int) ([][]byte, error) {
 	rows, err := s.pool.Query(ctx, s.sql(`SELECT data FROM @tenon_records
 		WHERE conversation = (SELECT key FROM @tenon_conversations WHERE id = $1) AND position >= $2
-		ORDER BY position`), id, from)
+		ORDER BY position`), s.modes.usual, id, from)
 	if err != nil {
 		return nil, failure(err)
 	}
@@ -79,7 +78,7 @@ func (s *Store) refusal(ctx context.Context, b tenon.Batch) error {
 		return query.Conflict(b)
 	}
 	var hasParent bool
-	err := s.pool.QueryRow(ctx, s.sql(`SELECT EXISTS (SELECT FROM @tenon_conversations WHERE id = $1)`), b.Parent).Scan(&hasParent)
+	err := s.pool.QueryRow(ctx, s.sql(`SELECT EXISTS (SELECT FROM @tenon_conversations WHERE id = $1)`), s.modes.usual, b.Parent).Scan(&hasParent)
 	switch {
 	case err != nil:
 		return failure(err)
@@ -93,17 +92,23 @@ func (s *Store) refusal(ctx context.Context, b tenon.Batch) error {
 // changed. It overrides two defaults that a database may have: at a stricter
 // isolation level writers that do not conflict can fail, and without a synchronous
 // commit a crash can lose the record that a side effect has started.
-func (s *Store) write(ctx context.Context, statement string, args ...any) (n int64, err error) {
-	var b pgx.Batch
-	b.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
-	b.Queue(`SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`)
-	b.Queue(s.sql(statement), args...).Exec(func(tag pgconn.CommandTag) error {
-		n = tag.RowsAffected()
-		return nil
-	})
-	b.Queue(`COMMIT`)
-	if err := s.pool.SendBatch(ctx, &b).Close(); err != nil {
+func (s *Store) write(ctx context.Context, statement string, args ...any) (int64, error) {
+	if s.readOnly {
+		return 0, failure(query.ErrReadOnly)
+	}
+	conn, err := s.pool.Acquire(ctx)
+	if err != nil {
 		return 0, failure(err)
 	}
-	return n, nil
+	defer conn.Release()
+	changed, err := s.modes.send(ctx, conn.Conn(), []query.Statement{
+		{SQL: `BEGIN ISOLATION LEVEL READ COMMITTED`},
+		{SQL: `SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`},
+		{SQL: s.sql(statement), Args: args},
+		{SQL: `COMMIT`},
+	})
+	if err != nil {
+		return 0, failure(err)
+	}
+	return changed[2], nil
 }

@@ -13,12 +13,18 @@ import (
 
 // List returns a page of the conversations that opts choose.
 func (s *Store) List(ctx context.Context, opts *store.ListOptions) (store.Page, error) {
+	if s.format1 != nil {
+		return s.format1.List(ctx, opts)
+	}
 	return query.List(ctx, s.read, opts)
 }
 
 // Total counts the conversations that opts choose, and adds up their usage. It covers
 // all pages, whatever the Limit and the Cursor.
 func (s *Store) Total(ctx context.Context, opts *store.ListOptions) (store.Total, error) {
+	if s.format1 != nil {
+		return s.format1.Total(ctx, opts)
+	}
 	return query.Total(ctx, s.read, opts, query.ByJoin)
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tenon/tenon/store/sqlite"
 )
 
 // A limit on the size of files makes writes fail halfway, as a full disk does. It
@@ -25,7 +27,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		}
 	}
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
-	expectError(t, full, path)
+	expectError(t, full, path+": a file has reached the limit on its size")
 
 	must(t, s.Append(t.Context(), batch("c", stored, "after")))
 	must(t, s.Close())
@@ -34,4 +36,15 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	if len(records) != stored+1 || string(records[stored-1]) != record || string(records[stored]) != "after" {
 		t.Errorf("there are %d records, after %d were stored", len(records), stored+1)
 	}
+}
+
+func TestReadingOnAFullDiskNamesTheCause(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "runs.db")
+	must(t, open(t, path).Close())
+	var usual syscall.Rlimit
+	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 16 << 10, Max: usual.Max})) // half the log's index
+	_, err := sqlite.OpenReadOnly(t.Context(), path)
+	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+	expectError(t, err, path+": a file has reached the limit on its size")
 }

@@ -15,6 +15,9 @@ import (
 // applicationID marks a file as ours. It spells "Tnon".
 const applicationID = 0x546e6f6e
 
+// checksum is the column that has a record's [query.Checksum].
+const checksum = "crc32"
+
 // migrations[n] takes the tables from format n to n+1. A released one never changes.
 var migrations = []string{`
 CREATE TABLE conversations (
@@ -108,7 +111,7 @@ func (s *Store) migrate(ctx context.Context) error {
 
 // fill works out the metadata and the usage of the conversations of format 1.
 func fill(ctx context.Context, tx *sql.Tx) error {
-	return query.Fill(ctx, readerOf(tx), "crc32", func(statements []query.Statement) error {
+	return query.Fill(ctx, readerOf(tx), checksum, func(statements []query.Statement) error {
 		return executeAll(ctx, tx, statements)
 	})
 }

@@ -24,6 +24,9 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
+
+	"github.com/tenon/tenon/internal/sqlitefault"
+	"github.com/tenon/tenon/store/internal/query"
 )
 
 const (
@@ -36,8 +39,16 @@ var errDamaged = errors.New("the file is damaged, or is not a database")
 
 // A Store is a [tenon.Store] in a SQLite file. It is safe for concurrent use.
 type Store struct {
-	path           string
-	reader, writer *sql.DB
+	path string // as it was given
+
+	// file is its one true name: the log lies beside it, and connections that open
+	// later must find the same one.
+	file string
+
+	reader, writer *sql.DB // there is no writer after OpenReadOnly
+
+	// format1 is set if OpenReadOnly found tables of that format.
+	format1 *query.Format1
 
 	// turn queues this process's writers in order. Left to SQLite's lock, they
 	// would poll for it, and an unlucky one could starve.
@@ -53,70 +64,102 @@ type Store struct {
 // It refuses a file that is damaged, that is another program's or that has a newer
 // format, and leaves it as it is.
 func Open(ctx context.Context, path string) (*Store, error) {
+	return open(ctx, path, (*Store).openToWrite)
+}
+
+// OpenReadOnly opens the store at path only to read it. It creates nothing, and reads
+// tables of an older format as they are. If there is no store, the error matches
+// [fs.ErrNotExist].
+func OpenReadOnly(ctx context.Context, path string) (*Store, error) {
+	return open(ctx, path, (*Store).openToRead)
+}
+
+func open(ctx context.Context, path string, connect func(*Store, context.Context) error) (*Store, error) {
 	if path == "" || path == ":memory:" {
 		return nil, errors.New("sqlite: Open needs the path of a file; to keep conversations in memory, leave Config.Store nil")
 	}
 	s := &Store{path: path, turn: make(chan struct{}, 1)}
-	if err := s.open(ctx); err != nil {
+	if err := connect(s, ctx); err != nil {
 		err = s.failure(err)
 		_ = s.Close() // err says more
 		return nil, err
 	}
+	// modeof misses the log's index, and whoever can read that can lock the store.
+	if info, err := os.Stat(s.file); err == nil {
+		_ = os.Chmod(s.file+"-shm", info.Mode().Perm()) // it may be another user's
+	}
 	return s, nil
 }
 
-func (s *Store) open(ctx context.Context) error {
-	path, err := createFile(s.path)
+func (s *Store) openToWrite(ctx context.Context) error {
+	if err := createFile(s.path); err != nil {
+		return err
+	}
+	uri, err := s.openReaders()
 	if err != nil {
 		return err
 	}
-	if err := checkSize(path); err != nil {
-		return err
-	}
-	// modeof gives the write-ahead log the file's permissions.
-	name := strings.ReplaceAll(url.QueryEscape(filepath.ToSlash(path)), "+", "%20")
-	uri := "file:" + name + "?mode=rw&vfs=" + wipingVFSName + "&modeof=" + name
 	if s.writer, err = driver.Open(uri, configure, s.beforeClose); err != nil {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = driver.Open(uri, configure, s.beforeClose); err != nil {
+	return s.migrate(ctx)
+}
+
+func (s *Store) openToRead(ctx context.Context) error {
+	if _, err := s.openReaders(); err != nil {
 		return err
 	}
-	s.reader.SetMaxOpenConns(readers)
-	s.reader.SetMaxIdleConns(readers)
-	if err := s.migrate(ctx); err != nil {
+	switch version, err := readFormat(ctx, s.reader); {
+	case err != nil:
 		return err
-	}
-	// modeof misses the log's index, and whoever can read that can lock the store.
-	if info, err := os.Stat(path); err == nil {
-		_ = os.Chmod(path+"-shm", info.Mode().Perm()) // it may be another user's
+	case version == 0:
+		return query.ErrNoStore
+	case version == 1:
+		s.format1 = &query.Format1{Read: s.read, Checksum: checksum}
 	}
 	return nil
 }
 
-// createFile makes sure that the file exists, and returns its one true name: the
-// log lies beside it, and connections that open later must find the same one.
-func createFile(path string) (string, error) {
-	path, err := filepath.Abs(path)
+// openReaders finds the file, and returns the URI with which to connect to it.
+func (s *Store) openReaders() (uri string, err error) {
+	path, err := filepath.Abs(s.path)
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if s.file, err = filepath.EvalSymlinks(path); err != nil {
 		return "", err
+	}
+	if err := checkSize(s.file); err != nil {
+		return "", err
+	}
+	// modeof gives the write-ahead log the file's permissions. With mode=ro, the last
+	// connection to close could not remove that log, even an empty one of its own making.
+	name := strings.ReplaceAll(url.QueryEscape(filepath.ToSlash(s.file)), "+", "%20")
+	uri = "file:" + name + "?mode=rw&vfs=" + wipingVFSName + "&modeof=" + name
+	if s.reader, err = driver.Open(uri, configure, s.beforeClose); err != nil {
+		return "", err
+	}
+	s.reader.SetMaxOpenConns(readers)
+	s.reader.SetMaxIdleConns(readers)
+	return uri, nil
+}
+
+// createFile makes sure that the file exists.
+func createFile(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
 	}
 	// An existing file is not opened: closing it would drop the locks that another
 	// SQLite in this process may hold.
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
-		if err != nil {
-			return "", err
-		}
-		if err := f.Close(); err != nil {
-			return "", err
-		}
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return filepath.EvalSymlinks(path)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return f.Close()
 }
 
 // checkSize catches the cuts that SQLite does not: it fills half a page with zeros,
@@ -161,7 +204,7 @@ func (s *Store) failure(err error) error {
 		s.damaged.Store(true)
 		return fmt.Errorf("%s: %w; restore it from a backup, or move it away to start afresh", s.path, err)
 	}
-	return fmt.Errorf("%s: %w", s.path, err)
+	return fmt.Errorf("%s: %w", s.path, sqlitefault.Explain(s.file, err))
 }
 
 // Close closes the file.

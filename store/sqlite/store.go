@@ -115,6 +115,9 @@ func extend(ctx context.Context, tx *sql.Tx, b tenon.Batch) (key int64, err erro
 
 // takeTurn waits until no other goroutine is writing. Unless it fails, the caller must call endTurn.
 func (s *Store) takeTurn(ctx context.Context) error {
+	if s.writer == nil {
+		return query.ErrReadOnly
+	}
 	select {
 	case s.turn <- struct{}{}:
 	case <-ctx.Done():

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"database/sql"
+	"strings"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/journal"
@@ -36,7 +37,6 @@ func Fill(ctx context.Context, read Reader, checksum string, write func([]Statem
 		}
 		var statements []Statement
 		for _, t := range tallies {
-			t.total.Unpriced = t.total.Unpriced || t.unread != 0
 			statements = append(statements, Statement{
 				SQL:  `UPDATE @conversations SET (counted, ` + UsageColumns + `) = (length, $2, $3, $4, $5, $6, $7, $8) WHERE key = $1`,
 				Args: WithUsage(t.total, t.key),
@@ -61,28 +61,30 @@ func nextTallies(ctx context.Context, read Reader, after int64) (tallies []tally
 	return tallies, err
 }
 
-// countRecords adds the records of some consecutive conversations to their tallies.
+// countRecords adds the records of some conversations to their tallies.
 func countRecords(ctx context.Context, read Reader, checksum string, tallies []tally) error {
 	byKey := map[int64]*tally{}
-	for i := range tallies {
-		byKey[tallies[i].key] = &tallies[i]
+	var f filter
+	var marks []string
+	for i, t := range tallies {
+		byKey[t.key] = &tallies[i]
+		marks = append(marks, f.arg(t.key))
 	}
-	query := Statement{
-		SQL:  `SELECT conversation, position, ` + checksum + `, data FROM @records WHERE conversation BETWEEN $1 AND $2 ORDER BY conversation, position`,
-		Args: []any{tallies[0].key, tallies[len(tallies)-1].key},
-	}
+	f.SQL = `SELECT conversation, position, ` + checksum + `, data FROM @records
+		WHERE conversation IN (` + strings.Join(marks, ", ") + `) ORDER BY conversation, position`
 	var (
 		key, position int64
 		sum           sql.NullInt64
 		data          []byte
 	)
-	return read(ctx, query, []any{&key, &position, &sum, &data}, func() error {
-		t := byKey[key] // nil if its row was deleted by hand
-		if t != nil {
-			t.add(position, data, !sum.Valid || sum.Int64 == Checksum(data))
-		}
+	err := read(ctx, f.Statement, []any{&key, &position, &sum, &data}, func() error {
+		byKey[key].add(position, data, !sum.Valid || sum.Int64 == Checksum(data))
 		return nil
 	})
+	for _, t := range byKey {
+		t.total.Unpriced = t.total.Unpriced || t.unread > 0
+	}
+	return err
 }
 
 // add counts a record, as a journal does. Replaying it would keep all the records in memory.

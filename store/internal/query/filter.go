@@ -67,11 +67,20 @@ func newFilter(ctx context.Context, read Reader, o *store.ListOptions, search Se
 	for _, digest := range digests {
 		f.and("EXISTS (SELECT 1 FROM @metadata WHERE conversation = c.key AND digest = %s)", digest)
 	}
-	if o.ID != "" {
-		f.and("c.id = %s", o.ID)
-	}
 	if o.Parent != "" {
 		f.and("c.parent = (SELECT key FROM @conversations WHERE id = %s)", o.Parent)
+	}
+	if o.Unclaimed {
+		f.and("NOT EXISTS (SELECT 1 FROM @leases l WHERE l.conversation = c.key AND (l.expires > %s OR l.tried = c.length))", time.Now())
+	}
+	f.narrow(o)
+	return f, nil
+}
+
+// narrow adds the conditions on a conversation's id, state and time, which every format has.
+func (f *filter) narrow(o *store.ListOptions) {
+	if o.ID != "" {
+		f.and("c.id = %s", o.ID)
 	}
 	if len(o.States) > 0 {
 		var marks []string
@@ -86,10 +95,6 @@ func newFilter(ctx context.Context, read Reader, o *store.ListOptions, search Se
 	if !o.Before.IsZero() {
 		f.and("c.updated < %s", o.Before)
 	}
-	if o.Unclaimed {
-		f.and("NOT EXISTS (SELECT 1 FROM @leases l WHERE l.conversation = c.key AND (l.expires > %s OR l.tried = c.length))", time.Now())
-	}
-	return f, nil
 }
 
 func checkFilter(o *store.ListOptions) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -19,30 +20,45 @@ const (
 // List returns a page of the conversations that o chooses.
 func List(ctx context.Context, read Reader, o *store.ListOptions) (store.Page, error) {
 	o = cmp.Or(o, &store.ListOptions{})
-	if o.Limit < 0 || o.Limit > maxPage {
-		return store.Page{}, fmt.Errorf("a page has 1 to %d conversations, not %d", maxPage, o.Limit)
+	limit, before, err := pageBounds(o)
+	if err != nil {
+		return store.Page{}, err
 	}
 	f, err := newFilter(ctx, read, o, ByJoin)
 	if err != nil {
 		return store.Page{}, err
 	}
 	if o.Cursor != "" {
-		key, err := strconv.ParseInt(o.Cursor, 10, 64)
-		if err != nil {
-			return store.Page{}, fmt.Errorf("the cursor %.40q is not from an earlier page", o.Cursor)
-		}
-		f.and(f.key+" < %s", key)
+		f.and(f.key+" < %s", before)
 	}
-	limit := cmp.Or(o.Limit, defaultPage)
-	f.newest(limit + 1) // the one too many tells that another page follows
+	f.newest(limit + 1)
 	keys, summaries, err := summarize(ctx, read, f)
 	if err != nil {
 		return store.Page{}, err
 	}
-	if len(summaries) > limit {
-		return store.Page{Conversations: summaries[:limit], Next: strconv.FormatInt(keys[limit-1], 10)}, nil
+	return newPage(keys, summaries, limit), nil
+}
+
+// pageBounds returns the size of the page that o asks for, and the key that all of its own are below.
+func pageBounds(o *store.ListOptions) (limit int, before int64, err error) {
+	if o.Limit < 0 || o.Limit > maxPage {
+		return 0, 0, fmt.Errorf("a page has 1 to %d conversations, not %d", maxPage, o.Limit)
 	}
-	return store.Page{Conversations: summaries}, nil
+	before = math.MaxInt64
+	if o.Cursor != "" {
+		if before, err = strconv.ParseInt(o.Cursor, 10, 64); err != nil {
+			return 0, 0, fmt.Errorf("the cursor %.40q is not from an earlier page", o.Cursor)
+		}
+	}
+	return cmp.Or(o.Limit, defaultPage), before, nil
+}
+
+// newPage returns a page of summaries. One too many tells that another page follows.
+func newPage(keys []int64, summaries []store.Summary, limit int) store.Page {
+	if len(summaries) > limit {
+		return store.Page{Conversations: summaries[:limit], Next: strconv.FormatInt(keys[limit-1], 10)}
+	}
+	return store.Page{Conversations: summaries}
 }
 
 // summarize returns the conversations that f chooses, the newest first, and their keys.

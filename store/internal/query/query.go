@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 
 	"github.com/tenon/tenon"
 )
@@ -21,6 +22,12 @@ type Statement struct {
 
 // A Reader runs a query. It scans each row into dest, and then calls row.
 type Reader func(ctx context.Context, query Statement, dest []any, row func() error) error
+
+// ErrNoStore is the error for opening, only to read it, a store that was never made.
+var ErrNoStore = fmt.Errorf("no store has been made there (%w)", fs.ErrNotExist)
+
+// ErrReadOnly is the error for a change to a store that was opened only to be read.
+var ErrReadOnly = errors.New("the store was opened only for reading")
 
 // CheckBatch returns an error if b cannot be appended to any conversation.
 func CheckBatch(b tenon.Batch) error {
