@@ -103,16 +103,17 @@ func TestOldTablesAreReadAsTheyAre(t *testing.T) {
 func TestLeasesAreReadAndNotChanged(t *testing.T) {
 	onEveryRoute(t, func(t *testing.T, b backend) {
 		ctx, place, later := t.Context(), b.place(t), time.Now().Add(time.Hour)
-		writer := open(t, place)
+		writer := open(t, place).(store.Leaser)
 		for _, id := range []string{"held", "free"} {
 			must(t, writer.Append(ctx, tenon.Batch{ID: id, State: tenon.StateRunning, Records: [][]byte{{1}}}))
 		}
 		_, err := writer.Claim(ctx, "held", "a", later)
 		must(t, err)
 
-		reader, err := storeurl.OpenReadOnly(ctx, place)
+		s, err := storeurl.OpenReadOnly(ctx, place)
 		must(t, err)
-		defer reader.Close()
+		defer s.Close()
+		reader := s.(store.Leaser)
 		_, claimErr := reader.Claim(ctx, "free", "b", later)
 		for _, err := range []error{claimErr, reader.Renew(ctx, []string{"held"}, "a", time.Unix(1, 0)), reader.Release(ctx, "held", "a", 0)} {
 			contains(t, fmt.Sprint(err), "only for reading")
