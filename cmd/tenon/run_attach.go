@@ -2,17 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/content"
-	"github.com/tenon/tenon/internal/media"
+	"github.com/tenon/tenon/internal/attach"
 	"github.com/tenon/tenon/internal/textfile"
 )
 
@@ -35,11 +30,11 @@ func (s *session) attach(ctx context.Context, paths []string) error {
 		if total += len(data); total > maxAttachedBytes {
 			return fmt.Errorf("--attach: the files come to more than %d MB, which no request can hold", maxAttachedBytes>>20)
 		}
-		block, err := blockOf(data)
+		blocks, err := attach.Blocks(name, data)
 		if err != nil {
 			return fmt.Errorf("--attach %s: %w", shellWord(path), err)
 		}
-		s.attachments = append(s.attachments, tenon.Text(fmt.Sprintf("Attached, %q:", name)), block)
+		s.attachments = append(s.attachments, blocks...)
 	}
 	return nil
 }
@@ -52,28 +47,4 @@ func (s *session) readAttachment(ctx context.Context, path string) (name string,
 	s.stdinUsed = true
 	data, err = readStdin(ctx, s.stdin, maxAttachedBytes)
 	return "standard input", data, err
-}
-
-// blockOf goes by what a file holds, and not by its name. Text is sent as text, since
-// local servers drop a document.
-func blockOf(data []byte) (tenon.Block, error) {
-	if textfile.IsImage(data) {
-		return acceptable(tenon.Image(data))
-	}
-	if http.DetectContentType(data) == "application/pdf" {
-		return acceptable(tenon.PDF(data))
-	}
-	text, err := textfile.Decode(data)
-	if errors.Is(err, textfile.ErrBinary) {
-		err = errors.New("it is not text, a PDF, or a JPEG, PNG, GIF or WebP image: export it as one of those")
-	} else if err == nil && strings.TrimSpace(text) == "" {
-		err = errors.New("it is empty")
-	}
-	return tenon.Text(text), err
-}
-
-// acceptable returns b, and why the API would refuse it.
-func acceptable(b tenon.Block) (tenon.Block, error) {
-	data, _ := b.MarshalJSON() // which cannot fail
-	return b, media.Check([]content.Block{content.Raw(data)})
 }
