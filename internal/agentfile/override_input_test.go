@@ -27,7 +27,7 @@ func TestAmendingAnImportedTool(t *testing.T) {
 	if got := summary(agent); got != "find list_files search_files read_file" {
 		t.Errorf("the tools are %s", got)
 	}
-	for i, want := range map[int]string{0: `"description":"The state.","enum":["no","1.10"]`, 3: "A note's name."} {
+	for i, want := range map[int]string{0: `"description":"The state. (sent as \"f[st]\")","enum":["no","1.10"]`, 3: "A note's name."} {
 		if sent := string(agent.Config.Tools[i].Info().Sent); !strings.Contains(sent, want) {
 			t.Errorf("no %s in %s", want, sent)
 		}

@@ -118,7 +118,8 @@ func TestASecretInAServersSchema(t *testing.T) {
 	if info := agent.Config.Tools[0].Info(); strings.Contains(string(info.Sent)+string(info.InputSchema), madeUp) {
 		t.Errorf("the model gets %s", info.Sent)
 	}
-	if got := call(t, agent, "echo", "{}").Text(); got != `{"as[user]":"${WIKI_TOKEN}"}` {
+	// The MCP client strikes out its own token, so this shows that the server used the true default.
+	if got := call(t, agent, "echo", "{}").Text(); got != `{"as[user]":"[redacted]"}` {
 		t.Errorf("the server's own default gives %s", got)
 	}
 }
