@@ -177,3 +177,34 @@ func TestARequestThatBrokeOffIsNotTriedAgainAfterACancel(t *testing.T) {
 		equal(t, len(r.srv.Requests()), 1)
 	})
 }
+
+func TestPostOnceIgnoresARepeat(t *testing.T) {
+	fromAnywhere(t, func(t *testing.T, store tenon.Store, other func(rig) rig) {
+		r := start(t, tenon.Config{Store: store}, tt.Say("Hello."))
+		postOnce := func(text string) (idle bool) {
+			idle, err := other(r).PostOnce(t.Context(), "m1", text)
+			must(t, err)
+			return idle
+		}
+		equal(t, postOnce("Greet me."), true)
+		equal(t, postOnce("Greet me."), false)
+		_, err := r.resume()
+		must(t, err)
+		equal(t, postOnce("Other words."), false)
+
+		records := other(r).HistoryFrom(1)
+		equal(t, len(records), 3)
+		equal(t, records[0].ID, "m1")
+		equal(t, records[1].Posted, true)
+		equal(t, len(r.HistoryFrom(100)), 0)
+	})
+}
+
+func TestABadPostIsErrInvalid(t *testing.T) {
+	r := start(t, tenon.Config{})
+	for id, text := range map[string]string{"m": " ", "line\nbreak": "Hello.", strings.Repeat("m", 201): "Hello."} {
+		_, err := r.PostOnce(t.Context(), id, text)
+		is(t, err, tenon.ErrInvalid)
+	}
+	equal(t, len(r.HistoryFrom(1)), 0)
+}
