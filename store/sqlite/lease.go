@@ -28,7 +28,7 @@ func (s *Store) Release(ctx context.Context, id, holder string, tried int) error
 
 // execute is the store's [query.Writer].
 func (s *Store) execute(ctx context.Context, statement query.Statement) (n int64, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
+	err = s.commit(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		res, err := tx.ExecContext(ctx, dialect.Replace(statement.SQL), arguments(statement)...)
 		if err == nil {
 			n, err = res.RowsAffected()

@@ -52,7 +52,10 @@ type Store struct {
 
 	// turn queues this process's writers in order. Left to SQLite's lock, they
 	// would poll for it, and an unlucky one could starve.
-	turn chan struct{}
+	turn  chan struct{}
+	queue queue
+
+	loader *sql.Stmt // of loadQuery
 
 	// damaged stops all writing, so that what is left can be recovered.
 	damaged atomic.Bool
@@ -79,7 +82,11 @@ func open(ctx context.Context, path string, connect func(*Store, context.Context
 		return nil, errors.New("sqlite: Open needs the path of a file; to keep conversations in memory, leave Config.Store nil")
 	}
 	s := &Store{path: path, turn: make(chan struct{}, 1)}
-	if err := connect(s, ctx); err != nil {
+	err := connect(s, ctx)
+	if err == nil {
+		s.loader, err = s.reader.PrepareContext(ctx, loadQuery)
+	}
+	if err != nil {
 		err = s.failure(err)
 		_ = s.Close() // err says more
 		return nil, err

@@ -25,10 +25,13 @@ func (s *Store) Load(ctx context.Context, id string, from int) ([][]byte, error)
 	return records, nil
 }
 
+// loadQuery is prepared once, as every run repeats it to look for a cancel.
+const loadQuery = `SELECT length, position, crc32, data
+	FROM conversations LEFT JOIN records ON conversation = key AND position >= ?
+	WHERE id = ? ORDER BY position`
+
 func (s *Store) load(ctx context.Context, id string, from int) (records [][]byte, err error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT length, position, crc32, data
-		FROM conversations LEFT JOIN records ON conversation = key AND position >= ?
-		WHERE id = ? ORDER BY position`, from, id)
+	rows, err := s.loader.QueryContext(ctx, from, id)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +66,7 @@ func (s *Store) Append(ctx context.Context, b tenon.Batch) error {
 	if b.At == 0 {
 		claim = create
 	}
-	err := s.write(ctx, func(tx *sql.Tx) error {
+	err := s.commit(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		key, err := claim(ctx, tx, b)
 		if err != nil {
 			return err
@@ -132,17 +135,36 @@ func (s *Store) takeTurn(ctx context.Context) error {
 
 func (s *Store) endTurn() { <-s.turn }
 
-// write runs f in a transaction that holds the write lock from its start.
+// begin returns a transaction that holds the write lock. ctx bounds the wait for that, and no more.
+func (s *Store) begin(ctx context.Context) (*sql.Tx, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	detached, cancel := context.WithCancel(context.Background())
+	detach := context.AfterFunc(ctx, cancel)
+	tx, err := s.writer.BeginTx(detached, &sql.TxOptions{Isolation: sql.LevelSerializable})
+	if !detach() && err == nil {
+		_ = tx.Rollback() // if the cancel has not done so yet
+		return nil, ctx.Err()
+	}
+	switch {
+	case err == nil:
+		return tx, nil
+	case errors.Is(err, sqlite3.BUSY) || errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, fmt.Errorf("it is locked, as by an open transaction in another program: %w", cmp.Or(ctx.Err(), err))
+	}
+	return nil, cmp.Or(ctx.Err(), err)
+}
+
+// write runs f in a transaction of its own.
 func (s *Store) write(ctx context.Context, f func(*sql.Tx) error) error {
 	if err := s.takeTurn(ctx); err != nil {
 		return err
 	}
 	defer s.endTurn()
-	tx, err := s.writer.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelSerializable})
-	if err != nil && (errors.Is(err, sqlite3.BUSY) || errors.Is(ctx.Err(), context.DeadlineExceeded)) {
-		return fmt.Errorf("it is locked, as by an open transaction in another program: %w", cmp.Or(ctx.Err(), err))
-	} else if err != nil {
-		return cmp.Or(ctx.Err(), err)
+	tx, err := s.begin(ctx)
+	if err != nil {
+		return err
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	if err = f(tx); err == nil {
