@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/retry"
 )
 
 // watchEvery is how often a run that is at work looks in the store for a cancel.
@@ -37,9 +38,10 @@ func (r *run) watchForCancel() (stop func() bool) {
 	c, ctx := r.conv, r.ctx
 	return time.AfterFunc(watchEvery, func() {
 		for ctx.Err() == nil {
+			began := time.Now()
 			c.lookForCancel(ctx)
 			select {
-			case <-time.After(watchEvery):
+			case <-time.After(retry.Pace(watchEvery, time.Since(began))):
 			case <-ctx.Done():
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/retry"
 )
 
 const (
@@ -87,7 +88,7 @@ func (f *follower) follow(ctx context.Context) error {
 	wait, isDue := shortestPoll, false
 	for {
 		g := f.glimpse()
-		shown := f.next
+		shown, began := f.next, time.Now()
 
 		// The store is read after the glimpse, so a draft that is gone from that was either
 		// recorded, and is shown now, or discarded.
@@ -97,6 +98,7 @@ func (f *follower) follow(ctx context.Context) error {
 			}
 			f.version = g.version
 		}
+		took := time.Since(began)
 		if end, isOver := f.show(g); isOver {
 			f.discard()
 			f.protocol.end(end)
@@ -118,7 +120,7 @@ func (f *follower) follow(ctx context.Context) error {
 			wait = shortestPoll
 		}
 		var err error
-		isDue, err = f.await(ctx, g, wait)
+		isDue, err = f.await(ctx, g, retry.Pace(wait, took))
 		if err != nil {
 			return err
 		}
@@ -170,7 +172,7 @@ func (f *follower) await(ctx context.Context, g glimpse, poll time.Duration) (is
 	if g.isOver { // or else the step that is under way is shown to its end
 		stopping = f.runner.stopping.Done()
 	}
-	if g.isHere {
+	if !g.isOver && f.runner.fleet == nil { // the run tells of every step
 		poll = keepAlive
 	}
 	select {

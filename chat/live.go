@@ -35,7 +35,6 @@ type draft struct {
 type glimpse struct {
 	drafts  map[string]draft
 	version int
-	isHere  bool // this process is running it, so version tells of every step
 	isOver  bool
 	err     error
 	changed <-chan struct{}
@@ -44,7 +43,7 @@ type glimpse struct {
 func (l *live) glimpse() glimpse {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	g := glimpse{version: l.version, isHere: l.conv != nil, isOver: l.isOver, err: l.err}
+	g := glimpse{version: l.version, isOver: l.isOver, err: l.err}
 	if !l.isOver && l.changed == nil {
 		l.changed = make(chan struct{})
 	}

@@ -1,5 +1,5 @@
 // Package retry says when to try a request to the API again, by the rules of the
-// official client, whose own retries are turned off.
+// official client, whose own retries are turned off, and when to poll a store again.
 package retry
 
 import (
