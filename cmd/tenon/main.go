@@ -24,6 +24,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		runCommand(), runsCommand(), workerCommand(),
 		toolsCommand(), callCommand(), mcpCommand(), fileSchemaCommand(),
+		loginCommand(), logoutCommand(),
 		genCommand(), lintCommand(), evalCommand(),
 	)
 	cli.Complete(root, completions)

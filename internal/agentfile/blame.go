@@ -29,7 +29,7 @@ func (l *loader) blame(s *anySource, err error) {
 
 var (
 	firstQuoted = regexp.MustCompile(`"(?:[^"\\]|\\.)+"`)
-	packageName = regexp.MustCompile(`^(tenon|(file|cmd|mcp|sql|openapi)tool): `)
+	packageName = regexp.MustCompile(`^(tenon|oauth|(file|cmd|mcp|sql|openapi)tool): `)
 
 	fileTerms = strings.NewReplacer(
 		"Limits.Dollars", "limits.dollars",
@@ -38,6 +38,10 @@ var (
 		"Config.CompactAt", "compact_at", "CompactAt", "compact_at", "Conversation.Add", "the prompt",
 		"Params.ContextManagement", "params.context_management", "Params.Tools", "params.tools", " in Params", " in params",
 		"drop Programmatic", "remove programmatic: true",
+		`log in, with "tenon login" or from Go`, "log in: run tenon login with this file",
+		"the token URL", "token_url", "the auth URL", "auth_url", "the redirect URL", "redirect_url", "the client id", "client_id",
+		"a client secret, a refresh token, or an auth URL", "a client_secret, a refresh_token, or an auth_url",
+		"its client id and redirect URL", "its client_id and redirect_url under oauth",
 		"set the base URL", "set base_url",
 		"allow writes", "add write: true", "mark the query as one that writes", "add write: true to the query",
 	)

@@ -105,7 +105,7 @@ func (noRunsError) Unwrap() error { return fs.ErrNotExist }
 
 func filePath(value string) (string, error) {
 	if value == "" {
-		dir, err := dataDir()
+		dir, err := DataDir()
 		return filepath.Join(dir, "tenon", "runs.db"), err
 	}
 	if rest, ok := strings.CutPrefix(value, "~/"); ok { // a shell leaves it in --store=~/runs.db
@@ -115,7 +115,8 @@ func filePath(value string) (string, error) {
 	return value, nil
 }
 
-func dataDir() (string, error) {
+// DataDir returns the folder in which programs keep the user's data.
+func DataDir() (string, error) {
 	switch dir := os.Getenv("XDG_DATA_HOME"); {
 	case filepath.IsAbs(dir):
 		return dir, nil

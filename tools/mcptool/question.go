@@ -58,6 +58,9 @@ type Conversation interface {
 	Progress(ctx context.Context, callID, note string) error
 }
 
+// ErrAnswer is matched by the error for an answer that is refused. The question stays open.
+var ErrAnswer = errors.New("mcptool: the answer does not fit the question")
+
 // Accept answers with values that encode as a JSON object, and wakes the call. They are
 // checked against the schema and get its defaults. For a page, they are nil.
 func (q *Question) Accept(ctx context.Context, c Conversation, values any) error {
@@ -65,7 +68,7 @@ func (q *Question) Accept(ctx context.Context, c Conversation, values any) error
 	if q.URL == "" {
 		var err error
 		if a.Content, err = q.check(values); err != nil {
-			return fmt.Errorf("mcptool: the answer does not fit the question: %w", err)
+			return fmt.Errorf("%w: %w", ErrAnswer, err)
 		}
 	}
 	return q.reply(ctx, c, a)
@@ -104,7 +107,7 @@ func (q *Question) reply(ctx context.Context, c Conversation, a answer) error {
 	w.Open = w.Open[1:]
 	text, err := w.encode(maxNoteBytes)
 	if err != nil {
-		return fmt.Errorf("mcptool: the answer cannot be stored: %w", err)
+		return fmt.Errorf("%w: %w", ErrAnswer, err)
 	}
 	var wake func(context.Context, string) error
 	switch c := c.(type) {

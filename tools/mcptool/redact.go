@@ -14,7 +14,7 @@ func (l *link) redactor() func(string) string {
 	if own == nil {
 		return secrets.Redact
 	}
-	return func(text string) string { return secrets.Redact(own(text)) }
+	return func(text string) string { return own(secrets.Redact(text)) }
 }
 
 // secrets returns the credentials that the server has had over l. Of [Options.Headers] only
