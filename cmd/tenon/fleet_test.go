@@ -88,6 +88,22 @@ func TestRunOnAFleet(t *testing.T) {
 	}
 }
 
+func TestAQuestionOnAFleet(t *testing.T) {
+	address, queue := testenv.Var(t, "TENON_TEST_TEMPORAL"), "test-"+rand.Text()
+	d := newBookingDesk(t, false, bookSeat, tenontest.Say("Booked."))
+	d.env = append(d.env, "TENON_STORE="+testdb.Postgres(t))
+	worker := d.command("worker", "--temporal", address, "--queue", queue)
+	if err := worker.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = worker.Process.Kill(), worker.Wait() }()
+	id := rand.Text()
+	_, waiting := d.tenon(exitWaiting, "run", "--temporal", address, "--queue", queue, "--id", id, "Book.")
+	d.tenon(0, append(suggested(waiting), `{"seat":"12A"}`)...)
+	d.tenon(0, "runs", "resume", id)
+	d.expect(d.lastRequest().Results()[0].Text, "12A")
+}
+
 func TestFleetMistakes(t *testing.T) {
 	d := newAgentDesk(t, notesAgent, tenontest.Say("Hello."))
 	d.tenon(0, "run", "--id", "here", "Hi.")

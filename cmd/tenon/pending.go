@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/tools/mcptool"
 )
 
 // isHold reports whether call stands for a message, a request or a reply that a hook holds.
@@ -30,6 +31,11 @@ func spellCall(call tenon.Call) string {
 func describePendingCalls(location, id string, pending []tenon.Call) string {
 	var b strings.Builder
 	for _, call := range pending {
+		address := runWords(location, id) + " " + shellWord(call.ID)
+		if q := mcptool.QuestionOf(call); q != nil {
+			fmt.Fprintf(&b, "\nWaits for an answer: %s\n%s", spellCall(call), describeOpenQuestion(q, address))
+			continue
+		}
 		heading, commands := "Waits for its program to answer", []string{"answer %s RESULT"}
 		if call.NeedsApproval {
 			heading, commands = "Waits for approval", []string{"approve %s", "deny %s"}
@@ -50,7 +56,7 @@ func describePendingCalls(location, id string, pending []tenon.Call) string {
 			b.WriteString("  To act in its program's place:\n")
 		}
 		for _, command := range commands {
-			fmt.Fprintf(&b, "  tenon runs "+command+"\n", runWords(location, id)+" "+shellWord(call.ID))
+			fmt.Fprintf(&b, "  tenon runs "+command+"\n", address)
 		}
 	}
 	return b.String()

@@ -93,6 +93,7 @@ The output and the exit status are those of "tenon run".`,
 					return errors.New(cause(err))
 				}
 			}
+			s.inherited = c.Result().Pending
 			return s.converse(ctx, c, message)
 		}),
 	}

@@ -133,7 +133,7 @@ func (d *textDisplay) work(path string, e tenon.Event) {
 			text += " waits"
 		}
 		if e.Text != "" {
-			text += ": " + e.Text
+			text += ": " + briefNote(e.Text)
 		}
 		d.line(cli.Dim, text)
 	case tenon.EventResult:

@@ -67,6 +67,7 @@ func (s *session) explain(id string, err error) string {
 // cause words err without the library's remedy.
 func cause(err error) string {
 	text := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "tenon: "), "fleet: ")
+	text = strings.TrimPrefix(text, "mcptool: ")
 	if e, ok := errors.AsType[*tenon.LimitError](err); ok {
 		text, _, _ = strings.Cut(strings.Replace(text, "Limits."+e.Limit, "limits."+strings.ToLower(e.Limit), 1), ";")
 	}

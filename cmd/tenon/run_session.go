@@ -15,6 +15,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/cloud"
+	"github.com/tenon/tenon/tools/mcptool"
 )
 
 // A driver advances a conversation, wherever its loop runs. The local one is a
@@ -25,6 +26,7 @@ type driver interface {
 	Add(ctx context.Context, text string, attachments ...tenon.Block) error
 	Approve(ctx context.Context, callID string, d tenon.Decision) error
 	Deny(ctx context.Context, callID string, d tenon.Decision) error
+	Progress(ctx context.Context, callID, note string) error
 	Stream(ctx context.Context) iter.Seq2[tenon.Event, error]
 }
 
@@ -41,6 +43,7 @@ type session struct {
 
 	attachments []tenon.Block // for the next message
 	stdinUsed   bool
+	inherited   []tenon.Call // that waited before this process began
 
 	// For the commands that are suggested:
 	store     string   // as the user named it
@@ -98,6 +101,11 @@ func (s *session) turn(ctx context.Context, d driver) (res *tenon.Result, err er
 		case errors.Is(err, tenon.ErrPending) && s.terminal != nil:
 			s.display.pause()
 			if err = s.decide(ctx, d, res); err == nil {
+				continue
+			}
+		case local && errors.Is(err, tenon.ErrPending) && s.holdsQuestion(res.Pending):
+			s.display.pause()
+			if err = s.awaitAnswer(ctx, c); err == nil {
 				continue
 			}
 		case local && errors.Is(err, tenon.ErrUnsaved):
@@ -166,34 +174,43 @@ func (s *session) save(ctx context.Context, c *tenon.Conversation, failure error
 	return nil
 }
 
-// decide asks about each call that needs approval, and takes it out of res.Pending. It
+// decide asks about each call that waits for a person, and takes it out of res.Pending. It
 // returns [tenon.ErrPending] if there is none, or the user puts one off.
 func (s *session) decide(ctx context.Context, d driver, res *tenon.Result) error {
-	if !slices.ContainsFunc(res.Pending, func(c tenon.Call) bool { return c.NeedsApproval }) {
-		return tenon.ErrPending
-	}
+	outcome := tenon.ErrPending
 	for _, call := range slices.Clone(res.Pending) {
-		if !call.NeedsApproval {
+		var err error
+		if q := mcptool.QuestionOf(call); q != nil {
+			err = s.answerQuestion(ctx, d, call, q)
+		} else if call.NeedsApproval {
+			err = s.approve(ctx, d, call)
+		} else {
 			continue
 		}
-		approved, reason, err := s.terminal.askApproval(ctx, call)
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return tenon.ErrPending
-		} else if err != nil {
-			return err
-		}
-		record := d.Deny
-		if approved {
-			record = d.Approve
-		}
-		if err := record(ctx, call.ID, localDecision(reason)); errors.Is(err, tenon.ErrConflict) {
+		case errors.Is(err, tenon.ErrConflict):
 			s.note(cli.Yellow, "That call was decided elsewhere in the meantime, so your answer does not count.")
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		res.Pending = slices.DeleteFunc(res.Pending, func(c tenon.Call) bool { return c.ID == call.ID })
+		outcome = nil
 	}
-	return nil
+	return outcome
+}
+
+// approve asks the user about a call, and records the decision.
+func (s *session) approve(ctx context.Context, d driver, call tenon.Call) error {
+	approved, reason, err := s.terminal.askApproval(ctx, call)
+	switch {
+	case err != nil:
+		return err
+	case approved:
+		return d.Approve(ctx, call.ID, localDecision(reason))
+	}
+	return d.Deny(ctx, call.ID, localDecision(reason))
 }
 
 func localDecision(reason string) tenon.Decision {

@@ -61,7 +61,7 @@ func (t *runTimeline) record(r tenon.Record) {
 		t.blocks(r.Content, r.Calls)
 	}
 	if r.Kind == tenon.KindProgress || r.Kind == tenon.KindSuspend {
-		t.text(r.Note)
+		t.text(briefNote(r.Note))
 	}
 	t.text(r.Decision.Reason)
 	t.text(r.Fault)
