@@ -3,11 +3,13 @@ package manual
 
 import (
 	"context"
+	"net/http"
 	"testing"
 
 	"go.temporal.io/sdk/client"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/chat"
 )
 
 var (
@@ -16,6 +18,7 @@ var (
 	agent          *tenon.Agent
 	cfg            tenon.Config
 	temporalClient client.Client
+	signedIn       func(*http.Request) (chat.User, error)
 	tools          []*tenon.Tool
 	system, callID string
 	library        *Library
