@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// RecordingVersion is the version of the format that [Recording.WriteFile]
-// writes, and the newest that [ReadRecording] reads.
+// RecordingVersion is the version of a [Recording], whose requests are whole, and of the
+// file that [Recording.WriteFile] writes.
 const RecordingVersion = 1
 
 // A Recording is a series of exchanges with the Messages API. It holds no
@@ -52,7 +52,7 @@ type RecordedResponse struct {
 	Body        string `json:"body"`
 }
 
-// ReadRecording reads a file written by [Recording.WriteFile].
+// ReadRecording reads a file from [Recording.WriteFile] or [CompactRecording].
 func ReadRecording(path string) (*Recording, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -63,11 +63,11 @@ func ReadRecording(path string) (*Recording, error) {
 	if err != nil {
 		return nil, fmt.Errorf("tenontest: %s: %w; save it as UTF-8", path, err)
 	}
-	var r Recording
+	var r recordingFile
 	err = json.Unmarshal(data, &r)
 	switch {
-	case r.Version > RecordingVersion:
-		return nil, fmt.Errorf("tenontest: %s is a recording of version %d; upgrade Tenon, which reads up to %d", path, r.Version, RecordingVersion)
+	case r.Version > compactVersion:
+		return nil, fmt.Errorf("tenontest: %s is a recording of version %d; upgrade Tenon, which reads up to %d", path, r.Version, compactVersion)
 	case err != nil:
 		return nil, fmt.Errorf("tenontest: %s is not a recording: %w", path, err)
 	case r.Version < 1:
@@ -78,19 +78,32 @@ func ReadRecording(path string) (*Recording, error) {
 			return nil, fmt.Errorf("tenontest: %s: exchange %d needs a request body and a response status", path, i+1)
 		}
 	}
-	return &r, nil
+	exchanges, err := r.expand()
+	if err != nil {
+		return nil, fmt.Errorf("tenontest: %s: %w", path, err)
+	}
+	return &Recording{RecordingVersion, exchanges}, nil
 }
 
-// WriteFile writes the recording as indented JSON, in the current version.
+// WriteFile writes the recording as indented JSON, with every request whole. For a long
+// conversation, see [CompactRecording].
 func (r *Recording) WriteFile(path string) error {
+	data, err := marshalFile(Recording{RecordingVersion, r.Exchanges})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o600)
+}
+
+func marshalFile(file any) ([]byte, error) {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", "  ")
-	if err := enc.Encode(Recording{RecordingVersion, r.Exchanges}); err != nil {
-		return fmt.Errorf("tenontest: %w", err)
+	if err := enc.Encode(file); err != nil {
+		return nil, fmt.Errorf("tenontest: %w", err)
 	}
-	return os.WriteFile(path, buf.Bytes(), 0o600)
+	return buf.Bytes(), nil
 }
 
 // A Recorder records the Messages API traffic of an official client.

@@ -102,7 +102,7 @@ func TestReadRecording(t *testing.T) {
 		"":                                    "not a recording",
 		good[:40]:                             "not a recording",
 		`{}`:                                  "no version",
-		`{"version":2,"exchanges":{}}`:        "version 2; upgrade",
+		`{"version":3,"exchanges":{}}`:        "version 3; upgrade",
 		`{"version":1,"exchanges":[{}]}`:      "exchange 1 needs",
 	} {
 		path := filepath.Join(t.TempDir(), "r.json")

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/tenontest"
 )
@@ -30,14 +32,10 @@ you commit it.`,
 				return err
 			}
 			defer run.store.Close()
-			recording := tenontest.Recording{Version: tenontest.RecordingVersion}
-			for request, reply := range run.Exchanges() {
-				recording.Exchanges = append(recording.Exchanges, tenontest.Exchange{
-					Request:  tenontest.RecordedRequest{Body: request, PromptOnly: true},
-					Response: tenontest.RecordedResponse{Status: http.StatusOK, ContentType: "application/json", Body: string(reply)},
-				})
+			recording, n, err := recordingOf(run.Conversation)
+			if err != nil {
+				return err
 			}
-			n := len(recording.Exchanges)
 			if n == 0 {
 				return fmt.Errorf("run %s has no reply from a model, so there is nothing to replay", shellWord(run.ID()))
 			}
@@ -48,7 +46,7 @@ you commit it.`,
 			if _, err := os.Lstat(output); err == nil {
 				return fmt.Errorf("%s exists; remove it, or name another file", output)
 			}
-			if err := recording.WriteFile(output); err != nil {
+			if err := os.WriteFile(output, recording, 0o600); err != nil {
 				return err
 			}
 			if asJSON {
@@ -61,4 +59,21 @@ you commit it.`,
 	cmd.Flags().StringVarP(&output, "out", "o", "", "the new `file` to write (default: standard output)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "with --out, report in JSON")
 	return cmd
+}
+
+// recordingOf returns a recording's file, and the number of its exchanges.
+func recordingOf(c *tenon.Conversation) (file json.RawMessage, n int, err error) {
+	file, err = tenontest.CompactRecording(func(yield func(tenontest.Exchange) bool) {
+		for request, reply := range c.Exchanges() {
+			n++
+			exchange := tenontest.Exchange{
+				Request:  tenontest.RecordedRequest{Body: request, PromptOnly: true},
+				Response: tenontest.RecordedResponse{Status: http.StatusOK, ContentType: "application/json", Body: string(reply)},
+			}
+			if !yield(exchange) {
+				return
+			}
+		}
+	})
+	return file, n, err
 }
