@@ -43,12 +43,13 @@ type Call struct {
 	FirstTry string
 
 	entry      *Entry
+	index      int     // among the entry's calls
+	ahead      queue   // of the calls before it, when it was last placed
 	nested     []*Call // that its sub-agent waits for
 	arrival    int     // the place of the entry that delivers the result of a detached call, or 0
 	suspended  bool
-	wokenEarly bool  // it was woken before it was suspended, so it runs once more
-	cancelled  bool  // it had started when the run was cancelled
-	size       *size // of the result, once it has been needed
+	wokenEarly bool // it was woken before it was suspended, so it runs once more
+	cancelled  bool // it had started when the run was cancelled
 }
 
 // MayStart reports whether the call's handler may start now. It is the only rule for
@@ -115,7 +116,7 @@ func (j *Journal) applyApproval(r *Record) {
 		j.decideHold(c, r)
 	case !r.Denied: // a denial's result follows in the same commit
 		c.Approval = r
-		j.placeAll()
+		j.placeFrom(c)
 	}
 }
 
@@ -125,7 +126,7 @@ func (j *Journal) applyStart(r *Record) {
 	c.Status = Started
 	c.wokenEarly = false
 	j.lastStarted = c
-	j.placeFront(c.entry)
+	j.placeFrom(c)
 }
 
 func (j *Journal) fitsResult(r *Record) bool {
@@ -150,11 +151,14 @@ func (j *Journal) applyResult(r *Record) {
 	if e.firstOpen == len(e.Calls) {
 		j.open = slices.DeleteFunc(j.open, func(other *Entry) bool { return other == e })
 	}
+	wasDoubted := j.Run.doubts.tools[c.Name]
 	if j.Run.doubts.update(c) {
 		j.Run.doubts.since = len(j.Records)
-		j.placeAll()
+	}
+	if j.Run.doubts.tools[c.Name] == wasDoubted {
+		j.placeFrom(c)
 	} else {
-		j.placeFront(e)
+		j.placeAll()
 	}
 	if c.Interim == nil {
 		j.answered(c)

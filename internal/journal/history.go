@@ -29,6 +29,8 @@ type Entry struct {
 	content    []byte          // an array of blocks, or nil if there is nothing to send
 	cites      bool            // it turns citations on
 	load       *media.Load     // of content, once it has been needed
+	results    size            // of those of Calls that are measured
+	unmeasured []*Call         // that have a result
 	changes    []byte          // to the tools, sent just before a reply
 	carried    []content.Block // the changes to the tools that a summary holds
 	container  []byte          // the latest that a reply has named
@@ -60,6 +62,7 @@ func (e *Entry) fromModel() bool {
 
 // finish takes in the result of one of the entry's calls.
 func (e *Entry) finish(c *Call) {
+	e.unmeasured = append(e.unmeasured, c)
 	e.cites = e.cites || cites(c.Content)
 	e.ends = e.ends || c.EndsRun && !c.Result.IsError && c.Interim == nil
 	for e.firstOpen < len(e.Calls) && e.Calls[e.firstOpen].Status == Finished {

@@ -11,6 +11,7 @@ type queue struct {
 
 // place sets the status of c, which is next in the queue.
 func (q *queue) place(c *Call, d *doubts) {
+	c.ahead = *q
 	c.Status = q.statusOf(c, d)
 	if c.inBackground() {
 		return
@@ -66,14 +67,17 @@ func (j *Journal) placeAll() {
 	}
 }
 
-// placeFront is like placeAll after a change that concerns only the order of one reply's
-// calls. It stops where nothing can pass, so a reply of many writes costs each of them little.
-func (j *Journal) placeFront(e *Entry) {
-	var q queue
-	for c := range e.unfinished {
-		q.place(c, &j.Run.doubts)
-		if q.unhanded.anyEffect {
+// placeFrom is like placeAll after a change to one call. It stops at the first later call that
+// finds the queue as it was, so a reply of thousands of calls costs each of them little.
+func (j *Journal) placeFrom(changed *Call) {
+	q := changed.ahead
+	for _, c := range changed.entry.Calls[changed.index:] {
+		switch {
+		case c.Status == Finished:
+		case c != changed && c.ahead == q:
 			return
+		default:
+			q.place(c, &j.Run.doubts)
 		}
 	}
 }

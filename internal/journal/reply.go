@@ -68,8 +68,8 @@ func (j *Journal) applyReply(r *Record) {
 	}
 
 	e := h.addReply(r, blocks)
-	for _, p := range r.Plans {
-		c := &Call{Plan: p, FirstTry: run.doubts.firstTryOf(p), entry: e}
+	for i, p := range r.Plans {
+		c := &Call{Plan: p, FirstTry: run.doubts.firstTryOf(p), entry: e, index: i}
 		if p.Outdated {
 			set(&j.Tools.outdated, p.Name, true)
 		}

@@ -99,17 +99,9 @@ func (j *Journal) Fit(outcomes []*Outcome, room Room) {
 		return
 	}
 	calls := j.History.Batch()
-	left := room.TurnBytes
-	unfinished := 0
-	for _, c := range calls {
-		switch {
-		case c.Status != Finished:
-			unfinished++
-		case c.Caller == "":
-			left -= c.measure().weight
-		}
-	}
-	later := max(unfinished-len(outcomes), 0)
+	recorded := j.History.batchSize()
+	left := room.TurnBytes - recorded.weight
+	later := max(len(calls)-recorded.count-len(outcomes), 0)
 	left -= later * min(reservedBytes, room.TurnBytes/max(len(calls), 1))
 
 	// What code receives does not enter the model's context, and takes no share.
@@ -128,7 +120,7 @@ func (j *Journal) fitRequest(outcomes []*Outcome, room Room) {
 		return
 	}
 	limits, request := room.Media(), j.load()
-	message := loadOfResults(j.History.Batch())
+	message := j.History.batchSize().load
 	for _, o := range outcomes {
 		if !isBulky(o) {
 			continue
@@ -159,30 +151,35 @@ func (j *Journal) load() media.Load {
 		if e.load == nil {
 			e.load = new(media.Measure(content.Decode(e.content)))
 		}
-		sum = sum.Add(*e.load).Add(loadOfResults(e.Calls))
+		sum = sum.Add(*e.load).Add(e.resultsSize().load)
 	}
 	return sum
 }
 
-func loadOfResults(calls []*Call) (sum media.Load) {
-	for _, c := range calls {
-		if c.Status == Finished {
-			sum = sum.Add(c.measure().load)
-		}
-	}
-	return sum
-}
-
-// A size is what a recorded result counts toward the limits.
+// A size is what some recorded results count toward the limits.
 type size struct {
-	weight int
+	count  int
+	weight int // of those that the model reads
 	load   media.Load
 }
 
-// measure keeps what it finds, since a reply of many writes asks once for each.
-func (c *Call) measure() *size {
-	if c.size == nil {
-		c.size = &size{weigh(c.Content), media.Measure(c.Content)}
+// batchSize returns the size of the results that the calls of [History.Batch] have so far.
+func (h *History) batchSize() size {
+	if h.Batch() == nil {
+		return size{}
 	}
-	return c.size
+	return h.Last().resultsSize()
+}
+
+// resultsSize measures each result only once, since a reply of many writes asks once for each.
+func (e *Entry) resultsSize() size {
+	for _, c := range e.unmeasured {
+		e.results.count++
+		e.results.load = e.results.load.Add(media.Measure(c.Content))
+		if c.Caller == "" {
+			e.results.weight += weigh(c.Content)
+		}
+	}
+	e.unmeasured = nil
+	return e.results
 }

@@ -57,7 +57,7 @@ func (j *Journal) applySuspend(r *Record) {
 			c.nested = append(c.nested, nestedCall(c, p))
 		}
 	}
-	j.placeAll()
+	j.placeFrom(c)
 }
 
 func nestedCall(parent *Call, p Plan) *Call {
@@ -106,7 +106,7 @@ func (j *Journal) applyWake(r *Record) {
 	c.wokenEarly = !c.suspended
 	c.suspended = false
 	j.Revision++
-	j.placeAll()
+	j.placeFrom(c)
 }
 
 // Progress returns the record of a note on an unfinished call.
