@@ -103,10 +103,11 @@ func TestFreezeLive(t *testing.T) {
 
 	// It begins under an older program, whose tool then refuses the model's input. Then it is upgraded.
 	old := tenon.Func("pay", "Pays.", func(context.Context, struct{}) (string, error) { return "", nil })
-	_, err := w.agent(tenon.Config{Tools: []*tenon.Tool{old}, Store: s}).Start(ctx, &tenon.StartOptions{ID: "desk", System: "This is flat 4."})
+	older := w.agent(tenon.Config{Tools: []*tenon.Tool{old}, Store: s, AnswerSchema: []byte(`{"type":"string"}`)})
+	_, err := older.Start(ctx, &tenon.StartOptions{ID: "desk", System: "This is flat 4."})
 	must(t, err)
 	c := load(w.desk(s, tenon.Hooks{}))
-	w.srv.Add(tt.Reply(tt.Call("pay", nil)), tt.Say("I cannot."))
+	w.srv.Add(tt.Reply(tt.Call("pay", nil)), tt.Say(`"I cannot."`))
 	_, err = c.Send(ctx, "Pay.")
 	must(t, errors.Join(err, c.Upgrade(ctx)))
 
