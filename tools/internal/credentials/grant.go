@@ -110,7 +110,7 @@ func (s *Source) update(ctx context.Context, change func(grant) (grant, error)) 
 	if err != nil {
 		return grant{}, err
 	}
-	defer unlock()
+	defer func() { _ = unlock() }()
 	old, err := s.load()
 	if err != nil {
 		return grant{}, err
