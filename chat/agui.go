@@ -53,36 +53,36 @@ var approvalSchema = json.RawMessage(`{"type":"object","required":["approved"],"
 	"reason":{"type":"string"}}}`)
 
 // runAGUI also picks a stream up again: that is a request with nothing new in it.
-func (h *Handler) runAGUI(w http.ResponseWriter, r *http.Request, user User) error {
-	done, err := h.admitStream()
-	if err != nil {
-		return err
-	}
-	defer done()
+func (h *Handler) runAGUI(w http.ResponseWriter, r *http.Request, user User) (*follower, error) {
 	var req aguiRequest
-	if err := h.readJSON(w, r, &req); err != nil {
-		return err
+	release, err := h.readJSON(w, r, &req)
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	in, err := req.input()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	s := h.newAGUIStream(w, user, &req)
 	c, run, err := h.submit(r.Context(), req.ThreadID, user, in)
 	if errors.Is(err, tenon.ErrNotFound) && in.message == nil {
 		s.sendEmptyRun()
-		return nil
+		return nil, nil
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return h.stream(r.Context(), c, run, s, s.out)
+	return h.newFollower(r.Context(), c, run, s, s.out)
 }
 
 func (req *aguiRequest) input() (input, error) {
 	in := newInput()
 	if req.ThreadID == "" || req.RunID == "" {
 		return in, badRequest(`The request needs a "threadId" and a "runId".`)
+	}
+	if max(len(req.ThreadID), len(req.RunID)) > maxID {
+		return in, errLongID
 	}
 	for _, entry := range req.Resume {
 		d := decision{Input: entry.Payload.EditedArgs, Reason: entry.Payload.Reason}
@@ -106,9 +106,8 @@ func (req *aguiRequest) input() (input, error) {
 	if last.ID == "" {
 		return in, errNoMessageID
 	}
-	blocks, err := last.blocks()
-	in.message = &message{id: last.ID, blocks: blocks}
-	return in, err
+	in.message = &sentMessage{last.ID, last.blocks}
+	return in, nil
 }
 
 func (m aguiMessage) result() (result any, failure, err error) {

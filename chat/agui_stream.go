@@ -24,6 +24,8 @@ type aguiStream struct {
 	reasoned bool            // it has a reasoning message
 	sent     map[*call]call  // each call as it was last sent
 
+	needsSnapshot bool // after the last of the messages in a row
+
 	thinking, text map[*call]string // the ids of the messages that are open, by their agent's caller
 	agents         []*call          // whose sub-agents are started and not finished, callers first
 }
@@ -36,12 +38,16 @@ func (h *Handler) newAGUIStream(w http.ResponseWriter, user User, req *aguiReque
 	for _, m := range req.Messages {
 		s.hold(m.Role, m.ID)
 	}
-	s.out.send("RUN_STARTED", object{"threadId": s.threadID, "runId": s.runID, "protocolVersion": "1.0"})
 	return s
+}
+
+func (s *aguiStream) start() {
+	s.out.send("RUN_STARTED", object{"threadId": s.threadID, "runId": s.runID, "protocolVersion": "1.0"})
 }
 
 // sendEmptyRun is all there is to a conversation that has not begun.
 func (s *aguiStream) sendEmptyRun() {
+	s.start()
 	s.sendMessages(nil)
 	s.out.send("RUN_FINISHED", object{"threadId": s.threadID, "runId": s.runID})
 	_ = s.out.flush() // the client is gone
@@ -49,6 +55,7 @@ func (s *aguiStream) sendEmptyRun() {
 
 func (s *aguiStream) begin(t *transcript) (from int) {
 	s.t, s.shown = t, len(t.events)
+	s.start()
 	s.sendMessages(s.snapshot())
 	return s.shown
 }
@@ -83,9 +90,14 @@ func (s *aguiStream) startAgent(c *call) {
 
 // message sends a snapshot unless the client has the message, and has it last. It may have
 // come from another window, or have been sent before a reply that the model wrote first.
+// Messages in a row share one snapshot.
 func (s *aguiStream) message(e event) bool {
 	s.shown++
-	if len(s.held) == 0 || s.held[len(s.held)-1] != e.message.id {
+	isLastHeld := len(s.held) > 0 && s.held[len(s.held)-1] == e.message.id
+	s.needsSnapshot = s.needsSnapshot || !isLastHeld
+	moreFollow := s.shown < len(s.t.events) && s.t.events[s.shown].message != nil
+	if s.needsSnapshot && !moreFollow {
+		s.needsSnapshot = false
 		s.sendMessages(s.snapshot())
 	}
 	return true

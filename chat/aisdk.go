@@ -52,26 +52,23 @@ const (
 	outputDenied      = "output-denied"
 )
 
-func (h *Handler) postUIMessage(w http.ResponseWriter, r *http.Request, user User) error {
-	done, err := h.admitStream()
-	if err != nil {
-		return err
-	}
-	defer done()
+func (h *Handler) postUIMessage(w http.ResponseWriter, r *http.Request, user User) (*follower, error) {
 	var req uiRequest
-	if err := h.readJSON(w, r, &req); err != nil {
-		return err
+	release, err := h.readJSON(w, r, &req)
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	if req.Message != nil {
 		req.Messages = append(req.Messages, *req.Message)
 	}
 	in, err := req.input()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	c, run, err := h.submit(r.Context(), req.ID, user, in)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	s := h.newUIStream(w, user)
@@ -79,34 +76,29 @@ func (h *Handler) postUIMessage(w http.ResponseWriter, r *http.Request, user Use
 	case continued != nil:
 		s.continueMessage(continued, req.seen())
 	case in.message == nil:
-		return badRequest(`The last of "messages" must be the user's or the assistant's.`)
+		return nil, badRequest(`The last of "messages" must be the user's or the assistant's.`)
 	case req.MessageID == in.message.id && req.Trigger == "submit-message" && isEdit(c, in.message):
-		return errEdited
+		return nil, errEdited
 	default:
 		s.awaited = in.message.id
 	}
-	return h.stream(r.Context(), c, run, s, s.out)
+	return h.newFollower(r.Context(), c, run, s, s.out)
 }
 
 // resumeUIStream replays the last turn even if that is over, as it may have ended after the
 // client lost it. The client puts it in place of its message with that id.
-func (h *Handler) resumeUIStream(w http.ResponseWriter, r *http.Request, user User) error {
-	done, err := h.admitStream()
-	if err != nil {
-		return err
-	}
-	defer done()
+func (h *Handler) resumeUIStream(w http.ResponseWriter, r *http.Request, user User) (*follower, error) {
 	c, err := h.loadTop(r.Context(), r.PathValue("id"), user.owns)
 	if errors.Is(err, tenon.ErrNotFound) || err == nil && len(c.HistoryFrom(1)) == 0 {
 		w.WriteHeader(http.StatusNoContent)
-		return nil
+		return nil, nil
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	s := h.newUIStream(w, user)
 	s.isReplay = true
-	return h.stream(r.Context(), c, h.goOn(c), s, s.out)
+	return h.newFollower(r.Context(), c, h.goOn(c), s, s.out)
 }
 
 func (req *uiRequest) input() (input, error) {
@@ -115,6 +107,9 @@ func (req *uiRequest) input() (input, error) {
 		return in, badRequest(`The request needs an "id" and "messages".`)
 	}
 	for _, m := range req.Messages {
+		if len(m.ID) > maxID {
+			return in, errLongID
+		}
 		for _, part := range m.Parts {
 			switch {
 			case part.State == approvalResponded && part.Approval.Approved != nil:
@@ -131,20 +126,24 @@ func (req *uiRequest) input() (input, error) {
 	if last.ID == "" {
 		return in, errNoMessageID
 	}
-	in.message = &message{id: last.ID}
-	for _, part := range last.Parts {
+	in.message = &sentMessage{last.ID, last.blocks}
+	return in, nil
+}
+
+func (m uiMessage) blocks() (blocks []tenon.Block, err error) {
+	for _, part := range m.Parts {
 		switch part.Type {
 		case "text":
-			in.message.blocks = append(in.message.blocks, tenon.Text(part.Text))
+			blocks = append(blocks, tenon.Text(part.Text))
 		case "file":
-			blocks, err := readDataURL(part.Filename, part.URL)
+			more, err := readDataURL(part.Filename, part.URL)
 			if err != nil {
-				return in, err
+				return nil, err
 			}
-			in.message.blocks = append(in.message.blocks, blocks...)
+			blocks = append(blocks, more...)
 		}
 	}
-	return in, nil
+	return blocks, nil
 }
 
 func (p uiPart) result() (result any, failure, err error) {
@@ -181,9 +180,9 @@ func (req *uiRequest) seen() (position int) {
 	return position
 }
 
-// isEdit reports whether m has other text than the message that was posted with its id.
-func isEdit(c *tenon.Conversation, m *message) bool {
-	return slices.ContainsFunc(c.History(), func(r tenon.Record) bool {
-		return r.ID == m.id && textOf(r.Content, "") != textOf(m.blocks, "")
-	})
+// isEdit reports whether m has other text than the message that was recorded with its id.
+func isEdit(c *tenon.Conversation, m *sentMessage) bool {
+	blocks, err := m.read()
+	recorded := findMessage(c, m.id)
+	return err != nil || recorded != nil && textOf(recorded.blocks, "") != textOf(blocks, "")
 }

@@ -16,8 +16,10 @@ import (
 func (s *uiStream) call(e event) {
 	c := e.call
 	state, isKnown := s.parts[c.id]
+	hasNewResult := c.result != nil && !s.settled[c]
+	isShownElsewhere := e.position < s.seen || s.isReplay && !s.isOfThisTurn(c) && !hasNewResult
 	switch {
-	case s.awaited != "" || !isKnown && e.position < s.seen:
+	case s.awaited != "" || !isKnown && isShownElsewhere:
 		return
 	case state == "" && (c.isStep() || c.result == nil && s.awaitsClient(c)):
 		s.parts[c.id] = ""
@@ -52,7 +54,7 @@ func (s *uiStream) announce(c *call, input json.RawMessage, isServers bool) {
 // toolPart returns the fields that a call has both in a stream and in a message.
 func toolPart(c *call, input json.RawMessage, isServers bool) object {
 	fields := object{"toolCallId": c.id, "input": input, "providerExecuted": isServers}
-	if hasPrototypeKey(string(input)) {
+	if !suitsClient(input) {
 		fields["input"] = string(input)
 	}
 	if c.caller != nil {

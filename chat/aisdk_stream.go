@@ -1,8 +1,10 @@
 package chat
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -21,6 +23,7 @@ type uiStream struct {
 	awaited  string // the id of the user's message that begins the turn, until the model has got it
 	seen     int    // of a turn that is continued, the position that the client has come to
 	isReplay bool
+	settled  map[*call]bool // of a replay, the calls that had their results when it began
 
 	turn           string // the id of the assistant's message
 	isStarted      bool
@@ -58,24 +61,50 @@ func (s *uiStream) continueMessage(m *uiMessage, seen int) {
 
 func (s *uiStream) begin(t *transcript) (from int) {
 	s.t = t
-	isContinued := s.turn != ""
-	if isContinued {
-		if s.seen == 0 {
-			s.seen = t.top.position
-		}
+	switch {
+	case s.turn != "": // it is continued
+		s.seen = cmp.Or(s.seen, t.top.position)
+		maps.DeleteFunc(s.parts, func(id, _ string) bool { return t.calls[id] == nil })
 		return 0
+	case s.isReplay && t.lastMessage != nil:
+		s.awaited = s.planReplay().id
+	case s.isReplay && len(t.top.posts) > 0:
+		s.awaited = t.top.posts[0].id
 	}
 	for i, e := range slices.Backward(t.events) {
-		if e.message != nil && (s.isReplay || e.message.id == s.awaited) {
-			s.beginTurn(turnAfter(e.message.id))
+		if e.message != nil && e.message.id == s.awaited {
+			s.beginTurn(turnAfter(s.awaited))
 			return i + 1
 		}
 	}
-	if s.isReplay && len(t.top.posts) > 0 {
-		s.awaited = t.top.posts[0].id
-	}
 	s.turn = turnAfter(s.awaited) // for the stream that ends before the model has the message
 	return len(t.events)
+}
+
+// planReplay returns the message whose turn a replay begins with. That is the last one, unless
+// a call of an earlier turn has changed since, which the client can only be shown in that turn.
+func (s *uiStream) planReplay() (first *message) {
+	s.settled = map[*call]bool{}
+	wanted := map[*message]bool{s.t.lastMessage: true}
+	isLastTurn := true
+	for _, e := range slices.Backward(s.t.events) {
+		switch {
+		case e.message != nil:
+			isLastTurn = false
+			if wanted[e.message] {
+				first = e.message
+			}
+		case e.call != nil && !e.call.isStep():
+			s.settled[e.call] = e.call.result != nil
+			wanted[e.call.after] = wanted[e.call.after] || isLastTurn
+		}
+	}
+	return first
+}
+
+// isOfThisTurn reports whether the call was made in the turn that is being shown.
+func (s *uiStream) isOfThisTurn(c *call) bool {
+	return c != nil && c.after != nil && turnAfter(c.after.id) == s.turn
 }
 
 func (s *uiStream) message(e event) bool {
@@ -85,12 +114,20 @@ func (s *uiStream) message(e event) bool {
 		s.beginTurn(turn)
 	case s.awaited != "" || e.position < s.seen || turn == s.turn:
 	case s.isReplay: // then a start with another id begins another message
-		s.offerPending(s.t.top.conv.Result().Pending)
+		s.offerPending(s.approvalsOfThisTurn())
 		s.beginTurn(turn)
 	default:
 		return false
 	}
 	return true
+}
+
+// approvalsOfThisTurn leaves the other pending calls for the last turn, where the client acts on them.
+func (s *uiStream) approvalsOfThisTurn() []tenon.Call {
+	return slices.DeleteFunc(s.t.top.conv.Result().Pending, func(p tenon.Call) bool {
+		c := s.t.calls[p.ID]
+		return !p.NeedsApproval || !s.isOfThisTurn(c) || c.isStep()
+	})
 }
 
 // send starts the message first, so that a turn with nothing in it leaves none.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,8 +48,12 @@ type browser struct {
 }
 
 // eachProtocol runs each test with both clients.
-func eachProtocol(t *testing.T, tests map[string]func(*testing.T, browser)) {
+func eachProtocol(t *testing.T, groups ...map[string]func(*testing.T, browser)) {
 	node := startNode(t)
+	tests := map[string]func(*testing.T, browser){}
+	for _, group := range groups {
+		maps.Copy(tests, group)
+	}
 	for name, test := range tests {
 		for _, protocol := range []string{"ai-sdk", "ag-ui"} {
 			t.Run(name+"/"+protocol, func(t *testing.T) {

@@ -125,17 +125,27 @@ func (c *call) shownOf(result *tenon.CallResult) *tenon.CallResult {
 func outputOf(result *tenon.CallResult) (any, []file) {
 	text, files := split(result.Content)
 	isStructure := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
-	if isStructure && json.Valid([]byte(text)) && !hasPrototypeKey(text) {
+	if isStructure && json.Valid([]byte(text)) && suitsClient([]byte(text)) {
 		return json.RawMessage(text), files
 	}
 	return text, files
 }
 
-// hasPrototypeKey reports whether the AI SDK might refuse some JSON, and with it the whole
-// stream, for a key that could change a JavaScript prototype.
-func hasPrototypeKey(text string) bool {
-	var value any
-	_ = json.Unmarshal([]byte(text), &value) // a number that is too large is left out
-	plain, _ := json.Marshal(value)          // with its keys' escapes undone
-	return strings.Contains(string(plain), `"__proto__":`) || strings.Contains(string(plain), `"prototype":`)
+// suitsClient reports whether the AI SDK can take some JSON as a value. It fails the whole
+// stream for one that is very deep, or has a key that could change a JavaScript prototype.
+func suitsClient(data []byte) bool {
+	const deepest = 100
+	dec := scan(data)
+	for dec.StackDepth() <= deepest {
+		token, err := dec.ReadToken()
+		if err != nil {
+			return true
+		}
+		within, count := dec.StackIndex(dec.StackDepth())
+		isKey := token.Kind() == '"' && within == '{' && count%2 == 1
+		if isKey && (token.String() == "__proto__" || token.String() == "prototype") {
+			return false
+		}
+	}
+	return false
 }

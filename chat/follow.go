@@ -23,6 +23,8 @@ const (
 	claimEvery = time.Second
 )
 
+var errShutdown = errors.New("the handler is shutting down")
+
 // A protocol turns a transcript into the events that one kind of client reads.
 type protocol interface {
 	// begin gets what was recorded before the stream, and returns the first event to show.
@@ -59,29 +61,45 @@ type follower struct {
 	open    map[*call]*reply // what has been written of each agent's draft, by its caller
 }
 
-// admitStream returns the function that ends the stream, or errFull.
-func (h *Handler) admitStream() (done func(), err error) {
-	done = func() { h.streams.Add(-1) }
-	if h.streams.Add(1) > int64(h.opts.MaxStreams) || h.runner.stopping.Err() != nil {
-		done()
-		return nil, errFull
+// streaming returns an endpoint that streams a conversation until it is at rest. It gets the
+// follower from accept, which returns nil if it has answered the request itself.
+func (h *Handler) streaming(accept func(http.ResponseWriter, *http.Request, User) (*follower, error)) endpoint {
+	return func(w http.ResponseWriter, r *http.Request, user User) error {
+		streams := h.streams.Add(1)
+		defer h.streams.Add(-1)
+		if streams > int64(h.opts.MaxStreams) || h.runner.stopping.Err() != nil {
+			return errFull
+		}
+		f, err := accept(w, r, user)
+		if f == nil {
+			return err
+		}
+		ctx := r.Context()
+		err = f.follow(ctx)
+		if f.out.isHeldBack {
+			h.warnOnce.Do(func() {
+				h.log.WarnContext(ctx, "chat: replies cannot stream, as middleware hides Flush: give its ResponseWriter an Unwrap method")
+			})
+		}
+		if err == nil {
+			return nil
+		}
+		isExpected := ctx.Err() != nil || f.out.err != nil || errors.Is(err, errShutdown)
+		if !isExpected {
+			h.log.WarnContext(ctx, "chat: stream cut", "conversation", f.transcript.top.id, "error", err)
+		}
+		cut(w)
+		return nil
 	}
-	return done, nil
 }
 
-// stream shows c until it is at rest. The run is the one that the request has started, if any.
-// A stream that cannot go on is cut, so that its client does not take it for complete.
-func (h *Handler) stream(ctx context.Context, c *tenon.Conversation, r *run, p protocol, out *eventStream) error {
-	f := &follower{runner: h.runner, transcript: newTranscript(h.agent, c), protocol: p, out: out, run: r, open: map[*call]*reply{}}
-	if err := f.transcript.catchUp(ctx); err != nil {
-		return err
+// newFollower begins a stream of c. The run is the one that the request has started, if any.
+func (h *Handler) newFollower(ctx context.Context, c *tenon.Conversation, r *run, p protocol, out *eventStream) (*follower, error) {
+	t := newTranscript(h.agent, c)
+	if err := t.catchUp(ctx); err != nil {
+		return nil, err
 	}
-	f.next = p.begin(f.transcript)
-	if err := f.follow(ctx); err != nil {
-		h.log.DebugContext(ctx, "chat: stream cut", "conversation", c.ID(), "error", err)
-		panic(http.ErrAbortHandler)
-	}
-	return nil
+	return &follower{runner: h.runner, transcript: t, protocol: p, out: out, run: r, next: p.begin(t), open: map[*call]*reply{}}, nil
 }
 
 func (f *follower) follow(ctx context.Context) error {
@@ -181,7 +199,7 @@ func (f *follower) await(ctx context.Context, g glimpse, poll time.Duration) (is
 	case <-time.After(poll):
 		return true, nil
 	case <-stopping:
-		return false, errors.New("the handler is shutting down")
+		return false, errShutdown
 	case <-ctx.Done():
 		return false, ctx.Err()
 	}
@@ -227,6 +245,8 @@ func (f *follower) show(g glimpse) (_ ending, isOver bool) {
 		return ending{}, false
 	case end.result.State == tenon.StateWaiting:
 		end.err = nil
+	case end.err == nil && t.endsRewound(): // which only the process that ran it has been told
+		end.err = tenon.ErrHistory
 	}
 	return end, true
 }

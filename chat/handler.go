@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,6 +34,7 @@ type Options struct {
 	Fleet Fleet
 
 	MaxBody    int64 // bytes in a request; 32 MiB by default, and more get 413
+	MaxBodies  int64 // bytes in all the requests being taken in at once; 128 MiB by default, and then a large one gets 503
 	MaxStreams int   // responses that stream at once; 10,000 by default, and more get 503
 	MaxRuns    int   // conversations that run at once; 2,500 by default, and a message for another gets 503
 
@@ -54,13 +56,16 @@ type Fleet interface {
 
 // A Handler serves the conversations of one agent. To serve it under a path, use [http.StripPrefix].
 type Handler struct {
-	agent   *tenon.Agent
-	store   store.Leaser
-	opts    Options // with the defaults filled in
-	log     *slog.Logger
-	routes  *http.ServeMux
-	runner  *runner
-	streams atomic.Int64
+	agent  *tenon.Agent
+	store  store.Leaser
+	opts   Options // with the defaults filled in
+	log    *slog.Logger
+	routes *http.ServeMux
+	runner *runner
+
+	streams   atomic.Int64
+	bodyBytes atomic.Int64
+	warnOnce  sync.Once // of a ResponseWriter that cannot flush
 }
 
 // New returns a handler for the agent, whose Store must be a [store.Leaser], such as those of
@@ -79,17 +84,18 @@ func New(agent *tenon.Agent, opts Options) (*Handler, error) {
 	}
 	opts.BrowserTools = slices.Clone(opts.BrowserTools)
 	opts.MaxBody = cmp.Or(opts.MaxBody, 32<<20)
+	opts.MaxBodies = cmp.Or(opts.MaxBodies, 128<<20)
 	opts.MaxStreams = cmp.Or(opts.MaxStreams, 10_000)
 	opts.MaxRuns = cmp.Or(opts.MaxRuns, 2500)
 	opts.Takeover = cmp.Or(opts.Takeover, 15*time.Second)
 	opts.Logger = cmp.Or(opts.Logger, slog.Default())
 
 	h := &Handler{agent: agent, store: leaser, opts: opts, log: opts.Logger, routes: http.NewServeMux()}
-	h.route("POST /api/chat", h.postUIMessage)
+	h.route("POST /api/chat", h.streaming(h.postUIMessage))
 	h.route("GET /api/chat/{id}", h.getUIMessages)
-	h.route("GET /api/chat/{id}/stream", h.resumeUIStream)
+	h.route("GET /api/chat/{id}/stream", h.streaming(h.resumeUIStream))
 	h.route("POST /api/chat/{id}/stop", h.stop)
-	h.route("POST /ag-ui", h.runAGUI)
+	h.route("POST /ag-ui", h.streaming(h.runAGUI))
 	h.route("GET /api/runs", h.listRuns)
 	h.route("GET /api/runs/{id}", h.getTimeline)
 	h.route("POST /api/runs/{id}/decisions", h.postDecision)
@@ -104,7 +110,7 @@ func (o Options) check() error {
 	switch {
 	case o.User == nil:
 		return errors.New("Options.User is nil: give it a function that says who is asking") //nolint:staticcheck // It begins with a name.
-	case o.MaxBody < 0 || o.MaxStreams < 0 || o.MaxRuns < 0:
+	case min(o.MaxBody, o.MaxBodies) < 0 || min(o.MaxStreams, o.MaxRuns) < 0:
 		return errors.New("a limit in Options is negative: leave it zero for its default")
 	case o.Takeover != 0 && o.Takeover < 100*time.Millisecond:
 		return fmt.Errorf("a Takeover of %v is too short to renew: use a second or more", o.Takeover)
@@ -118,9 +124,11 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.routes.ServeHTTP(w, r)
 }
 
-// route serves a pattern to those whom Options.User knows. If serve returns an error, it must
-// have written nothing.
-func (h *Handler) route(pattern string, serve func(http.ResponseWriter, *http.Request, User) error) {
+// An endpoint answers a user's request. If it returns an error, it must have written nothing.
+type endpoint func(http.ResponseWriter, *http.Request, User) error
+
+// route serves a pattern to those whom Options.User knows.
+func (h *Handler) route(pattern string, serve endpoint) {
 	h.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		user, err := h.identify(r)
@@ -138,7 +146,7 @@ func (h *Handler) route(pattern string, serve func(http.ResponseWriter, *http.Re
 
 // Shutdown hands the handler's runs over to the other processes, or to the next that starts.
 // Each run ends its request or its calls, and takes no further step. If ctx ends first, they
-// are cut short as by a crash, and Shutdown returns its error.
+// are cut short as by a crash, and Shutdown returns its error within five seconds.
 //
 // Streams are cut, for their clients to pick them up elsewhere, and new ones get 503. So call
 // Shutdown before that of the [http.Server], which waits for them.

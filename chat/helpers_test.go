@@ -2,6 +2,7 @@ package chat_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -55,10 +56,13 @@ func must(t testing.TB, err error) {
 	}
 }
 
+// patience is how long a test waits for what should come at once.
+const patience = time.Minute
+
 // eventually waits until check returns "", and else fails with what it returned.
 func eventually(t testing.TB, check func() string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
 		fault := check()
 		if fault == "" {
 			return
@@ -181,6 +185,7 @@ type server struct {
 	t       testing.TB
 	url     string
 	handler *chat.Handler
+	client  *http.Client // nil for the default
 }
 
 func (w *world) serve() *server {
@@ -194,7 +199,7 @@ func (w *world) serve() *server {
 		srv.CloseClientConnections()
 		srv.Close()
 	})
-	return &server{w.t, srv.URL, handler}
+	return &server{w.t, srv.URL, handler, nil}
 }
 
 func (w *world) load(id string) *tenon.Conversation {
@@ -243,7 +248,7 @@ func (s *server) open(user, method, path string, body any) *http.Response {
 	must(s.t, err)
 	req.Header.Set("X-User", user)
 	req.Header.Set("Content-Type", "application/json")
-	res, err := http.DefaultClient.Do(req)
+	res, err := cmp.Or(s.client, http.DefaultClient).Do(req)
 	must(s.t, err)
 	s.t.Cleanup(func() { res.Body.Close() })
 	return res

@@ -3,17 +3,16 @@ package chat
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"io"
+	"errors"
 	"mime"
 	"net/http"
 	"time"
 )
 
 const (
-	readTime  = 2 * time.Minute  // for a request's body
 	writeTime = 30 * time.Second // for each piece of a response
 	pieceSize = 64 << 10
+	maxBuffer = 1 << 20          // that a stream collects before it writes
 	keepAlive = 15 * time.Second // the longest that a stream is silent, as proxies cut idle ones
 )
 
@@ -26,32 +25,6 @@ func checkContentType(r *http.Request) error {
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	if r.Method == http.MethodPost && mediaType != "application/json" {
 		return &refusal{http.StatusUnsupportedMediaType, "Send the request with Content-Type: application/json."}
-	}
-	return nil
-}
-
-func (h *Handler) readJSON(w http.ResponseWriter, r *http.Request, into any) error {
-	tooLarge := &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("A request can have up to %d bytes.", h.opts.MaxBody)}
-	if r.ContentLength > h.opts.MaxBody {
-		return tooLarge
-	}
-	// Middleware may hide the connection. Then the server's own timeouts hold.
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(readTime))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, h.opts.MaxBody))
-	switch {
-	case is[*http.MaxBytesError](err):
-		return tooLarge
-	case err != nil:
-		return badRequest("The request's body did not arrive whole.")
-	}
-	_ = control.SetReadDeadline(time.Time{}) // or it would end the stream that follows
-	err = json.Unmarshal(body, into)
-	if wrong, ok := err.(*json.UnmarshalTypeError); ok { //nolint:errorlint // It is never wrapped.
-		return badRequest("The request cannot have a JSON %s at %q.", wrong.Value, "."+wrong.Field)
-	}
-	if err != nil {
-		return badRequest("The request is not JSON: %v.", err)
 	}
 	return nil
 }
@@ -82,12 +55,22 @@ func write(w http.ResponseWriter, data []byte) error {
 	return err
 }
 
+// cut ends a response so that its client does not take it for complete. It panics only as a
+// last resort, since middleware that recovers would log that, and then complete the response.
+func cut(w http.ResponseWriter) {
+	if err := http.NewResponseController(w).SetWriteDeadline(time.Unix(1, 0)); err != nil {
+		panic(http.ErrAbortHandler)
+	}
+}
+
 // An eventStream is a response of server-sent events, which it collects until a flush.
 type eventStream struct {
 	w       http.ResponseWriter
 	buffer  bytes.Buffer
 	flushed time.Time
 	err     error // the first
+
+	isHeldBack bool // middleware hides Flush, so the events come late
 }
 
 // send adds an event of a type, with its other fields.
@@ -101,6 +84,9 @@ func (s *eventStream) send(kind string, fields object) {
 		s.err = err
 	}
 	s.buffer.WriteByte('\n')
+	if s.buffer.Len() > maxBuffer {
+		_ = s.flush() // the next one gives the same error
+	}
 }
 
 func (s *eventStream) flush() error {
@@ -114,6 +100,9 @@ func (s *eventStream) flush() error {
 	if s.buffer.Len() > 0 && s.err == nil {
 		s.err = write(s.w, s.buffer.Bytes())
 		s.flushed = time.Now()
+	}
+	if errors.Is(s.err, http.ErrNotSupported) {
+		s.err, s.isHeldBack = nil, true
 	}
 	s.buffer.Reset()
 	if s.buffer.Cap() > pieceSize { // a history is not worth keeping room for

@@ -13,10 +13,20 @@ import (
 // An input is what a request may add to a conversation. Clients send their whole history
 // each time, so most of its decisions and results are about calls that no longer wait.
 type input struct {
-	message   *message // the last, if it is the user's
+	message   *sentMessage // the last, if it is the user's
 	decisions map[string]decision
 	results   map[string]func() (result any, failure, err error) // each is read only if its call waits
 }
+
+// A sentMessage is a user's, as a client sent it. It is read only if it is new.
+type sentMessage struct {
+	id   string
+	read func() ([]tenon.Block, error)
+}
+
+// maxID bounds the ids that a stream holds on to. It leaves room for the handler's own, which
+// are longer than the 200 bytes of a message's.
+const maxID = 256
 
 func newInput() input {
 	return input{decisions: map[string]decision{}, results: map[string]func() (any, error, error){}}
@@ -34,7 +44,7 @@ func (d decision) record(ctx context.Context, c *tenon.Conversation, id string, 
 	switch {
 	case !d.Approved:
 		return c.Deny(ctx, id, by)
-	case d.Input != nil:
+	case d.Input != nil && string(d.Input) != "null":
 		return c.ApproveEdited(ctx, id, d.Input, by)
 	}
 	return c.Approve(ctx, id, by)
@@ -54,8 +64,15 @@ func (h *Handler) submit(ctx context.Context, id string, user User, in input) (*
 		return nil, nil, err
 	}
 
-	// A message is refused before it is recorded. Other input is for a run that was let in.
-	if in.message != nil {
+	var fresh *message
+	if in.message != nil && (isNew || findMessage(c, in.message.id) == nil) {
+		blocks, err := in.message.read()
+		if err != nil {
+			return nil, nil, err
+		}
+		fresh = &message{in.message.id, blocks}
+
+		// A message is refused before it is recorded. Other input is for a run that was let in.
 		r, isMine := h.runner.reserve(id)
 		if r == nil {
 			return nil, nil, errFull
@@ -70,8 +87,23 @@ func (h *Handler) submit(ctx context.Context, id string, user User, in input) (*
 			return nil, nil, err
 		}
 	}
-	err = h.record(ctx, c, user, in)
+	err = h.settleAll(ctx, c, user, in)
+	if err == nil && fresh != nil {
+		_, err = c.PostOnce(ctx, fresh.id, "", fresh.blocks...)
+	}
 	return c, h.goOn(c), err
+}
+
+// findMessage returns the recorded message that clients know by the id, or nil. That is more than
+// PostOnce knows, as a client also sends back the messages that the program has added.
+func findMessage(c *tenon.Conversation, id string) *message {
+	for position, r := range c.History() {
+		isMessage := r.Kind == tenon.KindPost || r.Kind == tenon.KindUser && !r.Posted
+		if isMessage && messageID(r, position) == id {
+			return &message{id, r.Content}
+		}
+	}
+	return nil
 }
 
 // goOn returns the run of a conversation that has work to do, or nil.
@@ -82,18 +114,14 @@ func (h *Handler) goOn(c *tenon.Conversation) *run {
 	return h.runner.resume(c.ID())
 }
 
-func (h *Handler) record(ctx context.Context, c *tenon.Conversation, user User, in input) error {
+func (h *Handler) settleAll(ctx context.Context, c *tenon.Conversation, user User, in input) error {
 	for _, pending := range c.Result().Pending {
 		err := h.settle(ctx, c, pending, user, in)
 		if err != nil && !errors.Is(err, tenon.ErrConflict) { // someone has just come first
 			return err
 		}
 	}
-	if in.message == nil {
-		return nil
-	}
-	_, err := c.PostOnce(ctx, in.message.id, "", in.message.blocks...)
-	return err
+	return nil
 }
 
 // settle records what the input says of a pending call, if anything.

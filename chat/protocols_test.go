@@ -11,7 +11,7 @@ import (
 )
 
 func TestRealClients(t *testing.T) {
-	eachProtocol(t, map[string]func(*testing.T, browser){
+	eachProtocol(t, histories, map[string]func(*testing.T, browser){
 		"TextThinkingAndCalls":      textThinkingAndCalls,
 		"Approval":                  approval,
 		"Denial":                    denial,

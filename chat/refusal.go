@@ -21,6 +21,7 @@ func (r *refusal) Error() string { return r.message }
 
 var (
 	errNoMessageID    = &refusal{http.StatusBadRequest, `The last message needs an "id", by which a repeat of it is known.`}
+	errLongID         = &refusal{http.StatusBadRequest, "An id can have up to 200 bytes."}
 	errSignIn         = &refusal{http.StatusUnauthorized, "Sign in first."}
 	errMayNotDecide   = &refusal{http.StatusForbidden, "You may not approve or deny this call."}
 	errNoConversation = &refusal{http.StatusNotFound, "You have no conversation with this id."}

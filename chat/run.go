@@ -89,6 +89,9 @@ func (r *run) attempt() (err error) {
 		return err
 	case is[*tenon.LimitError](err): // input from outside may have left it listed as running
 		r.release(len(c.History()))
+		if c.Result().State == tenon.StateRunning { // as when a fleet's limits are lower than the agent's
+			return err
+		}
 		return nil
 	case isRecorded(err) || errors.Is(err, tenon.ErrConflict):
 		r.release(0)

@@ -48,18 +48,31 @@ func startRunner(agent *tenon.Agent, leaser store.Leaser, opts Options) *runner 
 	return rr
 }
 
+// lastWords is how long runs that are cut short get to record that, and to release their leases.
+const lastWords = 5 * time.Second
+
 func (rr *runner) shutdown(ctx context.Context) error {
 	rr.mu.Lock()
 	rr.stop() // under mu, so that no run is added during the wait
 	rr.mu.Unlock()
-	inTime := context.AfterFunc(ctx, rr.kill)
-	rr.working.Wait()
-	rr.kill()
-	rr.chores.Wait()
-	if !inTime() {
-		return ctx.Err()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		rr.working.Wait()
+		rr.kill()
+		rr.chores.Wait()
+	}()
+	select {
+	case <-ended:
+		return nil
+	case <-ctx.Done():
 	}
-	return nil
+	rr.kill()
+	select {
+	case <-ended:
+	case <-time.After(lastWords):
+	}
+	return ctx.Err()
 }
 
 // reserve returns the conversation's run. If that is new, the caller must call its start.
@@ -121,6 +134,10 @@ func (rr *runner) renew(ctx context.Context) error {
 	rr.mu.Lock()
 	ids := slices.Collect(maps.Keys(rr.runs))
 	rr.mu.Unlock()
+
+	// A connection that hangs must leave time for another try before the leases lapse.
+	ctx, cancel := context.WithTimeout(ctx, rr.takeover/2)
+	defer cancel()
 	return rr.store.Renew(ctx, ids, rr.holder, time.Now().Add(rr.takeover))
 }
 
@@ -135,8 +152,11 @@ func (rr *runner) sweep(ctx context.Context) error {
 			return err
 		}
 		for _, c := range page.Conversations {
-			isOrphan := servedBy(rr.agent, c.Metadata) && rr.find(c.ID) == nil
-			if isOrphan && rr.resume(c.ID) == nil {
+			isServed := servedBy(rr.agent, c.Metadata) && !isCopy(c.ID, c.Metadata)
+			if !isServed || rr.find(c.ID) != nil {
+				continue
+			}
+			if rr.resume(c.ID) == nil { // there is no room for more
 				return nil
 			}
 		}

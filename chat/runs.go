@@ -66,7 +66,10 @@ func (h *Handler) listRuns(w http.ResponseWriter, r *http.Request, user User) er
 	}
 	list.Next = page.Next
 	for _, summary := range page.Conversations {
-		list.Runs = append(list.Runs, h.describe(r.Context(), summary, user))
+		hasBegun := summary.Records > 1 // or else its first message was refused
+		if hasBegun && !isCopy(summary.ID, summary.Metadata) {
+			list.Runs = append(list.Runs, h.describe(r.Context(), summary, user))
+		}
 	}
 	return writeJSON(w, list)
 }
@@ -143,17 +146,9 @@ func indent(input json.RawMessage) string {
 }
 
 func depthOf(input json.RawMessage) (deepest int) {
-	tokens := json.NewDecoder(bytes.NewReader(input))
-	tokens.UseNumber()
-	for depth := 0; ; deepest = max(deepest, depth) {
-		token, err := tokens.Token()
-		switch {
-		case err != nil:
+	for dec := scan(input); ; deepest = max(deepest, dec.StackDepth()) {
+		if _, err := dec.ReadToken(); err != nil {
 			return deepest
-		case token == json.Delim('{') || token == json.Delim('['):
-			depth++
-		case token == json.Delim('}') || token == json.Delim(']'):
-			depth--
 		}
 	}
 }
@@ -171,9 +166,11 @@ func (h *Handler) postDecision(w http.ResponseWriter, r *http.Request, user User
 		Call     string `json:"call"`
 		Approved *bool  `json:"approved"`
 	}
-	if err := h.readJSON(w, r, &req); err != nil {
+	release, err := h.readJSON(w, r, &req)
+	if err != nil {
 		return err
 	}
+	defer release()
 	if req.Call == "" || req.Approved == nil {
 		return badRequest(`The request needs a "call" and "approved".`)
 	}

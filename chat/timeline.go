@@ -50,7 +50,11 @@ func (h *Handler) getTimeline(w http.ResponseWriter, r *http.Request, user User)
 	res := c.Result()
 	_, parent := c.Agent()
 	t := timeline{ID: c.ID(), User: c.Metadata()[userKey], Parent: parent, State: res.State, Total: res.Total}
+	decides := user.decides(c.Metadata())
 	for _, record := range c.History() {
+		if record.Withheld && !decides {
+			record.Content, record.Calls = nil, nil
+		}
 		t.Steps = append(t.Steps, stepOf(record))
 	}
 	return writeJSON(w, t)

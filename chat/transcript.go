@@ -20,6 +20,9 @@ type transcript struct {
 	threads map[string]*thread // by the id of the sub-agent's call, or "" for top
 	calls   map[string]*call
 	events  []event
+
+	lastMessage *message // that the model has got
+	rewoundAt   int      // how many events there were at the last rewind
 }
 
 // An event has one of its pointers set.
@@ -51,8 +54,9 @@ type call struct {
 	id     string // as the top conversation knows it
 	name   string
 	input  json.RawMessage
-	caller *call  // that the sub-agent which made it runs, or nil
-	reply  *reply // that made it; nil for a step
+	caller *call    // that the sub-agent which made it runs, or nil
+	reply  *reply   // that made it; nil for a step
+	after  *message // the user's last one by then
 
 	asks     bool  // for approval, and has no decision yet
 	approved *bool // nil without a decision
@@ -77,8 +81,8 @@ type thread struct {
 	replies    int // that are shown
 	afterReply int // the position after the last of those
 	posts      []*message
-	heldPosts  map[*call]*message
-	withheld   *tenon.Record // the reply that waits for a person
+	holds      []*hold        // that wait for a person
+	withheld   []tenon.Record // the reply that does, and the results of its calls that were refused
 	calls      []*call
 	children   []*thread // of the calls that have no result yet
 }
@@ -197,7 +201,7 @@ func (t *transcript) callOf(th *thread, r tenon.Record) *call {
 func (t *transcript) take(th *thread, r tenon.Record) {
 	switch r.Kind {
 	case tenon.KindPost:
-		th.posts = append(th.posts, th.newMessage(r))
+		th.posts = append(th.posts, &message{messageID(r, th.position), r.Content})
 	case tenon.KindUser:
 		t.takeMessage(th, r)
 	case tenon.KindReply:
@@ -205,35 +209,56 @@ func (t *transcript) take(th *thread, r tenon.Record) {
 		switch {
 		case r.Unsent && !r.Interrupted, isSentBack:
 		case r.Withheld:
-			th.withheld = &r
+			th.withheld = []tenon.Record{r}
 		default:
 			t.takeReply(th, r)
 		}
 	case tenon.KindHold:
 		t.takeHold(th, r.Calls[0])
+	case tenon.KindCancel:
+		t.withdrawHolds(th)
+	case tenon.KindRewind:
+		t.withdrawHolds(th)
+		t.rewoundAt = len(t.events)
 	default:
-		if c := t.callOf(th, r); c != nil && c.result == nil {
-			t.takeChange(th, c, r)
-		}
+		t.takeAboutCall(th, r)
 	}
 }
 
-func (th *thread) newMessage(r tenon.Record) *message {
-	if r.ID == "" {
-		return &message{id: fmt.Sprint("message-", th.position), blocks: r.Content}
+func (t *transcript) takeAboutCall(th *thread, r tenon.Record) {
+	switch c := t.callOf(th, r); {
+	case c != nil && c.result == nil:
+		t.takeChange(th, c, r)
+	case c == nil && r.Kind == tenon.KindResult && th.withheld != nil:
+		th.withheld = append(th.withheld, r)
 	}
-	return &message{id: r.ID, blocks: r.Content}
+}
+
+// endsRewound reports whether the last message has been left out, with no answer.
+func (t *transcript) endsRewound() bool {
+	return t.rewoundAt > 0 && t.rewoundAt == len(t.events) && t.events[t.rewoundAt-1].message != nil
+}
+
+// messageID gives one to a message that no client has sent, from the position of its record.
+func messageID(r tenon.Record, position int) string {
+	if r.ID == "" {
+		return fmt.Sprint("record-", position)
+	}
+	return r.ID
 }
 
 func (t *transcript) takeMessage(th *thread, r tenon.Record) {
 	if r.Correction {
 		return
 	}
-	m := th.newMessage(r)
+	m := &message{messageID(r, th.position), r.Content}
 	if r.Posted {
 		m, th.posts = th.posts[0], th.posts[1:]
+	} else {
+		t.withdrawHolds(th)
 	}
 	if th == t.top { // a sub-agent's is the input of its call
+		t.lastMessage = m
 		t.add(event{message: m})
 	}
 }
@@ -257,23 +282,11 @@ func (t *transcript) takeReply(th *thread, r tenon.Record) {
 }
 
 func (t *transcript) newCall(th *thread, made tenon.Call, in *reply) *call {
-	c := &call{id: nestedID(idOf(th.caller), made.ID), name: made.Name, caller: th.caller, reply: in, asks: made.NeedsApproval}
+	c := &call{id: nestedID(idOf(th.caller), made.ID), name: made.Name, caller: th.caller, reply: in, after: t.lastMessage, asks: made.NeedsApproval}
 	t.calls[c.id] = c
 	th.calls = append(th.calls, c)
 	t.add(event{call: c})
 	return c
-}
-
-// takeHold leaves out the step's input, which may be the text that is withheld.
-func (t *transcript) takeHold(th *thread, step tenon.Call) {
-	c := t.newCall(th, step, nil)
-	c.input = json.RawMessage("{}")
-	if step.Name == "message" {
-		if th.heldPosts == nil {
-			th.heldPosts = map[*call]*message{}
-		}
-		th.heldPosts[c] = th.posts[len(th.posts)-1]
-	}
 }
 
 // takeChange takes a record about a call.
@@ -295,7 +308,7 @@ func (t *transcript) takeChange(th *thread, c *call, r tenon.Record) {
 		return
 	}
 	if c.isStep() {
-		t.settleStep(th, c)
+		t.decideHold(th, c)
 		return
 	}
 	t.add(event{call: c})
@@ -314,15 +327,4 @@ func (t *transcript) finish(th *thread, c *call, result *tenon.CallResult) {
 	}
 	c.asks, c.result = false, result
 	t.add(event{call: c, isResult: true})
-}
-
-// settleStep acts on the decision on a step, which has no result of its own.
-func (t *transcript) settleStep(th *thread, c *call) {
-	t.finish(th, c, &tenon.CallResult{})
-	switch {
-	case c.name == "message" && c.isDenied():
-		th.posts = slices.DeleteFunc(th.posts, func(m *message) bool { return m == th.heldPosts[c] })
-	case c.name == "reply" && !c.isDenied() && th.withheld != nil:
-		t.takeReply(th, *th.withheld)
-	}
 }

@@ -33,7 +33,8 @@ type User struct {
 
 // The keys that the handler sets in a conversation's metadata.
 const (
-	agentKey  = "chat" // the agent's name, which marks the conversation as this handler's
+	agentKey  = "chat"    // the agent's name, which marks the conversation as this handler's
+	idKey     = "chat_id" // the conversation's, which tells it from others that copy its metadata
 	userKey   = "user"
 	tenantKey = "tenant"
 )
@@ -69,10 +70,18 @@ func (u User) decides(metadata map[string]string) bool {
 	return u.oversees(metadata)
 }
 
-// servedBy reports whether a handler for the agent started the conversation.
+// servedBy reports whether a conversation has the metadata of the agent's handler.
+// A sub-agent's has that of its caller.
 func servedBy(agent *tenon.Agent, metadata map[string]string) bool {
 	name, ok := metadata[agentKey]
 	return ok && name == agent.Name()
+}
+
+// isCopy reports whether a conversation has the metadata of another, as a fork does. The
+// handler must not run that: it may have been made for tools that do no harm.
+func isCopy(id string, metadata map[string]string) bool {
+	original, ok := metadata[idKey]
+	return ok && original != id
 }
 
 // load returns one of the handler's conversations, or one of their sub-agents', if its metadata
@@ -82,7 +91,10 @@ func (h *Handler) load(ctx context.Context, id string, allows func(map[string]st
 	if err != nil {
 		return nil, err
 	}
-	if metadata := c.Metadata(); !servedBy(h.agent, metadata) || !allows(metadata) {
+	metadata := c.Metadata()
+	_, parent := c.Agent()
+	isForeign := !servedBy(h.agent, metadata) || parent == "" && isCopy(id, metadata)
+	if isForeign || !allows(metadata) {
 		return nil, errNoConversation
 	}
 	return c, nil
@@ -105,9 +117,13 @@ func (h *Handler) start(ctx context.Context, id string, user User) (*tenon.Conve
 	if strings.HasPrefix(id, "sub-") {
 		return nil, badRequest(`Ids that begin with "sub-" are kept for sub-agents. Choose another.`)
 	}
+	if id == "." || id == ".." || id == "/" { // no route could read or stop it
+		return nil, badRequest("The id %q cannot be part of a URL. Choose another.", id)
+	}
 	metadata := map[string]string{}
 	maps.Copy(metadata, user.Metadata)
 	metadata[agentKey] = h.agent.Name()
+	metadata[idKey] = id
 	metadata[userKey] = user.ID
 	metadata[tenantKey] = user.Tenant
 	c, err := h.agent.Start(ctx, &tenon.StartOptions{ID: id, Metadata: metadata})

@@ -82,15 +82,19 @@ class AISDK extends Client {
 
   reconnect() { this.inBackground(() => this.chat.resumeStream()); }
 
+  retry() { this.inBackground(() => this.chat.regenerate()); }
+
   send({ text, file }) {
     const files = file && [{ type: "file", filename: file.name, mediaType: file.type, url: `data:${file.type};base64,${file.data}` }];
     this.inBackground(() => this.chat.sendMessage({ text, files: files ?? [] }));
   }
 
-  decide({ approved, reason }) {
+  // With atOnce it sends the decision itself, as the docs advise, since the client may not.
+  decide({ approved, reason, atOnce }) {
     const asking = this.chat.messages.flatMap((m) => m.parts).filter((part) => part.state === "approval-requested");
     this.inBackground(async () => {
       for (const part of asking) await this.chat.addToolApprovalResponse({ id: part.approval.id, approved, reason });
+      if (atOnce) await this.chat.sendMessage();
     });
   }
 
@@ -141,6 +145,8 @@ class AGUI extends Client {
 
   // The client keeps its interrupts until a stream ends, so their answers are sent again.
   reconnect() { this.inBackground(() => this.run(this.agent.pendingInterrupts.length ? { resume: this.resume } : {})); }
+
+  retry() { this.reconnect(); }
 
   send({ text, file }) {
     const source = file && { type: "data", value: file.data, mimeType: file.type };
