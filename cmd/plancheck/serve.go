@@ -4,16 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"net"
-	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/guard"
 	"github.com/tenon/tenon/internal/plancheck/review"
 	"github.com/tenon/tenon/internal/plancheck/web"
 )
@@ -23,12 +21,13 @@ const samplePace = 350 * time.Millisecond
 
 type serveFlags struct {
 	*modelFlags
-	addr string
+	addr  string
+	guard guard.Guard
 }
 
 func addServeFlags(cmd *cobra.Command) *serveFlags {
-	s := &serveFlags{modelFlags: addModelFlags(new(cobra.Command))} // a set of their own, for given
-	s.set.StringVar(&s.addr, "addr", "127.0.0.1:7526", "the `host:port` to listen on; any but a loopback address needs $PLANCHECK_TOKEN")
+	s := &serveFlags{modelFlags: addModelFlags(new(cobra.Command)), guard: guard.FromEnv("plancheck")} // a set of their own, for given
+	s.guard.AddrFlag(s.set, &s.addr, "127.0.0.1:7526")
 	cmd.Flags().AddFlagSet(s.set)
 	return s
 }
@@ -63,11 +62,10 @@ and asks each visitor for that token.`,
 // serve runs until it is interrupted. The demo keeps to a folder of its own, so that
 // it can be restarted and yet never resumes a review that costs money elsewhere.
 func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
-	token := strings.TrimSpace(os.Getenv("PLANCHECK_TOKEN"))
 	if err := s.check(); err != nil {
 		return err
 	}
-	if err := web.CheckAddress(s.addr, token); err != nil {
+	if err := web.CheckAddress(s.addr, s.guard.Token); err != nil {
 		return err
 	}
 	// With no model the server still shows the sample. Outside the demo, a cloud that was named must work.
@@ -82,9 +80,9 @@ func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
 	if isDemo {
 		dir = filepath.Join(dir, "demo")
 	}
-	listener, err := net.Listen("tcp", s.addr)
+	listener, err := guard.Listen(s.addr)
 	if err != nil {
-		return fmt.Errorf("%w: choose another address with --addr", err)
+		return err
 	}
 	defer listener.Close()
 
@@ -92,7 +90,7 @@ func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
 		cfg := web.Config{
 			Model: s.model, Passes: s.passes(), WholeBytes: s.wholeBytes, PartBytes: s.partBytes,
 			Run: s.options(), NoModel: noModel,
-			Token: token, Pace: samplePace, Log: log.New(cmd.ErrOrStderr(), "", 0),
+			Token: s.guard.Token, Pace: samplePace, Log: log.New(cmd.ErrOrStderr(), "", 0),
 		}
 		server := web.New(svc, cfg)
 		defer server.Close()
@@ -102,19 +100,11 @@ func (s *serveFlags) serve(cmd *cobra.Command, isDemo bool) error {
 				return err
 			}
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Open http://%s%s\n", browsable(listener.Addr()), path)
+		fmt.Fprintf(cmd.OutOrStdout(), "Open %s%s\n", guard.URL(listener), path)
 		cfg.Log.Printf("Reviews are kept in %s. Press Ctrl-C to stop.", cli.Safe(dir))
 		if cfg.NoModel != nil {
 			cfg.Log.Printf("Only the sample can be reviewed, because %v.", cfg.NoModel)
 		}
 		return server.Serve(cmd.Context(), listener)
 	})
-}
-
-// browsable names this machine in place of "every address", which a browser cannot open.
-func browsable(addr net.Addr) string {
-	if tcp, ok := addr.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
-		return fmt.Sprint("localhost:", tcp.Port)
-	}
-	return addr.String()
 }

@@ -32,7 +32,7 @@ func (s *Server) comment(w http.ResponseWriter, r *http.Request) error {
 	}
 	c := review.Comment{
 		Assessment: form.assessment(), Cite: form.reference(),
-		Quote: form.field("report_quote"), Note: form.field("note"), By: reviewer(r),
+		Quote: form.field("report_quote"), Note: form.field("note"), By: s.reviewer(r),
 	}
 	if c.Passage, err = strconv.Atoi(cmp.Or(form.field("passage"), "0")); err != nil {
 		return statusError{http.StatusBadRequest, errors.New("the passage must be a number")}

@@ -89,7 +89,7 @@ func (s *Server) decide(w http.ResponseWriter, r *http.Request) error {
 	default:
 		return statusError{http.StatusBadRequest, errors.New("the decision must be accept, edit, dismiss or undo")}
 	}
-	d.By, d.Revision = reviewer(r), cmp.Or(form.field("revision"), f.Revision())
+	d.By, d.Revision = s.reviewer(r), cmp.Or(form.field("revision"), f.Revision())
 	if err := s.svc.Decide(r.Context(), id, f.Number, d); err != nil {
 		return err
 	}

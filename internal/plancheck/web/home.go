@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/guard"
 	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/report"
 	"github.com/tenon/tenon/internal/plancheck/review"
@@ -84,5 +85,5 @@ func (s *Server) delete(w http.ResponseWriter, r *http.Request) error {
 	if err := s.svc.Delete(r.Context(), id); err != nil {
 		return err
 	}
-	return redirect(w, r, localPath(r.PostFormValue("next")))
+	return redirect(w, r, guard.LocalPath(r.PostFormValue("next")))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/guard"
 	"github.com/tenon/tenon/internal/plancheck/letter"
 	"github.com/tenon/tenon/internal/plancheck/markup"
 	"github.com/tenon/tenon/internal/plancheck/review"
@@ -70,7 +71,7 @@ func (s *Server) showLetter(w http.ResponseWriter, r *http.Request, rev *review.
 	p.Refusal = errors.Join(refusal, err)
 
 	shown := kept
-	if name := reviewer(r); shown.Reviewer == "" && name != unnamed {
+	if name := s.reviewer(r); shown.Reviewer == "" && name != unnamed {
 		shown.Reviewer = name
 	}
 	_ = shown.Set(typed) // the refusal says what is wrong with it
@@ -82,7 +83,7 @@ func (s *Server) showLetter(w http.ResponseWriter, r *http.Request, rev *review.
 	if refusal != nil {
 		status = http.StatusUnprocessableEntity
 	}
-	w.Header().Set("Content-Security-Policy", policy+"; frame-src 'self'")
+	w.Header().Set("Content-Security-Policy", guard.Policy+"; frame-src 'self'")
 	return render(w, status, "letter", p)
 }
 
@@ -106,7 +107,7 @@ func (s *Server) saveLetter(w http.ResponseWriter, r *http.Request) error {
 	err = s.desk().Update(r.Context(), rev, typed)
 	if err == nil && r.PostForm.Has("issue") {
 		done = "issued"
-		order := letter.Order{By: reviewer(r), Seen: r.PostForm.Get("seen"), Confirmed: r.PostForm.Has("anyway")}
+		order := letter.Order{By: s.reviewer(r), Seen: r.PostForm.Get("seen"), Confirmed: r.PostForm.Has("anyway")}
 		if order.By == unnamed {
 			order.By = ""
 		}

@@ -109,10 +109,12 @@ func wantsFragment(r *http.Request) bool { return r.Header.Get("Plancheck-Fragme
 type handler func(http.ResponseWriter, *http.Request) error
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	err := h(w, r)
-	if err == nil {
-		return
+	if err := h(w, r); err != nil {
+		showError(w, r, err)
 	}
+}
+
+func showError(w http.ResponseWriter, r *http.Request, err error) {
 	status := statusOf(err)
 	if wantsFragment(r) || render(w, status, "error", struct{ Title, Text string }{http.StatusText(status), err.Error()}) != nil {
 		http.Error(w, capital(err), status)

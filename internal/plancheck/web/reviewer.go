@@ -2,68 +2,28 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"net/http"
-	"net/url"
-	"os/user"
 	"strings"
-	"sync"
-	"unicode"
+
+	"github.com/tenon/tenon/internal/guard"
 )
 
-const (
-	nameCookie = "plancheck-reviewer"
-	maxName    = 80 // characters
-	unnamed    = "Reviewer"
-)
+const unnamed = "Reviewer"
 
-// reviewer returns the name of whoever sent r, which is never empty. There are no
-// accounts, so it is the name that they gave, or else the machine's user if only
-// this machine is served.
-func reviewer(r *http.Request) string {
-	local, _ := r.Context().Value(localKey{}).(string)
-	return cmp.Or(givenName(r), local, unnamed)
-}
+// reviewer returns the name of whoever sent r, which is never empty.
+func (s *Server) reviewer(r *http.Request) string { return cmp.Or(s.guard.Name(r), unnamed) }
 
-func givenName(r *http.Request) string {
-	cookie, err := r.Cookie(nameCookie)
-	if err != nil {
-		return ""
-	}
-	name, _ := url.QueryUnescape(cookie.Value) // a damaged cookie is no name
-	return cleanName(name)
-}
-
-// cleanName makes a name one short line of printable text.
-func cleanName(name string) string {
-	words := strings.FieldsFunc(name, func(c rune) bool { return unicode.IsSpace(c) || !unicode.IsPrint(c) })
-	letters := []rune(strings.Join(words, " "))
-	return strings.TrimSpace(string(letters[:min(len(letters), maxName)]))
-}
-
-// keepName has the browser remember a name or, if it is empty, forget it.
-func keepName(w http.ResponseWriter, r *http.Request, name string) {
-	const year = 365 * 24 * 60 * 60
-	cookie := &http.Cookie{Name: nameCookie, Value: url.QueryEscape(name), MaxAge: year}
-	if name == "" {
-		cookie.MaxAge = -1
-	}
-	setCookie(w, r, cookie)
-}
-
-func rename(w http.ResponseWriter, r *http.Request) error {
-	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-	name := cleanName(r.PostFormValue("name"))
+func (s *Server) rename(w http.ResponseWriter, r *http.Request) error {
+	name := s.guard.Rename(w, r)
 	if name == "" {
 		return statusError{http.StatusBadRequest, errors.New("give a name")}
 	}
-	keepName(w, r, name)
 	if v, ok := w.(visit); ok && wantsFragment(r) {
 		v.Name = name
 		return render(w, http.StatusOK, "visitor-menu", v)
 	}
-	return redirect(w, r, wanted(r))
+	return redirect(w, r, guard.Wanted(r))
 }
 
 // A visit is a response that knows whom it is for, so that every page's header can say.
@@ -75,8 +35,10 @@ type visit struct {
 
 func (v visit) Unwrap() http.ResponseWriter { return v.ResponseWriter }
 
-func admit(next http.Handler, w http.ResponseWriter, r *http.Request, signedIn bool) {
-	next.ServeHTTP(visit{w, reviewer(r), signedIn}, r)
+func (s *Server) admit(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(visit{w, s.reviewer(r), s.guard.Token != ""}, r)
+	}
 }
 
 // withVisitor fills the place that the "visitor" template leaves in a page.
@@ -90,18 +52,3 @@ func withVisitor(w http.ResponseWriter, page string) (string, error) {
 	err := templates.ExecuteTemplate(&menu, "visitor-menu", v)
 	return before + menu.String() + after, err
 }
-
-type localKey struct{}
-
-// asLocal marks r as coming from this machine's user.
-func asLocal(r *http.Request) *http.Request {
-	return r.WithContext(context.WithValue(r.Context(), localKey{}, localUser()))
-}
-
-var localUser = sync.OnceValue(func() string {
-	u, err := user.Current()
-	if err != nil {
-		return ""
-	}
-	return cleanName(cmp.Or(u.Name, u.Username))
-})

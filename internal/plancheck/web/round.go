@@ -58,7 +58,7 @@ func (s *Server) overrule(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	d.By = reviewer(r)
+	d.By = s.reviewer(r)
 	if seen := form.field("revision"); seen != "" {
 		d.Revision = seen
 	}

@@ -85,7 +85,7 @@ func (s *Server) see(w http.ResponseWriter, r *http.Request) (err error) {
 	if r.PostFormValue("seen") == "no" {
 		err = s.svc.MarkUnseen(r.Context(), id, keys...)
 	} else {
-		err = s.svc.MarkSeen(r.Context(), id, reviewer(r), keys...)
+		err = s.svc.MarkSeen(r.Context(), id, s.reviewer(r), keys...)
 	}
 	if err != nil {
 		return err

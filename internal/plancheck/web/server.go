@@ -12,13 +12,13 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log"
 	"net"
 	"net/http"
 	"sync"
 	"time"
 
+	"github.com/tenon/tenon/internal/guard"
 	"github.com/tenon/tenon/internal/plancheck/agents"
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
@@ -46,6 +46,7 @@ type Config struct {
 type Server struct {
 	svc     *review.Service
 	cfg     Config
+	guard   guard.Guard
 	handler http.Handler
 
 	ctx  context.Context // of the runs, which outlive the requests that start them
@@ -63,7 +64,7 @@ type Server struct {
 // New returns a Server, and resumes the reviews that were interrupted.
 func New(svc *review.Service, cfg Config) *Server {
 	cfg.Log = cmp.Or(cfg.Log, log.Default())
-	s := &Server{svc: svc, cfg: cfg, runs: map[string]*run{}, ended: map[string]progress{}}
+	s := &Server{svc: svc, cfg: cfg, guard: guardOf(cfg.Token), runs: map[string]*run{}, ended: map[string]progress{}}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 
 	mux := http.NewServeMux()
@@ -74,7 +75,7 @@ func New(svc *review.Service, cfg Config) *Server {
 		"GET /codes":                           s.search,
 		"GET /codes/add":                       s.codeForm,
 		"POST /codes":                          s.addCode,
-		"POST /reviewer":                       rename,
+		"POST /reviewer":                       s.rename,
 		"GET /codes/{file}/pages/{page}":       s.codePage,
 		"GET /codes/{file}/pages/{page}/image": s.codeImage,
 		"GET /reviews/{id}/figures/{passage}":  s.figureImage,
@@ -99,7 +100,7 @@ func New(svc *review.Service, cfg Config) *Server {
 	}
 	s.handleLetters(mux)
 	s.handleRounds(mux)
-	s.handler = guard(cfg.Token, mux)
+	s.handler = s.protect(mux)
 	s.resumeAll()
 	return s
 }
@@ -108,20 +109,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.S
 
 // Serve serves l until ctx ends, which is not an error.
 func (s *Server) Serve(ctx context.Context, l net.Listener) error {
-	server := &http.Server{Handler: s, ErrorLog: s.cfg.Log, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(l) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
-	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return server.Close()
+	return guard.Serve(ctx, l, s, s.cfg.Log)
 }
 
 // Close interrupts the running reviews and waits for them. The next Server on the

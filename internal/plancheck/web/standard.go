@@ -38,7 +38,7 @@ func (s *Server) addStandard(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	c := review.Standard{Title: form.field("title"), Assessment: form.assessment(), Cite: form.reference()}
-	c.By = reviewer(r)
+	c.By = s.reviewer(r)
 	if err := s.svc.AddStandard(r.Context(), c); err != nil {
 		return err
 	}
