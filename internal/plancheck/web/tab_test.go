@@ -2,198 +2,53 @@ package web_test
 
 import (
 	"context"
-	"flag"
-	"fmt"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/dom"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tenon/tenon/internal/plancheck/review"
-	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/internal/testenv/browser"
 )
 
-var screenshots = flag.String("screenshots", "", "write pictures of the page to this `folder`")
+var startBrowser = browser.Start
 
-// startBrowser starts a Chromium that can resolve nothing but 127.0.0.1.
-func startBrowser(t *testing.T) context.Context {
-	if testing.Short() {
-		t.Skip("starts a browser")
-	}
-	ctx, cancel := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.NoSandbox, chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("allow-pre-commit-input", true), // or a page that is not yet drawn ignores keys and clicks
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("disable-component-update", true),
-	)...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	if err := chromedp.Do(ctx); err != nil {
-		t.Fatal(err)
-	}
-	return ctx
-}
-
-// A tab shows a site. A script error or a breach of the page's policy fails its test.
+// A tab shows a site. Its functions are the methods of its [browser.Tab].
 type tab struct {
+	*browser.Tab
 	t   *testing.T
 	ctx context.Context
 	url string
+
+	do                            func(...chromedp.Action[chromedp.Void])
+	until                         func(format string, args ...any)
+	sees, fill                    func(selector, text string)
+	counts                        func(selector string, n int)
+	onScreen, click, press, shoot func(string)
+	front                         func()
 }
 
-func openTab(t *testing.T, browser context.Context, s *site) *tab {
+func openTab(t *testing.T, chromium context.Context, s *site) *tab {
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
-	return openURL(t, browser, server.URL, "/")
+	return openURL(t, chromium, server.URL, "/")
 }
 
 // beside opens a second tab on the same site.
 func (b *tab) beside(path string) *tab { return openURL(b.t, b.ctx, b.url, path) }
 
-func openURL(t *testing.T, browser context.Context, url, path string) *tab {
-	ctx, cancel := chromedp.NewContext(browser)
-	messages, done := chromedp.Console(ctx), make(chan struct{})
-	go func() {
-		defer close(done)
-		for m, err := range messages {
-			if err != nil {
-				return
-			}
-			if m.IsException() || m.Source == "security" {
-				t.Errorf("console: %s", m)
-			}
-		}
-	}()
-	t.Cleanup(func() { cancel(); <-done })
-	b := &tab{t, ctx, url}
-	b.do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(url+path))
-	return b
-}
-
-func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	if err := chromedp.Do(ctx, steps...); err != nil {
-		b.t.Fatal(err)
+func openURL(t *testing.T, chromium context.Context, url, path string) *tab {
+	b := browser.Open(t, chromium, url+path)
+	return &tab{
+		Tab: b, t: t, ctx: b.Context(), url: url,
+		do: b.Do, until: b.Until, sees: b.Sees, fill: b.Fill, counts: b.Counts,
+		onScreen: b.OnScreen, click: b.Click, press: b.Press, shoot: b.Shoot, front: b.Front,
 	}
 }
 
-// evaluate returns the value of a JavaScript expression, in which shown lists the visible
-// elements that match a selector. It fails while the page is loading.
-func evaluate[T any](b *tab, expression string) (T, error) {
-	ctx, cancel := context.WithTimeout(b.ctx, patience/6) // a page that is being left may never answer
-	defer cancel()
-	return chromedp.Run(ctx, chromedp.Evaluate[T](`{
-		const shown = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility({visibilityProperty: true}));
-		if (document.readyState !== "complete") throw new Error("the page is loading");
-		`+expression+` }`))
-}
-
-// await returns the first value of an expression that is not zero, across navigations.
 func await[T comparable](b *tab, expression string) T {
 	b.t.Helper()
-	var zero T
-	for deadline := time.Now().Add(patience); ; time.Sleep(40 * time.Millisecond) {
-		value, err := evaluate[T](b, expression)
-		if value != zero {
-			return value
-		}
-		if time.Now().After(deadline) {
-			text, _ := evaluate[string](b, `location.href + "\n" + document.body.innerText`)
-			b.t.Fatalf("gave up waiting until %s\nlast error: %v\npage: %.2000s", expression, err, text)
-		}
-	}
-}
-
-// until waits for a JavaScript expression to be true.
-func (b *tab) until(format string, args ...any) {
-	b.t.Helper()
-	await[bool](b, "Boolean("+fmt.Sprintf(format, args...)+")")
-}
-
-func (b *tab) sees(selector, text string) {
-	b.t.Helper()
-	b.until(`shown(%q).some(e => e.textContent.includes(%q))`, selector, text)
-}
-
-func (b *tab) counts(selector string, n int) {
-	b.t.Helper()
-	b.until(`shown(%q).length === %d`, selector, n)
-}
-
-// onScreen waits until an element is what a pointer at its centre would touch.
-func (b *tab) onScreen(selector string) {
-	b.t.Helper()
-	b.until(`shown(%q).some(e => { const r = e.getClientRects()[0]; return e.contains(document.elementFromPoint(r.x + r.width/2, r.y + r.height/2)) })`, selector)
-}
-
-// click presses the mouse on an element, and again if the page moved and the click missed it.
-//
-// It asks the page where the element is. Actions that take a selector, such as
-// [chromedp.Click], wait for it in a copy of the document that is kept from events,
-// wait for good if that copy is wrong, and do not notice a miss.
-func (b *tab) click(selector string) {
-	b.t.Helper()
-	b.front()
-	for range 10 {
-		at := await[struct{ X, Y float64 }](b, fmt.Sprintf(aim, selector))
-		b.do(chromedp.MouseClickXY(at.X, at.Y))
-		if missed, _ := evaluate[bool](b, `Boolean(window.aimedAt)`); !missed { // it fails if a link was followed
-			return
-		}
-		b.t.Logf("a click missed %s", selector)
-	}
-	b.t.Fatalf("every click missed %s", selector)
-}
-
-// aim gives the centre of an element that a pointer can touch. Until that element is
-// clicked, aimedAt is set and a click on any other does nothing.
-const aim = `
-	const e = shown(%q)[0];
-	const hits = top => e.contains(top) || e.ownerSVGElement?.contains(top) || top?.closest("label")?.control === e;
-	const centre = () => { const r = e.getClientRects()[0]; return {X: r.x + r.width/2, Y: r.y + r.height/2} };
-	const touched = ({X, Y}) => hits(document.elementFromPoint(X, Y));
-	if (!touched(centre())) e.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
-	if (!touched(centre())) throw new Error("something covers it");
-	window.aimedAt = hits;
-	window.checkAim ??= event => {
-		if (!event.isTrusted || !window.aimedAt) return;
-		if (window.aimedAt(event.target)) return void delete window.aimedAt;
-		event.preventDefault();
-		event.stopImmediatePropagation();
-	};
-	addEventListener("click", window.checkAim, true);
-	centre()`
-
-// front shows the tab, since a hidden one neither draws nor follows a review.
-func (b *tab) front() {
-	b.t.Helper()
-	b.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-		_, err := cdp.Call(ctx, t, page.BringToFront, cdp.Empty{})
-		return err
-	}))
-}
-
-// fill types text in place of what a field holds.
-func (b *tab) fill(selector, text string) {
-	b.t.Helper()
-	b.until(`shown(%q).some(e => (e.focus(), e.select(), document.activeElement === e))`, selector)
-	b.press(text)
-}
-
-func (b *tab) press(keys string) {
-	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	return browser.Await[T](b.Tab, expression)
 }
 
 func (b *tab) upload(name string, data []byte) {
@@ -208,37 +63,11 @@ func (b *tab) choose(files ...review.File) {
 	b.sees(".drop", files[len(files)-1].Name)
 }
 
-// attach gives files to an input.
 func (b *tab) attach(selector string, files ...review.File) {
 	b.t.Helper()
-	var paths []string
+	var uploads []browser.File
 	for _, file := range files {
-		path := filepath.Join(b.t.TempDir(), file.Name)
-		if err := os.WriteFile(path, file.Data, 0o600); err != nil {
-			b.t.Fatal(err)
-		}
-		paths = append(paths, path)
+		uploads = append(uploads, browser.File{Name: file.Name, Data: file.Data})
 	}
-	b.until(`document.querySelector(%q)`, selector)
-	b.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-		input, err := chromedp.Evaluate[*runtime.RemoteObject](fmt.Sprintf(`document.querySelector(%q)`, selector))(ctx, t)
-		if err == nil {
-			_, err = cdp.Call(ctx, t, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, ObjectID: input.ObjectID})
-		}
-		return err
-	}))
-}
-
-func (b *tab) shoot(name string) {
-	b.t.Helper()
-	if *screenshots == "" {
-		return
-	}
-	png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-	if err == nil {
-		err = os.WriteFile(filepath.Join(*screenshots, strings.ToLower(filepath.Base(b.t.Name()))+"-"+name+".png"), png, 0o666)
-	}
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	b.Attach(selector, uploads...)
 }
