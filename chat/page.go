@@ -9,9 +9,10 @@ import (
 //go:embed page
 var embedded embed.FS
 
-// pagePolicy lets the page run only its own files, and show only images that come as data.
+// pagePolicy lets the page run only its own files, show only images that come as data, and
+// never read a string as markup.
 const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 // routePage serves the page's files to anyone, as they hold no data.
 func routePage(routes *http.ServeMux) {
