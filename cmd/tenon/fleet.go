@@ -171,9 +171,13 @@ type fleetFlags struct {
 }
 
 func (f *fleetFlags) register(cmd *cobra.Command) {
+	f.registerPlace(cmd)
+	cmd.Flags().BoolVar(&f.detach, "detach", false, "with --temporal, print the run's id and do not wait")
+}
+
+func (f *fleetFlags) registerPlace(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.address, "temporal", "", "run on the workers of the Temporal server at this `address`")
 	cmd.Flags().StringVar(&f.queue, "queue", fleet.DefaultQueue, "with --temporal, the workers' task `queue`")
-	cmd.Flags().BoolVar(&f.detach, "detach", false, "with --temporal, print the run's id and do not wait")
 }
 
 func (f *fleetFlags) check(cmd *cobra.Command) error {

@@ -22,7 +22,7 @@ func rootCommand() *cobra.Command {
   ANTHROPIC_API_KEY=... tenon run "What did we decide on Monday?"`,
 	}
 	root.AddCommand(
-		runCommand(), runsCommand(), workerCommand(),
+		runCommand(), runsCommand(), serveCommand(), workerCommand(),
 		toolsCommand(), callCommand(), mcpCommand(), fileSchemaCommand(),
 		loginCommand(), logoutCommand(),
 		genCommand(), lintCommand(), evalCommand(),
