@@ -59,7 +59,7 @@ func serveReplica(database, model, effects string) error {
 	if err != nil {
 		return err
 	}
-	handler, err := chat.New(agent, chat.Options{User: identify, Takeover: 3 * time.Second})
+	handler, err := chat.New(agent, chat.Options{User: identify, Page: true, Takeover: 3 * time.Second})
 	if err != nil {
 		return err
 	}

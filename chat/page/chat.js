@@ -19,7 +19,10 @@ const waitingPause = 15_000;
  * @param {string} id is "" for a new conversation, which gets its address with its first message
  */
 export function showChat(main, signal, id) {
-  const redraw = eachFrame(draw);
+  const redraw = eachFrame(() => {
+    keepUp();
+    draw();
+  });
   const thread = new Thread(id || newID(), signal, redraw);
   const title = el("h1");
   const timeline = el("a", { href: `#/runs/${encodeURIComponent(thread.id)}` });
@@ -70,17 +73,25 @@ export function showChat(main, signal, id) {
     status.className = tone;
     setText(status, words);
     retry.hidden = tone !== "problem" || !["unavailable", "internal", undefined].includes(ending.code);
-    box.stopButton.hidden = !isBusy && ending.state !== "waiting";
+    const isSetAside = Boolean(ending.problem) && run?.state === "running";
+    box.stopButton.hidden = !isBusy && !isSetAside && ending.state !== "waiting";
   }
 
   // Someone else may add to a conversation at rest: a supervisor, a job, or another tab.
-  let records = 0;
-  watch(() => {
-    const before = records;
-    records = runs.get(thread.id)?.records ?? 0;
-    if (records > Math.max(before, thread.ending.position ?? Infinity) && !thread.isFollowing) thread.follow();
-    redraw();
-  }, signal);
+  let noticed = 0; // records
+  let wasFollowing = false;
+  function keepUp() {
+    const records = runs.get(thread.id)?.records ?? 0;
+    const { position = Infinity } = thread.ending;
+    if (wasFollowing && !thread.isFollowing && records !== position) refresh();
+    if (!thread.isFollowing && records > Math.max(noticed, position)) {
+      noticed = records;
+      thread.follow();
+    }
+    wasFollowing = thread.isFollowing;
+  }
+
+  watch(redraw, signal);
   const timer = setInterval(() => {
     if (thread.ending.waiting.length > 0 && !thread.isFollowing && !document.hidden) thread.follow();
   }, waitingPause);
@@ -92,7 +103,7 @@ export function showChat(main, signal, id) {
   if (id !== "") thread.follow();
   main.append(el("header", {}, title, timeline), scroller, box.node);
   draw();
-  if (matchMedia("(pointer: fine)").matches) box.text.focus(); // a phone's keyboard would cover the chat
+  if (!matchMedia("(pointer: coarse)").matches) box.text.focus(); // a phone's keyboard would cover the chat
 }
 
 /** @param {Thread} thread @param {boolean} isBusy @returns {[tone: string, words: string]} */

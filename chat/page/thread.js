@@ -158,5 +158,6 @@ export class Thread {
 
 /** @param {any} event @returns {Ending} */
 function endingOf({ outcome, result, message, code }) {
-  return { waiting: [], ...result, interrupts: outcome?.interrupts ?? [], isCancelled: outcome?.type === "cancelled", problem: message, code };
+  const rest = result ?? (message ? {} : { position: 0 }); // or else the conversation has not begun
+  return { waiting: [], ...rest, interrupts: outcome?.interrupts ?? [], isCancelled: outcome?.type === "cancelled", problem: message, code };
 }

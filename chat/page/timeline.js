@@ -153,10 +153,10 @@ function stepView(step, previous) {
   const [heading, tone = ""] = headingOf(step);
   const isNewDay = !previous || new Date(previous.time).toDateString() !== new Date(time).toDateString();
   const subject = kind !== "reply" && calls.length > 0 && el("code", {}, calls.map(({ name }) => name).join(", "));
-  const when = el("time", { dateTime: time }, isNewDay ? dateAndTime(time) : timeOfDay(time));
+  const notes = [isNewDay ? dateAndTime(time) : timeOfDay(time), ...notesOf(step)];
   const isOutput = kind === "result" && !step.failed;
   return el("li", tone,
-    el("header", {}, el("b", {}, heading), subject, when, el("span", "hint", notesOf(step).join(" · ")), usage && el("span", "cost", cost(usage))),
+    el("header", {}, el("b", {}, heading), subject, el("span", "hint", notes.join(" · ")), usage && el("span", "cost", cost(usage))),
     text && (isOutput ? el("pre", { className: "result", tabIndex: 0 }, indent(text)) : el("p", { dir: "auto" }, text)),
     reason && el("p", { dir: "auto" }, reason),
     ...calls.map(callView),
