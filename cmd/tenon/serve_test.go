@@ -22,6 +22,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/internal/testenv/testdb"
 	tt "github.com/tenon/tenon/tenontest"
 )
 
@@ -184,6 +185,19 @@ func TestServeHandsItsRunsOverAtASignal(t *testing.T) {
 	d.expect(d.serve().do(200, "POST ag-ui", follow), "RUN_FINISHED")
 	if results := d.lastRequest().Results(); len(d.model.Requests()) != 2 || len(results) != 1 {
 		t.Errorf("the next server did not go on from the first one's reply: %v", results)
+	}
+}
+
+func TestTwoServersShareAPostgresStore(t *testing.T) {
+	t.Parallel()
+	database := testdb.Postgres(t)
+	d := newAgentDesk(t, notesAgent, tt.Reply(writeDone), tt.Say("Written."))
+	first, second := d.serve("--store", database), d.serve("--store", database)
+	first.say("Write it")
+	first.stop()
+	second.do(204, "POST api/runs/r/decisions", fmt.Sprintf(`{"call":%q,"approved":true}`, second.waitingCall()))
+	if d.expect(second.do(200, "POST ag-ui", follow), "Write it", "Written."); !d.has("notes/done.md") {
+		t.Error("the second server did not run the call")
 	}
 }
 
