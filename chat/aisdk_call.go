@@ -2,6 +2,7 @@ package chat
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -84,7 +85,8 @@ func (s *uiStream) respond(c *call) {
 func (s *uiStream) finishCall(c *call) {
 	state := s.parts[c.id]
 	isBrowsers := slices.Contains(s.h.opts.BrowserTools, c.name) // whose result the client may only believe to be recorded
-	if strings.HasPrefix(state, "output-") && !isBrowsers || state == finished {
+	hasOutput := strings.HasPrefix(state, "output-")
+	if state == finished || hasOutput && !isBrowsers {
 		return
 	}
 	fields := object{"toolCallId": c.id, "providerExecuted": true}
@@ -102,7 +104,7 @@ func (s *uiStream) finishCall(c *call) {
 		output, files := outputOf(c.result)
 		fields["output"] = output
 		s.send("tool-output-available", fields)
-		if !strings.HasPrefix(state, "output-") {
+		if !hasOutput {
 			for _, f := range files {
 				s.send("file", object{"url": f.url(), "mediaType": f.mediaType})
 			}
@@ -114,69 +116,40 @@ func (s *uiStream) finishCall(c *call) {
 // finished is the state of a part whose result this stream has sent.
 const finished = "finished"
 
-// offerPending sends the calls that wait for the client.
+// offerPending sends the calls that wait for the client. Those that have no part yet get a step of their own.
 func (s *uiStream) offerPending(pending []tenon.Call) {
-	hasStep, waits := false, false
-	for _, p := range pending {
-		c := s.t.calls[p.ID]
-		state, isKnown := s.parts[p.ID]
-		asks := p.NeedsApproval && s.user.CanApprove && (isKnown || c != nil && c.isStep())
-		if c == nil || !asks && !s.h.runsInBrowser(p) {
-			continue
-		}
-		waits = true
+	offered := slices.DeleteFunc(slices.Clone(pending), func(p tenon.Call) bool { return !s.offers(p) })
+	hasStep := false
+	for _, p := range offered {
+		c, state := s.t.calls[p.ID], s.parts[p.ID]
 		if state == "" && !hasStep {
 			hasStep = true
 			s.startStep()
 		}
-		if state == "" || !asks && state != inputAvailable {
-			s.announce(c, p.Input, asks)
+		if state == "" || !p.NeedsApproval && state != inputAvailable {
+			s.announce(c, p.Input, p.NeedsApproval)
 		}
-		if asks && state != approvalRequested {
+		if p.NeedsApproval && state != approvalRequested {
 			s.request(c, p.Reason)
 		}
 	}
 
 	// A call that is approved and still has no result would have the client send it again, for ever.
-	for _, state := range s.parts {
-		if state == approvalResponded && !waits {
-			s.startStep()
-			return
-		}
+	hasResponded := slices.Contains(slices.Collect(maps.Values(s.parts)), approvalResponded)
+	if hasResponded && len(offered) == 0 {
+		s.startStep()
 	}
 }
 
-// An agentPart is the data part of a sub-agent's reply.
-type agentPart struct {
-	caller         *call
-	thinking, text strings.Builder
-	sent           int // how many bytes of those
-}
-
-// writeAgent sends a long part only when it has grown by an eighth, since each one replaces the last.
-func (s *uiStream) writeAgent(r *reply, thinking, text string) {
-	part := s.agents[r.id]
-	if part == nil {
-		part = &agentPart{caller: r.caller}
-		s.agents[r.id] = part
+// offers reports whether a pending call is for the client to decide or to run, in this turn.
+func (s *uiStream) offers(p tenon.Call) bool {
+	c := s.t.calls[p.ID]
+	if c == nil {
+		return false
 	}
-	part.thinking.WriteString(thinking)
-	part.text.WriteString(text)
-	const short = 500
-	if part.size() < short || part.size() > part.sent+part.sent/8 {
-		s.sendAgent(r.id)
+	if !p.NeedsApproval {
+		return s.h.runsInBrowser(p)
 	}
-}
-
-func (p *agentPart) size() int { return p.thinking.Len() + p.text.Len() }
-
-func (s *uiStream) sendAgent(id string) {
-	if part := s.agents[id]; part.size() != part.sent {
-		part.sent = part.size()
-		s.send("data-agent", agentData(&reply{id: id, caller: part.caller, thinking: part.thinking.String(), text: part.text.String()}))
-	}
-}
-
-func agentData(r *reply) object {
-	return object{"id": r.id, "data": object{"toolCallId": r.caller.id, "name": r.caller.name, "thinking": r.thinking, "text": r.text}}
+	_, isInTurn := s.parts[p.ID]
+	return s.user.CanApprove && (isInTurn || c.isStep())
 }

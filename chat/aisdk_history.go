@@ -3,6 +3,7 @@ package chat
 import (
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/tenon/tenon"
 )
@@ -71,7 +72,8 @@ func (b *uiHistory) endTurn(metadata object) {
 	if len(b.offered) > 0 {
 		b.addPart("step-start", object{})
 	}
-	if parts := append(b.parts, b.offered...); len(parts) > 0 && b.turn != "" { //nolint:gocritic // Both are dropped below.
+	parts := slices.Concat(b.parts, b.offered)
+	if len(parts) > 0 && b.turn != "" {
 		b.messages = append(b.messages, object{"id": b.turn, "role": "assistant", "parts": parts, "metadata": metadata})
 	}
 	b.parts, b.offered = nil, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -61,38 +60,6 @@ type follower struct {
 	open    map[*call]*reply // what has been written of each agent's draft, by its caller
 }
 
-// streaming returns an endpoint that streams a conversation until it is at rest. It gets the
-// follower from accept, which returns nil if it has answered the request itself.
-func (h *Handler) streaming(accept func(http.ResponseWriter, *http.Request, User) (*follower, error)) endpoint {
-	return func(w http.ResponseWriter, r *http.Request, user User) error {
-		streams := h.streams.Add(1)
-		defer h.streams.Add(-1)
-		if streams > int64(h.opts.MaxStreams) || h.runner.stopping.Err() != nil {
-			return errFull
-		}
-		f, err := accept(w, r, user)
-		if f == nil {
-			return err
-		}
-		ctx := r.Context()
-		err = f.follow(ctx)
-		if f.out.isHeldBack {
-			h.warnOnce.Do(func() {
-				h.log.WarnContext(ctx, "chat: replies cannot stream, as middleware hides Flush: give its ResponseWriter an Unwrap method")
-			})
-		}
-		if err == nil {
-			return nil
-		}
-		isExpected := ctx.Err() != nil || f.out.err != nil || errors.Is(err, errShutdown)
-		if !isExpected {
-			h.log.WarnContext(ctx, "chat: stream cut", "conversation", f.transcript.top.id, "error", err)
-		}
-		cut(w)
-		return nil
-	}
-}
-
 // newFollower begins a stream of c. The run is the one that the request has started, if any.
 func (h *Handler) newFollower(ctx context.Context, c *tenon.Conversation, r *run, p protocol, out *eventStream) (*follower, error) {
 	t := newTranscript(h.agent, c)
@@ -102,6 +69,8 @@ func (h *Handler) newFollower(ctx context.Context, c *tenon.Conversation, r *run
 	return &follower{runner: h.runner, transcript: t, protocol: p, out: out, run: r, next: p.begin(t), open: map[*call]*reply{}}, nil
 }
 
+// follow shows what is new, and waits for more, until the conversation is at rest. If no run of
+// this process has it, it polls the store, and now and then tries to take the run over.
 func (f *follower) follow(ctx context.Context) error {
 	wait, isDue := shortestPoll, false
 	for {
@@ -125,7 +94,8 @@ func (f *follower) follow(ctx context.Context) error {
 		if err := f.out.flush(); err != nil {
 			return err
 		}
-		if g.isOver && f.isTimeToClaim() {
+		isElsewhere := g.isOver // since the conversation is not at rest
+		if isElsewhere && f.isTimeToClaim() {
 			if err := f.checkStored(ctx); err != nil {
 				return err
 			}
@@ -145,6 +115,7 @@ func (f *follower) follow(ctx context.Context) error {
 	}
 }
 
+// glimpse looks at this process's run. With none, it gives that of one which is over.
 func (f *follower) glimpse() glimpse {
 	if f.run == nil {
 		f.watch(f.runner.find(f.transcript.top.id))
@@ -251,6 +222,7 @@ func (f *follower) show(g glimpse) (_ ending, isOver bool) {
 	return end, true
 }
 
+// showDrafts writes the replies that are arriving, and takes back those that no longer are.
 func (f *follower) showDrafts(drafts map[string]draft) {
 	threads := f.transcript.threads
 	maps.DeleteFunc(drafts, func(caller string, d draft) bool {

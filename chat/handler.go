@@ -144,6 +144,42 @@ func (h *Handler) route(pattern string, serve endpoint) {
 	})
 }
 
+// streaming returns an endpoint that streams a conversation until it is at rest. It gets the
+// follower from accept, which returns nil if it has answered the request itself.
+func (h *Handler) streaming(accept func(http.ResponseWriter, *http.Request, User) (*follower, error)) endpoint {
+	return func(w http.ResponseWriter, r *http.Request, user User) error {
+		streams := h.streams.Add(1)
+		defer h.streams.Add(-1)
+		if streams > int64(h.opts.MaxStreams) || h.runner.stopping.Err() != nil {
+			return errFull
+		}
+		f, err := accept(w, r, user)
+		if f == nil {
+			return err
+		}
+		h.stream(r.Context(), w, f)
+		return nil
+	}
+}
+
+// stream writes the follower's events. If they cannot go on, it cuts the response.
+func (h *Handler) stream(ctx context.Context, w http.ResponseWriter, f *follower) {
+	err := f.follow(ctx)
+	if f.out.isHeldBack {
+		h.warnOnce.Do(func() {
+			h.log.WarnContext(ctx, "chat: replies cannot stream, as middleware hides Flush: give its ResponseWriter an Unwrap method")
+		})
+	}
+	if err == nil {
+		return
+	}
+	isExpected := ctx.Err() != nil || f.out.err != nil || errors.Is(err, errShutdown)
+	if !isExpected {
+		h.log.WarnContext(ctx, "chat: stream cut", "conversation", f.transcript.top.id, "error", err)
+	}
+	cut(w)
+}
+
 // Shutdown hands the handler's runs over to the other processes, or to the next that starts.
 // Each run ends its request or its calls, and takes no further step. If ctx ends first, they
 // are cut short as by a crash, and Shutdown returns its error within five seconds.

@@ -48,8 +48,8 @@ func startRunner(agent *tenon.Agent, leaser store.Leaser, opts Options) *runner 
 	return rr
 }
 
-// lastWords is how long runs that are cut short get to record that, and to release their leases.
-const lastWords = 5 * time.Second
+// cleanupTime is how long runs that are cut short get to record that, and to release their leases.
+const cleanupTime = 5 * time.Second
 
 func (rr *runner) shutdown(ctx context.Context) error {
 	rr.mu.Lock()
@@ -70,7 +70,7 @@ func (rr *runner) shutdown(ctx context.Context) error {
 	rr.kill()
 	select {
 	case <-ended:
-	case <-time.After(lastWords):
+	case <-time.After(cleanupTime):
 	}
 	return ctx.Err()
 }
