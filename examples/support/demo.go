@@ -32,8 +32,10 @@ func (s script) coordinator(r *tt.Request) tt.Turn {
 	if r.Text() != "" || len(results) == 0 {
 		return s.say("Let me look at your orders.", tt.Call("list_orders", nil))
 	}
-	if i := slices.IndexFunc(results, func(result tt.Result) bool { return result.Name != "list_orders" && !slices.Contains(r.Running(), result) }); i >= 0 {
-		return s.say(results[i].Text)
+	for _, result := range results {
+		if result.Name != "list_orders" && !slices.Contains(r.Running(), result) {
+			return s.say(result.Text)
+		}
 	}
 	var listed []order
 	_ = json.Unmarshal([]byte(results[len(results)-1].Text), &listed) // or else there are none
