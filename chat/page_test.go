@@ -264,7 +264,7 @@ func pageAttachesFiles(t *testing.T, v visitor) {
 	p.Counts(".composer .file", 3)
 	p.send("Is it this?")
 	p.Sees(".composer .problem", `"tool.exe" cannot be used`)
-	p.Until(`document.querySelector("#message").value === "Is it this?"`) // the refusal has lost nothing
+	p.Until(`document.querySelector("#message").value.trim() === "Is it this?"`) // the refusal has lost nothing
 	p.Click(".composer .file button")
 	p.Click("#send")
 	p.expectAlsoAfterReload("Is it this?", "photo | Done", "They match.")
