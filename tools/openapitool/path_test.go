@@ -13,7 +13,13 @@ func TestAValueThatSpansSegments(t *testing.T) {
 		{"{name}", "schema: {type: string, pattern: 'sites/[^/]+'}", true},
 		{"{name}", `schema: {type: string, pattern: '^(sites|plots)\/[^\/]+$'}`, true},
 		{"{name}", "schema: {type: string, pattern: '^[^/]+/[^/]+$'}", true},
+		{"{name}", `schema: {type: string, pattern: '\A(?P<kind>sites)/[^/]+\z'}`, true},
+		{"{name}", "schema: {type: string, pattern: '^(-|sites/[^/]+)$'}", true},
+		{"{name}", "schema: {type: string, pattern: '^sites/(?!-)[^/]+$'}", true},
+		{"{name}", "schema: {type: string, pattern: '^[^/]+(/[^/]+)*$'}", false},
+		{"{name}", "schema: {type: string, pattern: '^sites/'}", false},
 		{"{name=sites/*}", "required: true", true},
+		{"{name...}", "required: true", false},
 		{"{name=**}", "required: true", false},
 		{"{+name}", "required: true", false},
 		{"{name+}", "required: true", false},
@@ -42,6 +48,17 @@ func TestOtherSlashesAreEscaped(t *testing.T) {
 		api := parse(t, "2.0", "paths: {'/{id}': {get: {operationId: x, parameters: [{name: id, in: path, type: string, pattern: '"+pattern+"'}]}}}", options{})
 		try(t, api, "x", trial{`{"id":"` + value + `"}`, "%2F"})
 	}
+}
+
+func TestAFrameworksSlotInventsNoParameter(t *testing.T) {
+	for _, path := range []string{"/a/{id:[0-9]{3}}", "/a/{id?}", "/a/{id:int?}", "/a/{{id}}", "/a/:id", "/a/{id}{?q,r}"} {
+		t.Run(path, func(t *testing.T) {
+			api := parse(t, "3.0.0", "paths: {'"+path+"': {get: {operationId: x, parameters: [{name: id, in: path}, {name: q, in: query}]}}}", options{})
+			try(t, api, "x", trial{`{"id":"123","q":"z"}`, "GET /a/123?q=z\n"}, trial{`{"id":".."}`, refused})
+		})
+	}
+	api := parse(t, "3.0.0", "paths: {'/:verb/{id}:id/{n:[0-9]{3}}': {get: {operationId: x, parameters: [{name: id, in: path}]}}}", options{})
+	try(t, api, "x", trial{`{"id":"7","n":"123"}`, "GET /:verb/7:id/123\n"})
 }
 
 func TestReservedCharactersInAPath(t *testing.T) {
