@@ -60,6 +60,9 @@ func (f *folder) lookalikes(root *os.Root, dir, base string) (paths []string) {
 	return paths
 }
 
+// ligatures are what editors and PDFs put in place of several typed characters.
+var ligatures = strings.NewReplacer("…", "...", "ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl")
+
 // appearance returns the same text for names that a reader would type in the same way.
 // It keeps what a reader can tell apart, such as case, accents and superscripts.
 func appearance(name string) string {
@@ -79,5 +82,5 @@ func appearance(name string) string {
 			return '"'
 		}
 		return r
-	}, name))
+	}, ligatures.Replace(name)))
 }

@@ -14,6 +14,7 @@ func TestANameIsFoundAsItIsTyped(t *testing.T) {
 	for _, c := range [][2]string{ // as saved, and as typed
 		{"Screenshot at 9.41\u202fAM.txt", "Screenshot at 9.41 AM.txt"},
 		{"a b.txt", "a\u00a0b.txt"},
+		{"Of\ufb01ce\u2026.txt", "Office....txt"},
 		{decomposed + "/" + composed + "\u3000notes.txt", composed + "/" + decomposed + " notes.txt"},
 		{"\u1112\u1161\u11ab \u304b\u3099.txt", "\ud55c \u304c.txt"},
 		{"\u202aAnn’s plan – “final”\u200e.txt", `Ann's plan - "final".txt`},

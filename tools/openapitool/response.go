@@ -150,9 +150,10 @@ func (c *client) content(resp *http.Response, data []byte, cut bool) tenon.Block
 			return tenon.PDF(data)
 		}
 	}
+	size := len(data)
 	data = webtext.ToUTF8(data, resp.Header.Get("Content-Type"))
 	if !strings.HasPrefix(http.DetectContentType(data), "text/") && (!utf8.Valid(data) || slices.Contains(data, 0)) {
-		return tenon.Text(c.redact(fmt.Sprintf("[%d bytes of %s, which cannot be shown as text]", len(data), cmp.Or(mediaType, sniffed))))
+		return tenon.Text(c.redact(fmt.Sprintf("[%d bytes of %s, which cannot be shown as text]", size, cmp.Or(mediaType, sniffed))))
 	}
 	// Compact JSON costs fewer tokens, and has one spelling for each credential in it.
 	if compact, err := jsontext.AppendFormat(nil, data, jsontext.AllowDuplicateNames(true)); err == nil {
