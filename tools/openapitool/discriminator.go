@@ -17,6 +17,7 @@ type family struct {
 	fallback any    // the subtype for all other values
 	subtypes []*subtype
 	bySchema map[*object]*subtype
+	losses   []loss
 }
 
 type subtype struct {
@@ -46,12 +47,14 @@ func (d *document) family(parent *object) *family {
 		d.addSubtype(f, v)
 	}
 	for value, target := range discriminator.Child("mapping").All() {
-		// A mapping often outlives its schema, and is no reason to lose the operation.
 		ref := d.schemaNamed(jsontree.Scalar(target), parent)
-		if schema, _ := d.resolve(ref); schema != nil {
-			sub := d.addSubtype(f, ref)
-			sub.mapped = append(sub.mapped, value)
+		// A mapping often outlives its schema, and is no reason to lose the operation or the value.
+		if schema, _ := d.resolve(ref); schema == nil {
+			f.losses = append(f.losses, loss(fmt.Sprintf("the subtype for %s %q takes any fields, since there is no schema %s", property, value, encode(target))))
+			ref = jsontree.New("description", "The fields of this type are not known.")
 		}
+		sub := d.addSubtype(f, ref)
+		sub.mapped = append(sub.mapped, value)
 	}
 	if name := discriminator.Scalar("defaultMapping"); name != "" {
 		f.fallback = d.schemaNamed(name, parent)
@@ -156,6 +159,8 @@ func (m *merger) addFamily(f *family) {
 	open := f.subtypes
 	if chosen != nil {
 		open = m.doc.subtypesUnder(f, chosen)
+	} else {
+		m.losses = append(m.losses, f.losses...)
 	}
 	var choices []any
 	for _, sub := range open {

@@ -142,6 +142,24 @@ func (d *document) notes(src *object) string {
 	return join(" ", notes...)
 }
 
+// enumNotes puts in words the extensions that list usual values, or say what the values mean.
+func enumNotes(src *object) string {
+	keywords := []string{openEnum, "x-enum-descriptions", "x-enumDescriptions"}
+	if src.Scalar("type") == "integer" { // a string is its own name
+		keywords = append(keywords, "x-enum-varnames", "x-enumNames")
+	}
+	var notes []string
+	for _, keyword := range keywords {
+		if src.HasValue(keyword) {
+			notes = append(notes, note(keyword, src.Get(keyword)))
+		}
+	}
+	return join(" ", notes...)
+}
+
+// openEnum lists values, and allows others too.
+const openEnum = "x-extensible-enum"
+
 func note(keyword string, v any) string {
 	return fmt.Sprintf("(%s: %s)", keyword, clip(encode(v), maxNote))
 }
@@ -198,6 +216,8 @@ func respell(src *object, name string) *object {
 	case src.Scalar("type") == "array" && len(values) > 0 && as[[]any](values[0]) == nil:
 		items := jsontree.New("allOf", []any{jsontree.New("enum", values), src.Get("items")})
 		return with(src.Without("enum"), "items", items)
+	case len(values) > 0 && isTrue(src.Child("x-ms-enum"), "modelAsString"):
+		return with(src.Without("enum"), openEnum, values)
 
 	// Swagger 2 has no unions, so Kubernetes calls these strings.
 	case isString && (src.Scalar("format") == "int-or-string" || isTrue(src, "x-kubernetes-int-or-string")):

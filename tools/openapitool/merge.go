@@ -27,7 +27,8 @@ func (d *document) shape(v any) *object {
 
 // flatten replaces allOf with one schema, which a model reads more easily. Kept apart,
 // branches that forbid each other's properties would take no input at all.
-func (d *document) flatten(src *object) (*object, error) {
+func (d *document) flatten(s *schema) (*object, error) {
+	src := s.source
 	branches := src.List("allOf")
 	extendsRef := src.HasValue("$ref") && (hasAny(src, structure...) || src.List("required") != nil)
 	hasMoreChoices := hasAny(src, "discriminator", "if", "dependentSchemas") || src.HasValue("oneOf") && src.HasValue("anyOf")
@@ -41,7 +42,9 @@ func (d *document) flatten(src *object) (*object, error) {
 		return wrapper, nil
 	}
 	m := d.newMerger()
-	return m.result, m.merge(src)
+	err := m.merge(src)
+	s.losses = append(s.losses, m.losses...)
+	return m.result, err
 }
 
 func isBareRef(o *object) bool { return o.Len() == 1 && o.HasValue("$ref") }
@@ -52,6 +55,7 @@ type merger struct {
 	doc    *document
 	result *object
 	seen   map[*object]bool
+	losses []loss
 }
 
 func (d *document) newMerger() *merger {

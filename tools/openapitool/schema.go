@@ -55,7 +55,7 @@ func (d *document) convert(s *schema) error {
 		return s.err
 	}
 	s.keywords = &object{}
-	src, err := d.flatten(s.source)
+	src, err := d.flatten(s)
 	if err != nil {
 		s.err = err
 		return err
@@ -75,7 +75,7 @@ func (d *document) convert(s *schema) error {
 	}
 
 	s.prose = strings.TrimSpace(cmp.Or(src.Scalar("description"), src.Scalar("title")))
-	s.notes = d.notes(src)
+	s.notes = join(" ", d.notes(src), enumNotes(src))
 	s.noteUnchecked(src)
 	if src.Child("xml") != nil {
 		s.xml = note("xml", src.Get("xml"))
@@ -103,12 +103,28 @@ func refName(ref string) string { return path.Base(strings.ReplaceAll(ref, "#", 
 
 func onlyNull() *object { return jsontree.New("type", "null") }
 
-// putProperties leaves out the properties that only responses have, and those that are forbidden.
+// isHidden reports whether a property is one that only responses have, or is forbidden.
+func (d *document) isHidden(property any) bool {
+	return property == false || isTrue(d.shape(property), "readOnly")
+}
+
+// hides reports whether a schema, or one of its choices, has a hidden property of this name.
+func (d *document) hides(src *object, name string) bool {
+	hiddenIn := func(choice any) bool { return d.isHidden(d.shape(choice).Child("properties").Get(name)) }
+	if own := src.Child("properties"); own.Has(name) {
+		return d.isHidden(own.Get(name))
+	}
+	return slices.ContainsFunc(choicesOf(src), hiddenIn)
+}
+
+func choicesOf(src *object) []any { return slices.Concat(src.List("anyOf"), src.List("oneOf")) }
+
+// putProperties leaves out those that are hidden.
 func (d *document) putProperties(s *schema, src *object) {
-	properties, hidden := &object{}, map[string]bool{}
+	properties := &object{}
 	var required []any
 	for name, v := range src.Child("properties").All() {
-		if hidden[name] = v == false || isTrue(d.shape(v), "readOnly"); hidden[name] {
+		if d.isHidden(v) {
 			continue
 		}
 		properties.Set(name, d.part(s, v, name))
@@ -121,7 +137,7 @@ func (d *document) putProperties(s *schema, src *object) {
 		s.keywords.Set("properties", properties)
 	}
 	for _, name := range texts(src, "required") {
-		if src.List("required") != nil && !hidden[name] {
+		if src.List("required") != nil && !d.hides(src, name) {
 			required = append(required, name)
 		}
 	}
@@ -177,8 +193,11 @@ func (d *document) parts(s *schema, list []any) []any {
 // putChoices takes a flattened schema, which has at most one list of choices, and under
 // allOf what could not be merged.
 func (d *document) putChoices(s *schema, src *object) {
-	if choices := slices.Concat(src.List("anyOf"), src.List("oneOf")); len(choices) > 0 {
-		parts := d.parts(s, choices)
+	if choices := choicesOf(src); len(choices) > 0 {
+		var parts []any
+		for _, choice := range choices {
+			parts = append(parts, d.part(s, d.withoutHidden(choice, src), s.name))
+		}
 		if isNullable(src) {
 			parts = append(parts, onlyNull())
 		}
@@ -197,6 +216,20 @@ func (d *document) putChoices(s *schema, src *object) {
 	if len(rest) > 0 {
 		s.keywords.Set("allOf", d.parts(s, rest))
 	}
+}
+
+// withoutHidden returns a choice that does not require a property which its parent hides.
+func (d *document) withoutHidden(choice any, parent *object) any {
+	hidden := &object{}
+	for _, name := range texts(d.shape(choice), "required") {
+		if property := parent.Child("properties").Get(name); d.isHidden(property) {
+			hidden.Set(name, property)
+		}
+	}
+	if hidden.Len() == 0 {
+		return choice
+	}
+	return jsontree.New("allOf", []any{choice}, "properties", hidden)
 }
 
 func saysMoreThanRequired(v any) bool {

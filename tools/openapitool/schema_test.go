@@ -20,7 +20,7 @@ func TestSchemasKeepTheirMeaning(t *testing.T) {
 	const (
 		cat  = "Cat: {allOf: [{$ref: '@Pet'}, {properties: {lives: {type: integer}}}]}"
 		dog  = "Dog: {allOf: [{$ref: '@Pet'}, {properties: {bark: {type: string}}}]}"
-		pet  = "Pet: {required: [kind], properties: {kind: {type: string}}, discriminator: {propertyName: kind, mapping: {cat: '@Cat', dog: Dog, gone: '@Gone'}}}"
+		pet  = "Pet: {required: [kind], properties: {kind: {type: string}}, discriminator: {propertyName: kind, mapping: {cat: '@Cat', dog: Dog}}}"
 		pets = cat + ", " + dog + ", " + pet + ", Puppy: {allOf: [{$ref: '@Dog'}, {properties: {weeks: {}}}]}, Fish: {allOf: [{$ref: '@Pet'}]}"
 	)
 	for name, tt := range map[string]struct {
@@ -75,6 +75,19 @@ func TestSchemasKeepTheirMeaning(t *testing.T) {
 			"Body: {$ref: '@A', required: [id, secret]}, A: {properties: {id: {readOnly: true}, secret: {writeOnly: true}, never: false}}",
 			[]string{`!"id"`, "!never"}, []string{`{"secret":1}`}, []string{`{}`},
 		},
+		"a choice that requires what only responses have": {
+			"Body: {properties: {id: {readOnly: true}}, oneOf: [{required: [id, a]}, {$ref: '@B'}]}, B: {required: [id, b]}",
+			[]string{`!"id"`}, []string{`{"a":1}`, `{"b":1}`}, []string{`{}`},
+		},
+		"a requirement that the choices make read-only": {
+			"Body: {required: [id, n], oneOf: [{properties: {id: {readOnly: true}, n: {}}}]}",
+			[]string{`!"id"`}, []string{`{"n":1}`}, []string{`{}`},
+		},
+		"enums that are open, or explained": {
+			`Body: {properties: {a: {x-extensible-enum: [red]}, b: {enum: [blue], x-ms-enum: {modelAsString: true}},
+			c: {type: integer, enum: [1, 2], x-enum-varnames: [Low, High]}, d: {enum: [p], x-enumDescriptions: {p: Paid}, x-enumNames: [EnumP]}}}`,
+			[]string{"red", "blue", "High", "Paid", "!EnumP"}, []string{`{"a":"tan","b":"tan"}`}, []string{`{"c":3}`},
+		},
 		"keys by pattern": {
 			"Body: {patternProperties: {'^x-': {type: integer}}, additionalProperties: false}",
 			nil, []string{`{"x-a":1}`}, []string{`{"x-a":"b"}`, `{"y":1}`},
@@ -114,6 +127,12 @@ func TestSchemasKeepTheirMeaning(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMappingThatOutlivedItsSchema(t *testing.T) {
+	api := withSchemas(t, "Body: {oneOf: [{$ref: '@A'}], discriminator: {propertyName: t, mapping: {a: '@A', b: '@Gone'}}}, A: {}")
+	has(t, fmt.Sprint(api.Warnings()), `in x: the subtype for t "b"`, "Gone")
+	try(t, api, "x", trial{`{"body":{"t":"b","n":1}}`, "POST /x"}, trial{`{"body":{"t":"c"}}`, refused})
 }
 
 func TestAParameterKeepsItsNotes(t *testing.T) {
