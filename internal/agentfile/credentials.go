@@ -21,6 +21,11 @@ const (
 var (
 	sureName  = regexp.MustCompile(`(?i)(?:` + sureEnding + `)$`)
 	maybeName = regexp.MustCompile(`(?i)(?:` + maybeEnding + `)$`)
+
+	// A name such as API_TOKEN_PROD may hold a credential too, unless its end says what else it holds.
+	innerName = regexp.MustCompile(`(?i)(?:token|secret|passw(?:or)?d|api_?key)[_-]`)
+	otherEnd  = regexp.MustCompile(`(?i)(?:id|name|type|header|scopes?|audience|issuer|user|host|region|version|prefix|file|ttl|expiry)$`)
+
 	ownScheme = regexp.MustCompile(`(?i)^` + scheme)
 
 	// As in --token=x, ?api_key=x, "Authorization: Bearer x" and {"secret": "x"}.
@@ -31,6 +36,9 @@ var (
 		`|(?:hf|npm)_[A-Za-z0-9]{30,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+`)
 
 	longRun    = regexp.MustCompile(`[A-Za-z0-9]{16,}`)
+	oneWord    = regexp.MustCompile(`^[^\s/:.]{8,}$`)      // so not a path, an address or a file's name
+	dashedKey  = regexp.MustCompile(`^[A-Za-z0-9-]{16,}$`) // such as a UUID; a key that is shorter, or has _, often names a thing
+	letter     = regexp.MustCompile(`[A-Za-z]`)
 	digits     = regexp.MustCompile(`\d+`)
 	plainWord  = regexp.MustCompile(`^[A-Za-z]{1,11}$`)
 	slot       = regexp.MustCompile(`\{[\w?-]+\}|^\$\w+$`)            // the program fills it in
@@ -48,6 +56,27 @@ func looksRandom(text string) bool {
 	return false
 }
 
+// looksLikeToken reports whether text is one word of letters, which has digits too or is very long.
+func looksLikeToken(text string) bool {
+	if !oneWord.MatchString(text) || !letter.MatchString(text) {
+		return false
+	}
+	return digits.MatchString(text) || longRun.MatchString(text)
+}
+
+// isCredential reports whether value is one, given the name that it stands under.
+func isCredential(name, value string) bool {
+	switch {
+	case sureName.MatchString(name):
+		return true
+	case innerName.MatchString(name) && !otherEnd.MatchString(name) && looksLikeToken(value):
+		return true
+	case maybeName.MatchString(name):
+		return looksRandom(value) || dashedKey.MatchString(value) && digits.MatchString(value)
+	}
+	return false
+}
+
 // withoutScheme returns the x of "Bearer x", which a server may repeat alone.
 func withoutScheme(text string) string {
 	return ownScheme.ReplaceAllString(strings.TrimSpace(text), "")
@@ -56,7 +85,7 @@ func withoutScheme(text string) string {
 // credentialsIn returns those in the text of a setting, each under its name.
 func credentialsIn(name, text string) (found []entry[string]) {
 	consider := func(name, value string) {
-		if sureName.MatchString(name) || maybeName.MatchString(name) && looksRandom(value) {
+		if isCredential(name, value) {
 			found = append(found, entry[string]{name, value})
 		}
 	}

@@ -3,14 +3,12 @@ package agentfile
 import (
 	"cmp"
 	"encoding/base64"
-	"html"
 	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -39,6 +37,13 @@ type secrets struct {
 	mu       sync.Mutex
 	masks    map[string]string // what stands for each text
 	replacer *strings.Replacer // nil if masks has changed
+	escaped  []escapedSecret
+}
+
+// An escapedSecret finds the spellings of a secret, which are too many to list.
+type escapedSecret struct {
+	spellings *regexp.Regexp
+	mask      string
 }
 
 // add takes the value of an environment variable. If secret is set, it was used where secrets are.
@@ -75,10 +80,8 @@ func (s *secrets) hideToken(value, name string) {
 
 // hide has ${name} stand for value, in each way that programs commonly write it.
 func (s *secrets) hide(value, name string) {
-	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	inJSON := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value)
-	s.set(name, value, inJSON, strings.ReplaceAll(inJSON, "/", `\/`), inner(string(quote(value))),
-		inner(strconv.Quote(value)), inner(strconv.QuoteToASCII(value)), url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value))
+	s.set(name, value)
+	s.setEscaped(value)
 	if plain, err := url.PathUnescape(value); err == nil && len(plain) >= minNamedSecret {
 		s.set(name, plain)
 	}
@@ -94,12 +97,17 @@ func (s *secrets) hide(value, name string) {
 }
 
 // inBase64 returns the characters that value alone decides, at each of the three
-// places where it can start within a longer text.
+// places where it can start within a longer text, and the lines that base64(1) makes of value.
 func inBase64(value string, encoding *base64.Encoding) (forms []string) {
 	for before := range 3 {
 		encoded := encoding.EncodeToString(append(make([]byte, before), value...))
 		first, end := (before*8+5)/6, (before+len(value))*8/6
 		forms = append(forms, encoded[first:end])
+	}
+	for line := range slices.Chunk([]byte(forms[0]), 76) {
+		if len(line) >= minPiece {
+			forms = append(forms, string(line))
+		}
 	}
 	return forms
 }
@@ -117,6 +125,15 @@ func (s *secrets) set(name string, texts ...string) {
 	s.replacer = nil
 }
 
+// setEscaped gives each escaped spelling of value the mask that value has.
+func (s *secrets) setEscaped(value string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if re := spellings(value); re != nil {
+		s.escaped = append(s.escaped, escapedSecret{re, s.masks[value]})
+	}
+}
+
 func (s *secrets) isEmpty() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -127,15 +144,32 @@ func (s *secrets) isEmpty() bool {
 func (s *secrets) mask(text string) string {
 	s.mu.Lock()
 	if s.replacer == nil {
-		var pairs []string
-		for _, secret := range slices.SortedFunc(maps.Keys(s.masks), func(a, b string) int { return len(b) - len(a) }) {
-			pairs = append(pairs, secret, s.masks[secret])
-		}
-		s.replacer = strings.NewReplacer(pairs...)
+		s.replacer = longestFirst(s.masks)
 	}
-	r := s.replacer
+	replacer, escaped := s.replacer, s.escaped
 	s.mu.Unlock()
-	return r.Replace(text)
+
+	found := map[string]string{}
+	for _, secret := range escaped {
+		for _, spelling := range secret.spellings.FindAllString(text, -1) {
+			found[spelling] = secret.mask
+		}
+	}
+	if len(found) > 0 {
+		s.mu.Lock()
+		maps.Copy(found, s.masks)
+		s.mu.Unlock()
+		replacer = longestFirst(found)
+	}
+	return replacer.Replace(text)
+}
+
+func longestFirst(masks map[string]string) *strings.Replacer {
+	var pairs []string
+	for _, secret := range slices.SortedFunc(maps.Keys(masks), func(a, b string) int { return len(b) - len(a) }) {
+		pairs = append(pairs, secret, masks[secret])
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // areIn reports whether text has a secret.

@@ -57,6 +57,45 @@ func TestASecretIsHiddenInOtherForms(t *testing.T) {
 	}
 }
 
+// Each language escapes another set of characters, and in its own way.
+func TestASecretIsHiddenHoweverItIsEscaped(t *testing.T) {
+	long := strings.Repeat(madeUp, 4)
+	t.Setenv("DB_PASSWORD", `p@s 'w"d+é/😀&1`)
+	t.Setenv("LONG_TOKEN", long)
+	agent := load(t, program(`command: [go], env: {A: "${DB_PASSWORD}", B: "${LONG_TOKEN}"}`))
+	for _, form := range []string{
+		`p%40s%20%27w%22d%2B%C3%A9/%F0%9F%98%80%261`,
+		`p%40s+'w%22d%2b%c3%a9%2f%f0%9f%98%80%261`,
+		`p%2540s%2520'w%2522d%252Bé%252F😀%25261`,
+		`p@s \u0027w\u0022d\u002B\u00E9/\uD83D\uDE00\u00261`,
+		`p@s 'w\\\"d+\\u00e9\\/\\ud83d\\ude00&1`,
+		`p@s \'w"d+\xc3\xa9/\xf0\x9f\x98\x80&1`,
+		`p@s &#x27;w&quot;d&#43;&eacute;&#x2F;&#128512;&amp;1`,
+	} {
+		if got := shown(t, agent, "<"+form+">"); !strings.Contains(got, "<${DB_PASSWORD}>") {
+			t.Errorf("%s is shown as %s", form, got)
+		}
+	}
+	encoded := base64.StdEncoding.EncodeToString([]byte(long))
+	if got := shown(t, agent, encoded[:76]+"\n"+encoded[76:]); strings.Count(got, "${LONG_TOKEN}") != 2 {
+		t.Errorf("base64 in lines is shown as %s", got)
+	}
+}
+
+func TestATypedSecretUnderALongerName(t *testing.T) {
+	for name, value := range map[string]string{
+		"API_TOKEN_PROD":  "hunter2-x",
+		"SECRET_KEY_BASE": "zzzzyyyyxxxxwwww",
+		"STRIPE_KEY":      "my-live-key-2024",
+		"MAPS_KEY":        "123e4567-e89b-12d3-a456-426614174000",
+	} {
+		agent := load(t, program("command: [go], env: {"+name+": "+value+"}"))
+		if got := shown(t, agent, value); len(agent.Warnings) != 1 || strings.Contains(got, value) {
+			t.Errorf("%s is shown as %s, and warns %q", name, got, agent.Warnings)
+		}
+	}
+}
+
 func TestASecretThatIsTypedIntoTheFile(t *testing.T) {
 	for _, text := range []string{
 		program("command: [go], env: {TICKETS_TOKEN: SECRET}"),
@@ -85,11 +124,13 @@ func TestASecretThatIsTypedIntoTheFile(t *testing.T) {
 }
 
 func TestOrdinaryValuesStayAsTheyAre(t *testing.T) {
-	const text = "postgres created_at 4096 https://example.com/token notes/a.md " + madeUp
+	const text = "postgres created_at 4096 https://example.com/token notes/a.md prod-db-2 reports/2024.csv 100000000 creationTimestamp customer_id_2024_q1 " + madeUp
 	for settings, warning := range map[string]string{
 		"command: [go], env: {SORT_KEY: created_at, MAX_TOKENS: 4096, TOKEN_URL: 'https://example.com/token'}": "",
 		"command: [go], env: {CREDENTIALS: notes/a.md, USE_TOKEN: true, AUTH: none, SHEET_ID: " + madeUp + "}": "",
 		"command: [go, --no-token, serve, '--page-token={page}'], input: {page: The page.}":                    "",
+		"command: [go], env: {SECRET_NAME: prod-db-2, S3_KEY: reports/2024.csv, TOKEN_LIMIT: 100000000}":       "",
+		"command: [go, --sort-key, creationTimestamp], env: {PARTITION_KEY: customer_id_2024_q1}":              "",
 		"command: [go], env: {PGPASSWORD: postgres}":                                                           "too plain to hide",
 		"command: [go], env: {FOLDER: " + madeUp + "}":                                                         "if this is a secret",
 	} {
