@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/jsontree"
 	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/textfile"
 	"github.com/tenon/tenon/internal/toolname"
@@ -23,12 +24,7 @@ func (o *output) decode(l *loader, n *node, s setting) {
 			l.Fail(n.Position, "output must be a JSON Schema, such as {type: object}, or the path of a .json file that holds one")
 		}
 	} else if l.Want(n, yamlfile.Mapping, s.name) {
-		before := len(l.Faults)
 		l.checkKeywords(n)
-		defines := func(keyword string) bool { return n.Get(keyword) != nil }
-		if len(l.Faults) == before && !slices.ContainsFunc(definingKeywords, defines) {
-			l.Fail(n.Position, "this schema would take any answer: give it a type, and put an object's fields under properties")
-		}
 		o.json = l.appendJSON(nil, n)
 	}
 }
@@ -53,6 +49,20 @@ func (l *loader) answerSchema(o *output) []byte {
 		l.Fail(l.at(o), "output: %v", err)
 		return nil
 	}
+	tree, _ := jsontree.Parse(source) // it has compiled
+	root, _ := tree.(*jsontree.Object)
+	if !slices.ContainsFunc(definingKeywords, root.Has) {
+		l.Fail(l.at(o), "this schema would take any answer: give it a type, and put an object's fields under properties")
+		return nil
+	}
+	// A file may serve other programs too, whose keywords are no mistake.
+	schema.Walk(root, func(s *jsontree.Object) {
+		for _, key := range s.Keys() {
+			if !isKeyword(key) {
+				l.warn(l.at(o), "%s has the unknown keyword %q, which checks nothing%s", o.path, key, toolname.Suggest(key, keywords))
+			}
+		}
+	})
 	return source
 }
 
@@ -68,6 +78,10 @@ var (
 		minLength maxLength pattern format contentEncoding contentMediaType contentSchema`), definingKeywords...)
 )
 
+func isKeyword(key string) bool {
+	return slices.Contains(keywords, key) || strings.HasPrefix(key, "x-")
+}
+
 // checkKeywords refuses what JSON Schema would pass over, as a misspelt rule would let wrong answers through.
 func (l *loader) checkKeywords(n *node) {
 	for i, key := range n.Keys {
@@ -78,8 +92,14 @@ func (l *loader) checkKeywords(n *node) {
 			}
 		case "items", "additionalProperties", "contains", "not", "if", "then", "else":
 			l.checkKeywords(value)
+		case "type":
+			for _, name := range value.Values {
+				if name.Shape == yamlfile.Null { // in [string, null], it can only be the type's name
+					name.Shape, name.Text = yamlfile.Scalar, "null"
+				}
+			}
 		default:
-			if !slices.Contains(keywords, key.Text) && !strings.HasPrefix(key.Text, "x-") {
+			if !isKeyword(key.Text) {
 				l.Fail(key.Position, "JSON Schema has no keyword %q (an object's fields go under properties)%s", key.Text, toolname.Suggest(key.Text, keywords))
 			}
 		}

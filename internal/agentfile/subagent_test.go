@@ -86,16 +86,22 @@ func TestOutput(t *testing.T) {
 	for text, want := range map[string]string{
 		"output: answer.json": "",
 		"output: {type: object, properties: {type: {enum: [a]}}}": "",
-		"output: json":                  "must be a JSON Schema",
-		"output: lost.json":             "lost.json",
-		"output: {title: string}":       "would take any answer",
-		"output: {summary: string}":     "go under properties",
-		"output: {type: text}":          "1:9: output: the schema is not valid",
-		"output: {items: {maxItem: 1}}": `did you mean "maxItems"?`,
+		"output: {type: [string, null]}":                          "",
+		"output: sample.json":                                     "would take any answer",
+		"output: json":                                            "must be a JSON Schema",
+		"output: lost.json":                                       "lost.json",
+		"output: {title: string}":                                 "would take any answer",
+		"output: {summary: string}":                               "go under properties",
+		"output: {type: text}":                                    "1:9: output: the schema is not valid",
+		"output: {items: {maxItem: 1}}":                           `did you mean "maxItems"?`,
 	} {
-		agent, err := loadAmong(t, map[string]string{"agent.yaml": text, "answer.json": "\ufeff{\"type\": \"array\"}\r\n"})
+		agent, err := loadAmong(t, map[string]string{"agent.yaml": text, "sample.json": `{"severity": "high"}`, "answer.json": "\ufeff{\"type\": \"array\"}\r\n"})
 		if want == "" && (err != nil || agent.Config.AnswerSchema == nil) || want != "" && !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s\ngives %v, want %q", text, err, want)
 		}
+	}
+	agent, err := loadAmong(t, map[string]string{"agent.yaml": "output: a.json", "a.json": `{"items": {"maxItem": 1}}`})
+	if err != nil || !strings.Contains(fmt.Sprint(agent.Warnings), `did you mean "maxItems"?`) {
+		t.Errorf("a misspelt keyword in a file gives %v, %v", agent, err)
 	}
 }
