@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,10 +12,13 @@ import (
 )
 
 // aroundDash returns the text before and after the dash that stands for standard input. That is
-// a word of its own, or else ends the last word after a space. Any other is only a dash.
-func aroundDash(words []string) (before, after string, found bool) {
+// a word of its own, or else, if input is given, ends the last word after a space. Any other is only a dash.
+func aroundDash(words []string, stdin io.Reader) (before, after string, found bool) {
 	if i := slices.Index(words, "-"); i >= 0 {
 		return strings.Join(words[:i], " "), strings.Join(words[i+1:], " "), true
+	}
+	if isDevice(stdin) {
+		return "", "", false
 	}
 	rest, ends := strings.CutSuffix(strings.TrimSpace(strings.Join(words, " ")), "-")
 	before = strings.TrimRightFunc(rest, unicode.IsSpace)
@@ -25,7 +29,7 @@ func aroundDash(words []string) (before, after string, found bool) {
 // terminal it is only a dash.
 func (s *session) message(ctx context.Context, words []string) (string, error) {
 	text := strings.Join(words, " ")
-	if before, after, found := aroundDash(words); found && !cli.IsTerminal(s.stdin) {
+	if before, after, found := aroundDash(words, s.stdin); found && !cli.IsTerminal(s.stdin) {
 		if s.stdinUsed {
 			return "", errors.New("standard input is attached, so it cannot be the prompt too: give a prompt with no - in it")
 		}

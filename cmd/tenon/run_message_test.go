@@ -23,6 +23,10 @@ func TestADashThatEndsThePrompt(t *testing.T) {
 	if _, log := d.tenon(0, "run", "What is 5 - 3?"); strings.Contains(log, "tandard input") {
 		t.Errorf("an empty pipe gives %q", log)
 	}
+	out, err := d.command("run", "Grade it with + or -").CombinedOutput() // with no input, as from cron
+	if err != nil || d.lastRequest().Text() != "Grade it with + or -" {
+		t.Errorf("with no input: %v\n%s", err, out)
+	}
 	d.stdin = "diff\n"
 	_, log = d.tenon(0, "run", "--quiet", "Review this: -")
 	if got := d.lastRequest().Text(); got != "Review this:\n\ndiff" || log != "" {

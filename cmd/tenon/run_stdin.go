@@ -33,6 +33,16 @@ func readStdinText(ctx context.Context, in io.Reader) (string, error) {
 	return text, nil
 }
 
+// isDevice reports whether in is a terminal or /dev/null, as it is when no input is given.
+func isDevice(in io.Reader) bool {
+	f, ok := in.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := f.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
+}
+
 // A stdinState is what can be known of standard input without reading it. To read would hang
 // on an idle pipe, and would take the rest of its lines from a shell's "while read" loop.
 type stdinState int

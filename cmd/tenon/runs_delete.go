@@ -69,7 +69,10 @@ them. A deleted run cannot be recovered.`,
 			}
 			s, err := d.open(cmd.Context(), *location)
 			if err != nil {
-				return err
+				if err := unlessNoTables(cmd, err); err != nil {
+					return err
+				}
+				return d.report(cmd, 0)
 			}
 			defer s.Close()
 			chosen := &store.ListOptions{States: runStates(states), Before: older.moment, Metadata: metadata}

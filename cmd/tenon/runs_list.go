@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -28,14 +29,9 @@ func runsListCommand(location *string) *cobra.Command {
 		Example: "  tenon runs list --state waiting --older-than 3d\n  tenon runs list --meta tenant=acme",
 		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := storeurl.OpenReadOnly(cmd.Context(), *location)
-			if err != nil {
-				return err
-			}
-			defer s.Close()
 			opts := filter.options()
 			opts.Limit, opts.Cursor = limit, cursor
-			page, err := s.List(cmd.Context(), opts)
+			page, err := listRuns(cmd, *location, opts)
 			if err != nil {
 				return err
 			}
@@ -60,6 +56,25 @@ func runsListCommand(location *string) *cobra.Command {
 	flags.StringVar(&cursor, "cursor", "", "where to go on, from the page before")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+func listRuns(cmd *cobra.Command, location string, opts *store.ListOptions) (store.Page, error) {
+	s, err := storeurl.OpenReadOnly(cmd.Context(), location)
+	if err != nil {
+		return store.Page{Conversations: []store.Summary{}}, unlessNoTables(cmd, err)
+	}
+	defer s.Close()
+	return s.List(cmd.Context(), opts)
+}
+
+// unlessNoTables returns err, from opening a store. If that only says that a database has no
+// store yet, it is a warning, so that a script can list or prune runs before the first.
+func unlessNoTables(cmd *cobra.Command, err error) error {
+	if !errors.Is(err, storeurl.ErrNoTables) {
+		return err
+	}
+	printWarning(cmd.ErrOrStderr(), err.Error())
+	return nil
 }
 
 // correctStates calls a run stopped if it has only its opening, which the first release

@@ -41,7 +41,10 @@ func TestRunsReadsAnOldStoreWithoutMigratingIt(t *testing.T) {
 
 func TestRunsCreatesNoTablesUnlessAsked(t *testing.T) {
 	r := runsRig{T: t, location: testdb.Postgres(t)}
-	for _, args := range [][]string{{"list"}, {"show", "a"}, {"cancel", "a"}, {"prune", "--older-than", "1d"}, {"total"}} {
+	r.matches(r.run("list"), "none of Tenon's tables", "No runs")
+	r.matches(r.run("list", "--json"), `"conversations": ?\[\]`)
+	r.matches(r.run("prune", "--older-than", "1d"), "none of Tenon's tables", "Deleted 0 runs")
+	for _, args := range [][]string{{"show", "a"}, {"cancel", "a"}, {"total"}} {
 		r.fails("no runs are stored in the database .*none of Tenon's tables", args...)
 	}
 	r.run("migrate")

@@ -87,21 +87,28 @@ func open(ctx context.Context, value string, readOnly bool) (Store, error) {
 	}
 	s, err := openFile(ctx, path)
 	if readOnly && errors.Is(err, fs.ErrNotExist) {
-		return nil, noRunsError(path)
+		return nil, noRunsError{path, []error{fs.ErrNotExist}}
 	} else if err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// A noRunsError names a place that has no store.
-type noRunsError string
+// ErrNoTables is matched by the error for a PostgreSQL database that exists and has no store yet.
+// Unlike a missing file, that is seldom a mistyped name.
+var ErrNoTables = errors.New("the database has none of Tenon's tables")
 
-func (place noRunsError) Error() string {
-	return "no runs are stored in " + string(place) + "; name another store with --store or TENON_STORE"
+// A noRunsError names a place that has no store.
+type noRunsError struct {
+	place  string
+	causes []error
 }
 
-func (noRunsError) Unwrap() error { return fs.ErrNotExist }
+func (e noRunsError) Error() string {
+	return "no runs are stored in " + e.place + "; name another store with --store or TENON_STORE"
+}
+
+func (e noRunsError) Unwrap() []error { return e.causes }
 
 func filePath(value string) (string, error) {
 	if value == "" {
@@ -148,7 +155,8 @@ func openPostgres(ctx context.Context, address string, readOnly bool) (Store, er
 		pool.Close()
 		// A socket that does not exist matches too.
 		if _, unreachable := errors.AsType[*pgconn.ConnectError](err); errors.Is(err, fs.ErrNotExist) && !unreachable {
-			err = noRunsError(fmt.Sprintf("the database %q, which has none of Tenon's tables", cmp.Or(config.ConnConfig.Database, config.ConnConfig.User)))
+			place := fmt.Sprintf("the database %q, which has none of Tenon's tables", cmp.Or(config.ConnConfig.Database, config.ConnConfig.User))
+			err = noRunsError{place, []error{fs.ErrNotExist, ErrNoTables}}
 		}
 		return nil, err
 	}
