@@ -13,6 +13,10 @@ import (
 // wrapKey holds the input of an imported tool whose schema is not an object.
 const wrapKey = "input"
 
+// Unlisted marks an entry of an imported schema's patternProperties that is not offered.
+// Its keys are still taken, from a conversation or a program that was once asked for them.
+const Unlisted = "x-tenon-unlisted"
+
 var (
 	legalKey    = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
 	combinators = []string{"allOf", "anyOf", "oneOf"}
@@ -109,8 +113,22 @@ func (s *Schema) rewrite(tree any) *object {
 		root = jsontree.New("type", "object", "properties", jsontree.New(wrapKey, root), "required", []any{wrapKey})
 	}
 	root.Set("type", "object")
+	walk(root, removeUnlisted)
 	s.renameKeys(root)
 	return root
+}
+
+func removeUnlisted(s *object) {
+	patterns := s.Child("patternProperties")
+	for _, pattern := range slices.Clone(patterns.Keys()) {
+		if !patterns.Child(pattern).Has(Unlisted) {
+			continue
+		}
+		patterns.Remove(pattern)
+		if patterns.Len() == 0 {
+			s.Remove("patternProperties")
+		}
+	}
 }
 
 // flatten lifts the properties of root's reference and combinators into it.

@@ -112,7 +112,7 @@ func eitherSchema(drafts []*draft) *object {
 
 // addCheck lets a call learn whether its body fits this media type in particular.
 func (m *draft) addCheck(doc *document) error {
-	source, _, err := doc.inputSchema([]field{{key: bodyKey, schema: doc.schema(m.source, bodyKey), flavour: m.flavour}})
+	source, _, err := doc.inputSchema([]field{{key: bodyKey, schema: doc.schema(m.source, bodyKey), flavour: m.flavour}}, nil)
 	m.keys = doc.shape(m.source).Child("properties").Keys()
 	m.compiled = sync.OnceValues(func() (*checker.Schema, error) { return checker.Compile(source, true) })
 	return err
@@ -185,7 +185,7 @@ func (e *endpoint) encodeBody(args *object) (content, contentType string, err er
 	if err != nil {
 		return "", "", err
 	}
-	if args = e.addTokenField(m, args); !args.Has(bodyKey) {
+	if args = e.setTokenField(m, args); !args.Has(bodyKey) {
 		return "", "", nil
 	}
 	content, contentType, err = m.encode(args.Get(bodyKey))

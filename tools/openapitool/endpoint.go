@@ -24,6 +24,7 @@ type endpoint struct {
 	parameters   []*parameter
 	body         *body
 	reserved     []string // names in the query that a free-form object must not set
+	ignored      []string // keys of the input that are taken, and neither shown nor sent
 	losses       []loss
 }
 
@@ -34,7 +35,7 @@ func (c *client) newEndpoint(doc *document, op *operation) (*endpoint, *tenon.To
 	if err != nil {
 		return nil, nil, err
 	}
-	input, losses, err := doc.inputSchema(fields)
+	input, losses, err := doc.inputSchema(fields, e.ignored)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -76,7 +77,7 @@ type field struct {
 	flavour          flavour
 }
 
-func (d *document) inputSchema(fields []field) (json.RawMessage, []loss, error) {
+func (d *document) inputSchema(fields []field, ignored []string) (json.RawMessage, []loss, error) {
 	var roots []*schema
 	var ofBody flavour
 	for _, f := range fields {
@@ -104,6 +105,9 @@ func (d *document) inputSchema(fields []field) (json.RawMessage, []loss, error) 
 		root.Set("required", required)
 	}
 	root.Set("additionalProperties", false)
+	for _, key := range ignored {
+		root = ignoring(root, key)
+	}
 	if b.defs.Len() > 0 {
 		root.Set("$defs", b.defs)
 	}

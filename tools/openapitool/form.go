@@ -18,7 +18,9 @@ type form struct {
 	encodings  map[string]encoding
 	files      map[string]bool // the fields that can hold files
 	otherFiles bool            // so can any field that the schema does not name
-	token      string          // the field that repeats the caller's token
+
+	token        string // the field for the caller's token, which the model does not give
+	repeatsToken bool   // it is filled in
 }
 
 // An encoding is how one field is written: in a style like a query's, or else in a media type.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/internal/jsontree"
+	checker "github.com/tenon/tenon/internal/schema"
 )
 
 var (
@@ -82,7 +83,7 @@ func wellFormed(key string, v any) any {
 		keep = text != "" && !slices.Contains([]string{"int32", "int64", "float", "double"}, text)
 	case "contentEncoding", "contentMediaType":
 		keep = text != ""
-	case "uniqueItems":
+	case "uniqueItems", checker.Unlisted:
 		keep = v == true
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
 		if v == true && strings.HasPrefix(key, "exclusive") {

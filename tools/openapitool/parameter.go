@@ -149,7 +149,9 @@ func (e *endpoint) supply(doc *document, op *operation, p *parameter, source *ob
 		}
 		return true
 	case e.hidesToken(doc, op, p.name, p.in, source):
-		if p.token = doc.repeatsToken(op, p.in, required); !p.token {
+		e.ignored = append(e.ignored, p.name)
+		p.token = doc.repeatsToken(op, p.in, required)
+		if !p.token {
 			return true
 		}
 	case !p.idempotencyKey():

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/jsontree"
+	checker "github.com/tenon/tenon/internal/schema"
 )
 
 // Some documents, such as Slack's, declare the caller's token as a parameter of each
@@ -114,18 +117,29 @@ func (e *endpoint) hideTokenField(doc *document, op *operation, m *draft) {
 		required := shape.List("required")
 		others := slices.DeleteFunc(slices.Clone(required), func(v any) bool { return v == name })
 		m.source = with(with(shape, "properties", shape.Child("properties").Without(name)), "required", others)
+		m.source = ignoring(m.source, name)
 		m.needsOnlyToken = len(required) > 0 && len(others) == 0
-		if doc.repeatsToken(op, "formData", len(others) < len(required)) {
-			m.form.token = name
-		}
+		m.form.token, m.form.repeatsToken = name, doc.repeatsToken(op, "formData", len(others) < len(required))
 		return
 	}
 }
 
-// addTokenField returns args with the token in the body, if its form repeats that.
-func (e *endpoint) addTokenField(m *media, args *object) *object {
-	if m.form == nil || m.form.token == "" {
+// ignoring returns an object's schema that takes a hidden token's key without showing it.
+// Stored conversations and programs were asked for the token, and still send one.
+func ignoring(source *object, key string) *object {
+	pattern := "^" + regexp.QuoteMeta(key) + "$"
+	return with(source, "patternProperties", with(source.Child("patternProperties"), pattern, jsontree.New(checker.Unlisted, true)))
+}
+
+// setTokenField returns args with the caller's token in the body if its form repeats that, and with no other.
+func (e *endpoint) setTokenField(m *media, args *object) *object {
+	switch {
+	case m.form == nil || m.form.token == "":
 		return args
+	case m.form.repeatsToken:
+		return with(args, bodyKey, with(args.Child(bodyKey), m.form.token, e.tokenValue(m.form.token)))
+	case args.Child(bodyKey).Has(m.form.token):
+		return with(args, bodyKey, args.Child(bodyKey).Without(m.form.token))
 	}
-	return with(args, bodyKey, with(args.Child(bodyKey), m.form.token, e.tokenValue(m.form.token)))
+	return args
 }

@@ -19,6 +19,7 @@ paths:
     post:
       operationId: form
       parameters: [{name: token, in: formData, required: true, description: Authentication token.}, {name: text, in: formData}]
+  /upload: {post: {operationId: upload, parameters: [{name: token, in: formData, description: Authentication token.}, {name: text, in: formData}]}}
   /revoke: {post: {operationId: revoke, parameters: [{name: token, in: formData, description: The access token to revoke.}]}}
   /page: {get: {operationId: page, parameters: [{name: token, in: query, description: Where the last page ended.}]}}
   /hook:
@@ -33,10 +34,19 @@ func TestTheCallersTokenIsNotAskedOfTheModel(t *testing.T) {
 	}
 	for _, opts := range []options{{Token: "sesame"}, {HeadersFor: headers}} {
 		api := parse(t, "2.0", chat, opts)
-		try(t, api, "list", trial{`{}`, "GET /list\n", "Authorization: [redacted]"}, trial{`{"token":"x"}`, refused})
+		try(t, api, "list", trial{`{}`, "GET /list\n", "Authorization: [redacted]"})
 		try(t, api, "post", trial{`{}`, "Token: [redacted]"})
 		try(t, api, "open", trial{`{}`, "GET /open?token=[redacted]\n"})
 		try(t, api, "form", trial{`{}`, "\ntoken=[redacted]\n"}, trial{`{"body":{"text":"a"}}`, "\ntext=a&token=[redacted]\n"})
+
+		// A stored conversation was asked for the token. What it sends is dropped.
+		try(t, api, "list", trial{`{"token":"made-up"}`, "GET /list\n", "!made-up"}, trial{`{"other":1}`, refused})
+		try(t, api, "post", trial{`{"token":"made-up"}`, "Token: [redacted]", "!made-up"})
+		try(t, api, "form", trial{`{"body":{"token":"made-up"}}`, "\ntoken=[redacted]\n"})
+		try(t, api, "upload", trial{`{"body":{"token":"made-up","text":"a"}}`, "\ntext=a\n"})
+		for _, name := range []string{"list", "form", "upload"} {
+			has(t, string(find(t, api, name).Info().Sent), "!token", "!patternProperties")
+		}
 
 		// These tokens are data.
 		try(t, api, "revoke", trial{`{"body":{"token":"old"}}`, "\ntoken=old\n"})
