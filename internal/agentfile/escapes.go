@@ -8,23 +8,50 @@ import (
 	"unicode/utf16"
 )
 
-// spellings returns a pattern that finds text however it is escaped for JSON, a URL, HTML or a
-// string in a program, once or twice. No two libraries escape the same characters, so each
-// that is not an ASCII letter or digit may or may not be. It is nil if text has no such character.
-func spellings(text string) *regexp.Regexp {
-	var pattern strings.Builder
-	for _, r := range text {
-		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-			pattern.WriteRune(r)
-		} else {
-			pattern.WriteString("(?:" + strings.Join(escapesOf(r), "|") + ")")
-		}
-	}
-	if pattern.String() == text {
+// An escapedSecret finds a secret however it is escaped for JSON, a URL, HTML or a string in a
+// program, once or twice. No two libraries escape the same characters, so the spellings are too many to list.
+type escapedSecret struct {
+	mask      string
+	spellings *regexp.Regexp
+	plainPart string // which every spelling has, and is quicker to look for
+}
+
+func mayBeEscaped(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
+
+// newEscapedSecret returns nil for a value that has only one spelling, or is megabytes long.
+func newEscapedSecret(value, mask string) *escapedSecret {
+	if !strings.ContainsFunc(value, mayBeEscaped) {
 		return nil
 	}
-	re, _ := regexp.Compile(pattern.String()) // nil for megabytes of text, which are found only as they are
-	return re
+	var pattern strings.Builder
+	for _, r := range value {
+		if mayBeEscaped(r) {
+			pattern.WriteString("(?:" + strings.Join(escapesOf(r), "|") + ")")
+		} else {
+			pattern.WriteRune(r)
+		}
+	}
+	spellings, err := regexp.Compile(pattern.String())
+	if err != nil {
+		return nil
+	}
+	e := &escapedSecret{mask: mask, spellings: spellings}
+	for part := range strings.FieldsFuncSeq(value, mayBeEscaped) {
+		if len(part) > len(e.plainPart) {
+			e.plainPart = part
+		}
+	}
+	return e
+}
+
+// findIn returns the spellings that text has.
+func (e *escapedSecret) findIn(text string) []string {
+	if !strings.Contains(text, e.plainPart) {
+		return nil
+	}
+	return e.spellings.FindAllString(text, -1)
 }
 
 var shortEscapes = map[rune]string{' ': `\+`, '\n': `\\+n`, '\r': `\\+r`, '\t': `\\+t`}

@@ -37,13 +37,7 @@ type secrets struct {
 	mu       sync.Mutex
 	masks    map[string]string // what stands for each text
 	replacer *strings.Replacer // nil if masks has changed
-	escaped  []escapedSecret
-}
-
-// An escapedSecret finds the spellings of a secret, which are too many to list.
-type escapedSecret struct {
-	spellings *regexp.Regexp
-	mask      string
+	escaped  []*escapedSecret
 }
 
 // add takes the value of an environment variable. If secret is set, it was used where secrets are.
@@ -129,8 +123,8 @@ func (s *secrets) set(name string, texts ...string) {
 func (s *secrets) setEscaped(value string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if re := spellings(value); re != nil {
-		s.escaped = append(s.escaped, escapedSecret{re, s.masks[value]})
+	if secret := newEscapedSecret(value, s.masks[value]); secret != nil {
+		s.escaped = append(s.escaped, secret)
 	}
 }
 
@@ -151,7 +145,7 @@ func (s *secrets) mask(text string) string {
 
 	found := map[string]string{}
 	for _, secret := range escaped {
-		for _, spelling := range secret.spellings.FindAllString(text, -1) {
+		for _, spelling := range secret.findIn(text) {
 			found[spelling] = secret.mask
 		}
 	}
