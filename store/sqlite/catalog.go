@@ -32,7 +32,7 @@ func (s *Store) Total(ctx context.Context, opts *store.ListOptions) (store.Total
 // any depth. If there is none, the error matches [tenon.ErrNotFound].
 //
 // It then erases their text from the file and from its write-ahead log, or else gives
-// an error that matches [ErrNotErased]. The file does not shrink: its room is used again.
+// an error that matches [ErrNotErased]. The file shrinks by the room that they took.
 func (s *Store) Delete(ctx context.Context, id string) error {
 	n, err := s.remover(ctx)(query.Statement{SQL: `SELECT key FROM @conversations WHERE id = $1`, Args: []any{id}})
 	if err != nil {

@@ -25,7 +25,8 @@ const (
 
 // erase takes what has been deleted out of the files. Deleting puts pages without the
 // text in the log, while the file and the earlier part of the log still have it. So this
-// copies the new pages over those of the file, and cuts the log to nothing.
+// copies the new pages over those of the file, cuts off the end that is no longer used,
+// and cuts the log to nothing.
 func (s *Store) erase(ctx context.Context) error {
 	err := s.checkpoint(ctx, firstPatience)
 	for patience := 2 * firstPatience; errors.Is(err, sqlite3.BUSY) && patience <= lastPatience; patience *= 2 {

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -84,6 +85,9 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err := s.useLog(ctx); err != nil || version == len(migrations) {
 		return err
 	}
+	if err := s.makeShrinkable(ctx); err != nil {
+		return err
+	}
 	err = s.write(ctx, func(tx *sql.Tx) error {
 		version, err := readFormat(ctx, tx) // another process may have come first
 		if err != nil {
@@ -124,6 +128,26 @@ func (s *Store) useLog(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// makeShrinkable turns on auto_vacuum, with which a commit moves the last pages of the file
+// into those that it has freed, and the next checkpoint cuts the file short.
+//
+// That takes one VACUUM, which stops all writers and needs twice the room of what is stored.
+// So does a migration, which is why it is done then, and not when something is deleted.
+func (s *Store) makeShrinkable(ctx context.Context) error {
+	var shrinks bool
+	err := s.write(ctx, func(tx *sql.Tx) error { // the lock waits for another process that is doing this
+		return tx.QueryRowContext(ctx, "SELECT auto_vacuum = 1 FROM pragma_auto_vacuum").Scan(&shrinks)
+	})
+	if err != nil || shrinks {
+		return err
+	}
+	if _, err := s.writer.ExecContext(ctx, "PRAGMA auto_vacuum = FULL; VACUUM"); err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	_ = s.checkpoint(ctx, lastPatience) // if a reader is in the way, the log only stays larger
+	return nil
 }
 
 type rowReader interface {
