@@ -24,7 +24,7 @@ func appendValue(dst []byte, v any) []byte {
 	case []any:
 		return appendList(dst, v)
 	case map[string]any:
-		return appendObject(dst, &Object{keys: slices.Sorted(maps.Keys(v)), values: v})
+		return appendObject(dst, &Object{keys: slices.Sorted(maps.Keys(v)), many: v})
 	case *Object:
 		return appendObject(dst, v)
 	}
@@ -55,7 +55,7 @@ func appendObject(dst []byte, o *Object) []byte {
 		}
 		dst = appendString(dst, key)
 		dst = append(dst, ':')
-		dst = appendValue(dst, o.values[key])
+		dst = appendValue(dst, o.Get(key))
 	}
 	return append(dst, '}')
 }

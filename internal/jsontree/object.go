@@ -24,9 +24,13 @@ type Object struct {
 	Source *url.URL
 
 	keys     []string
-	values   map[string]any
+	few      []any          // the value of each key, until there are more than maxFew
+	many     map[string]any // in place of few from then on
 	repeated []string
 }
+
+// Most objects are small, and the smallest map takes over 300 bytes.
+const maxFew = 8
 
 // New returns an object with the given keys and values, which alternate.
 func New(pairs ...any) *Object {
@@ -54,7 +58,7 @@ func (o *Object) All() iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {
 		for i := 0; i < o.Len(); i++ {
 			key := o.keys[i]
-			if !yield(key, o.values[key]) {
+			if !yield(key, o.Get(key)) {
 				return
 			}
 		}
@@ -63,11 +67,19 @@ func (o *Object) All() iter.Seq2[string, any] {
 
 // Has reports whether the object has the key, even if its value is null.
 func (o *Object) Has(key string) bool {
-	if o == nil {
-		return false
-	}
-	_, ok := o.values[key]
+	_, ok := o.lookup(key)
 	return ok
+}
+
+func (o *Object) lookup(key string) (value any, ok bool) {
+	if o != nil && o.many != nil {
+		value, ok = o.many[key]
+		return value, ok
+	}
+	if i := slices.Index(o.Keys(), key); i >= 0 {
+		return o.few[i], true
+	}
+	return nil, false
 }
 
 // HasValue reports whether the object has the key with a value other than null.
@@ -75,10 +87,8 @@ func (o *Object) HasValue(key string) bool { return o.Get(key) != nil }
 
 // Get returns the value under key, or nil.
 func (o *Object) Get(key string) any {
-	if o == nil {
-		return nil
-	}
-	return o.values[key]
+	value, _ := o.lookup(key)
+	return value
 }
 
 // Child returns the object under key, or nil.
@@ -117,14 +127,34 @@ func Scalar(v any) string {
 
 // Set gives key a value. A new key goes last, and an old one keeps its place.
 func (o *Object) Set(key string, value any) {
-	if o.values == nil {
-		o.values = map[string]any{}
+	if o.many == nil {
+		if i := slices.Index(o.keys, key); i >= 0 {
+			o.few[i] = value
+			return
+		}
+		if len(o.keys) < maxFew {
+			o.keys, o.few = append(o.keys, key), append(o.few, value)
+			return
+		}
+		o.useMap()
 	}
-	before := len(o.values)
-	o.values[key] = value
-	if len(o.values) > before {
+	before := len(o.many)
+	o.many[key] = value
+	if len(o.many) > before {
 		o.keys = append(o.keys, key)
 	}
+}
+
+// useMap moves the values to many, where they need not keep the order of the keys.
+func (o *Object) useMap() {
+	if o.many != nil {
+		return
+	}
+	o.many = make(map[string]any, len(o.keys))
+	for i, key := range o.keys {
+		o.many[key] = o.few[i]
+	}
+	o.few = nil
 }
 
 // Add is like [Object.Set] for a key that should be new. If the key already has a
@@ -148,23 +178,26 @@ func (o *Object) Repeated() []string {
 func (o *Object) Remove(keys ...string) {
 	for _, key := range keys {
 		if o.Has(key) {
+			o.useMap()
 			i := slices.Index(o.keys, key)
 			o.keys = slices.Delete(o.keys, i, i+1)
-			delete(o.values, key)
+			delete(o.many, key)
 		}
 	}
 }
 
 // Rename changes a key and keeps its place. The object must have from, and lack to.
 func (o *Object) Rename(from, to string) {
+	o.useMap()
 	o.keys[slices.Index(o.keys, from)] = to
-	o.values[to] = o.values[from]
-	delete(o.values, from)
+	o.many[to] = o.many[from]
+	delete(o.many, from)
 }
 
 // MoveFirst puts key before all others, if the object has it.
 func (o *Object) MoveFirst(key string) {
 	if i := slices.Index(o.Keys(), key); i > 0 {
+		o.useMap()
 		copy(o.keys[1:], o.keys[:i])
 		o.keys[0] = key
 	}
