@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -16,15 +17,26 @@ import (
 // Safe returns s with a \u escape for each character that a terminal would act on,
 // or that would reorder the text around it. Newlines and tabs stay.
 func Safe(s string) string {
+	s = strings.ReplaceAll(s, "\r\n", "\n")
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, isUnsafe) {
+		return s
+	}
 	var b strings.Builder
-	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
+	for _, r := range s {
+		if isUnsafe(r) {
 			fmt.Fprintf(&b, `\u%04x`, r)
 		} else {
 			b.WriteRune(r)
 		}
 	}
 	return b.String()
+}
+
+func isUnsafe(r rune) bool {
+	if r <= unicode.MaxLatin1 {
+		return unicode.IsControl(r) && r != '\n' && r != '\t'
+	}
+	return unicode.Is(unicode.Bidi_Control, r)
 }
 
 // Line is like [Safe], on one line of at most width characters.

@@ -4,24 +4,27 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
-
-	"github.com/tenon/tenon/internal/plancheck/review/reviewtest"
-	"github.com/tenon/tenon/internal/plancheck/web"
 )
 
-// A page of a report is taken to be 3,000 bytes, with three findings.
-func BenchmarkReviewPage(b *testing.B) {
-	for _, pages := range []int{50, 500} {
-		b.Run(fmt.Sprint(pages, "pages"), func(b *testing.B) {
-			cfg, _ := withModel(b, doors.Forever())
-			s := newSite(b, web.Config{Run: cfg.Run})
-			path := s.finish(s.upload("doors.md", reviewtest.Schedule(3*pages), "code=digest"))
-			b.ReportAllocs()
-			for b.Loop() {
-				if w := s.do("GET", path, ""); w.Code != http.StatusOK {
-					b.Fatal(w.Body)
+// BenchmarkFirstView asks a server that has just started for a review's page.
+func BenchmarkFirstView(b *testing.B) {
+	for _, format := range []string{"md", "pdf"} {
+		for _, pages := range []int{50, 500} {
+			b.Run(fmt.Sprint(format, "/", pages, "pages"), func(b *testing.B) {
+				s, path := longReview(b, format, pages, 4)
+				b.ReportAllocs()
+				for b.Loop() {
+					b.StopTimer()
+					s.stop()
+					s.start()
+					b.StartTimer()
+					w := s.do("GET", path, "")
+					if w.Code != http.StatusOK {
+						b.Fatal(w.Body)
+					}
+					b.ReportMetric(float64(w.Body.Len()), "B/page")
 				}
-			}
-		})
+			})
+		}
 	}
 }

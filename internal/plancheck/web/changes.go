@@ -43,6 +43,9 @@ func parseHolding(text string) (h holding, ok bool) {
 // Holding returns what a page holds once it has shown p.
 func (p *reviewPage) Holding() holding {
 	h := holding{count: len(p.Findings), findings: p.digestOfFirst(len(p.Findings)), gaps: p.gapsDigest}
+	if p.OmitsGaps {
+		h.gaps = "none"
+	}
 	var groups [decisionGroups][]any
 	for _, f := range p.Findings {
 		if i := f.Number % decisionGroups; f.Decision.State != review.Undecided {
@@ -115,10 +118,11 @@ func (s *Server) sendChanges(w http.ResponseWriter, r *http.Request, decided int
 		w.Header().Set("Plancheck-Finding", strconv.Itoa(decided))
 	}
 	held, ok := parseHolding(r.FormValue("held"))
+	p.HasGaps = ok && held.gaps == p.gapsDigest
+	p.complete(r)
 	if !ok {
 		return s.show(w, r, "changes", p, nil)
 	}
-	p.HasGaps = held.gaps == p.gapsDigest
 	return s.show(w, r, "changes", p, p.lacking(held, decided))
 }
 

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ type file struct {
 	Sheets []sheet
 	Blocks []block
 }
+
+// Stretches returns the blocks in groups, of which a browser lays out only those near the view.
+func (f file) Stretches() iter.Seq[[]block] { return slices.Chunk(f.Blocks, 50) }
 
 // A layout lays out the wanted passages of a review's files, with their marks.
 type layout struct {

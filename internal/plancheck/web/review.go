@@ -30,6 +30,9 @@ type reviewPage struct {
 
 	PageStamp string // see [Server.stamp]
 	HasGaps   bool   // the page that asks already lists what is not checked
+	OmitsGaps bool   // that list is long, and its tab is not open
+	LastCard  int    // the number of the last card on a page that has only the first ones
+	cardsFrom int    // the page that asks has no card from this number on, if it is not zero
 
 	origins    []string // a digest of each finding, whatever has been decided
 	gapsDigest string
@@ -67,7 +70,7 @@ func (s *Server) show(w http.ResponseWriter, r *http.Request, name string, p *re
 		return err
 	}
 	for i, f := range p.Findings {
-		if pick == nil || pick(f.Number) {
+		if p.sendsCard(f.Number, pick) {
 			p.Cards = append(p.Cards, card{&p.Findings[i], p.origins[i], p.Review, library})
 		}
 	}
@@ -134,6 +137,9 @@ func (s *Server) review(w http.ResponseWriter, r *http.Request) error {
 		return s.show(w, r, "view", p, nil)
 	}
 	p.Timeline = s.timeline(p.Summary)
+	if r.FormValue("whole") == "" {
+		p.shorten()
+	}
 	return s.show(w, r, "review", p, nil)
 }
 

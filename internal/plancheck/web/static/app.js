@@ -6,14 +6,15 @@ import "./forms.js";
 import "./keys.js";
 import "./upload.js";
 import "./view.js";
-import { reviewPath } from "./dom.js";
+import { find, reviewPath } from "./dom.js";
 import { restoreDrafts } from "./drafts.js";
 import { followLink } from "./findings.js";
-import { poll } from "./live.js";
+import { poll, refresh } from "./live.js";
 
 if (reviewPath) {
-  restoreDrafts();
   addEventListener("hashchange", followLink);
+  if (find("#rest .absent")) await refresh(); // a draft or the link may need one of the later cards
+  restoreDrafts();
   followLink();
   void poll();
 }

@@ -33,7 +33,10 @@ function putCard(fresh, justDecided) {
   const { number, revision, origin, news = "" } = fresh.dataset;
   const old = document.getElementById(fresh.id);
   if (!old) {
-    find("#findings")?.insertBefore(fresh, findings().find((card) => Number(card.dataset.number) > Number(number)) ?? null);
+    let before = find("#findings")?.lastElementChild; // a new finding most often goes last
+    while (before && Number(before.getAttribute("data-number")) > Number(number)) before = before.previousElementSibling;
+    if (before) before.after(fresh);
+    else find("#findings")?.prepend(fresh);
     return;
   }
   if (!justDecided && old.dataset.revision === revision) return;

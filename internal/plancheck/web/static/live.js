@@ -1,7 +1,7 @@
 // Talks to the server, and follows what the model and other reviewers do.
 
 import { apply } from "./changes.js";
-import { find, reviewPath, say } from "./dom.js";
+import { find, on, reviewPath, say } from "./dom.js";
 
 const runningMilliseconds = 500;
 const idleMilliseconds = 2000;
@@ -13,12 +13,18 @@ const idleMilliseconds = 2000;
  * @property {HTMLDetailsElement} [card] of the finding that it decided or added
  */
 
+/** Says whether the open tab is that of what is not checked, and its list has been left out. */
+const lacksGaps = () => Boolean(find("#tab-gaps:checked") && find("#gaps .absent"));
+
 /** @type {(path: string, body?: URLSearchParams) => Promise<Answer>} */
 async function ask(path, body) {
   const url = new URL(path, location.href);
   if (!url.searchParams.has("view")) url.searchParams.set("view", find("#views")?.dataset.view ?? "");
   url.searchParams.set("held", find("#held")?.dataset.held ?? "");
   url.searchParams.set("stamp", find("#held")?.dataset.stamp ?? "");
+  url.searchParams.set("last_card", find("#rest")?.dataset.lastCard ?? "");
+  if (find("#tab-gaps:checked")) url.searchParams.set("tab", "gaps");
+  if (lacksGaps()) url.searchParams.delete("stamp");
   const headers = { "Plancheck-Fragment": "1" };
   try {
     const response = await fetch(url, body ? { method: "POST", headers, body } : { headers });
@@ -47,6 +53,8 @@ export function request(path, body) {
 }
 
 export const refresh = () => request(`${reviewPath}/changes`);
+
+on("change", "#tab-gaps", () => lacksGaps() && void refresh());
 
 /** Follows the review for as long as the page is open, through a restart of the server too. @param {string} [failed] why the last try did */
 export async function poll(failed) {
