@@ -3,7 +3,6 @@ package yamlfile
 import (
 	"cmp"
 	"errors"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,13 +10,14 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// MaxFile is the most bytes in a file. The parser can need hundreds of times as many.
+// MaxFile is the most bytes in a file.
 const MaxFile = 1 << 20
 
 // These bound a file with its aliases written out.
 const (
 	maxBytes  = 64 << 20
 	maxValues = 100_000
+	maxParsed = 3 * maxValues // [Documents] also counts commas in text, and merged values that are replaced
 )
 
 // idleLine matches lines that say nothing, and that the parser would refuse: a blank
@@ -33,19 +33,34 @@ func (r *Reader) Parse(text string) *Node {
 	text = idleLine.ReplaceAllString(text, "")
 	r.lines = strings.Split(text, "\n")
 	root := &Node{Position: Position{1, 1}}
-	for d := yaml.NewDecoder(strings.NewReader(text)); len(r.Faults) == 0; {
-		var doc yaml.Node
-		if err := d.Decode(&doc); errors.Is(err, io.EOF) {
-			return root
-		} else if err != nil {
-			r.syntaxError(err)
-		} else if n := r.convert(doc.Content[0], map[*yaml.Node]*Node{}); root.Shape == Null {
+	for doc, err := range Documents(text, maxParsed) {
+		if err != nil {
+			r.parseError(err)
+		} else if n := r.convert(doc.Root, map[*yaml.Node]*Node{}); root.Shape == Null {
 			root = n
 		} else if n.Shape != Null {
 			r.Fail(n.Position, "a second document starts here: remove the --- above it")
 		}
+		if len(r.Faults) > 0 {
+			return nil
+		}
 	}
-	return nil
+	return root
+}
+
+func (r *Reader) parseError(err error) {
+	switch refusal, refused := errors.AsType[*Refusal](err); {
+	case !refused:
+		r.syntaxError(err)
+	case refusal.Text == tooManyValues:
+		r.failTooMany(refusal.Position)
+	default:
+		r.Fail(refusal.Position, "%s", refusal.Text)
+	}
+}
+
+func (r *Reader) failTooMany(at Position) {
+	r.Fail(at, "this has more than %d values, with its aliases written out", maxValues)
 }
 
 func (r *Reader) syntaxError(err error) {
@@ -86,8 +101,7 @@ func (r *Reader) convert(from *yaml.Node, anchors map[*yaml.Node]*Node) *Node {
 		r.Fail(n.Position, "a value that starts with ! needs quotes")
 	case from.Kind == yaml.AliasNode && anchors[from.Alias] != nil:
 		return anchors[from.Alias]
-	case from.Kind == yaml.AliasNode:
-		r.Fail(n.Position, "this alias is inside its own anchor")
+	case from.Kind == yaml.AliasNode: // its anchor is inside a value that was refused
 	case from.Kind == yaml.SequenceNode:
 		n.Shape = List
 		for _, item := range from.Content {
@@ -114,7 +128,7 @@ func (r *Reader) convert(from *yaml.Node, anchors map[*yaml.Node]*Node) *Node {
 		n = &Node{Position: n.Position}
 	}
 	if n.size > maxValues {
-		r.Fail(n.Position, "this has more than %d values, with its aliases written out", maxValues)
+		r.failTooMany(n.Position)
 		n = &Node{Position: n.Position}
 	}
 	if from.Anchor != "" {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,25 +14,33 @@ import (
 
 	"github.com/tenon/tenon/internal/jsontree"
 	"github.com/tenon/tenon/internal/textfile"
+	"github.com/tenon/tenon/internal/yamlfile"
 )
 
-// decodeFile reads a file of JSON or YAML.
-func decodeFile(data []byte, file *url.URL) (any, error) {
+// decodeFile reads a file of JSON or YAML. If that has more values than its [weight] allows
+// for, as aliases can give it, it adds the rest of their weight to size.
+func decodeFile(data []byte, file *url.URL, size *int) (any, error) {
 	// Decode refuses U+FFFD as the sign of a damaged file. In a published document it is
 	// nearly always in a description, and the user cannot repair it, so it is let through as "?".
 	text, err := textfile.Decode(bytes.ReplaceAll(data, []byte("\uFFFD"), []byte("?")))
 	if err != nil {
 		return nil, err
 	}
+	asYAML := func() (any, error) {
+		own := weight(data)
+		v, values, err := decodeYAML(text, file, (maxDocument-*size+own)/markWeight)
+		*size += max(0, values*markWeight-own)
+		return v, err
+	}
 	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return decodeYAML(text, file)
+		return asYAML()
 	}
 	v, err := jsontree.ParseLenient([]byte(text), file)
 	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
 	if !broken {
 		return v, err
 	}
-	v, err = decodeYAML(text, file) // YAML can start with a brace too
+	v, err = asYAML() // YAML can start with a brace too
 	if err == nil {
 		return v, nil
 	}
@@ -42,34 +49,45 @@ func decodeFile(data []byte, file *url.URL) (any, error) {
 	return nil, fmt.Errorf("line %d is not valid JSON: %w", line, syntax.Err)
 }
 
-func decodeYAML(text string, file *url.URL) (any, error) {
-	d := yaml.NewDecoder(strings.NewReader(text))
-	var first, second yaml.Node
-	err := d.Decode(&first)
-	if errors.Is(err, io.EOF) {
-		return nil, errors.New("it is empty")
-	}
+// decodeYAML also returns the number of values, with aliases written out.
+func decodeYAML(text string, file *url.URL, maxValues int) (v any, values int, err error) {
+	doc, err := onlyDocument(text, maxValues)
 	if err != nil {
-		return nil, fmt.Errorf("it is neither JSON nor YAML (%w): look for a tab, a no-break space, a missing quote, or text around the document", err)
+		return nil, 0, err
 	}
-	err = d.Decode(&second)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+	r := yamlReader{file: file, room: 1<<20 + 10*len(text)}
+	v = r.read(doc.Root)
+	return v, doc.Values, r.err
+}
+
+func onlyDocument(text string, maxValues int) (first yamlfile.Document, err error) {
+	for doc, err := range yamlfile.Documents(text, maxValues) {
+		_, refused := errors.AsType[*yamlfile.Refusal](err)
+		switch {
+		case err != nil && (refused || first.Root != nil):
+			return first, err
+		case err != nil:
+			return first, fmt.Errorf("it is neither JSON nor YAML (%w): look for a tab, a no-break space, a missing quote, or text around the document", err)
+		case first.Root == nil:
+			first = doc
+		case doc.Root.ShortTag() != "!!null":
+			return first, fmt.Errorf("a second YAML document starts at line %d: give each a file of its own", doc.Line)
+		default:
+			return first, nil
+		}
 	}
-	if err == nil && second.Content[0].ShortTag() != "!!null" {
-		return nil, fmt.Errorf("a second YAML document starts at line %d: give each a file of its own", second.Line)
+	if first.Root == nil {
+		return first, errors.New("it is empty")
 	}
-	r := yamlReader{file: file, room: 1<<20 + 10*len(text), open: map[*yaml.Node]bool{}}
-	v := r.read(first.Content[0])
-	return v, r.err
+	return first, nil
 }
 
 // A yamlReader turns YAML's nodes into the values of [jsontree], with aliases expanded.
 type yamlReader struct {
-	file *url.URL
-	room int                 // how many more bytes it may produce, since aliases can multiply without bound
-	open map[*yaml.Node]bool // the anchors being read; an alias to one of them is a cycle
-	err  error               // the first failure, after which nothing is read
+	file    *url.URL
+	room    int   // how many more bytes it may produce, since aliases can repeat a long text
+	anchors int   // how many are being read
+	err     error // the first failure, after which nothing is read
 }
 
 func (r *yamlReader) read(n *yaml.Node) any {
@@ -77,13 +95,16 @@ func (r *yamlReader) read(n *yaml.Node) any {
 		return nil
 	}
 	r.room -= 1 + len(n.Value)
-	if r.room < 0 || r.open[n] {
-		r.err = fmt.Errorf("line %d: the YAML aliases expand without end: use $ref", n.Line)
+	if r.room < 0 {
+		r.err = fmt.Errorf("line %d: the YAML aliases make the document over ten times as long: use $ref", n.Line)
 		return nil
 	}
 	if n.Anchor != "" {
-		r.open[n] = true
-		defer delete(r.open, n)
+		r.anchors++
+		defer func() { r.anchors-- }()
+	}
+	if r.anchors == 0 {
+		defer clear(n.Content) // no alias can lead here, so the values may take the nodes' memory
 	}
 	switch n.Kind {
 	case yaml.AliasNode:

@@ -23,6 +23,7 @@ import (
 
 const (
 	maxDocument = 64 << 20 // by [weight], over all its files
+	markWeight  = 32       // of a line, a comma or a bracket
 	maxFiles    = 10_000
 	maxHops     = 50 // from one $ref straight to another
 )
@@ -36,7 +37,7 @@ func weight(data []byte) int {
 	for _, mark := range []string{"\n", "\r", ",", "[", "{"} {
 		marks += bytes.Count(data, []byte(mark))
 	}
-	return max(len(data), 32*(marks-bytes.Count(data, []byte("\r\n"))))
+	return max(len(data), markWeight*(marks-bytes.Count(data, []byte("\r\n"))))
 }
 
 // A document is an OpenAPI document and the files that it refers to.
@@ -68,7 +69,7 @@ func newDocument(data []byte, at *url.URL, read func(*url.URL) ([]byte, error)) 
 	if strings.HasPrefix(strings.TrimSpace(string(data[:min(len(data), 100)])), "<") {
 		return nil, errors.New("this is a web page: name the JSON or YAML document that it shows, such as /openapi.json")
 	}
-	v, err := decodeFile(data, at)
+	v, err := decodeFile(data, at, &size)
 	if err != nil {
 		return nil, err
 	}
@@ -212,7 +213,7 @@ func (d *document) load(at *url.URL) (any, error) {
 		err = errTooLarge
 	}
 	if f.err = err; err == nil {
-		f.root, f.err = decodeFile(data, at)
+		f.root, f.err = decodeFile(data, at, &d.size)
 	}
 	d.files[at.String()] = f
 	return f.root, f.err

@@ -98,7 +98,7 @@ func TestBadDocuments(t *testing.T) {
 		"openapi: 3.0.0\npaths:\n\t/a: {}":      "line 3",
 		"openapi: 3.0.0\n---\nopenapi: 3.0.0":   "second YAML document",
 		"openapi: 3.0.0\ninfo: caf\xe9":         "save it as UTF-8",
-		"a: &a [*a]":                            "aliases",
+		"a: &a [*a]":                            "inside its own anchor",
 		aliases:                                 "aliases",
 	} {
 		_, err := openapitool.Parse([]byte(doc), nil)
@@ -109,6 +109,30 @@ func TestBadDocuments(t *testing.T) {
 func TestADenseDocumentIsRefusedUnread(t *testing.T) {
 	_, err := openapitool.Parse([]byte(`{"openapi":"3.0.0","x":[`+strings.Repeat("1,", 2<<20)+"1]}"), nil)
 	contains(t, fmt.Sprint(err), "2 million")
+}
+
+// The limit on values is for the document, however many files it is spread over.
+func TestAliasesCountTowardTheLimitOfAllFiles(t *testing.T) {
+	dir := t.TempDir()
+	repeats := func(item string, n int) string { return "[" + strings.Repeat(item+",", n) + "]" }
+	// Each file has 750,000 values.
+	part := "type: string\nx-a: &a " + repeats("[]", 999) + "\nx-b: " + repeats("*a", 750)
+	doc := "openapi: 3.0.0\npaths:\n"
+	for _, name := range []string{"a", "b", "c"} {
+		doc += fmt.Sprintf("  /%s: {get: {parameters: [{name: q, in: query, schema: {$ref: %[1]s.yaml}}]}}\n", name)
+		if err := os.WriteFile(filepath.Join(dir, name+".yaml"), []byte(part), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	path := filepath.Join(dir, "api.yaml")
+	if err := os.WriteFile(path, []byte(doc), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	api, err := openapitool.Load(t.Context(), path, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, fmt.Sprint(api.Skipped(), api.Warnings()), "c.yaml", "too many values")
 }
 
 func TestDocumentsAsSaved(t *testing.T) {

@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/tenon/tenon/internal/plancheck/codes"
 	"github.com/tenon/tenon/internal/plancheck/markdown"
+	"github.com/tenon/tenon/internal/yamlfile"
 )
 
 const (
@@ -79,7 +78,7 @@ func cutFrontMatter(lines []string) codes.Document {
 		Published string `yaml:"publish-date"`
 		Date      string `yaml:"date"`
 	}
-	if n < 0 || yaml.Unmarshal([]byte(strings.Join(rest[:n], "\n")), &keys) != nil {
+	if n < 0 || decodeFrontMatter(strings.Join(rest[:n], "\n"), &keys) != nil {
 		return codes.Document{} // the dashes were a rule
 	}
 	if slices.ContainsFunc(rest[:n], func(l string) bool { return decimalStart.MatchString(strings.TrimLeft(l, "#*")) }) {
@@ -88,6 +87,17 @@ func cutFrontMatter(lines []string) codes.Document {
 	clear(lines[:first+n+2])
 	day := strings.TrimSuffix(cmp.Or(keys.Updated, keys.Published, keys.Date), " 00:00:00")
 	return codes.Document{Title: keys.Title, Edition: cmp.Or(keys.Edition, day)}
+}
+
+func decodeFrontMatter(text string, keys any) error {
+	const maxValues = 10_000
+	for doc, err := range yamlfile.Documents(text, maxValues) {
+		if err != nil {
+			return err
+		}
+		return doc.Root.Decode(keys)
+	}
+	return nil
 }
 
 // A scanner turns lines into blocks. A line break ends a paragraph unless the
