@@ -81,7 +81,7 @@ func TestMistakesHaveTheirPlaceAndCause(t *testing.T) {
 		{"small compaction", "compact_at: 1000\n", "1:13: compact_at is 1000, and the API needs at least 50000"},
 		{"no price", "model: local\nlimits: {dollars: 1}\n", "2:19: limits.dollars needs a price"},
 		{"owned parameter", "params: {model: x}\n", "1:9: cannot set model in params: use model"},
-		{"deep", "params: " + strings.Repeat("[", 100_000), "exceeded max depth"},
+		{"deep", "params: " + strings.Repeat("[", 100_000), "nest too deep"},
 		{"aliases that multiply", aliasBomb(), "more than 100000 values"},
 		{"not text", "system: caf\xe9\n", "line 1 is not valid text"},
 		{"huge", strings.Repeat("# padding\n", 110_000), "larger than 1 MB"},

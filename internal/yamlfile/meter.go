@@ -23,7 +23,7 @@ const (
 
 const (
 	tooManyValues = "this has too many values, with its aliases written out"
-	tooBracketed  = "these brackets hold too much: write it with indentation, or as valid JSON"
+	tooBracketed  = "these brackets hold too much, or nest too deep: write it with indentation"
 )
 
 var tagDirective = regexp.MustCompile(`%TAG[ \t]+![\w-]*!?[ \t]+\S+`)

@@ -67,9 +67,9 @@ func TestALongReviewStartsWithWhatIsInSight(t *testing.T) {
 }
 
 func TestBrowserCompletesALongReview(t *testing.T) {
-	browser := startBrowser(t)
+	chromium := startBrowser(t)
 	s, path := longReview(t, "md", 60, 1)
-	b := openTab(t, browser, s)
+	b := openTab(t, chromium, s)
 	b.do(chromedp.Navigate(b.url + path + "#finding-55"))
 	b.onScreen("#report mark.here")
 	b.until(`[...document.querySelectorAll(".finding")].map(card => card.dataset.number).join() === Array.from({length: 60}, (_, i) => i + 1).join()`)
