@@ -200,3 +200,49 @@ func TestOAuthWithAServerThatNeedsNone(t *testing.T) {
 		t.Errorf("at a wrong address, Login gave %v", err)
 	}
 }
+
+// describing returns an MCP server that wants a token, and is its own authorization server.
+// It gives anyone a code and tokens.
+func describing(t *testing.T, page string, revoked func(*http.Request)) string {
+	return listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch self := "http://" + r.Host; r.URL.Path {
+		case "/.well-known/oauth-authorization-server":
+			fmt.Fprintf(w, `{"issuer":%q,"authorization_endpoint":%q,"token_endpoint":"%[1]s/token","revocation_endpoint":"%[1]s/revoke",
+				"code_challenge_methods_supported":["S256"]}`, self, strings.Replace(page, "SELF", self, 1))
+		case "/page":
+			http.Redirect(w, r, r.FormValue("redirect_uri")+"?code=1&state="+r.FormValue("state"), http.StatusFound)
+		case "/token":
+			fmt.Fprint(w, `{"access_token":"dummy-token"}`)
+		case "/revoke":
+			revoked(r)
+		default:
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}))
+}
+
+func TestALoginOpensOnlyAWebPage(t *testing.T) {
+	for _, page := range []string{"", "file://localhost/notes.txt"} {
+		cfg := &oauth.Config{ClientID: "a", Browser: func(page string) error { return errors.New("it opened " + page) }}
+		_, err := mcptool.Connect(t.Context(), describing(t, page, nil), &options{OAuth: cfg})
+		if err == nil || !strings.Contains(err.Error(), "no web page") {
+			t.Errorf("%q: got %v", page, err)
+		}
+	}
+}
+
+func TestALogoutSendsNoOtherClientsSecret(t *testing.T) {
+	secrets := make(chan string, 1)
+	url := describing(t, "SELF/page", func(r *http.Request) {
+		_, secret, _ := r.BasicAuth()
+		secrets <- secret + r.FormValue("client_secret")
+	})
+	file := filepath.Join(t.TempDir(), "login.json")
+	must(t, mcptool.Login(t.Context(), url, &options{OAuth: &oauth.Config{ClientID: "a", File: file, Browser: oauthtest.Browser("ann")}}))
+	other := &oauth.Config{ClientID: "b", ClientSecret: "dummy-secret", File: file}
+	must(t, other.Logout(t.Context()))
+	if secret := <-secrets; secret != "" {
+		t.Errorf("the server got %q", secret)
+	}
+}

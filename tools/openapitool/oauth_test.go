@@ -267,6 +267,52 @@ func TestATokenServerAtFault(t *testing.T) {
 	}
 }
 
+// Nothing says whether a configured server wants the client's secret in a header or in the form.
+func TestARefreshTokenIsSentOnce(t *testing.T) {
+	api := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
+	for _, tt := range []struct {
+		takes  string // where the server wants the secret
+		status int
+		answer string
+		want   string // in the call's result
+		sent   string // where the secret was, in each request
+	}{
+		{"header", 400, `{"error":"invalid_grant"}`, "has expired or was revoked", "header"},
+		{"header", 400, `{"error":"invalid_target"}`, "invalid_target", "header form"},
+		{"header", 502, ``, "HTTP 502", "header"},
+		{"header", 200, `{"access_`, "no usable answer", "header"},
+		{"form", 400, `{"error":"invalid_grant"}`, "has expired or was revoked", "header form"},
+		{"form", 200, `{"access_token":"first"}`, "401", "header form form"},
+	} {
+		var mu sync.Mutex
+		var sent []string
+		tokens := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			mu.Lock()
+			defer mu.Unlock()
+			place := "header"
+			if r.FormValue("client_secret") != "" {
+				place = "form"
+			}
+			sent = append(sent, place)
+			w.Header().Set("Content-Type", "application/json")
+			if place != tt.takes {
+				w.WriteHeader(http.StatusUnauthorized)
+				fmt.Fprint(w, `{"error":"invalid_client"}`)
+				return
+			}
+			w.WriteHeader(tt.status)
+			fmt.Fprint(w, tt.answer)
+		})
+		cfg := &oauth.Config{TokenURL: tokens, ClientID: "a", ClientSecret: "dummy-secret", RefreshToken: "dummy-refresh"}
+		contains(t, call(t, payAPI(t, openapitool.Options{BaseURL: api, OAuth: cfg}), "pay", "").Text(), tt.want)
+		mu.Lock()
+		if got := strings.Join(sent, " "); got != tt.sent {
+			t.Errorf("%+v: the requests were %s", tt, got)
+		}
+		mu.Unlock()
+	}
+}
+
 func TestALoginIgnoresOtherRequestsToItsPort(t *testing.T) {
 	tokens := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

@@ -81,21 +81,45 @@ func (s *Source) exchange(ctx context.Context, g grant, grantType string, form u
 	form.Set("grant_type", grantType)
 
 	// Of the library's requests, this one takes any grant type with any parameters.
-	request := clientcredentials.Config{ClientID: g.ClientID, ClientSecret: secret, TokenURL: g.Server.TokenURL, AuthStyle: style, EndpointParams: form}
+	request := &clientcredentials.Config{ClientID: g.ClientID, ClientSecret: secret, TokenURL: g.Server.TokenURL, AuthStyle: style, EndpointParams: form}
 	ctx, cancel := context.WithTimeout(context.WithValue(ctx, oauth2.HTTPClient, s.client), requestTime)
 	defer cancel()
-	token, err := request.Token(ctx)
+	token, err := requestToken(ctx, request)
 	if err != nil {
 		return g, explain(err, Secrets{}.With(secret, g.RefreshToken, form.Get("code"), form.Get("client_assertion")))
 	}
 	if !httpguts.ValidHeaderFieldValue(token.AccessToken) {
 		return g, errors.New("the authorization server's token has a control character")
 	}
+	if secret != "" {
+		g.Server.AuthStyle = request.AuthStyle
+	}
 	g.AccessToken, g.RefreshToken, g.Expiry = token.AccessToken, token.RefreshToken, token.Expiry
 	if !g.Expiry.IsZero() { // early, so that it does not expire on its way
 		g.Expiry = g.Expiry.Add(-min(time.Until(g.Expiry)/10, 30*time.Second))
 	}
 	return g, nil
+}
+
+// requestToken finds out, if need be, whether the server wants the client's secret in a header
+// or in the form, and sets request's style to that. The library would try the form after any
+// failure, which could spend a refresh token twice, and would report only the second failure.
+func requestToken(ctx context.Context, request *clientcredentials.Config) (*oauth2.Token, error) {
+	if request.AuthStyle != oauth2.AuthStyleAutoDetect {
+		return request.Token(ctx)
+	}
+	request.AuthStyle = oauth2.AuthStyleInHeader
+	token, inHeader := request.Token(ctx)
+	first, answered := errors.AsType[*oauth2.RetrieveError](inHeader)
+	if !answered || first.Response.StatusCode >= 500 || first.ErrorCode == "invalid_grant" {
+		return token, inHeader
+	}
+	request.AuthStyle = oauth2.AuthStyleInParams
+	token, inForm := request.Token(ctx)
+	if second, ok := errors.AsType[*oauth2.RetrieveError](inForm); ok && second.ErrorCode == "invalid_client" {
+		return nil, inHeader
+	}
+	return token, inForm
 }
 
 // authenticate returns the client's secret and how to send it. A client with a private key
@@ -107,7 +131,8 @@ func (s *Source) authenticate(g grant, form url.Values) (secret string, style oa
 		form.Set("client_assertion", assertion)
 		return "", oauth2.AuthStyleInParams, err
 	}
-	if secret = cmp.Or(g.ClientSecret, s.cfg.ClientSecret); secret == "" {
+	secret = cmp.Or(g.ClientSecret, s.cfg.ClientSecret)
+	if secret == "" {
 		return "", oauth2.AuthStyleInParams, nil
 	}
 	return secret, g.Server.AuthStyle, nil

@@ -44,6 +44,9 @@ func (s *Source) login(ctx context.Context, refusal http.Header) (grant, error) 
 	if err != nil {
 		return grant{}, err
 	}
+	if !IsWebURL(server.AuthURL) { // a browser would hand any other to some program
+		return grant{}, errors.New("the authorization server names no web page to log in at")
+	}
 	if old.Server.Issuer != server.Issuer {
 		old = grant{}
 	}
@@ -194,6 +197,9 @@ func Logout(ctx context.Context, cfg OAuth) error {
 	}
 	if g.Server.RevokeURL == "" {
 		return nil
+	}
+	if g.ClientID != s.cfg.ClientID { // the settings have changed, and these may be for another server
+		s.cfg.ClientSecret, s.cfg.PrivateKey = "", ""
 	}
 	if err := s.revoke(ctx, g); err != nil {
 		return fmt.Errorf("the tokens are deleted here, but were not revoked: %w", err)

@@ -185,10 +185,13 @@ func (s *Source) Replace(ctx context.Context, r Refusal) (string, error) {
 		return "", ctx.Err()
 	}
 	g, err := s.load()
+	if err != nil {
+		return "", err
+	}
 	hasNothing := g.AccessToken == "" && g.RefreshToken == "" && len(r.Scopes) == 0
-	if err == nil && hasNothing && !s.cfg.actsAsItself() {
+	if hasNothing && !s.cfg.actsAsItself() {
 		err = ErrLogin // and no file is made for a lock
-	} else if err == nil {
+	} else {
 		g, err = s.update(ctx, func(g grant) (grant, error) { return s.renew(ctx, g, r) })
 	}
 	if errors.Is(err, ErrLogin) && s.cfg.Browser != nil && ctx.Value(unattendedKey{}) == nil {
@@ -261,7 +264,10 @@ func (s *Source) issue(g grant) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !slices.Contains(s.issued, g.AccessToken) {
-		s.issued = append(s.issued[max(len(s.issued)+1-maxIssued, 0):], g.AccessToken)
+		s.issued = append(s.issued, g.AccessToken)
+	}
+	if len(s.issued) > maxIssued {
+		s.issued = s.issued[1:]
 	}
 	return g.AccessToken
 }
