@@ -79,10 +79,11 @@ func (c *call) send(ctx context.Context, answers mcp.InputResponseMap, state str
 		}
 		got := f.exchange.state()
 		again := first && ctx.Err() == nil && got.result == nil
+		isForgotten := got.stale && !hasCode(f.err, jsonrpc.CodeInvalidParams)
 		switch {
 		case again && hasCode(f.err, mcp.CodeHeaderMismatch):
 			s.listed.Store(false)
-		case again && (!got.sent || got.stale && !hasCode(f.err, jsonrpc.CodeInvalidParams)):
+		case again && (!got.sent || isForgotten):
 			s.dead.Store(true)
 		default:
 			return c.conclude(ctx, f)
@@ -95,7 +96,8 @@ func (c *call) conclude(ctx context.Context, f *flight) (tenon.Output, error) {
 	got, err := f.exchange.state(), f.err
 	if got.result != nil {
 		var kind string
-		switch kind, err = typeOf(got.result); kind {
+		kind, err = typeOf(got.result)
+		switch kind {
 		case complete:
 			return toOutput(got.result)
 		case inputRequired:
@@ -103,8 +105,9 @@ func (c *call) conclude(ctx context.Context, f *flight) (tenon.Output, error) {
 		}
 	}
 	why := f.session.explain(f.exchange, err)
+	wantsVisit := got.failed && hasCode(err, mcp.CodeURLElicitationRequired)
 	switch {
-	case got.failed && hasCode(err, mcp.CodeURLElicitationRequired) && c.client.opts.Questions && !c.begun:
+	case wantsVisit && c.client.opts.Questions && !c.begun:
 		return tenon.Output{}, c.askFirst(err)
 	case !got.sent || got.refused:
 		return tenon.Output{}, c.notSent(why)

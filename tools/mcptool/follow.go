@@ -13,7 +13,7 @@ import (
 
 const (
 	listEvery = 250 * time.Millisecond // at the most, however often the server announces a change
-	listTries = 6                      // after which only another sign of change leads to one more
+	listTries = 6                      // with ever longer pauses
 )
 
 // noteChange has the list read again, if the client follows it. It does not wait.
@@ -35,7 +35,11 @@ func (c *Client) follow() {
 		}
 		if c.reload() == nil {
 			failures = 0
-		} else if failures = min(failures+1, listTries); failures < listTries {
+		} else {
+			failures = min(failures+1, listTries)
+		}
+		givesUp := failures == listTries && c.remote == nil // each try would start a program that keeps failing
+		if failures > 0 && !givesUp {
 			c.noteChange()
 		}
 		if !sleep(c.open, listEvery<<failures) {

@@ -2,11 +2,13 @@ package mcptool_test
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -119,6 +121,55 @@ func TestTheListIsFollowedAcrossARestart(t *testing.T) {
 			await("a b")
 		})
 	}
+}
+
+// A pipeListener connects in memory, so that a test's clock can be a fake one.
+type pipeListener struct {
+	net.Listener // nil, as only these methods are used
+	conns        chan net.Conn
+}
+
+func (l pipeListener) Close() error { return nil }
+
+func (l pipeListener) Accept() (net.Conn, error) {
+	if conn, ok := <-l.conns; ok {
+		return conn, nil
+	}
+	return nil, net.ErrClosed
+}
+
+func (l pipeListener) dial(context.Context, string, string) (net.Conn, error) {
+	near, far := net.Pipe()
+	l.conns <- far
+	return near, nil
+}
+
+func TestTheListIsFollowedAfterALongOutage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := changingServer()
+		var isDown atomic.Bool
+		next, pipes := sdkServer(server, versions[1]), pipeListener{conns: make(chan net.Conn)}
+		web := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if isDown.Load() {
+				http.Error(w, "Back soon.", http.StatusServiceUnavailable)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})}
+		go func() { _ = web.Serve(pipes) }()
+		t.Cleanup(func() {
+			close(pipes.conns)
+			web.Close()
+		})
+		client := &http.Client{Transport: &http.Transport{DialContext: pipes.dial}}
+		_, await := following(t, config{URL: "http://127.0.0.1", options: options{HTTPClient: client}})
+
+		isDown.Store(true)
+		addTool(server, "new", done)
+		time.Sleep(time.Hour)
+		isDown.Store(false)
+		await("change look new old")
+	})
 }
 
 func TestProgressIsPassedOn(t *testing.T) {

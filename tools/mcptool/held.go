@@ -51,7 +51,8 @@ func (c *Client) discard(id string) {
 	if h == nil {
 		return
 	}
-	if h.expiry.Stop(); h.flight != nil {
+	h.expiry.Stop()
+	if h.flight != nil {
 		h.flight.abandon("the user has not answered")
 		c.release(h.flight.link)
 	}

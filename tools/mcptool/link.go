@@ -125,7 +125,8 @@ func (c *Client) retain(l *link) {
 func (c *Client) release(l *link) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if l.users--; l.users > 0 || c.links[l.caller] != l {
+	l.users--
+	if l.users > 0 || c.links[l.caller] != l {
 		return
 	}
 	l.idleSince = time.Now()

@@ -82,7 +82,8 @@ func (rt *roundTripper) send(req *http.Request) (*http.Response, error) {
 		ctx = credentials.Unattended(ctx)
 	}
 	var denied error
-	if note(ctx, func(f *fate) { denied = f.denied }); denied != nil && req.Method == http.MethodPost {
+	note(ctx, func(f *fate) { denied = f.denied })
+	if denied != nil && req.Method == http.MethodPost {
 		return nil, denied // the SDK is trying its other handshake, and the person would be asked twice
 	}
 	token, err := rt.tokens.Token(ctx)
@@ -99,7 +100,8 @@ func (rt *roundTripper) send(req *http.Request) (*http.Response, error) {
 			return resp, nil
 		}
 		tried[resp.StatusCode] = true
-		if token, err = rt.tokens.Replace(ctx, *refusal); err == nil && token == refusal.Token {
+		token, err = rt.tokens.Replace(ctx, *refusal)
+		if err == nil && token == refusal.Token {
 			return resp, nil
 		}
 		resp.Body.Close()

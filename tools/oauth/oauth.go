@@ -67,7 +67,8 @@ type Config struct {
 	Browser func(url string) error
 
 	// File keeps the tokens of a login or a refresh token, for its owner alone to read.
-	// Processes can share it. Without one, they are lost with the adapter.
+	// Processes can share it, but each MCP server and each client needs its own. Without
+	// one, the tokens are lost with the adapter.
 	File string
 
 	// HTTPClient reaches the authorization server. It follows no redirect for a token.
