@@ -85,7 +85,12 @@ func forEachLogin(cmd *cobra.Command, path string, args []string, act func(agent
 		return err
 	}
 	var failures []error
+	isDone := map[string]bool{} // by the tokens' file
 	for _, login := range logins {
+		if isDone[login.File()] {
+			continue
+		}
+		isDone[login.File()] = true
 		outcome, err := act(login)
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", login.Name, err))

@@ -132,3 +132,20 @@ func TestLogin(t *testing.T) {
 		fails(apiDesk(t, "client_id: service"), "give a client_secret", "tools")
 	})
 }
+
+func TestSourcesThatShareALogin(t *testing.T) {
+	t.Parallel()
+	const settings = `oauth: {token_url: "http://127.0.0.1/token", auth_url: "http://127.0.0.1/auth", client_id: a}`
+	d := newAgentDesk(t, fmt.Sprintf("tools:\n  - {openapi: mail.json, %s}\n  - {openapi: calendar.json, %[1]s}\n", settings))
+	out, _ := d.tenon(0, "logout", "calendar")
+	d.expect(out, "calendar.json: no one was logged in")
+	if out, _ = d.tenon(0, "logout"); strings.Count(out, "\n") != 1 {
+		t.Errorf("one login was taken for two:\n%s", out)
+	}
+
+	// Each would replace the other's tokens.
+	const source = `  - {mcp: "http://127.0.0.1/%s", oauth: {token_file: work.json}}` + "\n"
+	d.write("agent.yaml", "tools:\n"+fmt.Sprintf(source+source, "mail", "calendar"))
+	_, refusal := d.tenon(1, "logout")
+	d.expect(refusal, "agent.yaml:3:", "its own token_file")
+}

@@ -72,6 +72,7 @@ func newLoader(path, abs string, opts *Options) *loader {
 		Options: *cmp.Or(opts, &Options{}),
 		agent:   &Agent{Path: abs, Lines: map[string]int{}, capped: map[string]bool{}},
 		name:    path, dir: filepath.Dir(abs), places: map[any]position{}, warned: map[position]bool{}, secrets: new(secrets),
+		tokenFiles: map[string]tokenOwner{},
 	}
 }
 
@@ -166,6 +167,8 @@ type loader struct {
 	parent      *loader  // of the file whose sub-agent this is, if any
 	childFaults []string // the mistakes in the files of its sub-agents
 	subAgents   int      // how many have been opened; only the top file counts
+
+	tokenFiles map[string]tokenOwner // by path; only the top file has any
 }
 
 func (l *loader) warn(at position, format string, args ...any) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/internal/textfile"
@@ -24,20 +23,14 @@ type Login struct {
 	secrets *secrets
 }
 
-// Logins returns those of the file at path and of its sub-agents. It opens no source.
+// Logins returns those of the file at path and of its sub-agents. Two with the same
+// [Login.File] are one login under two names. It opens no source.
 func Logins(path string) ([]Login, error) {
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	all, err := newLoader(path, abs, nil).logins(path)
-	var distinct []Login
-	for _, login := range all {
-		if !slices.ContainsFunc(distinct, func(other Login) bool { return other.File() == login.File() }) {
-			distinct = append(distinct, login)
-		}
-	}
-	return distinct, err
+	return newLoader(path, abs, nil).logins(path)
 }
 
 // LoginAt returns the one that a file has for "mcp: address" with no other setting.

@@ -65,10 +65,29 @@ func (s *oauthSettings) config(l *loader, server string) (_ *oauth.Config, err e
 	switch {
 	case s.TokenFile != "":
 		cfg.File = l.path(s.TokenFile)
+		err = l.top().claimTokenFile(cfg, server)
 	case s.needsPerson() || s.RefreshToken != "":
 		cfg.File, err = defaultTokenFile(cfg, server)
 	}
 	return cfg, err
+}
+
+// A tokenOwner is the settings that tokens are good with.
+type tokenOwner struct{ server, tokenURL, clientID, refreshToken string }
+
+func ownerOf(cfg *oauth.Config, server string) tokenOwner {
+	return tokenOwner{server, cfg.TokenURL, cfg.ClientID, strings.TrimSpace(cfg.RefreshToken)}
+}
+
+// claimTokenFile refuses a file in which another source keeps other tokens. Each would replace
+// the other's, and a refresh token that the server has rotated would be lost.
+func (l *loader) claimTokenFile(cfg *oauth.Config, server string) error {
+	path, owner := filepath.Clean(cfg.File), ownerOf(cfg, server)
+	if first, taken := l.tokenFiles[path]; taken && first != owner {
+		return fmt.Errorf("%s has the tokens of another server or client: give this source its own token_file", filepath.Base(path))
+	}
+	l.tokenFiles[path] = owner
+	return nil
 }
 
 // defaultTokenFile is named after what the tokens are good for. So agent files with the same
@@ -78,7 +97,7 @@ func defaultTokenFile(cfg *oauth.Config, server string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("finding a place for the tokens: %w; name one with token_file", err)
 	}
-	grant := []any{server, cfg.TokenURL, cfg.ClientID, strings.TrimSpace(cfg.RefreshToken)}
+	grant := []any{ownerOf(cfg, server)}
 	if cfg.RefreshToken == "" { // whose successors must be found again, whatever else changes
 		grant = append(grant, slices.Sorted(slices.Values(cfg.Scopes)), cfg.Params)
 	}
