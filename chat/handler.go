@@ -99,6 +99,7 @@ func New(agent *tenon.Agent, opts Options) (*Handler, error) {
 	h.route("GET /api/runs", h.listRuns)
 	h.route("GET /api/runs/{id}", h.getTimeline)
 	h.route("POST /api/runs/{id}/decisions", h.postDecision)
+	h.route("POST /api/runs/{id}/answers", h.postAnswer)
 	if opts.Page {
 		routePage(h.routes)
 	}

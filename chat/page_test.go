@@ -22,6 +22,7 @@ func TestPage(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, visitor){
 		"calls":             pageShowsCalls,
 		"approval":          pageApprovesInASubAgent,
+		"questions":         pageAnswersQuestions,
 		"inbox":             pageInbox,
 		"held reply":        pageApprovesAReply,
 		"reload and stop":   pageReloadsAndStops,

@@ -26,6 +26,7 @@ var (
 	errMayNotDecide   = &refusal{http.StatusForbidden, "You may not approve or deny this call."}
 	errNoConversation = &refusal{http.StatusNotFound, "You have no conversation with this id."}
 	errDecided        = &refusal{http.StatusConflict, "This call no longer waits for a decision."}
+	errAnswered       = &refusal{http.StatusConflict, "This question no longer waits for an answer."}
 	errEdited         = &refusal{http.StatusConflict, "A message that was sent cannot be changed. Send a new one."}
 	errFull           = &refusal{http.StatusServiceUnavailable, "The server is busy. Try again in a moment."}
 	errInternal       = &refusal{http.StatusInternalServerError, "Something went wrong on the server. Try again."}

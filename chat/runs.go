@@ -191,11 +191,13 @@ func (h *Handler) postDecision(w http.ResponseWriter, r *http.Request, user User
 }
 
 // status says where a conversation stands at the end of a stream, and what it waits for
-// that the user cannot give.
+// that neither protocol has a way to give.
 func (h *Handler) status(e ending, user User) object {
 	waiting := []object{}
 	for _, p := range e.result.Pending {
-		switch {
+		switch q := questionOf(p); {
+		case q != nil:
+			waiting = append(waiting, object{"toolCallId": p.ID, "name": p.Name, "for": "answer", "question": q})
 		case p.NeedsApproval && !user.CanApprove:
 			waiting = append(waiting, object{"toolCallId": p.ID, "name": p.Name, "for": "approval"})
 		case !p.NeedsApproval && !h.runsInBrowser(p):

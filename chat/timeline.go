@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/question"
 )
 
 // A timeline is a conversation's records, for a supervisor.
@@ -72,7 +73,7 @@ func stepOf(r tenon.Record) step {
 	case tenon.KindUser, tenon.KindPost:
 		shown = r.Content
 	case tenon.KindProgress, tenon.KindSuspend:
-		s.Text = r.Note
+		s.Text = question.Brief(r.Note)
 	case tenon.KindResult:
 		s.Text = failureOf(r.Calls[0].Result)
 		s.Failed = s.Text != ""

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/question"
 )
 
 // A transcript is what people are shown of a conversation and its sub-agents, as one list of
@@ -231,7 +232,7 @@ func (t *transcript) takeChange(th *thread, c *call, r tenon.Record) {
 		if r.Note == "" {
 			return
 		}
-		c.progress = r.Note
+		c.progress = question.Brief(r.Note)
 	case tenon.KindResult:
 		t.finish(th, c, c.shownOf(r.Calls[0].Result))
 		return

@@ -4,8 +4,10 @@ import { filesView, inputView, textOf } from "./content.js";
 import { decisionForm } from "./decision.js";
 import { el, fill, icon, listIn, setText } from "./dom.js";
 import { indent } from "./json.js";
+import { questionForm } from "./question.js";
 
 /** @import {Row} from "./dom.js" */
+/** @import {Question} from "./question.js" */
 /** @import {Interrupt, Thread} from "./thread.js" */
 /** @import {Call, Entry, Said, Written} from "./transcript.js" */
 
@@ -71,10 +73,11 @@ function callRow(first, thread) {
   const note = el("span", "glimpse");
   const body = el("div", "body");
   const details = el("details", {}, el("summary", {}, icon("open"), el("code", {}, first.name), note, status), body);
-  const [inner, asked] = [el("div", "entries"), el("div")];
-  const node = el("div", "call", details, inner, asked);
+  const [inner, asked, questioned] = [el("div", "entries"), el("div"), el("div")];
+  const node = el("div", "call", details, inner, asked, questioned);
   const showInner = entriesIn(inner, thread);
   const showAsked = interruptsIn(asked, thread);
+  const showQuestions = questionsIn(questioned, first.id, thread);
   let call = first;
 
   /** @type {unknown[]} */
@@ -93,14 +96,16 @@ function callRow(first, thread) {
     update(now) {
       call = now;
       const interrupts = call.result ? [] : thread.ending.interrupts.filter(({ toolCallId }) => toolCallId === call.id);
+      const question = call.result ? undefined : thread.ending.waiting.find(({ toolCallId }) => toolCallId === call.id)?.question;
       const [tone, words] = interrupts.length > 0 ? ["waiting", "Needs your approval"] : statusOf(call, thread);
       status.className = `state ${tone}`;
       setText(status, words);
-      setText(note, noteOf(call));
-      node.classList.toggle("asks", interrupts.length > 0);
+      setText(note, question ? "" : noteOf(call));
+      node.classList.toggle("asks", interrupts.length > 0 || Boolean(question));
       drawBody();
       showInner(call.entries);
       showAsked(interrupts);
+      showQuestions(question ? [question] : []);
     },
   };
 }
@@ -111,6 +116,7 @@ function statusOf({ id, result }, { ending, isFollowing }) {
   if (result) return ["done", "Done"];
   const waitsFor = ending.waiting.find(({ toolCallId }) => toolCallId === id)?.for;
   if (waitsFor === "approval") return ["waiting", "Waits for approval"];
+  if (waitsFor === "answer") return ["waiting", "Needs your answer"];
   if (waitsFor === "result") return ["running", "In progress"];
   return isFollowing ? ["running", "Running"] : ["", "Waiting"];
 }
@@ -119,6 +125,24 @@ function statusOf({ id, result }, { ending, isFollowing }) {
 function noteOf({ result, progress = "" }) {
   if (!result) return progress;
   return result.failed ? textOf(result.content) : "";
+}
+
+/**
+ * Returns the function that shows a form in parent for each question of a call.
+ * @param {HTMLElement} parent
+ * @param {string} call
+ * @param {Thread} thread
+ * @returns {(questions: Question[]) => void}
+ */
+function questionsIn(parent, call, thread) {
+  return listIn(parent, (/** @type {Question} */ question) => {
+    const node = questionForm(thread.id, call, question, () => {
+      if (node.contains(document.activeElement)) document.getElementById("message")?.focus();
+      thread.ending.waiting = thread.ending.waiting.filter((other) => other.toolCallId !== call || other.question?.id !== question.id);
+      thread.follow();
+    });
+    return { node, update() {} };
+  });
 }
 
 /**

@@ -4,6 +4,7 @@
 import { backOff, eventsOf, explain, isPassing, newID, post } from "./api.js";
 import { Transcript } from "./transcript.js";
 
+/** @import {Question} from "./question.js" */
 /** @import {Content} from "./transcript.js" */
 /** @typedef {{id: string, toolCallId?: string, message?: string, metadata?: {step: string, input: unknown}}} Interrupt */
 
@@ -11,7 +12,7 @@ import { Transcript } from "./transcript.js";
  * An Ending says how a conversation stood when its last stream ended.
  * @typedef {object} Ending
  * @property {Interrupt[]} interrupts the calls that the user may decide
- * @property {{toolCallId: string, for: string}[]} waiting those that wait for someone else
+ * @property {{toolCallId: string, for: string, question?: Question}[]} waiting those that wait for an answer, or for someone else
  * @property {string} [state]
  * @property {number} [position] how many records were shown
  * @property {boolean} [isCancelled]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/question"
 	"github.com/tenon/tenon/tools/mcptool"
 )
 
@@ -50,7 +51,7 @@ func describePendingCalls(location, id string, pending []tenon.Call) string {
 			fmt.Fprintf(&b, "  Reason: %s\n", cli.Line(call.Reason, maxNote))
 		}
 		if call.Progress != "" {
-			fmt.Fprintf(&b, "  Progress: %s\n", cli.Line(call.Progress, maxNote))
+			fmt.Fprintf(&b, "  Progress: %s\n", cli.Line(question.Brief(call.Progress), maxNote))
 		}
 		if !call.NeedsApproval {
 			b.WriteString("  To act in its program's place:\n")

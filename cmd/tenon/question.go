@@ -47,14 +47,6 @@ func describeOpenQuestion(q *mcptool.Question, address string) string {
 	return text + fmt.Sprintf("  tenon runs answer %s %s\n  tenon runs answer --decline %[1]s\n", address, answer)
 }
 
-// briefNote returns a call's note for a line of its own: of a question, only the message.
-func briefNote(note string) string {
-	if q := mcptool.QuestionOf(tenon.Call{Suspended: true, Progress: note}); q != nil {
-		return q.Message
-	}
-	return note
-}
-
 // acceptText answers with what was typed on the command line.
 func acceptText(ctx context.Context, q *mcptool.Question, c mcptool.Conversation, text string) error {
 	if yes, isBool := yamlfile.Truth(strings.TrimSpace(text)); isBool && yes {

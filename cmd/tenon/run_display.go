@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/question"
 )
 
 // A display shows the events of a run, whatever produced them.
@@ -133,7 +134,7 @@ func (d *textDisplay) work(path string, e tenon.Event) {
 			text += " waits"
 		}
 		if e.Text != "" {
-			text += ": " + briefNote(e.Text)
+			text += ": " + question.Brief(e.Text)
 		}
 		d.line(cli.Dim, text)
 	case tenon.EventResult:

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/question"
 )
 
 // A runTimeline prints a history. What models, tools and users wrote is always
@@ -61,7 +62,7 @@ func (t *runTimeline) record(r tenon.Record) {
 		t.blocks(r.Content, r.Calls)
 	}
 	if r.Kind == tenon.KindProgress || r.Kind == tenon.KindSuspend {
-		t.text(briefNote(r.Note))
+		t.text(question.Brief(r.Note))
 	}
 	t.text(r.Decision.Reason)
 	t.text(r.Fault)

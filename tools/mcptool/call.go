@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/question"
 )
 
 // A call is one run of a tool's handler.
@@ -39,8 +40,8 @@ func (c *call) run(ctx context.Context) (out tenon.Output, err error) {
 	}()
 	c.scope = tenon.ScopeFrom(ctx)
 	if c.scope.Woken > 0 {
-		if w := readNote(c.scope.Call.Progress); w != nil {
-			return c.resume(ctx, w)
+		if n := question.Read(c.scope.Call.Progress); n != nil {
+			return c.resume(ctx, n)
 		}
 		// Otherwise a wrapper has suspended it, or another note has replaced the question.
 		if c.client.opts.Questions && c.effect == writes {

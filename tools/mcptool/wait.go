@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/question"
 	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/tools/internal/credentials"
 )
@@ -30,7 +31,7 @@ const (
 // ask suspends a call whose result asks for input.
 func (c *call) ask(ctx context.Context, raw []byte) (tenon.Output, error) {
 	result := gjson.ParseBytes(raw)
-	w := &waitNote{State: result.Get("requestState").Str}
+	n := &question.Note{State: result.Get("requestState").Str}
 	requests := result.Get("inputRequests")
 	switch {
 	case len(requests.Map()) == 0 && c.stalls == maxStalls:
@@ -38,7 +39,7 @@ func (c *call) ask(ctx context.Context, raw []byte) (tenon.Output, error) {
 	case len(requests.Map()) == 0:
 		c.stalls++
 		sleep(ctx, time.Duration(c.stalls)*100*time.Millisecond)
-		return c.send(ctx, nil, w.State)
+		return c.send(ctx, nil, n.State)
 	case !c.client.opts.Questions:
 		return tenon.Output{}, errors.New("the server wants to ask the user something, which this client is not set up for: its setting for questions is off")
 	}
@@ -46,16 +47,16 @@ func (c *call) ask(ctx context.Context, raw []byte) (tenon.Output, error) {
 		if method := request.Get("method").Str; method != "elicitation/create" {
 			return tenon.Output{}, c.gaveUp(fmt.Errorf("the server wants %.40q, which this client does not offer", method))
 		}
-		if err := c.addQuestion(w, key.Str, request.Get("params")); err != nil {
+		if err := c.addQuestion(n, key.Str, request.Get("params")); err != nil {
 			return tenon.Output{}, c.gaveUp(err)
 		}
 	}
-	_, err := w.encode(maxQuestionBytes)
-	hasSecret := c.link.redactor()(w.State) != w.State
-	if err != nil || len(w.State) > maxStateBytes || hasSecret {
-		w.Held, w.State = c.client.keep(&held{key: c.scope.Key, state: w.State}), ""
+	_, err := n.Encode()
+	hasSecret := c.link.redactor()(n.State) != n.State
+	if err != nil || len(n.State) > maxStateBytes || hasSecret {
+		n.Held, n.State = c.client.keep(&held{key: c.scope.Key, state: n.State}), ""
 	}
-	return tenon.Output{}, c.suspend(w)
+	return tenon.Output{}, c.suspend(n)
 }
 
 // gaveUp returns the error of a call that the server has asked to be sent again.
@@ -69,62 +70,59 @@ func (c *call) gaveUp(why error) error {
 // askFirst suspends a call that was turned away until the user has visited some pages.
 func (c *call) askFirst(refusal error) error {
 	answer, _ := errors.AsType[*jsonrpc.Error](refusal)
-	w := &waitNote{TurnedAway: true}
+	n := &question.Note{TurnedAway: true}
 	for i, params := range gjson.GetBytes(answer.Data, "elicitations").Array() {
-		if err := c.addQuestion(w, strconv.Itoa(i), params); err != nil {
+		if err := c.addQuestion(n, strconv.Itoa(i), params); err != nil {
 			return notMade(err)
 		}
 	}
-	if len(w.Open) == 0 {
+	if len(n.Open) == 0 {
 		return notMade(answer)
 	}
-	return c.suspend(w)
+	return c.suspend(n)
 }
 
 // hold suspends a call whose flight has stopped at a question.
 func (c *call) hold(f *flight) error {
 	c.begun = true
-	w := new(waitNote)
-	if err := c.addQuestion(w, "", gjson.ParseBytes(f.asked.Params)); err != nil {
+	n := new(question.Note)
+	if err := c.addQuestion(n, "", gjson.ParseBytes(f.asked.Params)); err != nil {
 		f.abandon(err.Error())
 		return c.failed(err)
 	}
 	c.client.retain(f.link)
-	w.Held = c.client.keep(&held{key: c.scope.Key, flight: f})
-	return c.suspend(w)
+	n.Held = c.client.keep(&held{key: c.scope.Key, flight: f})
+	return c.suspend(n)
 }
 
 // addQuestion adds the one that the params of an elicitation ask.
-func (c *call) addQuestion(w *waitNote, key string, params gjson.Result) error {
+func (c *call) addQuestion(n *question.Note, key string, params gjson.Result) error {
 	redact := c.link.redactor()
-	q := Question{Message: redact(params.Get("message").Str)}
+	q := question.Question{Key: key, Message: redact(params.Get("message").Str)}
 	switch mode := params.Get("mode").Str; mode {
 	case "", "form":
 		q.Schema = json.RawMessage(redact(cmp.Or(params.Get("requestedSchema").Raw, `{"type":"object"}`)))
 		if _, err := schema.Compile(q.Schema, true); err != nil {
-			return fmt.Errorf("the server's question cannot be asked: %w", err)
+			return fmt.Errorf("the server's question cannot be asked: %n", err)
 		}
 	case "url":
-		if q.URL = redact(params.Get("url").Str); !credentials.IsWebURL(q.URL) {
+		q.URL = redact(params.Get("url").Str)
+		if !credentials.IsWebURL(q.URL) {
 			return errors.New("the server wants the user to open something that is not a web page")
 		}
 	default:
 		return fmt.Errorf("the server's question has the mode %.40q, which this client does not know", mode)
 	}
-	w.Open = append(w.Open, openQuestion{q, key})
+	n.Open = append(n.Open, q)
 	return nil
 }
 
-func (c *call) suspend(w *waitNote) error {
-	w.Run = c.scope.Woken
-	limit := maxQuestionBytes
-	if len(w.Answers) > 0 {
-		limit = maxNoteBytes
-	}
-	text, err := w.encode(limit)
+func (c *call) suspend(n *question.Note) error {
+	n.Run = c.scope.Woken
+	text, err := n.Encode()
 	if err != nil {
-		c.client.discard(w.Held)
-		return c.gaveUp(fmt.Errorf("the server's question cannot be stored: %w", err))
+		c.client.discard(n.Held)
+		return c.gaveUp(fmt.Errorf("the server's question cannot be stored: %n", err))
 	}
 	return tenon.Suspend(text)
 }
@@ -135,44 +133,45 @@ var (
 )
 
 // resume goes on with a call that has been woken.
-func (c *call) resume(ctx context.Context, w *waitNote) (tenon.Output, error) {
-	c.begun = !w.TurnedAway
+func (c *call) resume(ctx context.Context, n *question.Note) (tenon.Output, error) {
+	c.begun = !n.TurnedAway
 	var h *held
-	if w.Held != "" {
-		if h = c.client.take(w.Held, c.scope.Key); h == nil {
+	if n.Held != "" {
+		h = c.client.take(n.Held, c.scope.Key)
+		if h == nil {
 			return tenon.Output{}, c.failed(errLost)
 		}
 		if h.flight != nil {
 			c.link = h.flight.link // with the use that was retained for it
-			return c.answerFlight(ctx, h.flight, w)
+			return c.answerFlight(ctx, h.flight, n)
 		}
 	}
 	switch {
-	case w.Run != c.scope.Woken-1:
+	case n.Run != c.scope.Woken-1:
 		return tenon.Output{}, c.gaveUp(errStale)
-	case len(w.Open) > 0 && h != nil:
-		w.Held = c.client.keep(h)
-		return tenon.Output{}, c.suspend(w)
-	case len(w.Open) > 0:
-		return tenon.Output{}, c.suspend(w)
-	case w.TurnedAway:
-		return c.sendAfterVisits(ctx, w)
+	case len(n.Open) > 0 && h != nil:
+		n.Held = c.client.keep(h)
+		return tenon.Output{}, c.suspend(n)
+	case len(n.Open) > 0:
+		return tenon.Output{}, c.suspend(n)
+	case n.TurnedAway:
+		return c.sendAfterVisits(ctx, n)
 	case h != nil:
-		w.State = h.state
+		n.State = h.state
 	}
 	answers := mcp.InputResponseMap{}
-	for key, a := range w.Answers {
+	for key, a := range n.Answers {
 		content := map[string]any{}
 		for name, value := range a.Content {
 			content[name] = value // as it was written, so that numbers stay exact
 		}
 		answers[key] = &mcp.ElicitResult{Action: a.Action, Content: content}
 	}
-	return c.send(ctx, answers, w.State)
+	return c.send(ctx, answers, n.State)
 }
 
-func (c *call) sendAfterVisits(ctx context.Context, w *waitNote) (tenon.Output, error) {
-	for _, a := range w.Answers {
+func (c *call) sendAfterVisits(ctx context.Context, n *question.Note) (tenon.Output, error) {
+	for _, a := range n.Answers {
 		if a.Action != "accept" {
 			return tenon.Output{}, notMade(errors.New("the user declined to visit the server's page"))
 		}
@@ -181,8 +180,8 @@ func (c *call) sendAfterVisits(ctx context.Context, w *waitNote) (tenon.Output, 
 }
 
 // answerFlight gives the server the answer that it has kept a call open for.
-func (c *call) answerFlight(ctx context.Context, f *flight, w *waitNote) (tenon.Output, error) {
-	a, answered := w.Answers[""]
+func (c *call) answerFlight(ctx context.Context, f *flight, n *question.Note) (tenon.Output, error) {
+	a, answered := n.Answers[""]
 	switch {
 	case f.ended():
 		return c.concludeUnanswered(ctx, f)
@@ -204,7 +203,7 @@ func (c *call) concludeUnanswered(ctx context.Context, f *flight) (tenon.Output,
 	const warning = "the server stopped waiting before the user had answered its question"
 	out, err := c.conclude(ctx, f)
 	if err != nil {
-		return out, fmt.Errorf("%w (%s)", err, warning)
+		return out, fmt.Errorf("%n (%s)", err, warning)
 	}
 	out.Content = append([]tenon.Block{tenon.Text("[Note: " + warning + ".]")}, out.Content...)
 	return out, nil
