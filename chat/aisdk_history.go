@@ -17,7 +17,7 @@ func (h *Handler) getUIMessages(w http.ResponseWriter, r *http.Request, user Use
 	if err != nil {
 		return err
 	}
-	t := newTranscript(h.agent, c)
+	t := newTranscript(h.agent(), c)
 	if err := t.catchUp(r.Context()); err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ type follower struct {
 
 // newFollower begins a stream of c. The run is the one that the request has started, if any.
 func (h *Handler) newFollower(ctx context.Context, c *tenon.Conversation, r *run, p protocol, out *eventStream) (*follower, error) {
-	t := newTranscript(h.agent, c)
+	t := newTranscript(h.agent(), c)
 	if err := t.catchUp(ctx); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -56,7 +57,6 @@ type Fleet interface {
 
 // A Handler serves the conversations of one agent. To serve it under a path, use [http.StripPrefix].
 type Handler struct {
-	agent  *tenon.Agent
 	store  store.Leaser
 	opts   Options // with the defaults filled in
 	log    *slog.Logger
@@ -90,7 +90,7 @@ func New(agent *tenon.Agent, opts Options) (*Handler, error) {
 	opts.Takeover = cmp.Or(opts.Takeover, 15*time.Second)
 	opts.Logger = cmp.Or(opts.Logger, slog.Default())
 
-	h := &Handler{agent: agent, store: leaser, opts: opts, log: opts.Logger, routes: http.NewServeMux()}
+	h := &Handler{store: leaser, opts: opts, log: opts.Logger, routes: http.NewServeMux()}
 	h.route("POST /api/chat", h.streaming(h.postUIMessage))
 	h.route("GET /api/chat/{id}", h.getUIMessages)
 	h.route("GET /api/chat/{id}/stream", h.streaming(h.resumeUIStream))
@@ -118,6 +118,24 @@ func (o Options) check() error {
 	}
 	return nil
 }
+
+// SetAgent replaces the handler's agent by one with the same Name and Store, as when an MCP
+// server's tools have changed. A run that has begun ends with the old one. With
+// [tenon.Config.AutoUpgrade], each conversation takes the new one's tools at its next message.
+func (h *Handler) SetAgent(agent *tenon.Agent) error {
+	if agent == nil {
+		return errors.New("chat: the agent is nil")
+	}
+	old := h.agent()
+	canCompare := reflect.ValueOf(old.Store()).Comparable()
+	if agent.Name() != old.Name() || canCompare && agent.Store() != old.Store() {
+		return errors.New("chat: the new agent needs the Config.Name and Config.Store of the old one")
+	}
+	h.runner.agent.Store(agent)
+	return nil
+}
+
+func (h *Handler) agent() *tenon.Agent { return h.runner.agent.Load() }
 
 // ServeHTTP implements [http.Handler].
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -76,7 +76,8 @@ func (r *run) attempt() (err error) {
 	if !claimed {
 		return err
 	}
-	c, err := rr.agent.Load(rr.alive, r.id)
+	agent := rr.agent.Load()
+	c, err := agent.Load(rr.alive, r.id)
 	if err == nil {
 		err = r.drive(c)
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tenon/tenon"
@@ -16,7 +17,7 @@ import (
 // A runner has the runs of one handler. It keeps their leases alive, and takes up the
 // conversations that no process runs.
 type runner struct {
-	agent    *tenon.Agent
+	agent    atomic.Pointer[tenon.Agent]
 	store    store.Leaser
 	fleet    Fleet // may be nil
 	log      *slog.Logger
@@ -37,10 +38,11 @@ type runner struct {
 
 func startRunner(agent *tenon.Agent, leaser store.Leaser, opts Options) *runner {
 	rr := &runner{
-		agent: agent, store: leaser, fleet: opts.Fleet, log: opts.Logger,
+		store: leaser, fleet: opts.Fleet, log: opts.Logger,
 		holder: rand.Text(), takeover: opts.Takeover, maxRuns: opts.MaxRuns,
 		runs: map[string]*run{},
 	}
+	rr.agent.Store(agent)
 	rr.alive, rr.kill = context.WithCancel(context.Background())
 	rr.stopping, rr.stop = context.WithCancel(rr.alive)
 	rr.chores.Go(func() { rr.repeat(rr.alive, rr.takeover/5, "renewing leases", rr.renew) })
@@ -152,7 +154,7 @@ func (rr *runner) sweep(ctx context.Context) error {
 			return err
 		}
 		for _, c := range page.Conversations {
-			isServed := servedBy(rr.agent, c.Metadata) && !isCopy(c.ID, c.Metadata)
+			isServed := servedBy(rr.agent.Load(), c.Metadata) && !isCopy(c.ID, c.Metadata)
 			if !isServed || rr.find(c.ID) != nil {
 				continue
 			}

@@ -58,7 +58,7 @@ func (h *Handler) listRuns(w http.ResponseWriter, r *http.Request, user User) er
 	}
 	list := runList{
 		Runs: []listedRun{}, Now: time.Now().UTC(),
-		Agent: h.agent.Name(), User: user.ID, CanApprove: user.CanApprove, Supervises: user.Supervises,
+		Agent: h.agent().Name(), User: user.ID, CanApprove: user.CanApprove, Supervises: user.Supervises,
 	}
 	page, err := h.store.List(r.Context(), opts)
 	if err != nil {
@@ -77,7 +77,7 @@ func (h *Handler) listRuns(w http.ResponseWriter, r *http.Request, user User) er
 func (h *Handler) listOptions(r *http.Request, user User) (_ *store.ListOptions, err error) {
 	query := r.URL.Query()
 	opts := &store.ListOptions{
-		Metadata: map[string]string{agentKey: h.agent.Name(), tenantKey: user.Tenant},
+		Metadata: map[string]string{agentKey: h.agent().Name(), tenantKey: user.Tenant},
 		Cursor:   query.Get("cursor"), Limit: runsInPage,
 	}
 	if !user.Supervises || query.Has("mine") {
@@ -111,7 +111,7 @@ func (h *Handler) describe(ctx context.Context, s store.Summary, user User) list
 	if user.Supervises {
 		run.Total = &s.Total
 	}
-	c, err := h.agent.Load(ctx, s.ID)
+	c, err := h.agent().Load(ctx, s.ID)
 	if err != nil {
 		h.log.WarnContext(ctx, "chat: listing a conversation", "conversation", s.ID, "error", err)
 		return run

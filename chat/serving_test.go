@@ -251,3 +251,21 @@ func TestLargeBodiesShareALimit(t *testing.T) {
 	s.expect(200, "customer", "POST", "/api/chat", large("second"))
 	s.expect(200, "customer", "POST", "/api/chat", uiPost("alone", said("m", strings.Repeat("a", 400_000))))
 }
+
+func TestANewAgentTakesOver(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, sayDone, tt.Reply(tt.Call("weigh", nil)), sayDone)
+	w.cfg.AutoUpgrade = true
+	s := w.serve()
+	s.say("customer", "c", "1", "Hello.")
+	w.cfg.Tools = append(w.cfg.Tools, tenon.Func("weigh", "Weighs a parcel.", func(context.Context, struct{}) (string, error) { return "2 kg", nil }))
+	must(t, s.handler.SetAgent(w.agent()))
+	expectIn(t, s.say("customer", "c", "2", "Weigh it."), "2 kg")
+
+	w.cfg.Name = "other"
+	for _, unfit := range []*tenon.Agent{nil, w.agent(), newWorld(t).agent()} {
+		if s.handler.SetAgent(unfit) == nil {
+			t.Error("it took an agent with another name or store, or none")
+		}
+	}
+}

@@ -87,13 +87,13 @@ func isCopy(id string, metadata map[string]string) bool {
 // load returns one of the handler's conversations, or one of their sub-agents', if its metadata
 // passes allows. If there is none with the id, the error matches [tenon.ErrNotFound].
 func (h *Handler) load(ctx context.Context, id string, allows func(map[string]string) bool) (*tenon.Conversation, error) {
-	c, err := h.agent.Load(ctx, id)
+	c, err := h.agent().Load(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	metadata := c.Metadata()
 	_, parent := c.Agent()
-	isForeign := !servedBy(h.agent, metadata) || parent == "" && isCopy(id, metadata)
+	isForeign := !servedBy(h.agent(), metadata) || parent == "" && isCopy(id, metadata)
 	if isForeign || !allows(metadata) {
 		return nil, errNoConversation
 	}
@@ -122,11 +122,11 @@ func (h *Handler) start(ctx context.Context, id string, user User) (*tenon.Conve
 	}
 	metadata := map[string]string{}
 	maps.Copy(metadata, user.Metadata)
-	metadata[agentKey] = h.agent.Name()
+	metadata[agentKey] = h.agent().Name()
 	metadata[idKey] = id
 	metadata[userKey] = user.ID
 	metadata[tenantKey] = user.Tenant
-	c, err := h.agent.Start(ctx, &tenon.StartOptions{ID: id, Metadata: metadata})
+	c, err := h.agent().Start(ctx, &tenon.StartOptions{ID: id, Metadata: metadata})
 	if errors.Is(err, tenon.ErrConflict) {
 		return h.loadTop(ctx, id, user.owns)
 	}

@@ -45,6 +45,7 @@ func (s *session) chat(ctx context.Context, d driver) error {
 			s.note(cli.Dim, "To go on: "+s.resumeLine(d.ID()))
 			return nil
 		}
+		d = s.withNewTools(ctx, d)
 		if err = s.send(ctx, d, message); err == nil {
 			res, err = s.turn(ctx, d)
 		}

@@ -120,9 +120,13 @@ func (s *session) reopen(cmd *cobra.Command, run *storedRun, file *agentFlags, u
 		return nil, nil, fmt.Errorf("run %s was not started from an agent file: %s it with the program that has its tools, or name a file with -f",
 			shellWord(run.ID()), cmd.Name())
 	}
+	file.Follow = s.chatting && !s.managed
 	loaded, err := file.load(cmd)
 	if err != nil {
 		return nil, nil, err
+	}
+	if upgrade || loaded.Config.AutoUpgrade { // or else the run keeps its definitions
+		s.followed = loaded
 	}
 	defer func() {
 		if err != nil {

@@ -55,6 +55,8 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 			if err := s.attach(ctx, attach); err != nil {
 				return err
 			}
+			isLocal := onFleet.address == "" && !onManaged
+			file.Follow = isLocal && len(args) == 0 && s.terminal != nil // for a chat
 			loaded, err := file.load(cmd)
 			if err != nil {
 				return err
@@ -104,6 +106,7 @@ The exit status is 0 for an answer, 3 if calls wait, 130 after Ctrl-C, and else 
 			} else if err != nil {
 				return err
 			}
+			s.followed = loaded
 			return s.converse(ctx, c, prompt)
 		}),
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/agentfile"
 	"github.com/tenon/tenon/internal/cli"
 	"github.com/tenon/tenon/internal/cloud"
 	"github.com/tenon/tenon/tools/mcptool"
@@ -43,7 +44,8 @@ type session struct {
 
 	attachments []tenon.Block // for the next message
 	stdinUsed   bool
-	inherited   []tenon.Call // that waited before this process began
+	inherited   []tenon.Call     // that waited before this process began
+	followed    *agentfile.Agent // whose changed tools a chat takes up; may be nil
 
 	// For the commands that are suggested:
 	store     string   // as the user named it
@@ -62,6 +64,9 @@ func newSession(cmd *cobra.Command, view viewFlags, store string) *session {
 // converse adds message, if there is one, and runs to the answer or, in a chat,
 // until the user leaves. Its error is the command's.
 func (s *session) converse(ctx context.Context, d driver, message string) error {
+	if message != "" {
+		d = s.withNewTools(ctx, d) // a chat's first message may have been long in coming
+	}
 	if err := s.send(ctx, d, message); err != nil {
 		return s.conclude(ctx, d.ID(), nil, err)
 	}

@@ -75,6 +75,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 	if err := cmp.Or(f.guard.CheckAddress(f.addr), f.onFleet.check(cmd)); err != nil {
 		return err
 	}
+	f.file.Follow = f.onFleet.address == "" // a fleet's workers keep the tools that they began with
 	loaded, err := f.file.load(cmd)
 	if err != nil {
 		return err
@@ -128,6 +129,9 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	following, stopFollowing := context.WithCancel(ctx)
+	defer stopFollowing()
+	go followTools(following, loaded, handler, logger)
 	fmt.Fprintf(cmd.OutOrStdout(), "Open %s/\n", guard.URL(listener))
 	return f.serveAndDrain(ctx, listener, handler, logger)
 }

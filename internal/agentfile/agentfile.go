@@ -41,6 +41,7 @@ type Agent struct {
 	capped    map[string]bool // tools with a cap of their own on results
 	writeHint string          // for a missing tool, if a source has left its writes out
 	closers   []func() error
+	loader    *loader
 }
 
 // Options change how a file is loaded. A nil pointer gives the defaults.
@@ -49,6 +50,7 @@ type Options struct {
 	StoredModel  string    // that of a run which goes on; in place of the file's, unless that has auto_upgrade
 	Cloud        string    // in place of the file's
 	NoToolSearch bool      // no tool is deferred, whatever the file says
+	Follow       bool      // watch the MCP servers' lists of tools; see [Agent.Changes]
 	Stderr       io.Writer // gets what MCP servers print there; by default it is dropped
 }
 
@@ -72,7 +74,7 @@ func newLoader(path, abs string, opts *Options) *loader {
 		Options: *cmp.Or(opts, &Options{}),
 		agent:   &Agent{Path: abs, Lines: map[string]int{}, capped: map[string]bool{}},
 		name:    path, dir: filepath.Dir(abs), places: map[any]position{}, warned: map[position]bool{}, secrets: new(secrets),
-		tokenFiles: map[string]tokenOwner{},
+		tokenFiles: map[string]tokenOwner{}, changes: make(chan struct{}, 1),
 	}
 }
 
@@ -102,6 +104,7 @@ func (l *loader) finish(ctx context.Context, f *file) (*Agent, error) {
 		return nil, cmp.Or(ctx.Err(), errors.New(strings.Join(append(l.report(l.Faults, 20), l.childFaults...), "\n")))
 	}
 	l.agent.Warnings = append(l.report(l.warnings, len(l.warnings)), l.agent.Warnings...)
+	l.agent.loader = l
 	return l.agent, nil
 }
 
@@ -161,6 +164,7 @@ type loader struct {
 	file      *file
 	secrets   *secrets
 	limits    tenon.Limits
+	system    string // the prompt, without the note on the tool search
 	warnings  []yamlfile.Remark
 	warned    map[position]bool
 
@@ -168,7 +172,9 @@ type loader struct {
 	childFaults []string // the mistakes in the files of its sub-agents
 	subAgents   int      // how many have been opened; only the top file counts
 
-	tokenFiles map[string]tokenOwner // by path; only the top file has any
+	// Only the top file uses these.
+	tokenFiles map[string]tokenOwner // by path
+	changes    chan struct{}
 }
 
 func (l *loader) warn(at position, format string, args ...any) {

@@ -98,27 +98,15 @@ func (l *loader) build(ctx context.Context, f *file) {
 		return
 	}
 
-	l.limits = cfg.Limits
-	groups := l.openSources(ctx, f.Tools)
+	l.limits, l.system = cfg.Limits, cfg.System
+	groups := l.groupTools(func(s *anySource) (_ []*tenon.Tool, err error) {
+		s.tools, err = s.open(ctx, l)
+		return s.tools, err
+	})
 	if len(l.Faults) > 0 {
 		return
 	}
-	search := f.ToolSearch
-	if l.NoToolSearch || search != "on" && !strings.Contains(cfg.Model, "claude") { // local servers lack it
-		search = "off"
-	}
-	if note := deferTools(groups, search); note != "" {
-		cfg.System = strings.TrimLeft(strings.TrimRight(cfg.System, "\n")+"\n\n"+note, "\n")
-	}
-	for _, group := range groups {
-		for _, t := range group {
-			cfg.Tools = append(cfg.Tools, t.finish())
-			if s, ok := t.source.(*agentSource); ok {
-				s.sub.Options = append(s.sub.Options, t.options...)
-				cfg.SubAgents = append(cfg.SubAgents, s.sub)
-			}
-		}
-	}
+	cfg = l.withTools(cfg, groups)
 	if !accepted(&f.Tools) {
 		return
 	}
@@ -130,6 +118,28 @@ func (l *loader) build(ctx context.Context, f *file) {
 		accepted(&f.CompactAt)
 	}
 	l.agent.Config = cfg
+}
+
+// withTools returns cfg with the tools of groups, and a note in its prompt on those that are deferred.
+func (l *loader) withTools(cfg launch.Config, groups [][]*draft) launch.Config {
+	search := l.file.ToolSearch
+	if l.NoToolSearch || search != "on" && !strings.Contains(cfg.Model, "claude") { // local servers lack it
+		search = "off"
+	}
+	if note := deferTools(groups, search); note != "" {
+		cfg.System = strings.TrimLeft(strings.TrimRight(cfg.System, "\n")+"\n\n"+note, "\n")
+	}
+	cfg.Tools, cfg.SubAgents = nil, nil
+	for _, group := range groups {
+		for _, t := range group {
+			cfg.Tools = append(cfg.Tools, t.finish())
+			if s, ok := t.source.(*agentSource); ok {
+				s.sub.Options = append(s.sub.Options, t.options...)
+				cfg.SubAgents = append(cfg.SubAgents, s.sub)
+			}
+		}
+	}
+	return cfg
 }
 
 // model returns the one that the agent asks first. A sub-agent that names none has its caller's.

@@ -19,12 +19,16 @@ type mcpSource struct {
 	Trust     bool           `key:"trust" doc:"Believe the server when it says that a tool is read-only."`
 	process
 	policy
+
+	client *mcptool.Client
 }
 
 func (s *mcpSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, error) {
 	opts := &mcptool.Options{Prefix: s.Prefix, Trust: s.Trust, Questions: s.Questions, Redact: l.secrets.mask}
 	opts.Include, opts.Exclude = s.handOver()
-	var client *mcptool.Client
+	if l.top().Follow {
+		opts.OnChange = l.noteChange
+	}
 	var err error
 	switch remote := isURL(s.Server[0]); {
 	case remote && (len(s.Server) > 1 || s.Dir != "" || s.Env != nil):
@@ -34,23 +38,23 @@ func (s *mcpSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, error) 
 		if opts.OAuth, err = s.oauthConfig(l); err != nil {
 			return nil, err
 		}
-		client, err = mcptool.Connect(ctx, s.Server[0], opts)
+		s.client, err = mcptool.Connect(ctx, s.Server[0], opts)
 	case s.Headers != nil || s.Token != "":
 		return nil, errors.New("a program takes env; token and headers are for a URL, which starts with http:// or https://")
 	case s.OAuth != nil:
 		return nil, errors.New("a program takes env; oauth is for a URL, which starts with http:// or https://")
 	default:
 		opts.Dir, opts.Env, opts.Stderr = l.path(s.Dir), s.environ(), l.serverLog()
-		client, err = mcptool.Start(ctx, s.Server, opts)
+		s.client, err = mcptool.Start(ctx, s.Server, opts)
 	}
 	if err != nil {
 		return nil, err
 	}
-	l.agent.closers = append(l.agent.closers, client.Close)
-	for _, err := range client.Skipped() {
+	l.agent.closers = append(l.agent.closers, s.client.Close)
+	for _, err := range s.client.Skipped() {
 		l.warn(l.at(&s.Server), "left out: %v", err)
 	}
-	return client.Tools(), nil
+	return s.client.Tools(), nil
 }
 
 func isURL(s string) bool {

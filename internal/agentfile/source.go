@@ -60,8 +60,9 @@ type override struct {
 
 type anySource struct {
 	source
-	node *node
-	kind string
+	node  *node
+	kind  string
+	tools []*tenon.Tool // as it gave them when it was opened
 }
 
 func (a *anySource) decode(l *loader, n *node, s setting) {
@@ -119,13 +120,13 @@ func (d *draft) finish() *tenon.Tool {
 	return d.tool.With(d.options...)
 }
 
-// openSources returns the tools of each source.
-func (l *loader) openSources(ctx context.Context, sources []anySource) (groups [][]*draft) {
-	owners := map[string]position{}
+// groupTools returns the tools that each source gives, under the file's rules.
+func (l *loader) groupTools(toolsOf func(*anySource) ([]*tenon.Tool, error)) (groups [][]*draft) {
+	sources, owners := l.file.Tools, map[string]position{}
 	for i := range sources {
 		s, at := sources[i].source, l.at(&sources[i])
 		before := len(l.Faults)
-		tools, err := s.open(ctx, l)
+		tools, err := toolsOf(&sources[i])
 		if err != nil {
 			l.blame(&sources[i], err)
 		}

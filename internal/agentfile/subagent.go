@@ -28,7 +28,8 @@ type agentSource struct {
 	Description string `key:"description,required" doc:"What that agent can do, and when to use it. The model chooses by this."`
 	policy
 
-	sub launch.SubAgent
+	loader *loader // of the other file
+	sub    launch.SubAgent
 }
 
 func (s *agentSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, error) {
@@ -52,13 +53,20 @@ func (s *agentSource) open(ctx context.Context, l *loader) ([]*tenon.Tool, error
 	l.agent.closers = append(l.agent.closers, agent.Close)
 	l.agent.Warnings = append(l.agent.Warnings, agent.Warnings...)
 
+	s.loader = child
+	return s.toolsFor(agent.Config)
+}
+
+// toolsFor returns the one tool that gives tasks to the other file's agent.
+func (s *agentSource) toolsFor(cfg launch.Config) ([]*tenon.Tool, error) {
+	f := s.loader.file
 	s.sub = launch.SubAgent{
-		Config:      agent.Config,
-		Name:        cmp.Or(s.Name, toolname.Map([]string{cmp.Or(f.Name, stem(agent.Path))})[0]),
+		Config:      cfg,
+		Name:        cmp.Or(s.Name, toolname.Map([]string{cmp.Or(f.Name, stem(s.loader.agent.Path))})[0]),
 		Description: strings.TrimSpace(s.Description),
 	}
 	writes := func(t *tenon.Tool) bool { return !t.Info().ReadOnly }
-	if !slices.ContainsFunc(agent.Config.Tools, writes) && !rawjson.View(f.Params).Get("mcp_servers").Exists() {
+	if !slices.ContainsFunc(cfg.Tools, writes) && !rawjson.View(f.Params).Get("mcp_servers").Exists() {
 		s.sub.Options = []tenon.Option{tenon.ReadOnly()}
 	}
 	if s.Approval != "always" {
