@@ -169,8 +169,35 @@ func (n *Note) reply(ctx context.Context, c Conversation, callID string, a Answe
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrAnswer, err)
 	}
+	if err := n.checkLatest(ctx, c, callID); err != nil {
+		return err
+	}
 	if err := c.Progress(ctx, callID, text); err != nil {
 		return err
 	}
 	return c.Wake(ctx, callID)
+}
+
+// A readable conversation is any but one on a fleet.
+type readable interface {
+	Refresh(context.Context) ([]tenon.Record, error)
+	Result() *tenon.Result
+}
+
+// checkLatest fails if the call has gone on to another question. Its handler would not send
+// the answer either, but could then only end the call.
+func (n *Note) checkLatest(ctx context.Context, c Conversation, callID string) error {
+	r, ok := c.(readable)
+	if !ok {
+		return nil
+	}
+	if _, err := r.Refresh(ctx); err != nil {
+		return err
+	}
+	for _, call := range r.Result().Pending {
+		if latest := Of(call); call.ID == callID && latest != nil && latest.Run > n.Run {
+			return fmt.Errorf("%w: the call has gone on to another question", tenon.ErrConflict)
+		}
+	}
+	return nil
 }

@@ -59,7 +59,8 @@ type Conversation interface {
 var ErrAnswer = question.ErrAnswer
 
 // Accept answers with values that encode as a JSON object, and wakes the call. They are
-// checked against the schema and get its defaults. For a page, they are nil.
+// checked against the schema and get its defaults. For a page, they are nil. If the call
+// no longer waits on this question, the error matches [tenon.ErrConflict].
 func (q *Question) Accept(ctx context.Context, c Conversation, values any) error {
 	to, err := q.recipient(c)
 	if err != nil {

@@ -204,6 +204,15 @@ func TestWhatSurvivesARestart(t *testing.T) {
 	}
 }
 
+// An unreadable conversation only records, as one on a fleet does.
+type unreadable struct{ d *desk }
+
+func (u unreadable) Progress(ctx context.Context, id, note string) error {
+	return u.d.Progress(ctx, id, note)
+}
+
+func (u unreadable) WakeCall(ctx context.Context, id string) error { return u.d.Wake(ctx, id) }
+
 func TestAStepIsNeverTakenTwice(t *testing.T) {
 	var steps []string
 	server := mcp.NewServer(&mcp.Implementation{Name: "steps"}, nil)
@@ -217,7 +226,11 @@ func TestAStepIsNeverTakenTwice(t *testing.T) {
 	first := d.question()
 	d.choose(first, "1A")
 	d.question()
-	d.choose(first, "1B")
+	if err := first.Accept(t.Context(), d, map[string]string{"seat": "1B"}); !errors.Is(err, tenon.ErrConflict) {
+		t.Errorf("an answer to the earlier question gave %v", err)
+	}
+	d.question() // which is still open
+	must(t, first.Decline(t.Context(), unreadable{d}))
 	d.ends(true, "an earlier question")
 
 	d = newDesk(t, cfg, "book")
