@@ -245,8 +245,8 @@ func TestAStepIsNeverTakenTwice(t *testing.T) {
 
 func TestQuestionsThatCannotBeAsked(t *testing.T) {
 	for want, question := range map[string]*mcp.ElicitParams{
-		"not a web page":   {Mode: "url", Message: "Open this.", URL: "file:///notes.txt", ElicitationID: "1"},
-		"cannot be stored": form(strings.Repeat("Well? ", 1000)),
+		"not a web page":             {Mode: "url", Message: "Open this.", URL: "file:///notes.txt", ElicitationID: "1"},
+		"cannot be stored: it takes": form(strings.Repeat("Well? ", 1000)),
 	} {
 		for _, version := range versions {
 			a := newAirline(t, version, "reserved", mcp.InputRequestMap{"q": question})

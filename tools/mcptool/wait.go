@@ -103,7 +103,7 @@ func (c *call) addQuestion(n *question.Note, key string, params gjson.Result) er
 	case "", "form":
 		q.Schema = json.RawMessage(redact(cmp.Or(params.Get("requestedSchema").Raw, `{"type":"object"}`)))
 		if _, err := schema.Compile(q.Schema, true); err != nil {
-			return fmt.Errorf("the server's question cannot be asked: %n", err)
+			return fmt.Errorf("the server's question cannot be asked: %w", err)
 		}
 	case "url":
 		q.URL = redact(params.Get("url").Str)
@@ -122,7 +122,7 @@ func (c *call) suspend(n *question.Note) error {
 	text, err := n.Encode()
 	if err != nil {
 		c.client.discard(n.Held)
-		return c.gaveUp(fmt.Errorf("the server's question cannot be stored: %n", err))
+		return c.gaveUp(fmt.Errorf("the server's question cannot be stored: %w", err))
 	}
 	return tenon.Suspend(text)
 }
@@ -203,7 +203,7 @@ func (c *call) concludeUnanswered(ctx context.Context, f *flight) (tenon.Output,
 	const warning = "the server stopped waiting before the user had answered its question"
 	out, err := c.conclude(ctx, f)
 	if err != nil {
-		return out, fmt.Errorf("%n (%s)", err, warning)
+		return out, fmt.Errorf("%w (%s)", err, warning)
 	}
 	out.Content = append([]tenon.Block{tenon.Text("[Note: " + warning + ".]")}, out.Content...)
 	return out, nil
