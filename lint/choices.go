@@ -19,6 +19,7 @@ var (
 	bullet     = regexp.MustCompile(`(?m)^\s*(?:[-*•]|\d+\.) +(` + quoted + `|` + bare + `)(?::| [-–(]|$)`)
 	introduces = regexp.MustCompile(`(?i)(^|[:(,]|\b(be|is|either))\s*$`)
 	glosses    = regexp.MustCompile(` \([^()]*\)`)
+	advised    = regexp.MustCompile("(?i)\\b(?:use|pass) ['\"`](" + bare + ")['\"`]")
 	commas     = regexp.MustCompile(comma)
 
 	// closed comes just before a list of all the values; open marks a list of some.
@@ -44,8 +45,12 @@ func (t *tool) choices(p *param) []string {
 	if values == nil || slices.ContainsFunc(t.params, isParam) { // as in "either user_id or email is required"
 		return nil
 	}
-	for _, fallback := range p.value.strings("default") {
-		if fallback != "" && !slices.Contains(values, fallback) { // so the list is not of all the values
+	others := p.value.strings("default")
+	for _, m := range advised.FindAllStringSubmatch(p.text, -1) {
+		others = append(others, m[1])
+	}
+	for _, other := range others {
+		if other != "" && !slices.Contains(values, other) { // so the list is not of all the values
 			return nil
 		}
 	}

@@ -41,7 +41,7 @@ func (c *checker) description(t *tool) {
 	switch {
 	case len(text) == 0 || placeholder.MatchString(t.Description):
 		c.report(noDescription, t, "", "the tool has no description", "say what it does, "+advice)
-	case t.addsOrRemoves(text):
+	case t.addsOrRemoves(text), t.speaksForItself():
 	case news == 0:
 		c.report(repeatsName, t, "", fmt.Sprintf("the description %.80q adds nothing to the name", t.Description), "say "+advice)
 	case detail.MatchString(t.Description), t.fetchesRecords(text):
@@ -51,8 +51,9 @@ func (c *checker) description(t *tool) {
 }
 
 var (
-	addVerbs   = newSet("create add delete remove")
-	fetchVerbs = newSet("get fetch retrieve read show")
+	addVerbs    = newSet("create add delete remove")
+	fetchVerbs  = newSet("get fetch retrieve read show")
+	identifiers = newSet("id uid uuid guid identifier slug sha hash key code no number name")
 )
 
 // addsOrRemoves reports whether the text and the name agree that t makes or deletes
@@ -61,15 +62,22 @@ func (t *tool) addsOrRemoves(text []string) bool {
 	return len(text) > 1 && addVerbs[text[0]] && addVerbs.hasAny(words(t.Name)) && !vague.hasAny(text) && len(t.params) > 0
 }
 
-// fetchesRecords reports whether t lists things of one kind, or gets one by its identifier.
+// speaksForItself reports whether the name says what t works on and each parameter is described,
+// which leaves a description little to add.
+func (t *tool) speaksForItself() bool {
+	isBare := func(p *param) bool { return p.parent == nil && p.text == "" }
+	return len(gist(t.Name)) > 2 && len(t.params) > 0 && !slices.ContainsFunc(t.params, isBare)
+}
+
+// fetchesRecords reports whether t lists or searches things of one kind, or gets one by its identifier.
 // What comes back is then those things.
 func (t *tool) fetchesRecords(text []string) bool {
-	if text[0] == "list" || slices.Contains(words(t.Name), "list") {
+	if text[0] == "list" || slices.Contains(words(t.Name), "list") || text[0] == "search" && len(t.params) > 0 {
 		return true
 	}
 	identifies := func(p *param) bool {
 		name := words(p.name)
-		return p.required && (identifiers.hasAny(name) || slices.Contains(name, "number") || slices.Contains(name, "name"))
+		return p.required && identifiers.hasAny(name)
 	}
 	return fetchVerbs[text[0]] && slices.ContainsFunc(t.params, identifies)
 }
@@ -113,10 +121,12 @@ var pluralEnding = regexp.MustCompile(`s([^a-z]|$)`)
 
 func plurals(name string) int { return len(pluralEnding.FindAllString(name, -1)) }
 
-// opposed reports whether two names differ in direction, as copy_to_disk and copy_from_disk do.
+// opposed reports whether two names differ in direction, as copy_to_disk and copy_from_disk do,
+// or tags_for_task and tasks_for_tag.
 func opposed(a, b string) bool {
 	x, y := setOf(words(a)), setOf(words(b))
-	return x["to"] != y["to"] && x["from"] != y["from"]
+	isConverse := x["for"] && y["for"] && !slices.Equal(gist(a), gist(b))
+	return isConverse || x["to"] != y["to"] && x["from"] != y["from"]
 }
 
 // confusable judges two tools whose names have the same words.

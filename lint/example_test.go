@@ -23,8 +23,6 @@ func ExampleCheck() {
 	// Output:
 	// warning: get_weather: the description "Gets the weather." adds nothing to the name [repeats-name]
 	//     fix: say what it returns (which fields, in what units, how many) and when to use it
-	// warning: get_weather.city: the parameter has no description [param-description]
-	//     fix: say what it means and its format, with an example
 	// warning: get_weather.unit: the choices are only in prose, so nothing holds the model to them [prose-enum]
 	//     fix: add "enum": ["celsius", "fahrenheit"]
 }

@@ -87,7 +87,7 @@ func Check(tools []*tenon.Tool, opts *Options) ([]Finding, error) {
 		}
 		c.description(t)
 		for _, p := range t.params {
-			c.param(t, p, known)
+			c.param(t, p)
 		}
 		c.references(t, known)
 	}

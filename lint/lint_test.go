@@ -91,7 +91,11 @@ func TestDescriptions(t *testing.T) {
 
 func TestParams(t *testing.T) {
 	for _, tc := range []struct{ property, want, fix string }{
-		{`"city":{"type":"string"}`, "param-description:w.city", "example"},
+		{`"due":{"type":"string"}`, "param-description:w.due", "example"},
+		{`"city":{"type":"string"}`, "", ""},
+		{`"after":{"type":"string"},"first":{"type":"integer"}`, "", ""},
+		{`"status":{"type":"string","default":"open"}`, "", ""},
+		{`"order":{"type":"string","description":"The order (ascending or descending). Use 'desc' for the newest."}`, "", ""},
 		{`"row":{"type":"integer"}`, "param-description:w.row", "0 or 1"},
 		{`"timeout":{"type":"integer"}`, "param-description:w.timeout", "in seconds"},
 		{`"stops":{"type":"array","items":` + object(`"at":{"type":"string"}`) + `}`, "param-description:w.stops.at", ""},
@@ -132,10 +136,10 @@ func TestParams(t *testing.T) {
 	expect(t, "", nil, raw("w", good+"\n\nArgs:\n    city (str):\n        its name", object(`"city":{"type":"string"}`)))
 
 	type node struct {
-		Key  string
+		Kind string
 		Kids []node `desc:"Its children"`
 	}
-	expect(t, "param-description:w.Key", nil, tenon.Declare[node]("w", good))
+	expect(t, "param-description:w.Kind", nil, tenon.Declare[node]("w", good))
 }
 
 func TestNamesThatExplainThemselves(t *testing.T) {
@@ -145,7 +149,7 @@ func TestNamesThatExplainThemselves(t *testing.T) {
 			"taskId": "", "id": "", "parcel_uuid": "", "next_page_token": "", "displayName": "", "callback_url": "",
 			"message": "", "mime_type": "", "courier": "", "pickup_address": "", "done": "", "from": "",
 			"parcelType": "which values", "status": "which values", "due_date": "format", "until": "format",
-			"filter": "format", "data": "format", "q": "format",
+			"filter": "format", "data": "format", "z": "format", "q": "", "sku": "", "mode": "", "starting_after": "",
 		},
 		`{"type":"integer"}`: {
 			"ownerId": "", "limit": "", "perPage": "", "max_retries": "", "wait_ms": "", "rows": "",
@@ -155,16 +159,16 @@ func TestNamesThatExplainThemselves(t *testing.T) {
 		`{"type":"integer","default":0}`:             {"stop_index": ""},
 		`{"type":"number"}`:                          {"opacity": "range"},
 		`{"type":"number","minimum":0,"maximum":1}`:  {"opacity": ""},
-		`{"type":"boolean"}`:                         {"includeDrafts": "", "archived": "", "force": "when it is true"},
-		`{"type":"object"}`:                          {"labels": "which keys"},
-		`{"type":"array","items":{"type":"string"}}`: {"user_ids": "", "tags": "", "fields": "format"},
+		`{"type":"boolean"}`:                         {"includeDrafts": "", "archived": "", "force": ""},
+		`{"type":"object"}`:                          {"options": "which keys", "metadata": ""},
+		`{"type":"array","items":{"type":"string"}}`: {"user_ids": "", "tags": "", "states": "which values"},
 	} {
 		for name, fix := range names {
 			want := "param-description:w." + name
 			if fix == "" {
 				want = ""
 			}
-			tool := raw("w", "Returns the parcels that a courier has. from/to: days, as 2026-03-01. Use done=yes for old ones.", object(`"`+name+`":`+schema))
+			tool := raw("w", "Returns the parcels that a courier has. The mode is air or sea. Use done=yes for old ones.", object(`"`+name+`":`+schema))
 			if text := expect(t, want, nil, tool); !strings.Contains(text, fix) {
 				t.Errorf("want %s in %s", fix, text)
 			}
@@ -178,6 +182,7 @@ func TestRoutineToolsNeedFewWords(t *testing.T) {
 		{"delete_parcel", "Delete a parcel.", "", ""},
 		{"parcel_get", "Get a parcel by ID.", "", ""},
 		{"list_scans", "List all scans of a parcel.", "", ""},
+		{"search_parcels", "Search parcels by sender.", "", ""},
 		{"get_parcel", "Gets the parcel.", "repeats-name", "what it returns"},
 		{"update_parcel", "Update an existing parcel.", "thin-description", "kept or cleared"},
 		{"check_parcel", "Check parcel health metrics.", "thin-description", "what it returns"},
@@ -201,6 +206,8 @@ func TestReferences(t *testing.T) {
 		{"\nArgs:\n  city_id: which\n  lang: what\nReturns:\n  temp: how warm", "unknown-param:w", "names lang,"},
 		{"Get city_id from geo_find_city, or call find_city.", "", ""},
 		{"Use the list_price field. They are sorted by update_time.", "", ""},
+		{"There is no `offset` parameter.", "", ""},
+		{`Returns {"cityId": 7}.`, "", ""},
 		{"Specify 'true' to get the wind.", "", ""},
 		{"Pass next_cursor from the previous page.", "", ""},
 		{"In geo_find_city, set name_prefix first.", "", ""},
@@ -225,6 +232,7 @@ func TestLikeness(t *testing.T) {
 		{"get_weather", "Get today's weather for a city.", "get_forecast", "Get next week's weather for a city.", false},
 		{"get_page", "Show a wiki page.", "get_pages", "Show the wiki pages.", false},
 		{"addUserToTeam", "Add a user to a team.", "addUsersToTeam", "Add users to a team.", false},
+		{"get_tags_for_task", "Get a task's tags.", "get_tasks_for_tag", "Get the tasks for a tag.", false},
 		{"copy_to_disk", "Copy a file to the disk.", "copy_from_disk", "Copy a file from the disk.", false},
 		{"csv_to_json", "Convert CSV to JSON.", "json_to_csv", "Convert JSON to CSV.", false},
 		{"get_user", "Get a user. For a fresh copy see fetch_user.", "fetch_user", "Get a user.", false},

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-func (c *checker) param(t *tool, p *param, v *vocabulary) {
-	unit, gap := t.missingUnit(p), t.gap(p, v)
+func (c *checker) param(t *tool, p *param) {
+	unit, gap := t.missingUnit(p), t.gap(p)
 	if unit != "" {
 		gap = fmt.Sprintf("its unit, as in \"in %s\"", unit)
 	}
@@ -52,7 +52,7 @@ func (t *tool) explains(p *param) bool {
 	if len(words(p.name)) > 1 && strings.Contains(t.Description, p.name) {
 		return true
 	}
-	return t.marked[p.name]
+	return t.marked[strings.ToLower(p.name)] || t.discussed[strings.Join(words(p.name), " ")]
 }
 
 // spellsOut reports whether the description has the words of a longer name, as
@@ -100,7 +100,7 @@ func (t *tool) missingUnit(p *param) string {
 	if units.hasAny(words(p.text)) || unitSigns.MatchString(p.text) || p.parent != nil && units.hasAny(words(p.parent.text)) {
 		return ""
 	}
-	if t.marked[p.name] && units.hasAny(words(t.Description)) { // as in "amount: dollars"
+	if t.marked[strings.ToLower(p.name)] && units.hasAny(words(t.Description)) { // as in "amount: dollars"
 		return ""
 	}
 	if pictures.hasAny(words(p.path+" "+p.text)) && (unit == "pixels" || name[0] == "border") { // pixels go without saying
@@ -130,7 +130,7 @@ var (
 func statedUnit(description string) bool {
 	list := words(description)
 	for i, word := range list {
-		if word == "in" && units.hasAny(list[i+1:min(i+3, len(list))]) {
+		if word == "in" && units.hasAny(list[i+1:min(i+4, len(list))]) {
 			return true
 		}
 	}

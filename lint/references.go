@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,15 +12,14 @@ import (
 
 // A vocabulary is the names that a description can rightly use.
 type vocabulary struct {
-	names    []string
-	tools    set // with their tails, since a server's tools are often given a prefix
-	terms    set // parameters and enum values of any tool
-	verbs    set // words that start the name of a tool
-	subjects set // any word in the name of a tool
+	names []string
+	tools set // with their tails, since a server's tools are often given a prefix
+	terms set // parameters and enum values of any tool
+	verbs set // words that start the name of a tool
 }
 
 func newVocabulary(tools []*tool) *vocabulary {
-	v := &vocabulary{tools: set{}, terms: set{}, verbs: set{}, subjects: set{}}
+	v := &vocabulary{tools: set{}, terms: set{}, verbs: set{}}
 	for _, t := range tools {
 		v.names, v.tools[t.Name] = append(v.names, t.Name), true
 		for i, r := range t.Name {
@@ -31,7 +29,6 @@ func newVocabulary(tools []*tool) *vocabulary {
 		}
 		if list := words(t.Name); len(list) > 0 {
 			v.verbs[list[0]] = true
-			maps.Copy(v.subjects, setOf(list))
 		}
 		for _, p := range t.params {
 			v.terms[p.name] = true
@@ -60,6 +57,7 @@ var (
 	afterParam  = regexp.MustCompile(`^ (parameter|param|argument)\b`)
 	beforeField = regexp.MustCompile(`(?i)\b(sort|order|group|filter)(ed|s)? by( the)? $`)
 	afterField  = regexp.MustCompile(`^ (field|column|property|attribute|from the (last|previous))\b`)
+	denied      = regexp.MustCompile(`(?i)\b(no|not an?) $`)
 	argsHeading = regexp.MustCompile(`(?i)^\s*(args|arguments|parameters|params):\s*$`)
 )
 
@@ -102,11 +100,13 @@ func (c *checker) references(t *tool, v *vocabulary) {
 			if !code || own[name] || v.tools[name] {
 				continue
 			}
+			isKey := strings.HasPrefix(after, `":`)
 			before, after = strings.TrimRight(before, quotes), strings.TrimLeft(after, quotes)
 			list := words(name)
 			verb := len(list) > 1 && (v.verbs[list[0]] || readVerbs[list[0]] || writeVerbs[list[0]])
 			respelled := spelling[strings.Join(list, " ")]
 			switch {
+			case denied.MatchString(before), isKey: // a key in JSON is of an example, or of the result
 			case beforeField.MatchString(before), afterField.MatchString(after) && respelled == "": // it is in the result
 			case afterTool.MatchString(after), verb && !v.terms[name] && beforeTool.MatchString(before) && !afterParam.MatchString(after):
 				missing(unknownTool, place, name, "tool", v.names)

@@ -17,12 +17,13 @@ import (
 // A tool is a definition, taken apart once for all the rules.
 type tool struct {
 	tenon.ToolInfo
-	index   int
-	params  []*param          // nested ones too, each after its parent
-	entries map[string]string // what the description says after "name:", by that name
-	words   set               // of the description
-	marked  set               // words that the description sets off as names
-	english bool
+	index     int
+	params    []*param          // nested ones too, each after its parent
+	entries   map[string]string // what the description says after "name:", by that name
+	words     set               // of the description
+	marked    set               // words that the description sets off as names, in lower case
+	discussed set               // its words after the first sentence, which only says what the tool does
+	english   bool
 }
 
 // A param is a property of the input, at any depth.
@@ -47,6 +48,9 @@ func newTool(index int, source *tenon.Tool) *tool {
 	}
 	t.entries, t.words, t.english = entries(t.Description), setOf(words(t.Description)), isEnglish(t.Description)
 	t.marked = markedNames(t.Description)
+	if end := sentenceEnd.FindStringIndex(t.Description); end != nil {
+		t.discussed = setOf(words(t.Description[end[1]:]))
+	}
 
 	var root any
 	_ = json.Unmarshal(t.InputSchema, &root) // t.Err has any fault
@@ -54,6 +58,8 @@ func newTool(index int, source *tenon.Tool) *tool {
 	w.properties(w.shape(root), nil)
 	return t
 }
+
+var sentenceEnd = regexp.MustCompile(`[.!?]\s|[。\n]`)
 
 // tokens estimates the cost of the definition, at four bytes a token.
 func (t *tool) tokens() int { return len(t.Sent) / 4 }
@@ -215,7 +221,7 @@ func markedNames(description string) set {
 	names := set{}
 	for _, m := range markedName.FindAllStringSubmatch(description, -1) {
 		for name := range strings.SplitSeq(m[1]+m[2], "/") {
-			names[name] = true
+			names[strings.ToLower(name)] = true
 		}
 	}
 	return names
