@@ -1,4 +1,4 @@
-# Builds the archives in dist/, and publishes nothing. See docs/install.md.
+# Builds the archives in dist/, and publishes nothing. See docs/guides/install.md.
 version: 2
 project_name: tenon
 
@@ -26,7 +26,7 @@ archives:
       - goos: windows
         formats: [zip]
     wrap_in_directory: true
-    files: [LICENSE, README.md, docs/*]
+    files: [LICENSE, README.md, docs/**/*]
 
 checksum:
   name_template: checksums.txt

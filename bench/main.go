@@ -78,7 +78,7 @@ func compare(ctx context.Context) error {
 	chosen := slices.DeleteFunc(slices.Clone(runners), func(r runner) bool { return !wantRunner.MatchString(r.name) })
 	held := slices.DeleteFunc(slices.Clone(contests), func(c contest) bool { return !wantWork.MatchString(c.name) })
 	if len(chosen) == 0 || len(held) == 0 {
-		return errors.New("-work or -runner matches nothing; docs/performance.md has the names")
+		return errors.New("-work or -runner matches nothing; docs/reference/performance.md has the names")
 	}
 	bin, err := os.MkdirTemp("", "tenon-bench")
 	if err != nil {

@@ -17,5 +17,5 @@
 // a conversation, any can show it, and another takes over if the first dies. The process that
 // runs it shows a reply word by word, and the others show it whole.
 //
-// docs/chat-protocols.md has the routes, and what each client gets.
+// docs/reference/chat-protocols.md has the routes, and what each client gets.
 package chat

@@ -112,7 +112,7 @@ func TestTheFirstReleaseRefusesWhatItCannotSafelyMiss(t *testing.T) {
 	}
 	want := []tenon.Kind{tenon.KindProgress, tenon.KindRemote, tenon.KindVerdict}
 	if got := slices.Sorted(maps.Keys(skipped)); !slices.Equal(got, want) {
-		t.Errorf("it skips %v, and docs/journal.md says %v", got, want)
+		t.Errorf("it skips %v, and docs/reference/journal.md says %v", got, want)
 	}
 }
 

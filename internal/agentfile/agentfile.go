@@ -1,5 +1,5 @@
 // Package agentfile reads the YAML file that describes an agent, and connects to
-// the systems that it names. The format is described in docs/agent-file.md.
+// the systems that it names. The format is described in docs/reference/agent-file.md.
 package agentfile
 
 import (

@@ -378,7 +378,7 @@ func TestSchema(t *testing.T) {
 	schema := compiler.MustCompile("agent.json")
 
 	example, _ := os.ReadFile("../../examples/triage/agent.yaml")
-	manual, _ := os.ReadFile("../../docs/agent-file.md")
+	manual, _ := os.ReadFile("../../docs/reference/agent-file.md")
 	valid := [][]byte{example}
 	for _, m := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1) {
 		valid = append(valid, m[1])

@@ -3,7 +3,7 @@
 // session of Managed Agents.
 //
 // No type here may lead to one of the official client's. See "Compile time" in
-// docs/architecture.md.
+// docs/reference/architecture.md.
 package backend
 
 import (

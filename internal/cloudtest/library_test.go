@@ -17,7 +17,7 @@ import (
 	"github.com/tenon/tenon/tenontest"
 )
 
-// fromGo builds a client as docs/clouds.md shows, and returns it with the cloud's id for the model.
+// fromGo builds a client as docs/guides/clouds.md shows, and returns it with the cloud's id for the model.
 func fromGo(t *testing.T, cloud string, front *Front) (anthropic.Client, string) {
 	ctx := t.Context()
 	switch cloud {

@@ -6,7 +6,7 @@ import (
 	"github.com/tenon/tenon/internal/content"
 )
 
-// A Status says where a call stands. docs/architecture.md has a diagram.
+// A Status says where a call stands. docs/reference/architecture.md has a diagram.
 type Status int
 
 // The statuses of a call.

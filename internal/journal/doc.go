@@ -8,5 +8,5 @@
 // [Draft.Conclude], say what should be appended and leave the appending to the driver.
 //
 // The files in testdata read like transcripts, and are the quickest way to see the
-// rules at work. docs/architecture.md has a glossary, and the steps to add a kind of record.
+// rules at work. docs/reference/architecture.md has a glossary, and the steps to add a kind of record.
 package journal

@@ -6,13 +6,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Version is the version of the records that docs/journal.md describes.
+// Version is the version of the records that docs/reference/journal.md describes.
 const Version = 1
 
 // A Record is one line of a journal. Every word that the model is sent stands in a
 // record, so that another release sends the same bytes.
 //
-// The order of the fields is that of the stored bytes. docs/journal.md says what each means.
+// The order of the fields is that of the stored bytes. docs/reference/journal.md says what each means.
 type Record struct {
 	Version   int       `json:"v"`
 	Kind      Kind      `json:"kind"`

@@ -17,14 +17,14 @@ func TestEveryFieldIsFrozenAndDocumented(t *testing.T) {
 		data, _ := os.ReadFile(path)
 		frozen = append(frozen, data...)
 	}
-	manual, _ := os.ReadFile("../../docs/journal.md")
+	manual, _ := os.ReadFile("../../docs/reference/journal.md")
 	public, _ := os.ReadFile("../../record.go")
 	for kind := range kinds {
 		if !bytes.Contains(frozen, []byte(`"kind":"`+kind+`"`)) {
 			t.Errorf("the kind %s is in no folder of store/testdata: use it in TestFreeze or TestFreezeLive, and freeze a new one", kind)
 		}
 		if !bytes.Contains(manual, []byte("| `"+kind+"` |")) || !bytes.Contains(public, []byte(`Kind = "`+kind+`"`)) {
-			t.Errorf("the kind %s needs a row in docs/journal.md, and a constant in the root's record.go", kind)
+			t.Errorf("the kind %s needs a row in docs/reference/journal.md, and a constant in the root's record.go", kind)
 		}
 	}
 	for _, v := range []any{Record{}, Opening{}, Origin{}, Rules{}, Plan{}, Usage{}} {
@@ -34,7 +34,7 @@ func TestEveryFieldIsFrozenAndDocumented(t *testing.T) {
 				t.Errorf("%T.%s is in no folder of store/testdata: use it in TestFreeze or TestFreezeLive, and freeze a new one", v, field.Name)
 			}
 			if field.IsExported() && !bytes.Contains(manual, []byte("`"+name+"`")) {
-				t.Errorf("%T.%s is not in docs/journal.md", v, field.Name)
+				t.Errorf("%T.%s is not in docs/reference/journal.md", v, field.Name)
 			}
 		}
 	}

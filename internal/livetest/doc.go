@@ -3,6 +3,6 @@
 //
 //	TENON_LIVE=1 ANTHROPIC_API_KEY=... go test ./internal/livetest -run TestLive -count=1 -v
 //
-// docs/live.md has the rest. The package's other tests run the same checks against a
+// docs/reference/live.md has the rest. The package's other tests run the same checks against a
 // scripted model on loopback.
 package livetest

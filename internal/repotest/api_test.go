@@ -45,7 +45,7 @@ func TestAPI(t *testing.T) {
 
 func listAll(t *testing.T, pkgs []*types.Package) *txtar.Archive {
 	t.Helper()
-	archive := &txtar.Archive{Comment: []byte("The public Go API, which every later release keeps. See docs/compatibility.md.\n\n")}
+	archive := &txtar.Archive{Comment: []byte("The public Go API, which every later release keeps. See docs/reference/compatibility.md.\n\n")}
 	for _, pkg := range pkgs {
 		source, err := list(pkg)
 		if err != nil {

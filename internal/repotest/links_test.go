@@ -32,7 +32,7 @@ func newPage(name string, source []byte) page {
 
 func manual(t *testing.T) (pages []page) {
 	t.Helper()
-	for _, pattern := range []string{"*.md", "docs/*.md", "bench/*.md", "examples/*/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "bench/*.md", "examples/*/*.md"} {
 		names, _ := fs.Glob(repo, pattern)
 		for _, name := range names {
 			source, err := fs.ReadFile(repo, name)
@@ -123,7 +123,7 @@ func TestLinks(t *testing.T) {
 	}
 	readme := pages[slices.IndexFunc(pages, func(p page) bool { return p.name == "README.md" })].links()
 	for _, p := range pages {
-		if path.Dir(p.name) == "docs" && !slices.Contains(readme, p.name) {
+		if strings.HasPrefix(p.name, "docs/") && !slices.Contains(readme, p.name) {
 			t.Errorf("README.md does not link to %s", p.name)
 		}
 	}
