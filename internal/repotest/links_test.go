@@ -30,16 +30,21 @@ func newPage(name string, source []byte) page {
 	return page{name, source, goldmark.DefaultParser().Parse(text.NewReader(source))}
 }
 
+func readPage(t *testing.T, name string) page {
+	t.Helper()
+	source, err := fs.ReadFile(repo, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newPage(name, source)
+}
+
 func manual(t *testing.T) (pages []page) {
 	t.Helper()
 	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "bench/*.md", "examples/*/*.md"} {
 		names, _ := fs.Glob(repo, pattern)
 		for _, name := range names {
-			source, err := fs.ReadFile(repo, name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			pages = append(pages, newPage(name, source))
+			pages = append(pages, readPage(t, name))
 		}
 	}
 	return pages
@@ -121,10 +126,12 @@ func TestLinks(t *testing.T) {
 			}
 		}
 	}
-	readme := pages[slices.IndexFunc(pages, func(p page) bool { return p.name == "README.md" })].links()
+	index := readPage(t, "docs/README.md")
+	listed := index.links()
 	for _, p := range pages {
-		if strings.HasPrefix(p.name, "docs/") && !slices.Contains(readme, p.name) {
-			t.Errorf("README.md does not link to %s", p.name)
+		name, inDocs := strings.CutPrefix(p.name, "docs/")
+		if inDocs && p.name != index.name && !slices.Contains(listed, name) {
+			t.Errorf("%s does not link to %s: give the page a line there", index.name, name)
 		}
 	}
 }
@@ -133,7 +140,7 @@ func TestBrokenLinksAreFound(t *testing.T) {
 	p := newPage("docs/x.md", []byte("# The `runs` commands, again\n"))
 	for link, works := range map[string]bool{
 		"#the-runs-commands-again": true, "../README.md#tenon": true, "../examples": true,
-		"#runs": false, "../README.md#mortise": false, "README.md": false,
+		"#runs": false, "../README.md#mortise": false, "LICENSE": false,
 	} {
 		if err := p.follow(link); works != (err == nil) {
 			t.Errorf("%s: %v", link, err)
