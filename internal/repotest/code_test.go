@@ -24,6 +24,9 @@ import (
 func TestCodeCompiles(t *testing.T) {
 	w, blocks := load(t), 0
 	for _, p := range manual(t) {
+		if p.name == tutorial {
+			continue // its files make one package, which TestTutorial compiles
+		}
 		n, err := w.compile(p, given(t, w))
 		if blocks += n; err != nil {
 			t.Error(err)

@@ -30,7 +30,7 @@ var repo = os.DirFS(top)
 // others are the packages, beside the public ones, that a fragment in the manual may
 // use without importing them.
 var others = []string{
-	"context", "database/sql", "encoding/json", "errors", "flag", "fmt", "io", "log", "log/slog",
+	"context", "database/sql", "encoding/csv", "encoding/json", "errors", "flag", "fmt", "io", "log", "log/slog",
 	"net/http", "os", "os/signal", "slices", "strings", "testing", "time",
 	"github.com/anthropics/anthropic-sdk-go/v2",
 	"github.com/anthropics/anthropic-sdk-go/v2/aws",
