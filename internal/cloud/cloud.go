@@ -1,5 +1,5 @@
 // Package cloud connects the commands to Claude on the cloud that the user names, with
-// that cloud's usual variables and credentials. docs/guides/clouds.md lists them.
+// that cloud's usual variables and credentials. docs/reference/clouds.md lists them.
 //
 // It links the SDKs of AWS and Google, so no public package may import it.
 package cloud
