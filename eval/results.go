@@ -16,7 +16,7 @@ const reportVersion = 1
 // maxShown is how many characters of a message a report keeps.
 const maxShown = 2000
 
-// results is a report as it is saved. The format is described in docs/guides/eval.md, and
+// results is a report as it is saved. The format is described in docs/reference/eval.md, and
 // can only gain fields.
 type results struct {
 	Version       int           `json:"version"`

@@ -17,7 +17,7 @@ import (
 	"github.com/tenon/tenon/internal/plancheck/review"
 )
 
-// The exit statuses, which docs/guides/plancheck.md lists.
+// The exit statuses, which docs/reference/plancheck.md lists.
 const (
 	exitDoesNotComply      = 1
 	exitFailed             = 2

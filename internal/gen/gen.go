@@ -1,5 +1,5 @@
 // Package gen writes the tools for a package's functions that are marked with
-// //tenon:tool. The format is described in docs/guides/generate.md.
+// //tenon:tool. The format is described in docs/reference/generate.md.
 package gen
 
 import (
