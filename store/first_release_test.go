@@ -28,18 +28,19 @@ var (
 	// missed has what follows when it misses each of the others. A field that only comes in a
 	// conversation which it refuses is not here.
 	missed = map[string]string{
-		"origin":           "it runs any agent's conversation, and a sub-agent's",
-		"input":            "it stops with a conflict, where a later release takes the input in",
-		"cloud":            "it holds media to the limits of Anthropic's own API",
-		"warnings":         "it does not show them",
-		"partial":          "it asks for the reply anew",
-		"opening.wait":     "it tells the model that there is no such tool",
-		"calls.caller":     "it cuts a result for code like any other",
-		"calls.reason":     "the call still needs approval, and the reason is not shown",
-		"calls.child":      "it lacks the tool, so it refuses the call, or waits out one that has started",
-		"calls.background": "its handlers cannot suspend a call",
-		"calls.waits":      "it tells the model that the tool is gone",
-		"calls.outdated":   "it goes on checking input against both schemas",
+		"origin":                "it runs any agent's conversation, and a sub-agent's",
+		"input":                 "it stops with a conflict, where a later release takes the input in",
+		"cloud":                 "it holds media to the limits of Anthropic's own API",
+		"warnings":              "it does not show them",
+		"partial":               "it asks for the reply anew",
+		"opening.wait":          "it tells the model that there is no such tool",
+		"opening.answer_schema": "the model is still told the schema, and its answer is not checked",
+		"calls.caller":          "it cuts a result for code like any other",
+		"calls.reason":          "the call still needs approval, and the reason is not shown",
+		"calls.child":           "it lacks the tool, so it refuses the call, or waits out one that has started",
+		"calls.background":      "its handlers cannot suspend a call",
+		"calls.waits":           "it tells the model that the tool is gone",
+		"calls.outdated":        "it goes on checking input against both schemas",
 	}
 
 	// heralded are the fields that are always written with or after a record that it refuses.
