@@ -11,6 +11,9 @@ import (
 // Each fault spoils a sound finding. It is tried as a new call, as the mending of a
 // refused one, and as an amendment of the sound one.
 func TestWrongFindingsAreRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow, and has no concurrency to check")
+	}
 	rise, run := operand("rise", "18 in", 1), operand("run", "200 in", 2)
 	passed := func(in input) input { return in.with(input{"verdict": "complies"}) }
 	gate := doorRule.with(input{"report_quote": "The gate is 30 in wide", "provided": "30 in"})
