@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/handover"
+	"github.com/tenon/tenon/internal/retry"
 )
 
 const (
@@ -137,7 +138,7 @@ func (r *run) drive(c *tenon.Conversation) error {
 				return err
 			}
 		case errors.Is(err, tenon.ErrBusy): // a process that has died was in a side effect
-			if !sleep(rr.stopping, busyPoll) {
+			if !retry.Sleep(rr.stopping, busyPoll) {
 				return err
 			}
 		case errors.Is(err, tenon.ErrHistory): // or else no later message could be answered

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/retry"
 	"github.com/tenon/tenon/store"
 )
 
@@ -121,7 +122,7 @@ func (rr *runner) find(id string) *run {
 
 // repeat does a chore until ctx ends. Of failures in a row, it logs the first.
 func (rr *runner) repeat(ctx context.Context, every time.Duration, name string, chore func(context.Context) error) {
-	for failing := false; ctx.Err() == nil; sleep(ctx, every) {
+	for failing := false; ctx.Err() == nil; retry.Sleep(ctx, every) {
 		try, cancel := context.WithTimeout(ctx, storeTime)
 		err := chore(try)
 		cancel()
@@ -166,15 +167,5 @@ func (rr *runner) sweep(ctx context.Context) error {
 			return nil
 		}
 		opts.Cursor = page.Next
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

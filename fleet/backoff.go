@@ -51,18 +51,8 @@ func (b *backoff) pass(ctx context.Context) bool {
 		b.mu.Lock()
 		left := time.Until(b.until)
 		b.mu.Unlock()
-		if left <= 0 || !sleep(ctx, left+rand.N(left/2+1)) {
+		if left <= 0 || !retry.Sleep(ctx, left+rand.N(left/2+1)) {
 			return ctx.Err() == nil
 		}
-	}
-}
-
-// sleep reports whether ctx lasted.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/retry"
 )
 
 // noLimits keep a follower going past its own limits, since the workers may have others.
@@ -71,7 +72,7 @@ func (c *Conversation) relay(ctx context.Context, reader *tenon.Conversation, po
 		if isLast || !errors.Is(err, tenon.ErrCanceled) {
 			return end, true, err
 		}
-		sleep(ctx, time.Second)
+		retry.Sleep(ctx, time.Second)
 	}
 }
 

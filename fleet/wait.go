@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/retry"
 )
 
 var (
@@ -109,7 +110,7 @@ func (c *Conversation) awaitLatest(ctx context.Context) *ending {
 		if end.run, _, end.unknown = c.latestRun(ctx); end.run != "" {
 			end = c.awaitRun(ctx, end.run)
 		}
-		if !isOutage(end.unknown) || !sleep(ctx, time.Second) {
+		if !isOutage(end.unknown) || !retry.Sleep(ctx, time.Second) {
 			return end
 		}
 	}

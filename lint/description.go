@@ -75,10 +75,7 @@ func (t *tool) fetchesRecords(text []string) bool {
 	if text[0] == "list" || slices.Contains(words(t.Name), "list") || text[0] == "search" && len(t.params) > 0 {
 		return true
 	}
-	identifies := func(p *param) bool {
-		name := words(p.name)
-		return p.required && identifiers.hasAny(name)
-	}
+	identifies := func(p *param) bool { return p.required && identifiers.hasAny(words(p.name)) }
 	return fetchVerbs[text[0]] && slices.ContainsFunc(t.params, identifies)
 }
 

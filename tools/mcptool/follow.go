@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tenon/tenon/internal/retry"
 	"github.com/tenon/tenon/tools/internal/credentials"
 )
 
@@ -42,7 +43,7 @@ func (c *Client) follow() {
 		if failures > 0 && !givesUp {
 			c.noteChange()
 		}
-		if !sleep(c.open, listEvery<<failures) {
+		if !retry.Sleep(c.open, listEvery<<failures) {
 			return
 		}
 	}
@@ -85,14 +86,4 @@ func (c *Client) checkOffered(name string, believed effect) error {
 		return errors.New("the server no longer says that this tool is safe to repeat or only reads, so it has to be imported again")
 	}
 	return nil
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tenon/tenon/internal/retry"
 )
 
 // The SDK can listen too, but it cannot through a [tap], and it ends every call of a
@@ -54,7 +56,7 @@ func (s *session) listen(ctx context.Context) {
 			if time.Since(began) > maxPause {
 				pause = minPause
 			}
-			if !again || !sleep(s.inbox.open, pause) {
+			if !again || !retry.Sleep(s.inbox.open, pause) {
 				return
 			}
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/question"
+	"github.com/tenon/tenon/internal/retry"
 	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/tools/internal/credentials"
 )
@@ -38,7 +39,7 @@ func (c *call) ask(ctx context.Context, raw []byte) (tenon.Output, error) {
 		return tenon.Output{}, c.gaveUp(errors.New("the server is busy"))
 	case len(requests.Map()) == 0:
 		c.stalls++
-		sleep(ctx, time.Duration(c.stalls)*100*time.Millisecond)
+		retry.Sleep(ctx, time.Duration(c.stalls)*100*time.Millisecond)
 		return c.send(ctx, nil, n.State)
 	case !c.client.opts.Questions:
 		return tenon.Output{}, errors.New("the server wants to ask the user something, which this client is not set up for: its setting for questions is off")
