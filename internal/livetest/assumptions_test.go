@@ -89,10 +89,30 @@ var assumptions = []assumption{
 		t.CompactAt = 50_000
 		return t.findCode(ctx, question)
 	}},
+	{"resumption setting", func(ctx context.Context, t *trial) error {
+		t.Params.Resumption.OfEnabled = new(anthropic.BetaResumptionEnabledParam)
+		return t.findCode(ctx, question)
+	}},
+	{"summary", func(ctx context.Context, t *trial) error {
+		if err := t.findCode(ctx, question); err != nil {
+			return err
+		}
+		if err := t.c.Compact(ctx, "Keep the tracking code."); err != nil {
+			return err
+		}
+		return t.findCode(ctx, recall)
+	}},
+	{"fallback", func(ctx context.Context, t *trial) error {
+		t.Model, t.Fallbacks = "claude-no-such-model", []string{t.Model}
+		return t.findCode(ctx, question)
+	}},
+	{"call from code", checkCallFromCode},
+	{"running result", checkRunningResult},
+	{"message during an approval", checkPostDuringApproval},
 	{"message in place of an approval", func(ctx context.Context, t *trial) error {
 		t.Tools = []*tenon.Tool{trackTool(tenon.NeedsApproval())}
-		if _, err := t.send(ctx, question); !errors.Is(err, tenon.ErrPending) {
-			return errors.Join(errors.New("no call waits for approval"), err)
+		if _, err := t.waitingCall(ctx); err != nil {
+			return err
 		}
 		_, err := t.send(ctx, "Never mind. Use no tool, and say goodbye.")
 		return err
@@ -135,4 +155,46 @@ func checkThinking(ctx context.Context, t *trial) error {
 		return errNotShown
 	}
 	return nil
+}
+
+func checkCallFromCode(ctx context.Context, t *trial) error {
+	t.Tools = []*tenon.Tool{trackTool(tenon.Programmatic())}
+	if err := t.findCode(ctx, question+fromCode); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(t.c.Result().Calls, func(call tenon.Call) bool { return call.Caller != "" }) {
+		return errNotShown
+	}
+	return nil
+}
+
+func checkRunningResult(ctx context.Context, t *trial) error {
+	suspend := func(context.Context, order) (string, error) { return "", tenon.Suspend("looking it up") }
+	t.Tools = []*tenon.Tool{tenon.Func(toolName, toolDescription, suspend, tenon.Background())}
+	id, err := t.waitingCall(ctx)
+	if err != nil {
+		return err
+	}
+	if err := t.c.Answer(ctx, id, code, nil); err != nil {
+		return err
+	}
+	return hasCode(t.c.Resume(ctx))
+}
+
+func checkPostDuringApproval(ctx context.Context, t *trial) error {
+	t.Tools = []*tenon.Tool{trackTool(tenon.NeedsApproval())}
+	id, err := t.waitingCall(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := t.c.Post(ctx, "Do not call it again. Tell me the code when it comes."); err != nil {
+		return err
+	}
+	if _, err := t.c.Resume(ctx); !errors.Is(err, tenon.ErrPending) {
+		return errors.Join(errors.New("the call no longer waits"), err)
+	}
+	if err := t.c.Approve(ctx, id, tenon.Decision{By: "the test"}); err != nil {
+		return err
+	}
+	return hasCode(t.c.Resume(ctx))
 }

@@ -22,15 +22,24 @@ func obliging(r *tenontest.Request) tenontest.Turn {
 	if bytes.Contains(r.Body, []byte("application/pdf")) { // tenontest reads no further than a PDF's header
 		return tenontest.Fail(http.StatusBadRequest, "messages.0.content.0.pdf.source.base64.data: The PDF specified was not valid.")
 	}
+	if bytes.Contains(r.Body, []byte(`"summarize"`)) {
+		return tenontest.Summary("The code is " + code + ".")
+	}
 	var blocks []tenontest.Block
 	if bytes.Contains(r.Body, []byte(`"adaptive"`)) {
 		blocks = append(blocks, tenontest.Thinking("It is prime."))
 	}
 	switch {
+	case strings.Contains(r.Text(), fromCode):
+		blocks = append(blocks, tenontest.ServerCall("code_execution", nil), tenontest.CodeCall(toolName, order{orderNumber}))
+	case bytes.Contains(r.Body, []byte(fromCode)):
+		blocks = append(blocks, tenontest.ServerResult(), tenontest.Text(r.Results()[0].Text))
 	case strings.Contains(r.Text(), question):
 		blocks = append(blocks, tenontest.Call(toolName, order{orderNumber}))
 	case len(r.Results()) > 0:
 		blocks = append(blocks, tenontest.Text(fmt.Sprintf(`{"code":%q}`, r.Results()[0].Text)))
+	case bytes.Contains(r.Body, []byte(code)): // in a summary, or in a result that came as a message
+		blocks = append(blocks, tenontest.Text(code))
 	default:
 		blocks = append(blocks, tenontest.Text("Goodbye."))
 	}
@@ -58,6 +67,7 @@ func TestEveryCheckPassesOnAScriptedModel(t *testing.T) {
 	srv.AllowRefusals()
 	pointAt(t, srv, "managed")
 	TestLive(t)
+	t.Logf("%d requests", len(srv.Requests()))
 }
 
 func TestAKeyAloneSendsNothing(t *testing.T) {

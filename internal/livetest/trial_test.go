@@ -16,6 +16,8 @@ const (
 	orderNumber = 9007199254740993 // more digits than a float64 holds
 	code        = "ZQ-4471"
 	question    = "Use a tool to find the tracking code of order 9007199254740993, and tell me the code."
+	fromCode    = " Call the tool from code that you run."
+	recall      = "Use no tool, and tell me that code again."
 )
 
 var errNotShown = errors.New("the model did not do what this check needs, so it shows nothing")
@@ -75,7 +77,19 @@ func (t *trial) send(ctx context.Context, text string, attachments ...tenon.Bloc
 
 // findCode fails unless the answer to text has the tracking code.
 func (t *trial) findCode(ctx context.Context, text string) error {
-	res, err := t.send(ctx, text)
+	return hasCode(t.send(ctx, text))
+}
+
+// waitingCall asks the question, and returns the id of the call that the run stops for.
+func (t *trial) waitingCall(ctx context.Context) (string, error) {
+	res, err := t.send(ctx, question)
+	if !errors.Is(err, tenon.ErrPending) {
+		return "", errors.Join(errors.New("no call waits"), err)
+	}
+	return res.Pending[0].ID, nil
+}
+
+func hasCode(res *tenon.Result, err error) error {
 	if err == nil && !strings.Contains(res.Text, code) {
 		return fmt.Errorf("the answer lacks the tool's result, %s: %q", code, res.Text)
 	}
