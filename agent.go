@@ -58,6 +58,7 @@ type Config struct {
 	// next user message. See [Conversation.Upgrade].
 	AutoUpgrade bool
 
+	// Hooks guard and redact the messages, requests, replies and calls.
 	Hooks Hooks
 
 	// Store makes conversations durable. With none, each lives and dies with its

@@ -22,11 +22,11 @@ import (
 
 // A Conversation is an append-only journal of messages, replies and calls.
 //
-// Add, Post, Answer, Approve, Deny, Cancel and Rewind only record, so an [Agent] with
+// Add, Post, Answer, Approve, Deny, Stop and Rewind only record, so an [Agent] with
 // nothing but a [Store] can do them. Step, Resume, Stream and Send do the work. One method that
 // takes a context runs at a time, and another that is called meanwhile returns
 // [ErrBusy]. The exceptions are Follow, and the input that a run takes in as it goes:
-// Post, Cancel, the decisions, Answer, Progress and Wake. These and the methods that only
+// Post, Stop, the decisions, Answer, Progress and WakeCall. These and the methods that only
 // read, such as Result and History, can be called at any time, and are not held up by a run.
 type Conversation struct {
 	agent *Agent

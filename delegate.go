@@ -61,7 +61,7 @@ func delegate(ctx context.Context, in task) (string, error) {
 		s.job.conv.lookForCancel(ctx)
 	}
 	if wasCanceled(s.job.work) {
-		if err := child.Cancel(ctx, Decision{}); err != nil {
+		if err := child.Stop(ctx, Decision{}); err != nil {
 			return "", interruption{err}
 		}
 	}
@@ -69,7 +69,7 @@ func delegate(ctx context.Context, in task) (string, error) {
 	// A cancel must let the child's side effects finish, so it does not end ctx.
 	stopWatching := context.AfterFunc(s.job.work, func() {
 		if wasCanceled(s.job.work) {
-			_ = child.Cancel(ctx, Decision{}) // if this fails, the canceller's own try remains
+			_ = child.Stop(ctx, Decision{}) // if this fails, the canceller's own try remains
 		}
 	})
 	defer stopWatching()
@@ -223,7 +223,7 @@ func (c *Conversation) cancelChild(ctx context.Context, p journal.Plan, d Decisi
 	var total journal.Usage
 	child, err := c.loadChild(ctx, p)
 	if err == nil {
-		err = child.Cancel(ctx, d)
+		err = child.Stop(ctx, d)
 		total = child.recordedTotal()
 	}
 	if err != nil && !errors.Is(err, ErrNotFound) {

@@ -83,7 +83,7 @@ func TestAChildIsOnlyItsParents(t *testing.T) {
 	is(t, err, tenon.ErrOtherAgent)
 
 	id := c.Result().Pending[0].ID
-	must(t, c.Cancel(t.Context(), tenon.Decision{}))
+	must(t, c.Stop(t.Context(), tenon.Decision{}))
 	is(t, c.Approve(t.Context(), id, tenon.Decision{}), tenon.ErrConflict)
 	_, err = bottom.Refresh(t.Context())
 	must(t, err)
@@ -94,7 +94,7 @@ func TestACancelLetsAChildsWriteFinish(t *testing.T) {
 	fromAnywhere(t, func(t *testing.T, store tenon.Store, other func(rig) rig) {
 		var r rig
 		pay := tenon.Func("pay", "Pays.", func(ctx context.Context, _ City) (string, error) {
-			if err := errors.Join(other(r).Cancel(ctx, tenon.Decision{}), ctx.Err()); err != nil {
+			if err := errors.Join(other(r).Stop(ctx, tenon.Decision{}), ctx.Err()); err != nil {
 				t.Error(err)
 			}
 			return "paid", nil
@@ -172,7 +172,7 @@ func TestACancelReachesAChildThatHasYetToBegin(t *testing.T) {
 	fromAnywhere(t, func(t *testing.T, store tenon.Store, other func(rig) rig) {
 		var r rig
 		srv := tt.NewServer(t)
-		cancel := func(context.Context, *[]tenon.Block) error { return other(r).Cancel(t.Context(), tenon.Decision{}) }
+		cancel := func(context.Context, *tenon.HookMessage) error { return other(r).Stop(t.Context(), tenon.Decision{}) }
 		clerk := newAgent(t, srv, tenon.Config{Hooks: tenon.Hooks{BeforeMessage: cancel}})
 		r = start(t, tenon.Config{Store: store, Tools: []*tenon.Tool{clerk.AsTool("clerk", "Pays.")}}, delegating("clerk"))
 		_, err := r.send()
@@ -234,7 +234,7 @@ func TestATaskOfUnknownOutcomeIsNotDelegatedAgainWithoutApproval(t *testing.T) {
 	r := start(t, with(clerk.AsTool("clerk", "Pays.")), delegating("clerk").Times(2))
 	_, err := r.send()
 	equal(t, as[*tenon.APIError](t, err).Status, 401)
-	must(t, r.Cancel(t.Context(), tenon.Decision{}))
+	must(t, r.Stop(t.Context(), tenon.Decision{}))
 	r.post("Go on.")
 	res, err := r.resume()
 	is(t, err, tenon.ErrPending)

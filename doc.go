@@ -40,7 +40,7 @@
 // # Conversations that live
 //
 // While a conversation runs, any process can [Conversation.Post] a message, decide a call
-// or [Conversation.Cancel]. A handler can [Suspend] its call for a job that takes hours, and
+// or [Conversation.Stop]. A handler can [Suspend] its call for a job that takes hours, and
 // [Agent.AsTool] makes a sub-agent. [Conversation.Upgrade] brings a new prompt or model to a
 // conversation that exists, and [Hooks] guard and redact what passes through it.
 //

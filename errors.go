@@ -29,8 +29,8 @@ var (
 	// ErrNotFound means that there is no such conversation, call or tool.
 	ErrNotFound = journal.ErrNotFound
 
-	// ErrInvalid means that a message, an id or an edited input was refused for what it holds, and
-	// nothing was recorded. The error's text is fit to show to whoever wrote it.
+	// ErrInvalid means that what a person wrote, such as a message, an id or an edited input, was
+	// refused for what it holds, and nothing was recorded. The error's text is fit to show to them.
 	ErrInvalid = journal.ErrInvalid
 
 	// ErrOutcomeUnknown is for a handler to return, wrapped or not, when it sent a
@@ -39,7 +39,7 @@ var (
 	// needs approval, but for the same call again to an [Idempotent] tool.
 	ErrOutcomeUnknown = journal.ErrOutcomeUnknown
 
-	// ErrCanceled means that [Conversation.Cancel] has stopped the run.
+	// ErrCanceled means that [Conversation.Stop] has cancelled the run.
 	ErrCanceled = errors.New("tenon: the run was cancelled")
 
 	// ErrDenied means that one of the [Hooks], or the person whom it asked, has denied a

@@ -68,12 +68,12 @@ func ExampleSuspend() {
 	// Your film is ready. <nil>
 }
 
-func ExampleConversation_Cancel() {
+func ExampleConversation_Stop() {
 	srv := tenontest.Start(tenontest.Reply(tenontest.Call("get_weather", `{"city":"Denver"}`)))
 	defer srv.Close()
 	ctx, c := context.Background(), scripted(srv, weather.With(tenon.NeedsApproval()))
 	_, _ = c.Send(ctx, "What should I pack?")
-	check(c.Cancel(ctx, tenon.Decision{By: "the user"}))
+	check(c.Stop(ctx, tenon.Decision{By: "the user"}))
 	res, err := c.Resume(ctx)
 	fmt.Println(res.State, len(res.Pending), err)
 	// Output: stopped 0 tenon: the run was cancelled
@@ -119,8 +119,8 @@ func ExampleHooks() {
 	srv := tenontest.Start(tenontest.Say("The key is hunter2."))
 	defer srv.Close()
 	agent, err := tenon.New(tenon.Config{Client: srv.Client(), Hooks: tenon.Hooks{
-		AfterReply: func(_ context.Context, text *string, _ []tenon.Call) error {
-			*text = strings.ReplaceAll(*text, "hunter2", "[removed]")
+		AfterReply: func(_ context.Context, reply *tenon.HookReply) error {
+			reply.Text = strings.ReplaceAll(reply.Text, "hunter2", "[removed]")
 			return nil
 		},
 	}})

@@ -90,7 +90,7 @@ func TestImportGoesOnFromTheOfficialClientsMessages(t *testing.T) {
 func TestAForkKeepsWhatHooksForbade(t *testing.T) {
 	pay, runs := counter("pay")
 	cfg := with(pay)
-	cfg.Hooks.BeforeMessage = func(context.Context, *[]tenon.Block) error { return tenon.Escalate("Ask.") }
+	cfg.Hooks.BeforeMessage = func(context.Context, *tenon.HookMessage) error { return tenon.Escalate("Ask.") }
 	cfg.Hooks.BeforeCall = func(context.Context, *tenon.Call) error { return tenon.Deny("No.") }
 	r := start(t, cfg, tt.Reply(tt.Call("pay", "")), tt.Say("Done.").Forever())
 	res, err := r.send()

@@ -20,19 +20,18 @@ import (
 // longer than [Limits.CallTime] ends the run with an error, and the step is tried again
 // when the run resumes. [ScopeFrom] gives a hook the conversation's id and metadata.
 type Hooks struct {
-	// BeforeMessage sees a user's message before it is recorded: the attachments, and then
-	// the text. If it is denied, nothing is recorded, and the error matches [ErrDenied].
-	BeforeMessage func(ctx context.Context, message *[]Block) error
+	// BeforeMessage sees a user's message before it is recorded. If it is denied, nothing is
+	// recorded, and the error matches [ErrDenied].
+	BeforeMessage func(ctx context.Context, message *HookMessage) error
 
-	// BeforeRequest sees the conversation before each reply is asked for. The history
-	// cannot be changed, but a note that it sets is added to it, as the user's. If it is
-	// denied, the run stops with [ErrDenied] until the next message.
-	BeforeRequest func(ctx context.Context, res *Result, note *string) error
+	// BeforeRequest sees the conversation before each reply is asked for, and can add a
+	// note. If it is denied, the run stops with [ErrDenied] until the next message.
+	BeforeRequest func(ctx context.Context, req *HookRequest) error
 
 	// AfterReply sees the text and the calls of a reply before it is recorded. With this
 	// hook, text is not streamed and no read starts early. A reply whose text it changes
 	// loses its thinking. If it is denied, the reply is dropped, and the run stops likewise.
-	AfterReply func(ctx context.Context, text *string, calls []Call) error
+	AfterReply func(ctx context.Context, reply *HookReply) error
 
 	// BeforeCall sees each valid call as its reply arrives. It can change the Input, which is
 	// then checked again, and replaces what the model wrote. If it is denied, the call gets
@@ -42,6 +41,32 @@ type Hooks struct {
 	// AfterCall sees a call's result before it is recorded, and can change its Content and
 	// Data. The call has run, so after any error the model is told that the result is withheld.
 	AfterCall func(ctx context.Context, call *Call) error
+}
+
+// A HookMessage is a user's message, as [Hooks.BeforeMessage] sees it.
+type HookMessage struct {
+	// Content has the attachments, and then the text. The hook can change it.
+	Content []Block
+}
+
+// A HookRequest is a request that is about to be made, as [Hooks.BeforeRequest] sees it.
+type HookRequest struct {
+	// Result is where the conversation stands. The hook cannot change its history.
+	Result *Result
+
+	// Note, if the hook sets it, is added to the history as the user's.
+	Note string
+
+	_ [0]func() // keeps == from compiling, so that any field can be added
+}
+
+// A HookReply is a reply of the model, as [Hooks.AfterReply] sees it.
+type HookReply struct {
+	// Text is all of the reply's text. The hook can change it.
+	Text string
+
+	// Calls are only to be read here. To change one, use [Hooks.BeforeCall].
+	Calls []Call
 }
 
 // Deny returns the error with which a hook denies its step. It matches [ErrDenied].
@@ -115,27 +140,27 @@ func (c *Conversation) vetMessage(ctx context.Context, text string, attachments 
 	if hook == nil {
 		return message{blocks: append(importBlocks(attachments), content.Text(text))}, nil // the model does best with the question last
 	}
-	blocks := append(slices.Clone(attachments), Text(text))
-	v, err := c.askHook(ctx, "BeforeMessage", func(ctx context.Context) error { return hook(ctx, &blocks) })
+	m := &HookMessage{Content: append(slices.Clone(attachments), Text(text))}
+	v, err := c.askHook(ctx, "BeforeMessage", func(ctx context.Context) error { return hook(ctx, m) })
 	if err != nil {
 		return message{}, err
 	}
 	if v != nil && v.denied {
 		return message{}, v
 	}
-	return message{blocks: importBlocks(blocks), held: v}, nil
+	return message{blocks: importBlocks(m.Content), held: v}, nil
 }
 
 // vetRequest records the verdict on the next request.
 func (r *run) vetRequest(ctx context.Context) error {
 	c := r.conv
-	res, note := c.Result(), ""
-	v, err := c.askHook(ctx, "BeforeRequest", func(ctx context.Context) error { return c.agent.hooks.BeforeRequest(ctx, res, &note) })
+	req := &HookRequest{Result: c.Result()}
+	v, err := c.askHook(ctx, "BeforeRequest", func(ctx context.Context) error { return c.agent.hooks.BeforeRequest(ctx, req) })
 	switch {
 	case err != nil:
 		return err
 	case v == nil:
-		return r.settle(journal.Allowed(note))
+		return r.settle(journal.Allowed(req.Note))
 	case v.denied:
 		return r.settle(journal.Denied(v.reason))
 	}
@@ -145,14 +170,13 @@ func (r *run) vetRequest(ctx context.Context) error {
 // vetReply lets the hook rewrite the draft, and returns its verdict.
 func (r *run) vetReply(ctx context.Context, draft *journal.Draft) (*verdict, error) {
 	c := r.conv
-	text := draft.Text()
-	var calls []Call
+	reply := &HookReply{Text: draft.Text()}
 	for _, p := range draft.Plans() {
-		calls = append(calls, exportPlan(p))
+		reply.Calls = append(reply.Calls, exportPlan(p))
 	}
-	v, err := c.askHook(ctx, "AfterReply", func(ctx context.Context) error { return c.agent.hooks.AfterReply(ctx, &text, calls) })
-	if err == nil && text != draft.Text() {
-		draft.Rewrite(text)
+	v, err := c.askHook(ctx, "AfterReply", func(ctx context.Context) error { return c.agent.hooks.AfterReply(ctx, reply) })
+	if err == nil && reply.Text != draft.Text() {
+		draft.Rewrite(reply.Text)
 	}
 	return v, err
 }

@@ -22,8 +22,8 @@ func TestWhatAHookRemovesIsNeverStored(t *testing.T) {
 	store := new(memoryStore)
 	cfg := tenon.Config{Store: store, Tools: []*tenon.Tool{echoOf[City](tenon.ReadOnly()), returns("fail", "", errors.New("card 4242")), tenon.Declare[none]("ask", "Asks.")}}
 	cfg.Hooks = tenon.Hooks{
-		BeforeMessage: func(_ context.Context, m *[]tenon.Block) error { redactBlocks(*m); return nil },
-		AfterReply:    func(_ context.Context, text *string, _ []tenon.Call) error { *text = redact(*text); return nil },
+		BeforeMessage: func(_ context.Context, m *tenon.HookMessage) error { redactBlocks(m.Content); return nil },
+		AfterReply:    func(_ context.Context, reply *tenon.HookReply) error { reply.Text = redact(reply.Text); return nil },
 		BeforeCall:    func(_ context.Context, c *tenon.Call) error { c.Input = []byte(redact(string(c.Input))); return nil },
 		AfterCall:     func(_ context.Context, c *tenon.Call) error { redactBlocks(c.Result.Content); return nil },
 	}
@@ -58,9 +58,9 @@ func judging(step string, verdict error) (tenon.Hooks, *int) {
 		return nil
 	}
 	return tenon.Hooks{
-		BeforeMessage: func(ctx context.Context, _ *[]tenon.Block) error { return judge(ctx, "message") },
-		BeforeRequest: func(ctx context.Context, _ *tenon.Result, _ *string) error { return judge(ctx, "request") },
-		AfterReply:    func(ctx context.Context, _ *string, _ []tenon.Call) error { return judge(ctx, "reply") },
+		BeforeMessage: func(ctx context.Context, _ *tenon.HookMessage) error { return judge(ctx, "message") },
+		BeforeRequest: func(ctx context.Context, _ *tenon.HookRequest) error { return judge(ctx, "request") },
+		AfterReply:    func(ctx context.Context, _ *tenon.HookReply) error { return judge(ctx, "reply") },
 		BeforeCall:    func(ctx context.Context, _ *tenon.Call) error { return judge(ctx, "pay") },
 	}, asked
 }
@@ -122,9 +122,9 @@ func TestAHookDeniesOrAsksAPerson(t *testing.T) {
 func TestARequestsVerdictHoldsThroughRetries(t *testing.T) {
 	asked := 0
 	cfg := tenon.Config{Store: new(memoryStore)}
-	cfg.Hooks.BeforeRequest = func(_ context.Context, _ *tenon.Result, note *string) error {
+	cfg.Hooks.BeforeRequest = func(_ context.Context, req *tenon.HookRequest) error {
 		asked++
-		*note = "Today is Monday."
+		req.Note = "Today is Monday."
 		return nil
 	}
 	r := start(t, cfg, tt.Fail(529, "Busy."), tt.Fail(401, "No."), tt.Say("Done."))

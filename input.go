@@ -64,14 +64,14 @@ func (c *Conversation) post(m message, schema []byte) ([]*journal.Record, error)
 	return []*journal.Record{r, c.journal.Hold(journal.StepMessage, content.JoinText(m.blocks, "\n"), m.held.reason)}, nil
 }
 
-// Cancel stops the run for good, whichever goroutine or process has it. The run ends with
+// Stop cancels the run for good, whichever goroutine or process has it. The run ends with
 // [ErrCanceled], and only a new message makes the conversation go on.
 //
 // A request is dropped, and its text so far stays in [Result.Text]. A side effect that has
 // started is left to finish, and its result is recorded. Every other call is closed, waiting
 // approvals are withdrawn, and sub-agents are cancelled likewise. A run in another process
-// notices within a second. If there is nothing to stop, Cancel does nothing.
-func (c *Conversation) Cancel(ctx context.Context, d Decision) error {
+// notices within a second. If there is nothing to cancel, Stop does nothing.
+func (c *Conversation) Stop(ctx context.Context, d Decision) error {
 	var delegated []journal.Plan
 	err := c.input(ctx, func(c *Conversation) ([]*journal.Record, error) {
 		delegated = nil

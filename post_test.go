@@ -108,7 +108,7 @@ func TestCancelDropsARequestAndKeepsItsText(t *testing.T) {
 		for e, failed := range r.Stream(t.Context()) {
 			err, kinds, shown = failed, append(kinds, e.Kind), shown+e.Text
 			if e.Kind == tenon.EventText && shown == "Once upon" {
-				must(t, other(r).Cancel(t.Context(), tenon.Decision{By: "ann"}))
+				must(t, other(r).Stop(t.Context(), tenon.Decision{By: "ann"}))
 			}
 		}
 		is(t, err, tenon.ErrCanceled)
@@ -128,7 +128,7 @@ func TestCancelLetsAWriteFinishAndWithdrawsTheRest(t *testing.T) {
 		var waiting string
 		pay := tenon.Func("pay", "Pays.", func(ctx context.Context, _ none) (string, error) {
 			waiting = other(r).Result().Pending[0].ID
-			return "paid", errors.Join(other(r).Cancel(ctx, tenon.Decision{}), ctx.Err())
+			return "paid", errors.Join(other(r).Stop(ctx, tenon.Decision{}), ctx.Err())
 		})
 		ship, shipped := counter("ship", tenon.NeedsApproval())
 		r = start(t, tenon.Config{Tools: []*tenon.Tool{pay, ship}, Store: store}, tt.Reply(tt.Call("pay", ""), tt.Call("ship", "")))
@@ -143,7 +143,7 @@ func TestCancelLetsAWriteFinishAndWithdrawsTheRest(t *testing.T) {
 		equal(t, r.request(1).Results()[0].Text, "paid")
 		contains(t, r.request(1).Results()[1].Text, "not run: the run was cancelled")
 		equal(t, shipped.Load(), 0)
-		must(t, r.Cancel(t.Context(), tenon.Decision{})) // there is nothing to stop
+		must(t, r.Stop(t.Context(), tenon.Decision{})) // there is nothing to stop
 		must(t, r.Err())
 	})
 }
@@ -153,7 +153,7 @@ func TestCancelStopsAReadAndKeepsAnEarlierPost(t *testing.T) {
 		var r rig
 		look := tenon.Func("look", "Looks.", func(ctx context.Context, _ none) (string, error) {
 			other(r).post("Also this.")
-			if err := other(r).Cancel(context.WithoutCancel(ctx), tenon.Decision{}); err != nil {
+			if err := other(r).Stop(context.WithoutCancel(ctx), tenon.Decision{}); err != nil {
 				t.Error(err)
 			}
 			<-ctx.Done()
@@ -170,7 +170,7 @@ func TestCancelStopsAReadAndKeepsAnEarlierPost(t *testing.T) {
 func TestARequestThatBrokeOffIsNotTriedAgainAfterACancel(t *testing.T) {
 	fromAnywhere(t, func(t *testing.T, store tenon.Store, other func(rig) rig) {
 		var r rig
-		cancel := tt.Wait(func(context.Context) { equal(t, other(r).Cancel(t.Context(), tenon.Decision{}), nil) })
+		cancel := tt.Wait(func(context.Context) { equal(t, other(r).Stop(t.Context(), tenon.Decision{}), nil) })
 		r = start(t, tenon.Config{Store: store}, tt.Reply(tt.Text("Well."), cancel).Error("overloaded_error"))
 		_, err := r.send()
 		is(t, err, tenon.ErrCanceled)
@@ -194,7 +194,7 @@ func TestPostOnceIgnoresARepeat(t *testing.T) {
 
 		records := other(r).HistoryFrom(1)
 		equal(t, len(records), 3)
-		equal(t, records[0].ID, "m1")
+		equal(t, records[0].PostID, "m1")
 		equal(t, records[1].Posted, true)
 		equal(t, len(r.HistoryFrom(100)), 0)
 	})

@@ -203,7 +203,7 @@ func (s *storm) auditUsage(all []*tenon.Conversation) {
 		billed += int64(serial)
 	}
 	for _, c := range all {
-		if _, parent := c.Agent(); parent == "" {
+		if c.Parent() == "" {
 			counted += c.Result().Total.InputTokens
 		}
 	}
@@ -244,7 +244,7 @@ func (s *storm) auditJournal(c *tenon.Conversation) {
 // tally counts what the storm has reached, so that a reader can see what the test covers.
 func (s *storm) tally(met map[string]int) {
 	for _, c := range s.conversations() {
-		_, parent := c.Agent()
+		parent := c.Parent()
 		switch {
 		case parent == "":
 			met["depth 0"]++
@@ -266,7 +266,7 @@ func (s *storm) explain() {
 	}
 	var out strings.Builder
 	for _, c := range s.conversations() {
-		_, parent := c.Agent()
+		parent := c.Parent()
 		fmt.Fprintf(&out, "\n%s, under %s: %s", c.ID(), cmp.Or(parent, "none"), c.Result().State)
 		for i, r := range c.History() {
 			fmt.Fprintf(&out, "\n%3d %s %s %s tokens=%d unsent=%v rewound=%v", i, r.Time.Format("05.0000"), r.Kind, r.StopReason, r.Usage.InputTokens, r.Unsent, r.Rewound)

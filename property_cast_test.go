@@ -47,17 +47,17 @@ func (s *storm) judge(text string) error {
 
 func (s *storm) hooks() tenon.Hooks {
 	hooks := tenon.Hooks{
-		BeforeMessage: func(_ context.Context, message *[]tenon.Block) error { return s.judge((*message)[0].Text()) },
+		BeforeMessage: func(_ context.Context, message *tenon.HookMessage) error { return s.judge(message.Content[0].Text()) },
 		BeforeCall:    func(_ context.Context, call *tenon.Call) error { return s.judge(string(call.Input)) },
 	}
 	if s.oneIn(3) {
-		hooks.BeforeRequest = func(_ context.Context, _ *tenon.Result, note *string) error {
-			*note = pick(&s.world, "", "", "Be brief.")
+		hooks.BeforeRequest = func(_ context.Context, req *tenon.HookRequest) error {
+			req.Note = pick(&s.world, "", "", "Be brief.")
 			return s.judge(s.tone())
 		}
 	}
 	if s.oneIn(3) {
-		hooks.AfterReply = func(_ context.Context, text *string, _ []tenon.Call) error { return s.judge(*text) }
+		hooks.AfterReply = func(_ context.Context, reply *tenon.HookReply) error { return s.judge(reply.Text) }
 	}
 	return hooks
 }

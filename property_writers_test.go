@@ -250,8 +250,8 @@ func (s *storm) say(c *tenon.Conversation, send func(text string) error) {
 func (s *storm) stop(c *tenon.Conversation) {
 	var before quiet
 	s.note(func() { before = s.quiet[c.ID()] })
-	err := c.Cancel(s.t.Context(), tenon.Decision{})
-	s.allow("Cancel", err)
+	err := c.Stop(s.t.Context(), tenon.Decision{})
+	s.allow("Stop", err)
 	s.note(func() {
 		if err == nil && before.stirring == 0 && s.quiet[c.ID()] == before {
 			before.cancelled = true
@@ -288,7 +288,7 @@ func (s *storm) decide(c *tenon.Conversation, call tenon.Call) {
 		err = c.Approve(ctx, call.ID, tenon.Decision{})
 		s.noteApproval(callKey{c.ID(), id}, marks.FindString(string(call.Input)), err)
 	case call.Suspended && choice <= 1:
-		err = c.Wake(ctx, call.ID)
+		err = c.WakeCall(ctx, call.ID)
 	case choice == 2 && !calm:
 		err = c.Progress(ctx, call.ID, "Halfway.")
 	default:

@@ -1,7 +1,6 @@
 package tenon
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -25,7 +24,7 @@ const (
 	KindRewind   Kind = "rewind"   // the last exchange was left out of later requests
 	KindStrip    Kind = "strip"    // thinking that the API refused was left out of later requests
 	KindTools    Kind = "tools"    // tools were added or removed
-	KindSummary  Kind = "summary"  // Conversation.Compact replaced the history in later requests
+	KindSummary  Kind = "summary"  // [Conversation.Compact] replaced the history in later requests
 	KindRemote   Kind = "remote"   // a service that keeps its own history gave the conversation a name
 	KindPost     Kind = "post"     // a message was posted; a later KindUser gives it to the model
 	KindCancel   Kind = "cancel"   // the run was cancelled
@@ -53,7 +52,7 @@ type Record struct {
 	// summary, a rewind or a change of tools says.
 	Content []Block `json:"content,omitempty"`
 
-	ID         string `json:"id,omitzero"`         // of a post, from [Conversation.PostOnce]
+	PostID     string `json:"post_id,omitzero"`    // the id that a post was given by [Conversation.PostOnce]
 	Posted     bool   `json:"posted,omitzero"`     // a message that delivers the oldest post which waits
 	Correction bool   `json:"correction,omitzero"` // a message that Tenon wrote, to send a wrong answer back
 
@@ -62,10 +61,9 @@ type Record struct {
 	Fault      string `json:"fault,omitzero"`  // why a reply stopped the run
 	Calls      []Call `json:"calls,omitempty"` // that a reply made, or the one that the record is about
 
-	// Note is that of progress or a suspension, or the id of the conversation that a fork is from.
-	Note string `json:"note,omitzero"`
-
-	Warnings []string `json:"warnings,omitempty"` // of a reply; see [Result.Warnings]
+	Note       string   `json:"note,omitzero"`        // of progress or a suspension
+	ForkedFrom string   `json:"forked_from,omitzero"` // the id of the conversation that a fork has copied
+	Warnings   []string `json:"warnings,omitempty"`   // of a reply; see [Result.Warnings]
 
 	Decision Decision `json:"decision,omitzero"` // of an approval, a verdict or a cancel
 	Denied   bool     `json:"denied,omitzero"`
@@ -133,7 +131,7 @@ func exportRecord(j *journal.Journal, r *journal.Record) Record {
 		Kind: Kind(r.Kind), Time: r.Time, Duration: r.Duration(), Usage: Usage(r.Usage.Add(r.Nested)),
 		Model: r.Model, StopReason: r.Stop, Fault: r.Fault, Warnings: slices.Clone(r.Warnings),
 		Decision: Decision{r.By, r.Reason}, Denied: r.Denied, Unsent: r.Discarded || r.Late,
-		Note: cmp.Or(r.Note, r.From), Rewound: j.Rewound(r),
+		Note: r.Note, ForkedFrom: r.From, Rewound: j.Rewound(r),
 		Posted: r.Posted, Correction: r.Correction, Interrupted: r.Interrupted, Withheld: r.Withheld,
 		Partial: r.Partial && r.Stop != "", // a try that broke off added nothing
 	}
@@ -146,7 +144,7 @@ func exportRecord(j *journal.Journal, r *journal.Record) Record {
 		h.Calls = []Call{exportPlan(call.Plan)}
 	}
 	if r.Kind == journal.KindPost {
-		h.ID = r.ID
+		h.PostID = r.ID
 	}
 	switch r.Kind {
 	case journal.KindOpening, journal.KindUpgrade:

@@ -39,7 +39,7 @@ func TestAReplyThatStopsAtALimitIsContinued(t *testing.T) {
 	for name, script := range map[string][]tt.Turn{
 		"at once":              {first, rest},
 		"after a broken try":   {first, rest.Drop(), tt.Fail(529, "Busy."), rest},
-		"or begun again":       {first, tt.Fail(400, "Expired.").Code("resumption_token_unusable"), tt.Say("One. Two.")},
+		"or begun again":       {first, tt.Fail(400, "Expired.").ErrorCode("resumption_token_unusable"), tt.Say("One. Two.")},
 		"or, with no token, …": {tt.Reply(tt.Incomplete(tt.Text("On"))).Stop("max_tokens"), tt.Say("One. Two.")},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -53,15 +53,15 @@ func TestOnlyFaultsInTheMessagesAreTheHistorys(t *testing.T) {
 		{tt.Fail(400, "prompt is too long: 3333404 tokens > 200000 maximum"), true},
 		{tt.Fail(400, "Could not process image"), true},
 		{tt.Fail(400, "Unable to download the file. Please verify the URL and try again."), true},
-		{tt.Fail(400, "Words that are new.").Code("media_processing_failed"), true},
-		{tt.Fail(400, "Words that are new.").Code("a_new_code", "messages.0.content.0"), true},
-		{tt.Fail(403, "Not allowed here.").Code("organization_media_urls_disabled"), true},
+		{tt.Fail(400, "Words that are new.").ErrorCode("media_processing_failed"), true},
+		{tt.Fail(400, "Words that are new.").ErrorCode("a_new_code", "messages.0.content.0"), true},
+		{tt.Fail(403, "Not allowed here.").ErrorCode("organization_media_urls_disabled"), true},
 	} {
 		_, err := start(t, tenon.Config{}, c.turn).send()
 		if errors.Is(err, tenon.ErrHistory) != c.history {
 			t.Errorf("%v: it should be %t that this is the history's", err, c.history)
 		}
 	}
-	_, err := start(t, tenon.Config{}, tt.Fail(429, "Spent.").Code("enforced_spend_limit_reached")).send()
+	_, err := start(t, tenon.Config{}, tt.Fail(429, "Spent.").ErrorCode("enforced_spend_limit_reached")).send()
 	equal(t, as[*tenon.APIError](t, err).Code, "enforced_spend_limit_reached")
 }

@@ -10,7 +10,7 @@ import (
 // Suspend returns an error with which a handler leaves its call without a result for now.
 // The call comes back in [Result.Pending], and the run ends with [ErrPending], unless the
 // tool is in the [Background]. Later, from any process, [Conversation.Answer] gives the
-// result, or [Conversation.Wake] has the handler run again. The [Scope] has the ids for that.
+// result, or [Conversation.WakeCall] has the handler run again. The [Scope] has the ids for that.
 //
 // The note says how the work stands, for people and for the model. A handler that is woken
 // finds it in its scope's Call.Progress, so it can also name a job.
@@ -23,8 +23,8 @@ type suspension struct {
 
 func (s *suspension) Error() string { return "the call is suspended: " + s.note }
 
-// Wake has the handler of a suspended call run again, at the next step.
-func (c *Conversation) Wake(ctx context.Context, callID string) error {
+// WakeCall has the handler of a suspended call run again, at the next step.
+func (c *Conversation) WakeCall(ctx context.Context, callID string) error {
 	return c.inputOn(ctx, callID, true, func(c *Conversation, id string) ([]*journal.Record, error) {
 		return c.journal.Wake(id, "")
 	})

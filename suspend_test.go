@@ -126,7 +126,7 @@ func TestAHandlerIsWokenAndReportsProgress(t *testing.T) {
 	is(t, err, tenon.ErrPending)
 
 	r = r.reload(cfg)
-	must(t, r.Wake(t.Context(), r.Result().Pending[0].ID))
+	must(t, r.WakeCall(t.Context(), r.Result().Pending[0].ID))
 	res, err := r.resume()
 	must(t, err)
 	equal(t, res.Calls[0].Result.Text(), "job 7 is done")
@@ -174,7 +174,7 @@ func TestASuspensionThatWasStoredAfterAllDoesNotUndoAWake(t *testing.T) {
 	is(t, err, tenon.ErrUnsaved)
 	store.down.Store(false)
 	other := r.reload(cfg)
-	must(t, other.Wake(t.Context(), other.Result().Pending[0].ID))
+	must(t, other.WakeCall(t.Context(), other.Result().Pending[0].ID))
 	_, err = r.resume()
 	must(t, err)
 }

@@ -57,13 +57,19 @@ func (c *Conversation) checkParent() error {
 	return nil
 }
 
-// Agent returns the [Config.Name] of the agent whose conversation this is, and for a
-// sub-agent's the id of its caller's. Either can be empty.
-func (c *Conversation) Agent() (name, parent string) {
+// AgentName returns the [Config.Name] of the agent whose conversation this is, or "" if it
+// belongs to none.
+func (c *Conversation) AgentName() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	origin := c.committed().Origin
-	return origin.Agent, origin.Parent
+	return c.committed().Origin.Agent
+}
+
+// Parent returns the id of the conversation whose sub-agent this is, or "" if there is none.
+func (c *Conversation) Parent() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.committed().Origin.Parent
 }
 
 // refuses returns why the agent's backend lacks a feature, or nil.

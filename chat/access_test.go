@@ -204,11 +204,11 @@ func TestInternalsStayOutOfTheBrowser(t *testing.T) {
 		tt.Reply(tt.Call("lookup", order{"A1"}), tt.Call("broken", nil)), tt.Fail(401, "bad key for "+secret).Times(3),
 		tt.Say("Withheld: "+secret))
 	w.cfg.Hooks = tenon.Hooks{
-		BeforeMessage: func(_ context.Context, blocks *[]tenon.Block) error {
-			return map[string]error{"Fail.": errors.New(secret), "Deny.": tenon.Deny(secret)}[(*blocks)[0].Text()]
+		BeforeMessage: func(_ context.Context, m *tenon.HookMessage) error {
+			return map[string]error{"Fail.": errors.New(secret), "Deny.": tenon.Deny(secret)}[m.Content[0].Text()]
 		},
-		AfterReply: func(_ context.Context, text *string, _ []tenon.Call) error {
-			if *text != "" {
+		AfterReply: func(_ context.Context, reply *tenon.HookReply) error {
+			if reply.Text != "" {
 				return tenon.Escalate(secret)
 			}
 			return nil

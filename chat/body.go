@@ -25,7 +25,7 @@ const (
 
 var errTooManyItems = &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("A request can have up to %d messages and parts.", maxItems)}
 
-// A body is a request's. From its first byte until it is released, it counts toward Options.MaxBodies.
+// A body is a request's. From its first byte until it is released, it counts toward Options.MaxBodyTotal.
 // It counts only for what has arrived, so a client cannot take up room by announcing it.
 type body struct {
 	io.ReadCloser
@@ -54,7 +54,7 @@ func (b *body) release() { b.total.Add(-b.size) }
 // readJSON decodes the request's body. Unless it fails, the caller must call release once it
 // has let go of what was decoded.
 func (h *Handler) readJSON(w http.ResponseWriter, r *http.Request, into any) (release func(), err error) {
-	b := &body{ReadCloser: r.Body, total: &h.bodyBytes, limit: h.opts.MaxBodies}
+	b := &body{ReadCloser: r.Body, total: &h.bodyBytes, limit: h.opts.MaxBodyTotal}
 	err = h.decode(w, r, b, into)
 	if err != nil {
 		b.release()

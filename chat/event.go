@@ -69,8 +69,8 @@ func idOf(c *call) string {
 
 // messageID gives one to a message that no client has sent, from the position of its record.
 func messageID(r tenon.Record, position int) string {
-	if r.ID == "" {
+	if r.PostID == "" {
 		return fmt.Sprint("record-", position)
 	}
-	return r.ID
+	return r.PostID
 }

@@ -34,10 +34,10 @@ type Options struct {
 	// Fleet, if set, runs the conversations in place of this process.
 	Fleet Fleet
 
-	MaxBody    int64 // bytes in a request; 32 MiB by default, and more get 413
-	MaxBodies  int64 // bytes in all the requests being taken in at once; 128 MiB by default, and then a large one gets 503
-	MaxStreams int   // responses that stream at once; 10,000 by default, and more get 503
-	MaxRuns    int   // conversations that run at once; 2,500 by default, and a message for another gets 503
+	MaxBody      int64 // bytes in a request; 32 MiB by default, and more get 413
+	MaxBodyTotal int64 // bytes in all the requests being taken in at once; 128 MiB by default, and then a large one gets 503
+	MaxStreams   int   // responses that stream at once; 10,000 by default, and more get 503
+	MaxRuns      int   // conversations that run at once; 2,500 by default, and a message for another gets 503
 
 	// Takeover is how long the runs of a process that has died wait for another to go on with
 	// them. The default is 15 seconds. It must be longer than the clocks of two machines differ.
@@ -84,7 +84,7 @@ func New(agent *tenon.Agent, opts Options) (*Handler, error) {
 	}
 	opts.BrowserTools = slices.Clone(opts.BrowserTools)
 	opts.MaxBody = cmp.Or(opts.MaxBody, 32<<20)
-	opts.MaxBodies = cmp.Or(opts.MaxBodies, 128<<20)
+	opts.MaxBodyTotal = cmp.Or(opts.MaxBodyTotal, 128<<20)
 	opts.MaxStreams = cmp.Or(opts.MaxStreams, 10_000)
 	opts.MaxRuns = cmp.Or(opts.MaxRuns, 2500)
 	opts.Takeover = cmp.Or(opts.Takeover, 15*time.Second)
@@ -111,7 +111,7 @@ func (o Options) check() error {
 	switch {
 	case o.User == nil:
 		return errors.New("Options.User is nil: give it a function that says who is asking") //nolint:staticcheck // It begins with a name.
-	case min(o.MaxBody, o.MaxBodies) < 0 || min(o.MaxStreams, o.MaxRuns) < 0:
+	case min(o.MaxBody, o.MaxBodyTotal) < 0 || min(o.MaxStreams, o.MaxRuns) < 0:
 		return errors.New("a limit in Options is negative: leave it zero for its default")
 	case o.Takeover != 0 && o.Takeover < 100*time.Millisecond:
 		return fmt.Errorf("a Takeover of %v is too short to renew: use a second or more", o.Takeover)

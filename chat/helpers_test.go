@@ -37,8 +37,8 @@ const secret = "db-7.internal:5432" // stands in errors, and must reach no brows
 var users = map[string]chat.User{
 	"owner":      {ID: "owner", Tenant: "shop", CanApprove: true},
 	"customer":   {ID: "customer", Tenant: "shop"},
-	"supervisor": {ID: "supervisor", Tenant: "shop", Supervises: true},
-	"namesake":   {ID: "customer", Tenant: "rival", CanApprove: true, Supervises: true},
+	"supervisor": {ID: "supervisor", Tenant: "shop", CanSupervise: true},
+	"namesake":   {ID: "customer", Tenant: "rival", CanApprove: true, CanSupervise: true},
 }
 
 func identify(r *http.Request) (chat.User, error) {

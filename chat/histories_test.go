@@ -64,9 +64,9 @@ func importedHistory(t *testing.T, b browser) {
 	win.expectEverywhere("ready", append(lines, "user: Thanks.", "assistant: Done.")...)
 }
 
-func holdMessage(text string) func(context.Context, *[]tenon.Block) error {
-	return func(_ context.Context, blocks *[]tenon.Block) error {
-		if (*blocks)[0].Text() == text {
+func holdMessage(text string) func(context.Context, *tenon.HookMessage) error {
+	return func(_ context.Context, m *tenon.HookMessage) error {
+		if m.Content[0].Text() == text {
 			return tenon.Escalate("it is rude")
 		}
 		return nil
@@ -86,8 +86,8 @@ func stopOnAHeldMessage(t *testing.T, b browser) {
 
 func refusedCallOfAHeldReply(t *testing.T, b browser) {
 	w := newWorld(t, tt.Reply(tt.Text("I promise."), tt.Call("echo", object{"order": 1})), sayDone)
-	w.cfg.Hooks.AfterReply = func(_ context.Context, _ *string, calls []tenon.Call) error {
-		if len(calls) > 0 {
+	w.cfg.Hooks.AfterReply = func(_ context.Context, reply *tenon.HookReply) error {
+		if len(reply.Calls) > 0 {
 			return tenon.Escalate("it promises")
 		}
 		return nil

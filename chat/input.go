@@ -152,7 +152,7 @@ func (h *Handler) stop(w http.ResponseWriter, r *http.Request, user User) error 
 			c = running // which need not wait to find the record
 		}
 	}
-	if err := c.Cancel(r.Context(), tenon.Decision{By: user.ID}); err != nil {
+	if err := c.Stop(r.Context(), tenon.Decision{By: user.ID}); err != nil {
 		return err
 	}
 	w.WriteHeader(http.StatusNoContent)

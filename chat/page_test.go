@@ -144,7 +144,7 @@ func pageInbox(t *testing.T, v visitor) {
 
 func pageApprovesAReply(t *testing.T, v visitor) {
 	w := newWorld(t, tt.Say("A bold promise."))
-	w.cfg.Hooks.AfterReply = func(context.Context, *string, []tenon.Call) error { return tenon.Escalate("it promises") }
+	w.cfg.Hooks.AfterReply = func(context.Context, *tenon.HookReply) error { return tenon.Escalate("it promises") }
 	p := v.start(w, "owner", "Hello.")
 	p.Sees(".decision .reason", "it promises")
 	p.Sees(".decision .input", "A bold promise.")

@@ -276,8 +276,8 @@ func failedRequest(t *testing.T, b browser) {
 
 func withheldReply(t *testing.T, b browser) {
 	w := newWorld(t, tt.Say("A bold promise."), tt.Say("Plain words."))
-	w.cfg.Hooks.AfterReply = func(_ context.Context, text *string, _ []tenon.Call) error {
-		if strings.Contains(*text, "promise") {
+	w.cfg.Hooks.AfterReply = func(_ context.Context, reply *tenon.HookReply) error {
+		if strings.Contains(reply.Text, "promise") {
 			return tenon.Escalate("it promises")
 		}
 		return nil

@@ -66,7 +66,7 @@ func (h *Handler) postAnswer(w http.ResponseWriter, r *http.Request, user User) 
 	}
 	h.goOn(c)
 	switch {
-	case errors.Is(err, question.ErrAnswer):
+	case errors.Is(err, tenon.ErrInvalid):
 		return badRequest("%s", sentence(err))
 	case errors.Is(err, tenon.ErrConflict):
 		return errAnswered

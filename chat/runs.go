@@ -27,10 +27,10 @@ type runList struct {
 	Next string      `json:"next,omitzero"`
 	Now  time.Time   `json:"now"` // by the server's clock, for the next request's since
 
-	Agent      string `json:"agent"`
-	User       string `json:"user"`
-	CanApprove bool   `json:"can_approve"`
-	Supervises bool   `json:"supervises"`
+	Agent        string `json:"agent"`
+	User         string `json:"user"`
+	CanApprove   bool   `json:"can_approve"`
+	CanSupervise bool   `json:"can_supervise"`
 }
 
 type listedRun struct {
@@ -58,7 +58,7 @@ func (h *Handler) listRuns(w http.ResponseWriter, r *http.Request, user User) er
 	}
 	list := runList{
 		Runs: []listedRun{}, Now: time.Now().UTC(),
-		Agent: h.agent().Name(), User: user.ID, CanApprove: user.CanApprove, Supervises: user.Supervises,
+		Agent: h.agent().Name(), User: user.ID, CanApprove: user.CanApprove, CanSupervise: user.CanSupervise,
 	}
 	page, err := h.store.List(r.Context(), opts)
 	if err != nil {
@@ -80,7 +80,7 @@ func (h *Handler) listOptions(r *http.Request, user User) (_ *store.ListOptions,
 		Metadata: map[string]string{agentKey: h.agent().Name(), tenantKey: user.Tenant},
 		Cursor:   query.Get("cursor"), Limit: runsInPage,
 	}
-	if !user.Supervises || query.Has("mine") {
+	if !user.CanSupervise || query.Has("mine") {
 		opts.Metadata[userKey] = user.ID
 	}
 	for _, state := range query["state"] {
@@ -108,7 +108,7 @@ func (h *Handler) listOptions(r *http.Request, user User) (_ *store.ListOptions,
 // describe gives a conversation that cannot be read no title, so that it spoils no list.
 func (h *Handler) describe(ctx context.Context, s store.Summary, user User) listedRun {
 	run := listedRun{ID: s.ID, User: s.Metadata[userKey], State: s.State, Records: s.Records, Updated: s.Updated}
-	if user.Supervises {
+	if user.CanSupervise {
 		run.Total = &s.Total
 	}
 	c, err := h.agent().Load(ctx, s.ID)

@@ -72,7 +72,7 @@ func TestShutdownDoesNotWaitForWhatIgnoresIt(t *testing.T) {
 	g := newGate()
 	w := newWorld(t)
 	w.cfg.Limits.CallTime = time.Hour
-	w.cfg.Hooks.BeforeMessage = func(ctx context.Context, _ *[]tenon.Block) error {
+	w.cfg.Hooks.BeforeMessage = func(ctx context.Context, _ *tenon.HookMessage) error {
 		g.wait(ctx)
 		return tenon.Deny("")
 	}
@@ -159,7 +159,7 @@ func TestANullInputIsNoEdit(t *testing.T) {
 func TestAWithheldReplyIsOnlyInTheTimelineOfWhoeverDecides(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, tt.Reply(tt.Text(secret), tt.Call("echo", order{secret})), tt.Say("A promise."))
-	w.cfg.Hooks.AfterReply = func(context.Context, *string, []tenon.Call) error { return tenon.Escalate("") }
+	w.cfg.Hooks.AfterReply = func(context.Context, *tenon.HookReply) error { return tenon.Escalate("") }
 	s := w.serve()
 	s.say("supervisor", "own", "m", "Hello.")
 	s.expect(200, "supervisor", "GET", "/api/runs/own", nil)
@@ -231,8 +231,8 @@ func TestLargeBodiesShareALimit(t *testing.T) {
 	t.Parallel()
 	g := newGate()
 	w := newWorld(t, halting(newGate()), sayDone.Times(2))
-	w.opts.MaxBodies = 300_000
-	w.cfg.Hooks.BeforeMessage = func(ctx context.Context, _ *[]tenon.Block) error {
+	w.opts.MaxBodyTotal = 300_000
+	w.cfg.Hooks.BeforeMessage = func(ctx context.Context, _ *tenon.HookMessage) error {
 		if tenon.ScopeFrom(ctx).Metadata["user"] == "owner" {
 			g.wait(ctx)
 		}

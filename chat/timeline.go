@@ -49,7 +49,7 @@ func (h *Handler) getTimeline(w http.ResponseWriter, r *http.Request, user User)
 		return err
 	}
 	res := c.Result()
-	_, parent := c.Agent()
+	parent := c.Parent()
 	t := timeline{ID: c.ID(), User: c.Metadata()[userKey], Parent: parent, State: res.State, Total: res.Total}
 	decides := user.decides(c.Metadata())
 	for _, record := range c.History() {

@@ -23,9 +23,9 @@ type User struct {
 	// CanApprove lets them decide the calls of their own conversations.
 	CanApprove bool
 
-	// Supervises lets them see the timeline and cost of all their tenant's conversations, stop
+	// CanSupervise lets them see the timeline and cost of all their tenant's conversations, stop
 	// them, and decide the calls of those that are others'. It does not let them write there.
-	Supervises bool
+	CanSupervise bool
 
 	// Metadata is added to that of each conversation that they start.
 	Metadata map[string]string
@@ -58,7 +58,7 @@ func (u User) owns(metadata map[string]string) bool {
 }
 
 func (u User) oversees(metadata map[string]string) bool {
-	return u.Supervises && metadata[tenantKey] == u.Tenant
+	return u.CanSupervise && metadata[tenantKey] == u.Tenant
 }
 
 func (u User) sees(metadata map[string]string) bool { return u.owns(metadata) || u.oversees(metadata) }
@@ -92,7 +92,7 @@ func (h *Handler) load(ctx context.Context, id string, allows func(map[string]st
 		return nil, err
 	}
 	metadata := c.Metadata()
-	_, parent := c.Agent()
+	parent := c.Parent()
 	isForeign := !servedBy(h.agent(), metadata) || parent == "" && isCopy(id, metadata)
 	if isForeign || !allows(metadata) {
 		return nil, errNoConversation
@@ -106,7 +106,7 @@ func (h *Handler) loadTop(ctx context.Context, id string, allows func(map[string
 	if err != nil {
 		return nil, err
 	}
-	if _, parent := c.Agent(); parent != "" {
+	if parent := c.Parent(); parent != "" {
 		return nil, errNoConversation
 	}
 	return c, nil

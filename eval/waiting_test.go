@@ -50,9 +50,9 @@ func TestWhatHooksHoldIsAllowedAndRunsNoHandler(t *testing.T) {
 	ask := tenon.Escalate("check it")
 	cfg, srv := scripted(t, reply(today), reply(later))
 	cfg.Hooks = tenon.Hooks{
-		BeforeMessage: func(context.Context, *[]tenon.Block) error { return ask },
-		BeforeRequest: func(context.Context, *tenon.Result, *string) error { return ask },
-		AfterReply:    func(context.Context, *string, []tenon.Call) error { return ask },
+		BeforeMessage: func(context.Context, *tenon.HookMessage) error { return ask },
+		BeforeRequest: func(context.Context, *tenon.HookRequest) error { return ask },
+		AfterReply:    func(context.Context, *tenon.HookReply) error { return ask },
 		BeforeCall:    func(context.Context, *tenon.Call) error { return ask },
 	}
 	passesLive(t, cfg, srv, "get_weather")
@@ -60,7 +60,7 @@ func TestWhatHooksHoldIsAllowedAndRunsNoHandler(t *testing.T) {
 
 func TestADenialIsNoFailureOfTheAPI(t *testing.T) {
 	cfg, _ := scripted(t, reply(today).Forever())
-	cfg.Hooks.AfterReply = func(context.Context, *string, []tenon.Call) error { return tenon.Deny("rude") }
+	cfg.Hooks.AfterReply = func(context.Context, *tenon.HookReply) error { return tenon.Deny("rude") }
 	if outcomes := run(t, cfg, 6, expect(wantNow)).Variants[0].Summary.Outcomes; outcomes["unusable_reply"] != 6 {
 		t.Errorf("the outcomes are %v", outcomes)
 	}

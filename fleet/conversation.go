@@ -67,9 +67,9 @@ func (c *Conversation) Answer(ctx context.Context, callID string, result any, re
 	return c.change(ctx, func(ctx context.Context) error { return c.writer.Answer(ctx, callID, result, resultErr) })
 }
 
-// WakeCall has the handler of a suspended call run again, as [tenon.Conversation.Wake] does.
+// WakeCall has the handler of a suspended call run again, as [tenon.Conversation.WakeCall] does.
 func (c *Conversation) WakeCall(ctx context.Context, callID string) error {
-	return c.change(ctx, func(ctx context.Context) error { return c.writer.Wake(ctx, callID) })
+	return c.change(ctx, func(ctx context.Context) error { return c.writer.WakeCall(ctx, callID) })
 }
 
 // Progress records a note on a call that has no result yet. That leaves nothing new to
@@ -110,12 +110,12 @@ func (c *Conversation) Wake(ctx context.Context) error {
 	return c.fleet.signal(ctx, c.ID(), notice{})
 }
 
-// Stop ends the run for good, as [tenon.Conversation.Cancel] does: a side effect in flight
+// Stop ends the run for good, as [tenon.Conversation.Stop] does: a side effect in flight
 // finishes, other calls are closed, sub-agents stop, and only a new message makes the
 // conversation go on. It returns once that is recorded, also if Temporal or the workers are
 // down. [Conversation.Wait] returns once the work has stopped.
 func (c *Conversation) Stop(ctx context.Context, d tenon.Decision) error {
-	if err := c.writer.Cancel(ctx, d); err != nil {
+	if err := c.writer.Stop(ctx, d); err != nil {
 		return err
 	}
 	// A worker finds the record by itself. A workflow that waits between two tries would

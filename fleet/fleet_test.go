@@ -272,7 +272,7 @@ func TestFollowEndsWithTheWorkflow(t *testing.T) {
 	t.Parallel()
 	s, model := newSite(t), tenontest.NewServer(t,
 		tenontest.Reply(tenontest.Call("echo", `{"n":1}`)),
-		tenontest.Fail(http.StatusBadRequest, "no").Code("media_processing_failed"))
+		tenontest.Fail(http.StatusBadRequest, "no").ErrorCode("media_processing_failed"))
 	f := s.fleet(tenon.Config{Client: model.Client(), Tools: []*tenon.Tool{echo()}})
 	s.work(f, nil)
 

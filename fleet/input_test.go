@@ -93,7 +93,7 @@ func TestAHooksErrorIsNotTakenForAnother(t *testing.T) {
 	causes := []error{tenon.ErrConflict, tenon.ErrUnsaved, tenon.ErrNotFound, &tenon.APIError{Status: 529, Temporary: true}, nil}
 	var asked atomic.Int32
 	cfg := tenon.Config{Client: clientFor(plainModel(t, "", 0, 0))}
-	cfg.Hooks.BeforeRequest = func(context.Context, *tenon.Result, *string) error {
+	cfg.Hooks.BeforeRequest = func(context.Context, *tenon.HookRequest) error {
 		if cause := causes[asked.Add(1)-1]; cause != nil {
 			return fmt.Errorf("%s: %w", secret, cause)
 		}
@@ -137,7 +137,7 @@ func TestNewConversationsHaveTheirMetadataAndQueue(t *testing.T) {
 	s := newSite(t)
 	store := indexingStore{s.store, map[string]map[string]string{}}
 	cfg := tenon.Config{Store: store}
-	cfg.Hooks.BeforeMessage = func(context.Context, *[]tenon.Block) error { return tenon.Escalate("new customer") }
+	cfg.Hooks.BeforeMessage = func(context.Context, *tenon.HookMessage) error { return tenon.Escalate("new customer") }
 	ctx, f := t.Context(), s.fleet(cfg)
 	of := func(id, tenant string) *tenon.StartOptions {
 		return &tenon.StartOptions{ID: id, Metadata: map[string]string{"tenant": tenant}}

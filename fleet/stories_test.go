@@ -68,15 +68,13 @@ func (h *handle) Resume(ctx context.Context) (*tenon.Result, error) {
 	if !errors.Is(err, tenon.ErrHook) && !errors.Is(err, tenon.ErrOtherAgent) {
 		return res, err
 	}
-	if err := h.Conversation.Wake(ctx); err != nil {
+	if err := h.Wake(ctx); err != nil {
 		return res, err
 	}
 	return h.Wait(ctx)
 }
 
-func (h *handle) Cancel(ctx context.Context, d tenon.Decision) error { return h.Stop(ctx, d) }
-func (h *handle) Wake(ctx context.Context, callID string) error      { return h.WakeCall(ctx, callID) }
-func (h *handle) Peek(ctx context.Context) (*tenon.Result, error)    { return h.Result(ctx) }
+func (h *handle) Peek(ctx context.Context) (*tenon.Result, error) { return h.Result(ctx) }
 
 func (h *handle) Fork(ctx context.Context, n int, id string) (scenario.Handle, error) {
 	c, err := h.Conversation.Fork(ctx, n, &tenon.StartOptions{ID: id})

@@ -146,7 +146,7 @@ func (c *Conversation) awaitRun(ctx context.Context, run string) *ending {
 // verdict turns what awaitRest found into the error of Wait.
 func (c *Conversation) verdict(reader *tenon.Conversation, end *ending) error {
 	limit, limited := errors.AsType[*tenon.LimitError](reader.Err())
-	name, parent := reader.Agent()
+	name, parent := reader.AgentName(), reader.Parent()
 	switch {
 	case end == nil:
 		return reader.Err()

@@ -24,7 +24,7 @@ func wantRefusal(t *testing.T, err error, text string) {
 
 func TestNewRefusesWhatASessionCannotFollow(t *testing.T) {
 	_, err := managed.New(tenon.Config{Fallbacks: []string{"claude-haiku-4-5"}, AutoUpgrade: true, Hooks: tenon.Hooks{
-		AfterReply: func(context.Context, *string, []tenon.Call) error { return nil },
+		AfterReply: func(context.Context, *tenon.HookReply) error { return nil },
 		BeforeCall: func(context.Context, *tenon.Call) error { return nil },
 	}})
 	for _, setting := range []string{"Fallbacks", "AutoUpgrade", "Hooks.AfterReply", "Hooks.BeforeCall"} {
@@ -131,8 +131,8 @@ func TestWhatAHookRemovesNeverReachesTheService(t *testing.T) {
 		}
 		return next(r)
 	})
-	s.cfg.Hooks.BeforeMessage = func(_ context.Context, m *[]tenon.Block) error {
-		*m = []tenon.Block{tenon.Text("A clean message.")}
+	s.cfg.Hooks.BeforeMessage = func(_ context.Context, m *tenon.HookMessage) error {
+		m.Content = []tenon.Block{tenon.Text("A clean message.")}
 		return nil
 	}
 	s.cfg.Hooks.AfterCall = func(_ context.Context, c *tenon.Call) error {
@@ -145,7 +145,7 @@ func TestWhatAHookRemovesNeverReachesTheService(t *testing.T) {
 
 func TestHeldMessageReachesTheSessionOnceApproved(t *testing.T) {
 	s := newShop(t, tenontest.Say("Hello."))
-	s.cfg.Hooks.BeforeMessage = func(context.Context, *[]tenon.Block) error { return tenon.Escalate("risky") }
+	s.cfg.Hooks.BeforeMessage = func(context.Context, *tenon.HookMessage) error { return tenon.Escalate("risky") }
 	c := s.start()
 	for text, decide := range map[string]func(context.Context, string, tenon.Decision) error{"Bad.": c.Deny, "Good.": c.Approve} {
 		res, err := c.Send(t.Context(), text)
@@ -165,9 +165,9 @@ func TestHookBeforeEachRequest(t *testing.T) {
 		note    string
 		verdict error
 	}{{"Note one.", nil}, {"Note two.", nil}, {"", tenon.Deny("enough")}, {"", tenon.Escalate("again?")}}
-	s.cfg.Hooks.BeforeRequest = func(_ context.Context, _ *tenon.Result, note *string) error {
+	s.cfg.Hooks.BeforeRequest = func(_ context.Context, req *tenon.HookRequest) error {
 		step := steps[0]
-		steps, *note = steps[1:], step.note
+		steps, req.Note = steps[1:], step.note
 		return step.verdict
 	}
 	c := s.start()

@@ -31,7 +31,7 @@ func (s *shop) post(c *tenon.Conversation, text string) {
 }
 
 func (s *shop) cancel(c *tenon.Conversation) {
-	if err := c.Cancel(s.t.Context(), tenon.Decision{}); err != nil {
+	if err := c.Stop(s.t.Context(), tenon.Decision{}); err != nil {
 		s.t.Error(err)
 	}
 }
@@ -123,7 +123,7 @@ func TestWokenCallGivesAPlainResult(t *testing.T) {
 	c := s.start()
 	res, err := c.Send(t.Context(), "Go.")
 	wantError(t, err, tenon.ErrPending)
-	check(t, c.Wake(t.Context(), res.Pending[0].ID))
+	check(t, c.WakeCall(t.Context(), res.Pending[0].ID))
 	s.expect("Here.", 0, 2)(c.Resume(t.Context()))
 	if got := s.lastRequest().Results()[0].Text; got != "film.mp4" {
 		t.Errorf("the model got %q", got)
@@ -135,7 +135,7 @@ func TestModelGoesOnBesideABackgroundCall(t *testing.T) {
 	s.cfg.Tools = append(s.cfg.Tools, render(tenon.Background()))
 	c := s.start()
 	wake := tenontest.Wait(func(context.Context) {
-		if err := c.Wake(t.Context(), c.Result().Pending[0].ID); err != nil {
+		if err := c.WakeCall(t.Context(), c.Result().Pending[0].ID); err != nil {
 			t.Error(err)
 		}
 	})

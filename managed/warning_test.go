@@ -24,7 +24,7 @@ func picture(t *testing.T) tenon.Block {
 
 // drop is the turn at which the service leaves out the attachment at a path.
 func drop(path string) tenontest.Turn {
-	return tenontest.Fail(400, "It cannot be read.").Code("media_processing_failed", path)
+	return tenontest.Fail(400, "It cannot be read.").ErrorCode("media_processing_failed", path)
 }
 
 func dropped(what string) string {

@@ -113,8 +113,8 @@ func TestFreezeLive(t *testing.T) {
 
 	// Hooks ask about a reply and a call, whose input a person edits. Its outcome is unknown, after a post.
 	c = load(w.desk(s, tenon.Hooks{
-		BeforeRequest: func(context.Context, *tenon.Result, *string) error { return nil },
-		AfterReply:    func(context.Context, *string, []tenon.Call) error { return tenon.Escalate("it pays") },
+		BeforeRequest: func(context.Context, *tenon.HookRequest) error { return nil },
+		AfterReply:    func(context.Context, *tenon.HookReply) error { return tenon.Escalate("it pays") },
 		BeforeCall:    func(context.Context, *tenon.Call) error { return tenon.Escalate("it is large") },
 	}))
 	w.srv.Add(tt.Reply(tt.Text("Paying."), tt.Call("pay", rent)))
@@ -129,7 +129,7 @@ func TestFreezeLive(t *testing.T) {
 	c = load(w.agent(tenon.Config{Name: "desk", Tools: []*tenon.Tool{unsure}, Store: s}))
 
 	// The reply to that post is cancelled.
-	w.srv.Add(tt.Reply(tt.Text("Per"), tt.Wait(func(context.Context) { must(t, load(w.desk(s, tenon.Hooks{})).Cancel(ctx, asAgreed)) })))
+	w.srv.Add(tt.Reply(tt.Text("Per"), tt.Wait(func(context.Context) { must(t, load(w.desk(s, tenon.Hooks{})).Stop(ctx, asAgreed)) })))
 	_, err = c.Resume(ctx)
 	is(t, err, tenon.ErrCanceled)
 
@@ -137,7 +137,7 @@ func TestFreezeLive(t *testing.T) {
 	c = load(w.desk(s, tenon.Hooks{}))
 	w.srv.Add(tt.Reply(tt.Call("render", nil)), tt.Reply(tt.WaitCall(60)), tt.Say("Rendered."), tt.Summary("A film was rendered."))
 	job := pending(c.Send(ctx, "Render it."))
-	must(t, errors.Join(c.Progress(ctx, job.ID, "half"), c.Wake(ctx, job.ID)))
+	must(t, errors.Join(c.Progress(ctx, job.ID, "half"), c.WakeCall(ctx, job.ID)))
 	must(t, c.Answer(ctx, pending(c.Resume(ctx)).ID, "first.mp4", nil))
 	_, err = c.Resume(ctx)
 	must(t, errors.Join(err, c.Compact(ctx, "")))

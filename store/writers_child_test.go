@@ -179,7 +179,7 @@ func (w writer) giveInput(ctx context.Context, conv *tenon.Conversation) error {
 		if len(res.Pending) == 0 && rand.IntN(10) > 0 {
 			return nil
 		}
-		return conv.Cancel(ctx, asAgreed)
+		return conv.Stop(ctx, asAgreed)
 	case res.State == tenon.StateDone && !past["upgrade"]:
 		return conv.Upgrade(ctx)
 	case past["upgrade"] && !past["mark_again"]:
@@ -194,7 +194,7 @@ func (w writer) giveInput(ctx context.Context, conv *tenon.Conversation) error {
 	case call.NeedsApproval: // after an unknown outcome
 		return conv.Approve(ctx, call.ID, asAgreed)
 	case call.Name == "build" && call.Progress == "round 0":
-		return conv.Wake(ctx, call.ID)
+		return conv.WakeCall(ctx, call.ID)
 	}
 	mark := "mark_" + call.Name
 	return accepted(mark, conv.Answer(ctx, call.ID, mark, nil))

@@ -25,7 +25,7 @@
 //
 // # Faults
 //
-// [Fail] is an HTTP error, to which [Turn.Code] adds a code and the paths of
+// [Fail] is an HTTP error, to which [Turn.ErrorCode] adds a code and the paths of
 // the blocks at fault. [Turn.Drop], [Turn.Truncate], [Turn.Stall] and
 // [Turn.Error] break a reply after its blocks. [Turn.Stop] sets any stop
 // reason, [Call] sends broken JSON if given some, [RawBlock] sends what no

@@ -93,9 +93,9 @@ func TestScriptedErrorCodes(t *testing.T) {
 			turn tenontest.Turn
 			want string
 		}{
-			{tenontest.Fail(400, "No.").Code("media_download_failed", "messages.0.content.1"), `{"error_code":"media_download_failed","paths":["messages.0.content.1"]}`},
-			{tenontest.Fail(503, "Later.").Code("storage_not_ready"), `{"error_code":"storage_not_ready"}`},
-			{tenontest.Say("Half").Error("overloaded_error").Code("compaction_unavailable"), `{"error_code":"compaction_unavailable"}`},
+			{tenontest.Fail(400, "No.").ErrorCode("media_download_failed", "messages.0.content.1"), `{"error_code":"media_download_failed","paths":["messages.0.content.1"]}`},
+			{tenontest.Fail(503, "Later.").ErrorCode("storage_not_ready"), `{"error_code":"storage_not_ready"}`},
+			{tenontest.Say("Half").Error("overloaded_error").ErrorCode("compaction_unavailable"), `{"error_code":"compaction_unavailable"}`},
 		} {
 			_, err := ask(t, tenontest.NewServer(t, c.turn), stream)
 			failed, ok := errors.AsType[*anthropic.Error](err)

@@ -65,7 +65,7 @@ func TestInterruptClosesAPreview(t *testing.T) {
 
 func TestSessionGoesOnWithoutAnAttachment(t *testing.T) {
 	const fields = `#(type=="session.error")#.error.[type,event_id,content_index,retry_status.type]`
-	srv := tt.NewServer(t, tt.Fail(400, "No.").Code("media_rejected", "messages.0.content.1"), tt.Say("I see nothing."))
+	srv := tt.NewServer(t, tt.Fail(400, "No.").ErrorCode("media_rejected", "messages.0.content.1"), tt.Say("I see nothing."))
 	got := sessionTurn(t, srv, list(text("Look."), picture(1, 1)), "")
 	expect(t, got, fields, `[["media_rejected_error",`+got.Get(`#(type=="user.message").id`).Raw+`,1,"retrying"]]`)
 	expect(t, got, `#(type=="session.status_idle").stop_reason.type`, `"end_turn"`)

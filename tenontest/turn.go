@@ -80,7 +80,7 @@ func Reply(blocks ...Block) Turn {
 func Say(text string) Turn { return Reply(Text(text)) }
 
 // Fail answers with an HTTP error in the API's form, of the type that goes
-// with status. A 503 with no [Turn.Code] is plain text, as it is when the API's
+// with status. A 503 with no [Turn.ErrorCode] is plain text, as it is when the API's
 // proxy sends it.
 func Fail(status int, message string) Turn {
 	return Turn{}.with(func(p *plan, _ *Request) {
@@ -142,10 +142,10 @@ func (t Turn) Stall() Turn { return t.fail(faultStall, "") }
 // the turn's blocks. A request that is not streamed gets that type's status.
 func (t Turn) Error(errorType string) Turn { return t.fail(faultError, errorType) }
 
-// Code gives the error of [Fail] or [Turn.Error] a code, such as
+// ErrorCode gives the error of [Fail] or [Turn.Error] a code, such as
 // "media_processing_failed", and the paths of the blocks at fault, such as
 // "messages.0.content.1".
-func (t Turn) Code(code string, paths ...string) Turn {
+func (t Turn) ErrorCode(code string, paths ...string) Turn {
 	paths = slices.Clone(paths)
 	return t.with(func(p *plan, _ *Request) { p.failure.code, p.failure.paths = code, paths })
 }

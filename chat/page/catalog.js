@@ -6,7 +6,7 @@ import { find, setText } from "./dom.js";
 /** @import {Usage} from "./format.js" */
 /** @typedef {{id: string, name: string, input: string, reason?: string}} Pending */
 /** @typedef {{id: string, user: string, title: string, state: string, records: number, updated: string, total?: Usage, pending?: Pending[]}} Run */
-/** @typedef {{agent: string, user: string, can_approve: boolean, supervises: boolean}} Viewer */
+/** @typedef {{agent: string, user: string, can_approve: boolean, can_supervise: boolean}} Viewer */
 /** @typedef {Viewer & {runs: Run[], next?: string, now: string}} Page */
 
 // In milliseconds.
@@ -14,7 +14,7 @@ const pause = { shown: 2000, hidden: 20_000 };
 const overlap = 5000; // a record is stored a little after its time
 
 /** @type {Viewer} */
-export const viewer = { agent: "", user: "", can_approve: false, supervises: false };
+export const viewer = { agent: "", user: "", can_approve: false, can_supervise: false };
 
 /** @type {Map<string, Run>} */
 export const runs = new Map();
@@ -61,7 +61,7 @@ export async function load(query, cursor = "") {
   });
   for (const run of news) runs.set(run.id, run);
   const isFirst = viewer.user === "";
-  Object.assign(viewer, { agent: page.agent, user: page.user, can_approve: page.can_approve, supervises: page.supervises });
+  Object.assign(viewer, { agent: page.agent, user: page.user, can_approve: page.can_approve, can_supervise: page.can_supervise });
   if (isFirst || news.length > 0) announce();
   return page;
 }

@@ -66,7 +66,7 @@ export function showChat(main, signal, id) {
     showSteps(ending.interrupts.filter(({ toolCallId }) => !toolCallId));
     setText(title, run ? titleOf(run) : "New chat");
     setText(timeline, run?.total ? `Timeline · ${cost(run.total)}` : "");
-    timeline.hidden = !viewer.supervises || !run;
+    timeline.hidden = !viewer.can_supervise || !run;
     welcome.hidden = entries.length > 0 || isFollowing || Boolean(ending.problem);
     log.ariaBusy = String(isBusy);
     const [tone, words] = statusOf(thread, isBusy);

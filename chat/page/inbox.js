@@ -28,7 +28,7 @@ export function showInbox(main, signal) {
     for (const [id, { run, call }] of waiting) {
       if (open.has(id)) continue;
       const form = decisionForm(run.id, call);
-      const href = `#/${viewer.supervises ? "runs" : "chat"}/${encodeURIComponent(run.id)}`;
+      const href = `#/${viewer.can_supervise ? "runs" : "chat"}/${encodeURIComponent(run.id)}`;
       const heading = el("header", {}, el("h2", {}, el("code", {}, call.name)), el("span", "hint", dateAndTime(run.updated)));
       const origin = el("p", "origin", el("b", {}, run.user), el("a", { href, dir: "auto" }, titleOf(run)));
       cards.append(el("article", "card request", heading, origin, form.node));

@@ -27,8 +27,8 @@ export function drawMenu() {
   setText(find("#count"), String(waiting));
   setText(find("#waiting"), `${waiting} to approve`);
   find("#count").hidden = find("#waiting").hidden = waiting === 0;
-  find("#to-inbox").hidden = !viewer.can_approve && !viewer.supervises;
-  find("#to-runs").hidden = !viewer.supervises;
+  find("#to-inbox").hidden = !viewer.can_approve && !viewer.can_supervise;
+  find("#to-runs").hidden = !viewer.can_supervise;
   showChats(newestFirst().filter((run) => run.user === viewer.user));
 
   const here = (location.hash || "#/").replace(/^#\/(runs|state)\/.*/, "#/runs");

@@ -46,7 +46,7 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	flags.IntVar(&m.partBytes, "part-bytes", report.DefaultPartBytes, "how many `bytes` of a report the model reads at a time; try 3000 for a small context")
 	flags.IntVar(&m.wholeBytes, "whole-bytes", 0, "give the model the whole report if its text is at most this many `bytes` (default 400000 for Claude, else one part)")
 	flags.StringSliceVar(&m.passNames, "passes", nil, "the `passes` to run: checks, and any of facts, omissions and conflicts (default all, or checks if --part-bytes is under 8000)")
-	flags.IntVar(&m.limits.Parallel, "parallel", 0, "review up to `n` parts at once (default 4 for Claude, else 1)")
+	flags.IntVar(&m.limits.Parallel, "concurrency", 0, "review up to `n` parts at once (default 4 for Claude, else 1)")
 	return m
 }
 
@@ -65,8 +65,8 @@ func (m *modelFlags) check() (err error) {
 		return errors.New("--part-bytes must be at least 2000")
 	case given("whole-bytes") && m.wholeBytes < 2_000:
 		return errors.New("--whole-bytes must be at least 2000")
-	case given("parallel") && l.Parallel < 1:
-		return errors.New("--parallel must be at least 1")
+	case given("concurrency") && l.Parallel < 1:
+		return errors.New("--concurrency must be at least 1")
 	case given("passes"):
 		return checkPasses(m.passes())
 	}

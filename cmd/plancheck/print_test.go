@@ -78,7 +78,7 @@ func TestWhatIsReadFromAnImageIsMarked(t *testing.T) {
 
 func TestEachLineOfProgressNamesItsPart(t *testing.T) {
 	model := tenontest.NewServer(t, tenontest.Func(reviewtest.Doors).Forever())
-	out, _ := reviewed(t, model, "a.md", reviewtest.Schedule(6), "--part-bytes=2000", "--parallel=3")
+	out, _ := reviewed(t, model, "a.md", reviewtest.Schedule(6), "--part-bytes=2000", "--concurrency=3")
 	verbs := map[string]string{}
 	for _, match := range regexp.MustCompile(`(?m)^  part (\d) +(\w+)`).FindAllStringSubmatch(out, -1) {
 		verbs[match[1]] += match[2] + " "

@@ -104,9 +104,6 @@ type fleetRun struct {
 	link *fleetLink
 }
 
-// Wake is a local conversation's, for one call. The fleet's own is for the whole run.
-func (r *fleetRun) Wake(ctx context.Context, callID string) error { return r.WakeCall(ctx, callID) }
-
 // Stream cancels the run when ctx ends, so that Ctrl-C means what it does locally.
 func (r *fleetRun) Stream(ctx context.Context) iter.Seq2[tenon.Event, error] {
 	return func(yield func(tenon.Event, error) bool) {

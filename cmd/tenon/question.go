@@ -118,7 +118,7 @@ func (s *session) answerQuestion(ctx context.Context, d driver, call tenon.Call,
 			return q.Decline(ctx, d)
 		}
 		err = q.Accept(ctx, d, values)
-		if !errors.Is(err, mcptool.ErrAnswer) {
+		if !errors.Is(err, tenon.ErrInvalid) {
 			return err
 		}
 		s.note(cli.Yellow, cause(err))

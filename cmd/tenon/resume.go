@@ -134,7 +134,7 @@ func (s *session) reopen(cmd *cobra.Command, run *storedRun, file *agentFlags, u
 		}
 	}()
 	// A message or a rewind would be recorded before the run itself refuses this agent.
-	if owner, _ := run.Agent(); owner != "" && owner != loaded.Config.Name {
+	if owner := run.AgentName(); owner != "" && owner != loaded.Config.Name {
 		return nil, nil, fmt.Errorf("run %s belongs to the agent %.200q, and %s has the name %.200q: give -f a file with the run's name",
 			shellWord(run.ID()), owner, shellWord(file.path), loaded.Config.Name)
 	}
@@ -219,7 +219,7 @@ func (s *session) resumeOnFleet(cmd *cobra.Command, run *storedRun, address, mes
 	if message != "" {
 		err = s.send(ctx, r, message)
 	} else {
-		err = r.Conversation.Wake(ctx)
+		err = r.Wake(ctx)
 	}
 	if e, ok := errors.AsType[*tenon.BusyError](err); ok {
 		return fmt.Errorf("the message was not sent, as a call to %s is under way: send it again after the call, or now with \"tenon runs post\"", shellWord(e.Call.Name))

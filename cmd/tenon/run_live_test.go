@@ -125,7 +125,7 @@ func TestAHookThatStopsARunHasItsRemedy(t *testing.T) {
 		context.DeadlineExceeded: `a hook failed.*\n.*Mend the hook.*tenon runs resume \w+$`,
 	} {
 		r := newRunsRig(t, "", "640").with(func(cfg *tenon.Config) {
-			cfg.Hooks.BeforeRequest = func(context.Context, *tenon.Result, *string) error { return verdict }
+			cfg.Hooks.BeforeRequest = func(context.Context, *tenon.HookRequest) error { return verdict }
 		})
 		_, _, err := converseAs(r)
 		r.matches(fmt.Sprint(err), remedy)

@@ -28,6 +28,7 @@ type driver interface {
 	Approve(ctx context.Context, callID string, d tenon.Decision) error
 	Deny(ctx context.Context, callID string, d tenon.Decision) error
 	Progress(ctx context.Context, callID, note string) error
+	WakeCall(ctx context.Context, callID string) error
 	Stream(ctx context.Context) iter.Seq2[tenon.Event, error]
 }
 

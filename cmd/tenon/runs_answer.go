@@ -102,7 +102,7 @@ fleet goes on by itself.`,
 				return err
 			}
 			defer run.Close()
-			if err := run.to.Wake(ctx, args[1]); err != nil {
+			if err := run.to.WakeCall(ctx, args[1]); err != nil {
 				return run.explainCall(ctx, args[1], err)
 			}
 			return run.report(cmd, "Woken.")

@@ -38,7 +38,7 @@ run notices within a second. On a fleet, this waits until the worker has stopped
 
 			// The record comes first, so that the run stops even if Temporal is down.
 			known := len(run.History())
-			if err := run.Cancel(ctx, who.decision()); err != nil {
+			if err := run.Stop(ctx, who.decision()); err != nil {
 				return err
 			}
 			_, cancelled := firstOfKind(run.History()[known:], tenon.KindCancel)

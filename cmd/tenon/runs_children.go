@@ -25,7 +25,7 @@ func openTopRun(ctx context.Context, location, id string) (*storedRun, error) {
 
 // refuseSubAgent returns an error if the run is a sub-agent's, which only its caller can change.
 func (r *storedRun) refuseSubAgent(location string) error {
-	_, parent := r.Agent()
+	parent := r.Parent()
 	if parent == "" {
 		return nil
 	}

@@ -28,7 +28,7 @@ func (t *runTimeline) headline(r tenon.Record) headline {
 	case tenon.KindUpgrade:
 		return headed(cli.Bold, "upgraded", r.Model, "a new model, system prompt or tools from here on")
 	case tenon.KindFork:
-		return headed(cli.Bold, "forked", "from "+shellWord(r.Note), "all of the above is a copy, whose approvals and cost do not count")
+		return headed(cli.Bold, "forked", "from "+shellWord(r.ForkedFrom), "all of the above is a copy, whose approvals and cost do not count")
 	case tenon.KindPost:
 		return headed(cli.Bold, "posted", "a user's message, for the model's next request")
 	case tenon.KindReply:

@@ -20,7 +20,7 @@ type recipient interface {
 	Deny(ctx context.Context, callID string, d tenon.Decision) error
 	Answer(ctx context.Context, callID string, result any, resultErr error) error
 	Progress(ctx context.Context, callID, note string) error
-	Wake(ctx context.Context, callID string) error
+	WakeCall(ctx context.Context, callID string) error
 	Post(ctx context.Context, text string, attachments ...tenon.Block) (idle bool, err error)
 }
 

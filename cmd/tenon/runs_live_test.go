@@ -150,9 +150,9 @@ func TestRunsAnswersAndWakesSuspendedCalls(t *testing.T) {
 
 func TestRunsDecidesWhatHooksHold(t *testing.T) {
 	r := newRunsRig(t, "", "640").with(func(cfg *tenon.Config) {
-		cfg.Hooks.BeforeMessage = func(context.Context, *[]tenon.Block) error { return tenon.Escalate("it mentions money") }
-		cfg.Hooks.BeforeRequest = func(context.Context, *tenon.Result, *string) error { return nil }
-		cfg.Hooks.AfterReply = func(context.Context, *string, []tenon.Call) error { return tenon.Escalate("it makes a promise") }
+		cfg.Hooks.BeforeMessage = func(context.Context, *tenon.HookMessage) error { return tenon.Escalate("it mentions money") }
+		cfg.Hooks.BeforeRequest = func(context.Context, *tenon.HookRequest) error { return nil }
+		cfg.Hooks.AfterReply = func(context.Context, *tenon.HookReply) error { return tenon.Escalate("it makes a promise") }
 	})
 	res := r.converse("a")
 	r.matches(r.run("show", "a"), `held by a hook · the message.*\n +it mentions money`, `Waits for approval: the message {"text":"Refund my order."}\n  Reason: it mentions money`)

@@ -78,9 +78,8 @@ func (r *storedRun) report(ctx context.Context) (runReport, error) {
 	}
 	res, history := r.Result(), r.History()
 	tree := readTree(ctx, r, history, res.Pending)
-	name, parent := r.Agent()
 	return runReport{
-		ID: r.ID(), Agent: name, Parent: parent, State: state, Metadata: r.Metadata(),
+		ID: r.ID(), Agent: r.AgentName(), Parent: r.Parent(), State: state, Metadata: r.Metadata(),
 		Text: res.Text, Empty: res.Empty, Warnings: res.Warnings, Pending: res.Pending,
 		Usage: res.Usage, Total: res.Total, branch: tree, History: history,
 	}, ctx.Err()

@@ -91,12 +91,11 @@ func (t *treeReader) readChild(ctx context.Context, level treeLevel, call tenon.
 		level.Children = append(level.Children, child)
 		return
 	}
-	name, parent := run.Agent()
-	if parent != level.id { // it belongs to the run that this one is a fork of
+	if run.Parent() != level.id { // it belongs to the run that this one is a fork of
 		return
 	}
 	history, res := run.History(), run.Result()
-	child.Agent, child.Total, child.Own = name, res.Total, ownUsage(history)
+	child.Agent, child.Total, child.Own = run.AgentName(), res.Total, ownUsage(history)
 	for _, waiting := range res.Pending {
 		t.progress[child.Call+"/"+waiting.ID] = waiting.Progress
 	}

@@ -119,7 +119,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 		}
 	}
 	opts.User = func(r *http.Request) (chat.User, error) {
-		return chat.User{ID: cmp.Or(f.guard.Name(r), unnamedUser), CanApprove: true, Supervises: true, Metadata: metadata}, nil
+		return chat.User{ID: cmp.Or(f.guard.Name(r), unnamedUser), CanApprove: true, CanSupervise: true, Metadata: metadata}, nil
 	}
 	agent, err := launch.Agent(loaded.Config)
 	if err != nil {

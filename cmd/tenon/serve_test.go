@@ -209,7 +209,7 @@ func TestServeAnswersOnlyThisMachine(t *testing.T) {
 	for _, header := range []string{"Sec-Fetch-Site: cross-site", "Origin: http://other.example"} {
 		s.expect(s.do(403, "POST ag-ui", aguiMessage("Hi"), header), "another site")
 	}
-	s.expect(s.do(200, "GET api/runs", ""), `"runs":[]`, `"can_approve":true`, `"supervises":true`)
+	s.expect(s.do(200, "GET api/runs", ""), `"runs":[]`, `"can_approve":true`, `"can_supervise":true`)
 }
 
 func TestServeAsksForItsToken(t *testing.T) {

@@ -93,7 +93,7 @@ func (d *desk) stop(r *http.Request, customer string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Cancel(r.Context(), tenon.Decision{By: customer}); err != nil {
+	if err := c.Stop(r.Context(), tenon.Decision{By: customer}); err != nil {
 		return nil, err
 	}
 	return d.read(r, customer)

@@ -106,7 +106,7 @@ func (d *desk) handler(cfg tenon.Config) (*chat.Handler, error) {
 		return nil, err
 	}
 	return chat.New(d.agent, chat.Options{Page: true, User: func(r *http.Request) (chat.User, error) {
-		return chat.User{Tenant: r.Header.Get("Shop"), ID: r.Header.Get("User"), Supervises: r.Header.Get("User") == "staff"}, nil
+		return chat.User{Tenant: r.Header.Get("Shop"), ID: r.Header.Get("User"), CanSupervise: r.Header.Get("User") == "staff"}, nil
 	}})
 }
 

@@ -5,13 +5,13 @@ package question
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/journal"
 	"github.com/tenon/tenon/internal/schema"
 )
 
@@ -116,17 +116,19 @@ func (a Answer) describe() string {
 // A Conversation is a [*tenon.Conversation], or something that records the same.
 type Conversation interface {
 	Progress(ctx context.Context, callID, note string) error
-	Wake(ctx context.Context, callID string) error
+	WakeCall(ctx context.Context, callID string) error
 }
 
-// ErrAnswer is the public mcptool.ErrAnswer.
-var ErrAnswer = errors.New("the answer does not fit the question")
+// misfit returns the error for an answer that is refused, which matches [tenon.ErrInvalid].
+func misfit(err error) error {
+	return journal.Invalid(fmt.Errorf("the answer does not fit the question: %w", err))
+}
 
 // Accept answers the first open question with values that encode as a JSON object, and wakes the call.
 func (n *Note) Accept(ctx context.Context, c Conversation, callID string, values any) error {
 	content, err := n.Open[0].check(values)
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrAnswer, err)
+		return misfit(err)
 	}
 	return n.reply(ctx, c, callID, Answer{Action: "accept", Content: content})
 }
@@ -167,7 +169,7 @@ func (n *Note) reply(ctx context.Context, c Conversation, callID string, a Answe
 	next.Open = n.Open[1:]
 	text, err := next.Encode()
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrAnswer, err)
+		return misfit(err)
 	}
 	if err := n.checkLatest(ctx, c, callID); err != nil {
 		return err
@@ -175,7 +177,7 @@ func (n *Note) reply(ctx context.Context, c Conversation, callID string, a Answe
 	if err := c.Progress(ctx, callID, text); err != nil {
 		return err
 	}
-	return c.Wake(ctx, callID)
+	return c.WakeCall(ctx, callID)
 }
 
 // A readable conversation is any but one on a fleet.

@@ -28,10 +28,10 @@ type hookCase struct {
 var hookCases = []hookCase{{
 	name: "BeforeMessage", changed: "Card ****.", removed: "Card 4242.", step: "message", denial: tenon.ErrDenied,
 	set: func(h *tenon.Hooks, judge func() (bool, error)) {
-		h.BeforeMessage = func(_ context.Context, message *[]tenon.Block) error {
+		h.BeforeMessage = func(_ context.Context, message *tenon.HookMessage) error {
 			change, err := judge()
 			if change {
-				*message = []tenon.Block{tenon.Text("Card ****.")}
+				message.Content = []tenon.Block{tenon.Text("Card ****.")}
 			}
 			return err
 		}
@@ -39,10 +39,10 @@ var hookCases = []hookCase{{
 }, {
 	name: "BeforeRequest", changed: "Today is Monday.", step: "request", denial: tenon.ErrDenied,
 	set: func(h *tenon.Hooks, judge func() (bool, error)) {
-		h.BeforeRequest = func(_ context.Context, _ *tenon.Result, note *string) error {
+		h.BeforeRequest = func(_ context.Context, req *tenon.HookRequest) error {
 			change, err := judge()
 			if change {
-				*note = "Today is Monday."
+				req.Note = "Today is Monday."
 			}
 			return err
 		}
@@ -50,10 +50,10 @@ var hookCases = []hookCase{{
 }, {
 	name: "AfterReply", changed: "Paying with ****.", removed: "Paying with 4242.", step: "reply", denial: tenon.ErrDenied,
 	set: func(h *tenon.Hooks, judge func() (bool, error)) {
-		h.AfterReply = func(_ context.Context, text *string, _ []tenon.Call) error {
+		h.AfterReply = func(_ context.Context, reply *tenon.HookReply) error {
 			change, err := judge()
 			if change {
-				*text = "Paying with ****."
+				reply.Text = "Paying with ****."
 			}
 			return err
 		}

@@ -60,7 +60,7 @@ var inputStories = []story{{"a post during a run", func(s *stage) {
 }}, {"a job/wake", func(s *stage) {
 	c := s.start(s.model(opensWith(call("render", `{}`)), renderTool()))
 	job := s.pending(s.send(c, "Go.", tenon.ErrPending), "render")
-	s.must(s.elsewhere().Wake(s.ctx, job.ID))
+	s.must(s.elsewhere().WakeCall(s.ctx, job.ID))
 	s.equal("the answer", s.resume(c, nil).Text, "render ok: job 7 is done")
 }}, {"a job/in the background", func(s *stage) {
 	c := s.start(s.model(opensWith(call("render", `{}`), call("pay", `{"cents":1}`)), renderTool(tenon.Background()), s.payTool()))
@@ -77,7 +77,7 @@ var inputStories = []story{{"a post during a run", func(s *stage) {
 		return tenontest.Say("Yes.")
 	}))
 	finish := s.sendUntilHeld(c)
-	s.must(s.elsewhere().Cancel(s.ctx, tenon.Decision{By: "ann"}))
+	s.must(s.elsewhere().Stop(s.ctx, tenon.Decision{By: "ann"}))
 	finish(tenon.ErrCanceled)
 
 	res := s.resume(s.elsewhere(), tenon.ErrCanceled) // as a sweeper would
@@ -88,7 +88,7 @@ var inputStories = []story{{"a post during a run", func(s *stage) {
 }}, {"a cancel/in a write", func(s *stage) {
 	c := s.start(s.model(opensWith(call("pay_slowly", `{"cents":7}`), call("pay", `{"cents":8}`)), s.heldPayTool(), s.payTool()))
 	finish := s.sendUntilHeld(c)
-	s.must(s.elsewhere().Cancel(s.ctx, tenon.Decision{}))
+	s.must(s.elsewhere().Stop(s.ctx, tenon.Decision{}))
 	s.open()
 	s.equal("finished calls", len(finish(tenon.ErrCanceled).Calls), 2)
 	s.resume(s.elsewhere(), tenon.ErrCanceled)

@@ -35,11 +35,11 @@ type Agent interface {
 type Handle interface {
 	Conversation
 	Post(ctx context.Context, text string, attachments ...tenon.Block) (idle bool, err error)
-	Cancel(ctx context.Context, d tenon.Decision) error
+	Stop(ctx context.Context, d tenon.Decision) error
 	ApproveEdited(ctx context.Context, callID string, input json.RawMessage, d tenon.Decision) error
 	Answer(ctx context.Context, callID string, result any, resultErr error) error
 	Progress(ctx context.Context, callID, note string) error
-	Wake(ctx context.Context, callID string) error
+	WakeCall(ctx context.Context, callID string) error
 	Upgrade(ctx context.Context) error
 	Rewind(ctx context.Context) error
 	Fork(ctx context.Context, n int, id string) (Handle, error)

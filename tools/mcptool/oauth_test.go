@@ -109,8 +109,8 @@ func TestOAuth(t *testing.T) {
 
 	try("login, logout and revocation", func(t *testing.T, v *vault) {
 		cfg := &oauth.Config{File: filepath.Join(t.TempDir(), "vault.json")}
-		if err := v.keepsOut(cfg, "401"); !errors.Is(err, oauth.ErrLogin) {
-			t.Errorf("%v is not ErrLogin", err)
+		if err := v.keepsOut(cfg, "401"); !errors.Is(err, oauth.ErrLoginRequired) {
+			t.Errorf("%v is not ErrLoginRequired", err)
 		}
 		c := v.connect(v.login(cfg))
 		v.serves(c, "read", "ann")
@@ -137,8 +137,8 @@ func TestOAuth(t *testing.T) {
 	try("a login that has expired", func(t *testing.T, v *vault) {
 		cfg := v.login(&oauth.Config{Scopes: []string{"read", "brief", "fleeting"}})
 		oauthtest.Expire()
-		if err := v.keepsOut(cfg, "invalid_grant"); !errors.Is(err, oauth.ErrLogin) {
-			t.Errorf("%v is not ErrLogin", err)
+		if err := v.keepsOut(cfg, "invalid_grant"); !errors.Is(err, oauth.ErrLoginRequired) {
+			t.Errorf("%v is not ErrLoginRequired", err)
 		}
 	})
 	try("the next login asks for a scope that was lacking", func(t *testing.T, v *vault) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/question"
@@ -25,6 +24,7 @@ import (
 //
 // All that a Question holds is the server's text, to be escaped like any other.
 type Question struct {
+	// Message is what the server asks.
 	Message string `json:"message"`
 
 	// Schema describes the form to fill in, as the JSON Schema of a flat object.
@@ -50,54 +50,30 @@ func QuestionOf(call tenon.Call) *Question {
 	return &Question{Message: q.Message, Schema: q.Schema, URL: q.URL, InMemory: note.Held != "", callID: call.ID, note: note}
 }
 
-// A Conversation is a [*tenon.Conversation], or one on a fleet.
+// A Conversation is where a [Question] is answered: a [*tenon.Conversation], or one on a fleet.
 type Conversation interface {
 	Progress(ctx context.Context, callID, note string) error
+	WakeCall(ctx context.Context, callID string) error
 }
 
-// ErrAnswer is matched by the error for an answer that is refused. The question stays open.
-var ErrAnswer = question.ErrAnswer
+var errMadeUp = errors.New("mcptool: the question is not from QuestionOf")
 
 // Accept answers with values that encode as a JSON object, and wakes the call. They are
-// checked against the schema and get its defaults. For a page, they are nil. If the call
-// no longer waits on this question, the error matches [tenon.ErrConflict].
+// checked against the schema and get its defaults. For a page, they are nil.
+//
+// If they are refused, the error matches [tenon.ErrInvalid], and the question stays open. If
+// the call no longer waits on this question, it matches [tenon.ErrConflict].
 func (q *Question) Accept(ctx context.Context, c Conversation, values any) error {
-	to, err := q.recipient(c)
-	if err != nil {
-		return err
+	if q.note == nil {
+		return errMadeUp
 	}
-	return q.note.Accept(ctx, to, q.callID, values)
+	return q.note.Accept(ctx, c, q.callID, values)
 }
 
 // Decline tells the server that the user will not answer, and wakes the call.
 func (q *Question) Decline(ctx context.Context, c Conversation) error {
-	to, err := q.recipient(c)
-	if err != nil {
-		return err
-	}
-	return q.note.Decline(ctx, to, q.callID)
-}
-
-// recipient returns c with a way to wake the call, or why q cannot be answered there.
-func (q *Question) recipient(c Conversation) (question.Conversation, error) {
 	if q.note == nil {
-		return nil, errors.New("mcptool: the question is not from QuestionOf")
+		return errMadeUp
 	}
-	switch c := c.(type) {
-	case question.Conversation:
-		return c, nil
-	case fleetConversation:
-		return onFleet{c}, nil
-	}
-	return nil, fmt.Errorf("mcptool: a %T cannot wake a call", c)
+	return q.note.Decline(ctx, c, q.callID)
 }
-
-// A fleetConversation has WakeCall, since its Wake is for the whole run.
-type fleetConversation interface {
-	Conversation
-	WakeCall(ctx context.Context, callID string) error
-}
-
-type onFleet struct{ fleetConversation }
-
-func (c onFleet) Wake(ctx context.Context, callID string) error { return c.WakeCall(ctx, callID) }

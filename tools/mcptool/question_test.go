@@ -139,7 +139,7 @@ func TestAQuestionMakesTheCallWait(t *testing.T) {
 				t.Errorf("%s: got %v, want %q", version, err, want)
 			}
 		}
-		must(t, d.Wake(t.Context(), d.Result().Pending[0].ID)) // with no answer, it waits on
+		must(t, d.WakeCall(t.Context(), d.Result().Pending[0].ID)) // with no answer, it waits on
 		d.choose(d.question(), "12A")
 		d.ends(false, `{"q":{"action":"accept","content":{"bags":1,"seat":"12A"}}}`)
 		a.did(t, 1, 1)
@@ -211,7 +211,7 @@ func (u unreadable) Progress(ctx context.Context, id, note string) error {
 	return u.d.Progress(ctx, id, note)
 }
 
-func (u unreadable) WakeCall(ctx context.Context, id string) error { return u.d.Wake(ctx, id) }
+func (u unreadable) WakeCall(ctx context.Context, id string) error { return u.d.WakeCall(ctx, id) }
 
 func TestAStepIsNeverTakenTwice(t *testing.T) {
 	var steps []string
@@ -236,7 +236,7 @@ func TestAStepIsNeverTakenTwice(t *testing.T) {
 	d = newDesk(t, cfg, "book")
 	d.question()
 	id := d.Result().Pending[0].ID
-	must(t, errors.Join(d.Progress(t.Context(), id, "another note"), d.Wake(t.Context(), id)))
+	must(t, errors.Join(d.Progress(t.Context(), id, "another note"), d.WakeCall(t.Context(), id)))
 	d.ends(true, "was replaced")
 	if got := strings.Join(steps, " "); got != "+ ++ +" {
 		t.Errorf("the steps were %s", got)

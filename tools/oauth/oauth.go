@@ -17,9 +17,9 @@ import (
 	"github.com/tenon/tenon/tools/internal/credentials"
 )
 
-// ErrLogin is matched by the error of a step that needs a person to log in, when there is
+// ErrLoginRequired is matched by the error of a step that needs a person to log in, when there is
 // no [Config.Browser] to ask one.
-var ErrLogin = credentials.ErrLogin
+var ErrLoginRequired = credentials.ErrLoginRequired
 
 // A Config describes an OAuth 2 client. What is set decides where its tokens come from:
 //

@@ -56,7 +56,7 @@ func (s *Source) refresh(ctx context.Context, g grant) (grant, error) {
 		return g, fmt.Errorf("%w: the refresh token has expired or was revoked, so give a new one", err)
 	}
 	g.RefreshToken, g.Expiry = "", time.Now()
-	return g, fmt.Errorf("%w: %w", err, ErrLogin)
+	return g, fmt.Errorf("%w: %w", err, ErrLoginRequired)
 }
 
 // params returns what goes with the request that begins a grant.

@@ -33,8 +33,8 @@ type OAuth struct {
 	HTTPClient   *http.Client
 }
 
-// ErrLogin is the public oauth.ErrLogin.
-var ErrLogin = errors.New(`a person has to log in, with "tenon login" or from Go`)
+// ErrLoginRequired is the public oauth.ErrLoginRequired.
+var ErrLoginRequired = errors.New(`a person has to log in, with "tenon login" or from Go`)
 
 // A Server is an authorization server.
 type Server struct {
@@ -190,11 +190,11 @@ func (s *Source) Replace(ctx context.Context, r Refusal) (string, error) {
 	}
 	hasNothing := g.AccessToken == "" && g.RefreshToken == "" && len(r.Scopes) == 0
 	if hasNothing && !s.cfg.actsAsItself() {
-		err = ErrLogin // and no file is made for a lock
+		err = ErrLoginRequired // and no file is made for a lock
 	} else {
 		g, err = s.update(ctx, func(g grant) (grant, error) { return s.renew(ctx, g, r) })
 	}
-	if errors.Is(err, ErrLogin) && s.cfg.Browser != nil && ctx.Value(unattendedKey{}) == nil {
+	if errors.Is(err, ErrLoginRequired) && s.cfg.Browser != nil && ctx.Value(unattendedKey{}) == nil {
 		g, err = s.login(ctx, r.Header)
 	}
 	if err != nil {
@@ -217,13 +217,13 @@ func (s *Source) renew(ctx context.Context, g grant, r Refusal) (grant, error) {
 		return g, fmt.Errorf("the refresh token lacks the scope %.200q", strings.Join(lacking, " "))
 	case len(lacking) > 0:
 		g.Wanted = union(g.Wanted, r.Scopes)
-		return g, fmt.Errorf("the login lacks the scope %.200q: %w", strings.Join(lacking, " "), ErrLogin)
+		return g, fmt.Errorf("the login lacks the scope %.200q: %w", strings.Join(lacking, " "), ErrLoginRequired)
 	case g.RefreshToken != "":
 		return s.refresh(ctx, g)
 	case g.AccessToken != "":
-		return g, fmt.Errorf("the login has expired: %w", ErrLogin)
+		return g, fmt.Errorf("the login has expired: %w", ErrLoginRequired)
 	}
-	return g, ErrLogin
+	return g, ErrLoginRequired
 }
 
 // server returns the authorization server that is configured, or else asks the resource.
