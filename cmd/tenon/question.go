@@ -15,6 +15,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/cli"
+	"github.com/tenon/tenon/internal/retry"
 	"github.com/tenon/tenon/internal/yamlfile"
 	"github.com/tenon/tenon/tools/mcptool"
 )
@@ -144,10 +145,8 @@ func (s *session) awaitAnswer(ctx context.Context, c *tenon.Conversation) error 
 	fmt.Fprint(s.stderr, describePendingCalls(s.store, c.ID(), c.Result().Pending))
 	s.note(cli.Yellow, "The server keeps the call open, so this stays for ten minutes. Answer from another shell.")
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
-		select {
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, 250*time.Millisecond) {
 			return ctx.Err()
-		case <-time.After(250 * time.Millisecond):
 		}
 		if _, err := c.Refresh(ctx); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tenon/tenon/internal/errtext"
 	"github.com/tenon/tenon/internal/textfile"
 	"github.com/tenon/tenon/internal/yamlfile"
 	"github.com/tenon/tenon/tools/mcptool"
@@ -128,8 +129,5 @@ func (g Login) Begin(ctx context.Context, browser func(page string) error) error
 func (g Login) End(ctx context.Context) error { return g.explain(g.cfg.Logout(ctx)) }
 
 func (g Login) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	return maskedError{g.secrets.mask(inFileTerms(err.Error())), err}
+	return errtext.Edit(err, func(text string) string { return g.secrets.mask(inFileTerms(text)) })
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/errtext"
 	"github.com/tenon/tenon/internal/jsontree"
 	"github.com/tenon/tenon/internal/schema"
 )
@@ -26,21 +27,10 @@ func (s *secrets) masking() tenon.Option {
 			if data, bad := json.Marshal(out.Data); bad == nil && s.areIn(string(data)) {
 				out.Data = nil
 			}
-			if err != nil {
-				err = maskedError{s.mask(err.Error()), err}
-			}
-			return out, err
+			return out, errtext.Edit(err, s.mask)
 		}
 	})
 }
-
-type maskedError struct {
-	text string
-	err  error
-}
-
-func (e maskedError) Error() string { return e.text }
-func (e maskedError) Unwrap() error { return e.err }
 
 func (s *secrets) maskBlock(block tenon.Block) tenon.Block {
 	if block.Type() == "text" {

@@ -50,7 +50,8 @@ func Open(ctx context.Context, value string) (Store, error) { return open(ctx, v
 // the error matches [fs.ErrNotExist], so that a mistyped name is not taken for an empty one.
 func OpenReadOnly(ctx context.Context, value string) (Store, error) { return open(ctx, value, true) }
 
-// OpenExisting is like [Open], but fails as [OpenReadOnly] does if there is no store.
+// OpenExisting is like [Open], but fails as [OpenReadOnly] does if there is no store. It opens
+// the store to read first, since only that tells a store from another database without changing it.
 func OpenExisting(ctx context.Context, value string) (Store, error) {
 	s, err := OpenReadOnly(ctx, value)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/errtext"
 	"github.com/tenon/tenon/internal/question"
 )
 
@@ -34,7 +35,7 @@ func (c *call) run(ctx context.Context) (out tenon.Output, err error) {
 	defer func() {
 		if c.link != nil {
 			redact := c.link.redactor()
-			out, err = redactOutput(redact, out), redactError(redact, err)
+			out, err = redactOutput(redact, out), errtext.Edit(err, redact)
 			c.client.release(c.link)
 		}
 	}()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/errtext"
 	"github.com/tenon/tenon/tools/internal/credentials"
 	"github.com/tenon/tenon/tools/oauth"
 )
@@ -138,7 +139,7 @@ func (c *Client) start(ctx context.Context, opts *Options) (*Client, error) {
 		if failed, ok := errors.AsType[*startError](err); ok && failed.log != "" {
 			return nil, fmt.Errorf("mcptool: %w; it printed:\n%s", err, failed.log)
 		}
-		return nil, fmt.Errorf("mcptool: %w", redactError(c.shared.redactor(), err))
+		return nil, fmt.Errorf("mcptool: %w", errtext.Edit(err, c.shared.redactor()))
 	}
 	if opts.OnChange != nil {
 		go c.follow()

@@ -72,7 +72,7 @@ func discover(ctx context.Context, client *http.Client, u *url.URL, refusal http
 	if len(server.Scopes) == 0 {
 		server.Scopes = resource.ScopesSupported
 	}
-	if sameOrigin(meta.RevocationEndpoint, meta.TokenEndpoint) || strings.HasPrefix(meta.RevocationEndpoint, "https://") {
+	if haveOneOrigin(meta.RevocationEndpoint, meta.TokenEndpoint) || strings.HasPrefix(meta.RevocationEndpoint, "https://") {
 		server.RevokeURL = meta.RevocationEndpoint // the SDK has not checked this one
 	}
 	if meta.RegistrationEndpoint != "" {
@@ -109,7 +109,7 @@ func describeHost(ctx context.Context, client *http.Client, host string) (*oauth
 	defer resp.Body.Close()
 	var claimed struct{ Issuer string }
 	_ = json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&claimed) // the SDK reads it again, and says what is wrong
-	if sameOrigin(claimed.Issuer, host) {
+	if haveOneOrigin(claimed.Issuer, host) {
 		if meta, err := oauthex.GetAuthServerMeta(ctx, address, claimed.Issuer, client); meta != nil || err != nil {
 			return meta, err
 		}
@@ -127,9 +127,11 @@ func withoutKey(err error, u *url.URL) error {
 
 func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
 
-func sameOrigin(a, b string) bool {
-	u, err := url.Parse(b)
-	return err == nil && strings.HasPrefix(a, origin(u)+"/")
+// haveOneOrigin is [credentials.SameOrigin] for the addresses in a server's description of itself.
+func haveOneOrigin(a, b string) bool {
+	u, errA := url.Parse(a)
+	v, errB := url.Parse(b)
+	return errA == nil && errB == nil && credentials.SameOrigin(u, v)
 }
 
 // describeResource reads the server's description of itself, from the address that its

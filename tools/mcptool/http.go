@@ -98,7 +98,7 @@ func (rt *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 			note(ctx, change)
 		}
 	}
-	if req.URL.Scheme != rt.url.Scheme || req.URL.Host != rt.url.Host {
+	if !credentials.SameOrigin(req.URL, rt.url) {
 		if req.Body != nil {
 			req.Body.Close()
 		}

@@ -41,21 +41,3 @@ func redactOutput(redact func(string) string, out tenon.Output) tenon.Output {
 	}
 	return out
 }
-
-func redactError(redact func(string) string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if text := redact(err.Error()); text != err.Error() {
-		return &redactedError{text, err}
-	}
-	return err
-}
-
-type redactedError struct {
-	text string
-	err  error
-}
-
-func (e *redactedError) Error() string { return e.text }
-func (e *redactedError) Unwrap() error { return e.err }

@@ -76,7 +76,7 @@ func (c *client) authorize(req *http.Request) {
 // checkRedirect stays on the host, since a transport may add credentials to any
 // request. It also keeps the method: a POST that became a GET would look like a success.
 func checkRedirect(req *http.Request, via []*http.Request) error {
-	if !sameOrigin(req.URL, via[0].URL) || req.Method != via[0].Method || len(via) >= 10 {
+	if !credentials.SameOrigin(req.URL, via[0].URL) || req.Method != via[0].Method || len(via) >= 10 {
 		return http.ErrUseLastResponse
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tenon/tenon/tools/internal/credentials"
 	"github.com/tenon/tenon/tools/internal/webtext"
 )
 
@@ -98,7 +99,7 @@ func (c *client) open(ctx context.Context, source string) (*document, error) {
 		return nil, fmt.Errorf("the document's address %w", err)
 	}
 	read := func(u *url.URL) ([]byte, error) {
-		if !sameOrigin(u, at) {
+		if !credentials.SameOrigin(u, at) {
 			return nil, errors.New("it is not on the document's host: bundle the document into one file")
 		}
 		return c.downloadAuthorized(ctx, u)
@@ -126,7 +127,7 @@ func openFile(name string) (*document, error) {
 	at := &url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(abs))}
 	doc, err := newDocument(data, at, func(u *url.URL) ([]byte, error) {
 		rest, inside := strings.CutPrefix(u.Path, strings.TrimSuffix(at.Path, path.Base(at.Path)))
-		if !inside || !sameOrigin(u, at) {
+		if !inside || !credentials.SameOrigin(u, at) {
 			return nil, errors.New("it is outside the document's folder: bundle the document into one file")
 		}
 		return readAll(os.OpenInRoot(filepath.Dir(abs), rest))
@@ -146,7 +147,7 @@ func (c *client) download(ctx context.Context, u *url.URL) ([]byte, error) {
 		return nil, err
 	}
 	sender := &http.Client{CheckRedirect: checkRedirect}
-	if c.base != nil && sameOrigin(u, c.base) {
+	if c.base != nil && credentials.SameOrigin(u, c.base) {
 		sender = c.http
 		c.authorize(req)
 	}

@@ -53,7 +53,7 @@ func (e *endpoint) callAuthorized(ctx context.Context, input json.RawMessage) (o
 // downloadAuthorized reads a document on the API's own host with OAuth's token. If that
 // fails it tries without, since most are public and can be read before a login.
 func (c *client) downloadAuthorized(ctx context.Context, u *url.URL) (data []byte, err error) {
-	if c.tokens == nil || c.base == nil || !sameOrigin(u, c.base) {
+	if c.tokens == nil || c.base == nil || !credentials.SameOrigin(u, c.base) {
 		return c.download(ctx, u)
 	}
 	err = c.withToken(ctx, func(c *client) (err error) {

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/tools/internal/credentials"
 )
 
 // server returns the URL that an operation's path is added to.
@@ -24,7 +26,7 @@ func (c *client) server(doc *document, op *operation) (*url.URL, error) {
 	case source.Scheme != "file":
 		// Whoever serves the document could otherwise change where the credentials go.
 		named = source.ResolveReference(named)
-		if c.hasCredentials() && !sameOrigin(named, source) {
+		if c.hasCredentials() && !credentials.SameOrigin(named, source) {
 			return nil, fmt.Errorf("the document comes from %s and would send the credentials to %s://%s: set the base URL to confirm that", source.Host, named.Scheme, named.Host)
 		}
 	case named.Host == "":
@@ -109,10 +111,4 @@ func parseURL(address string) (*url.URL, error) {
 	}
 	u.Fragment = ""
 	return u, nil
-}
-
-func sameOrigin(a, b *url.URL) bool {
-	ports := map[string]string{"http": "80", "https": "443"}
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) &&
-		cmp.Or(a.Port(), ports[a.Scheme]) == cmp.Or(b.Port(), ports[b.Scheme])
 }
