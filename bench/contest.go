@@ -41,8 +41,10 @@ type group struct {
 }
 
 var (
+	subject = group{"Tenon", func(r runner) bool { return r.dir == "tenon" }}
+	former  = group{"Tenon before", func(r runner) bool { return r == earlier }}
 	floor   = group{"the floor", func(r runner) bool { return r.dir == "floor" }}
-	peers   = group{"the best peer", func(r runner) bool { return r.dir != "floor" && r.dir != "tenon" }}
+	peers   = group{"the best peer", func(r runner) bool { return !floor.has(r) && !subject.has(r) && !former.has(r) }}
 	goPeers = group{"the best Go peer", func(r runner) bool { return peers.has(r) && r.isGo() }}
 )
 
@@ -67,11 +69,11 @@ var oneCall = []int{0}
 var contests = []contest{{
 	name:     "Short",
 	work:     work.Work{Tools: 2, Turns: 3, Conversations: 1000, WarmUps: 30, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall},
-	measures: []measure{cpuPerTurn(target{0.5, peers})},
+	measures: []measure{cpuPerTurn(target{0.4, peers})},
 }, {
 	name:     "Long",
 	work:     work.Work{Tools: 20, Turns: 100, Conversations: 6, WarmUps: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall},
-	measures: []measure{cpuPerTurn(target{0.15, goPeers}, target{2, floor})},
+	measures: []measure{cpuPerTurn(target{0.1, goPeers}, target{1.7, floor})},
 }, {
 	name:     "Very long",
 	work:     work.Work{Tools: 20, Turns: 1000, Conversations: 1, Deltas: 40, InputBytes: 10, ResultBytes: 4096, CallMillis: oneCall},
@@ -80,12 +82,17 @@ var contests = []contest{{
 }, {
 	name:     "Big input",
 	work:     work.Work{Tools: 2, Turns: 2, Conversations: 4, WarmUps: 1, Deltas: 1, InputBytes: 256 << 10, CallMillis: oneCall},
-	measures: []measure{cpuPerRun(target{0.15, peers})},
+	measures: []measure{cpuPerRun(target{0.08, peers})},
 }, {
 	name:     "Crowd",
 	work:     work.Work{Tools: 2, Turns: 10, Conversations: 1000, AtOnce: true, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall, Latency: 50 * time.Millisecond},
 	measures: []measure{cpuPerTurn(target{0.3, peers}), memory(target{0.6, peers})},
 	slow:     []string{"pydantic-ai"},
+}, {
+	name:     "Stored crowd",
+	work:     work.Work{Tools: 2, Turns: 10, Conversations: 1000, AtOnce: true, Stored: true, Deltas: 5, InputBytes: 10, ResultBytes: 40, CallMillis: oneCall, Latency: 50 * time.Millisecond},
+	measures: []measure{cpuPerTurn(target{1, peers})},
+	slow:     []string{"Official TypeScript", "Official TypeScript, eager", "pydantic-ai"},
 }, {
 	name:     "Slow calls",
 	work:     work.Work{Tools: 4, Turns: 2, Conversations: 1, WarmUps: 1, Deltas: 1, InputBytes: 10, CallMillis: []int{900, 100, 100, 100}, CallGap: 250 * time.Millisecond},
@@ -96,7 +103,8 @@ var contests = []contest{{
 	measures: []measure{cpuPerTurn(), wallPerRun()},
 }}
 
-// hold has the runners take turns, so that a noisy moment falls on all of them.
+// hold has the runners take turns, so that a noisy moment falls on all those of a round.
+// Every other round goes backwards, so that none always follows the same one.
 func (c contest) hold(ctx context.Context, bin string, runners []runner) (table, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	server, url, err := startMock(ctx, c.work)
@@ -110,7 +118,11 @@ func (c contest) hold(ctx context.Context, bin string, runners []runner) (table,
 	t := table{contest: c, runners: runners, samples: make([][]sample, len(runners))}
 	spent := make([]time.Duration, len(runners))
 	for round := range *rounds {
-		for i, r := range runners {
+		order := slices.All(runners)
+		if round%2 == 1 {
+			order = slices.Backward(runners)
+		}
+		for i, r := range order {
 			if spent[i] > *budget || !*all && slices.Contains(c.slow, r.name) {
 				continue
 			}

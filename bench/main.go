@@ -1,6 +1,6 @@
 // Bench runs Tenon and other runners in turn against one mock, and compares what they cost.
 //
-//	go -C bench run . [-work REGEXP] [-runner REGEXP] [-chart FILE.svg] [-page FILE.md]
+//	go -C bench run . [-work REGEXP] [-runner REGEXP] [-before PROGRAM] [-chart FILE.svg] [-page FILE.md]
 //
 // It needs a Unix system, and Node 22 and Python 3.11 for the runners that use them.
 package main
@@ -31,7 +31,8 @@ const marker = "<!-- bench -->"
 var (
 	workFilter   = flag.String("work", "", "run only the works that match this `regexp`")
 	runnerFilter = flag.String("runner", "", "run only the runners that match this `regexp`")
-	rounds       = flag.Int("rounds", 5, "runs of each runner on each work")
+	before       = flag.String("before", "", "also run this earlier build of runners/tenon, a `program` given by its full path")
+	rounds       = flag.Int("rounds", 9, "runs of each runner on each work")
 	budget       = flag.Duration("budget", 6*time.Second, "stop repeating a runner on a work once it has taken this long")
 	all          = flag.Bool("all", false, "include the runs that take minutes each")
 	profiles     = flag.String("profiles", "", "write CPU profiles of the Go runners to this `folder`, given by its full path")
@@ -79,6 +80,9 @@ func compare(ctx context.Context) error {
 	held := slices.DeleteFunc(slices.Clone(contests), func(c contest) bool { return !wantWork.MatchString(c.name) })
 	if len(chosen) == 0 || len(held) == 0 {
 		return errors.New("-work or -runner matches nothing; docs/reference/performance.md has the names")
+	}
+	if *before != "" {
+		chosen = slices.Insert(chosen, slices.IndexFunc(chosen, subject.has)+1, earlier)
 	}
 	bin, err := os.MkdirTemp("", "tenon-bench")
 	if err != nil {

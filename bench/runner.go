@@ -20,8 +20,8 @@ type runner struct{ name, dir, variant string }
 var runners = []runner{
 	{"Floor", "floor", ""},
 	{"Tenon", "tenon", ""},
-	{"Official Go", "official", ""},
 	{"Official Go, DisableThread", "official", "DisableThread"},
+	{"Official Go", "official", ""},
 	{"fantasy", "others/fantasy", ""},
 	{"eino", "others/eino", ""},
 	{"Official TypeScript", "typescript", ""},
@@ -29,11 +29,16 @@ var runners = []runner{
 	{"pydantic-ai", "python", ""},
 }
 
+// earlier is Tenon as the flag -before gives it.
+var earlier = runner{"Tenon before", ".", ""}
+
 func (r runner) isGo() bool { return r.dir != "typescript" && r.dir != "python" }
 
 // commands returns those that install the runner, and the one that starts it.
 func (r runner) commands(bin string) (install [][]string, start []string) {
 	switch r.dir {
+	case earlier.dir:
+		return nil, []string{*before}
 	case "typescript":
 		return [][]string{{"npm", "install", "--no-audit", "--no-fund", "--ignore-scripts"}}, []string{"node", "main.ts"}
 	case "python":
@@ -66,13 +71,18 @@ type sample struct {
 }
 
 func (r runner) run(ctx context.Context, bin string, w work.Work) (sample, error) {
+	home, err := os.MkdirTemp(bin, "home")
+	if err != nil {
+		return sample{}, err
+	}
+	defer os.RemoveAll(home)
 	w.Variant = r.variant
 	arg, _ := json.Marshal(w)
 	_, start := r.commands(bin)
 	cmd := r.command(ctx, append(start, string(arg)))
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + bin} // no key, profile or proxy of the user's
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home} // no key, profile or proxy of the user's
 	out, err := cmd.Output()
 	if ctx.Err() != nil {
 		return sample{}, ctx.Err()

@@ -10,78 +10,79 @@ import (
 	"strings"
 )
 
-// A table is the outcome of a contest.
-type table struct {
-	contest
-	runners []runner
-	samples [][]sample // by runner; none if it was left out
-}
-
-// A figure sums up a runner's samples. It is all NaN if there are none.
-type figure struct{ median, least, most float64 }
-
-func (t table) figure(m measure, runner int) figure {
-	var values []float64
-	for _, s := range t.samples[runner] {
-		values = append(values, m.of(t.work, s))
-	}
-	n := len(values)
-	if n == 0 {
-		return figure{math.NaN(), math.NaN(), math.NaN()}
-	}
-	slices.Sort(values)
-	return figure{(values[(n-1)/2] + values[n/2]) / 2, values[0], values[n-1]}
-}
-
-// best returns the least median in a group, or NaN.
-func (t table) best(m measure, g group) float64 {
-	best := math.NaN()
-	for i, r := range t.runners {
-		if v := t.figure(m, i).median; g.has(r) && (math.IsNaN(best) || v < best) {
-			best = v
-		}
-	}
-	return best
-}
-
 // report returns Markdown: Tenon's ratios against its targets, and then every figure.
 func report(tables []table) string {
-	tenon := group{has: func(r runner) bool { return r.dir == "tenon" }}
-	ratios := "| Work | Tenon | ÷ floor | ÷ best Go peer | ÷ best peer | Target |\n|---|--:|--:|--:|--:|---|\n"
-	figures := "| Work |"
-	for _, r := range tables[0].runners {
-		figures += " " + r.name + " |"
+	const note = "Medians of up to %d rounds, ± half of their 90%% confidence interval; a figure without one is a single run. %s."
+	return fmt.Sprintf("%s\n%s\n"+note+"\n", ratioTable(tables), figureTable(tables), *rounds, machine())
+}
+
+func ratioTable(tables []table) string {
+	groups := []group{floor, goPeers, peers}
+	if slices.Contains(tables[0].runners, earlier) {
+		groups = append(groups, former)
 	}
-	figures += "\n|---|" + strings.Repeat("--:|", len(tables[0].runners)) + "\n"
+	head := []string{"Work", "Tenon"}
+	for _, g := range groups {
+		head = append(head, "÷ "+strings.TrimPrefix(g.name, "the "))
+	}
+	text := row(append(head, "Target")) + "|---|" + strings.Repeat("--:|", len(head)-1) + "---|\n"
 	for _, t := range tables {
 		for _, m := range t.measures {
-			ours := t.best(m, tenon)
-			ratios += fmt.Sprintf("| %s: %s | %s |", t.name, m.name, number(ours))
-			for _, g := range []group{floor, goPeers, peers} {
-				ratios += " " + strings.Replace(fmt.Sprintf("%.2f", ours/t.best(m, g)), "NaN", "–", 1) + " |"
+			cells := []string{t.name + ": " + m.name, number(figureOf(t.best(m, subject)).median)}
+			for _, g := range groups {
+				cells = append(cells, t.ratio(m, g).format(fraction))
 			}
-			var verdicts []string
-			for _, target := range m.targets {
-				if ratio := ours / t.best(m, target.of); ratio <= target.most {
-					verdicts = append(verdicts, fmt.Sprintf("%v× %s: met", target.most, target.of.name))
-				} else if ratio > target.most {
-					verdicts = append(verdicts, fmt.Sprintf("%v× %s: **missed**", target.most, target.of.name))
-				}
-			}
-			ratios += " " + strings.Join(verdicts, "; ") + " |\n"
-
-			figures += fmt.Sprintf("| %s: %s |", t.name, m.name)
-			for i, samples := range t.samples {
-				f := t.figure(m, i)
-				if figures += " " + number(f.median); len(samples) > 1 {
-					figures += fmt.Sprintf(" ±%.0f%%", 50*(f.most-f.least)/f.median)
-				}
-				figures += " |"
-			}
-			figures += "\n"
+			text += row(append(cells, t.verdicts(m)))
 		}
 	}
-	return fmt.Sprintf("%s\n%s\nMedians of up to %d runs, ± half their range; a figure without one is a single run. %s.\n", ratios, figures, *rounds, machine())
+	return text
+}
+
+func (t table) verdicts(m measure) string {
+	var verdicts []string
+	for _, target := range m.targets {
+		ratio := t.ratio(m, target.of)
+		if ratio.count == 0 {
+			continue
+		}
+		verdict := "met"
+		if ratio.median > target.most {
+			verdict = "**missed**"
+		}
+		if ratio.low <= target.most && target.most < ratio.high {
+			verdict += ", within the noise"
+		}
+		verdicts = append(verdicts, fmt.Sprintf("%v× %s: %s", target.most, target.of.name, verdict))
+	}
+	return strings.Join(verdicts, "; ")
+}
+
+func figureTable(tables []table) string {
+	head := []string{"Work"}
+	for _, r := range tables[0].runners {
+		head = append(head, r.name)
+	}
+	text := row(head) + "|---|" + strings.Repeat("--:|", len(head)-1) + "\n"
+	for _, t := range tables {
+		for _, m := range t.measures {
+			cells := []string{t.name + ": " + m.name}
+			for i := range t.runners {
+				cells = append(cells, t.figure(m, i).format(number))
+			}
+			text += row(cells)
+		}
+	}
+	return text
+}
+
+func row(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+// format spells the median, and how sure it is.
+func (f figure) format(spell func(float64) string) string {
+	if f.count <= 1 {
+		return spell(f.median)
+	}
+	return fmt.Sprintf("%s ±%.0f%%", spell(f.median), 50*(f.high-f.low)/f.median)
 }
 
 func machine() string {
@@ -101,4 +102,14 @@ func number(v float64) string {
 		return fmt.Sprintf("%.1f", v)
 	}
 	return fmt.Sprintf("%.0f", v)
+}
+
+func fraction(v float64) string {
+	switch {
+	case math.IsNaN(v):
+		return "–"
+	case v < 0.2:
+		return fmt.Sprintf("%.3f", v)
+	}
+	return fmt.Sprintf("%.2f", v)
 }

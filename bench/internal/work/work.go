@@ -37,6 +37,10 @@ type Work struct {
 	AtOnce        bool `json:"at_once"`
 	ResultBytes   int  `json:"result_bytes"`
 
+	// Stored gives Tenon's tools side effects, and keeps its conversations in SQLite.
+	// The other runners have no store, and ignore it.
+	Stored bool `json:"stored"`
+
 	// For the mock:
 	Deltas     int           `json:"deltas"`      // of text in a reply
 	InputBytes int           `json:"input_bytes"` // streamed 20 at a time

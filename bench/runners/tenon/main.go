@@ -3,12 +3,15 @@ package main
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/bench/internal/work"
+	"github.com/tenon/tenon/store/sqlite"
 )
 
 func main() { work.Main(prepare) }
@@ -16,8 +19,16 @@ func main() { work.Main(prepare) }
 func prepare(w work.Work) (work.Converse, error) {
 	client := anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(w.URL), option.WithAPIKey("dummy"), option.WithHTTPClient(work.HTTP))
 	cfg := tenon.Config{Client: &client, Model: work.Model, Limits: tenon.Limits{Turns: w.Turns, Tokens: tenon.Unlimited}}
+	effect := []tenon.Option{tenon.ReadOnly()}
+	if w.Stored {
+		store, err := sqlite.Open(context.Background(), filepath.Join(os.TempDir(), "runs.db"))
+		if err != nil {
+			return nil, err
+		}
+		cfg.Store, effect = store, nil
+	}
 	for i := range w.Tools {
-		cfg.Tools = append(cfg.Tools, tenon.Func(work.ToolName(i), work.Description, w.Call, tenon.ReadOnly()))
+		cfg.Tools = append(cfg.Tools, tenon.Func(work.ToolName(i), work.Description, w.Call, effect...))
 	}
 	agent, err := tenon.New(cfg)
 	return func(ctx context.Context) (text string, _ error) {
