@@ -70,7 +70,8 @@ func (r *run) parseAnswer(text string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return answer, decodes(answer, r.answerType)
+	_, err = decodeNew(answer, r.answerType)
+	return answer, err
 }
 
 // answerFormat returns the strict schema that the API can hold the next reply to, or

@@ -1,8 +1,6 @@
 package tenon
 
 import (
-	"context"
-
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
@@ -18,8 +16,8 @@ func officialOf(given *anthropic.Client) wire.Official {
 			}
 			return given.Options
 		},
-		Post: func(ctx context.Context, client []option.RequestOption, path string, body, res any, more ...option.RequestOption) error {
-			return (&anthropic.Client{Options: client}).Post(ctx, path, body, res, more...)
+		Post: func(options []option.RequestOption) wire.Post {
+			return (&anthropic.Client{Options: options}).Post
 		},
 	}
 }

@@ -2,6 +2,7 @@ package tenon
 
 import (
 	"bytes"
+	"context"
 	"encoding"
 	"encoding/json"
 	"fmt"
@@ -11,17 +12,40 @@ import (
 	"time"
 )
 
-// decodes catches what a schema cannot say, such as an overflow or a bad date.
-func decodes(input []byte, t reflect.Type) (err error) {
+// decodeNew catches what a schema cannot say, such as an overflow or a bad date.
+// It returns a pointer to the value, or nil if there is no type.
+func decodeNew(input []byte, t reflect.Type) (pointer any, err error) {
 	if t == nil {
-		return nil
+		return nil, nil
 	}
 	defer func() {
 		if recover() != nil {
 			err = fmt.Errorf("it could not be decoded into %v", t)
 		}
 	}()
-	return decode(input, reflect.New(t).Interface())
+	pointer = reflect.New(t).Interface()
+	return pointer, decode(input, pointer)
+}
+
+// A decodedInput is what checking a call made of its input. No code of the program's
+// has seen the value, so one handler may have it for its own.
+type decodedInput struct {
+	source  []byte
+	pointer any
+}
+
+// decodeForHandler returns the value of a handler's input. A wrapper may have changed the
+// input or the context, or call the handler twice, and then it is decoded anew.
+func decodeForHandler[In any](ctx context.Context, input []byte) (*In, error) {
+	if s := scopeOf(ctx); s != nil && s.job != nil {
+		if d := s.job.decoded.Swap(nil); d != nil && bytes.Equal(d.source, input) {
+			if in, ok := d.pointer.(*In); ok {
+				return in, nil
+			}
+		}
+	}
+	in := new(In)
+	return in, decode(input, in)
 }
 
 // decode reads one JSON value into what v points to. Numbers stay exact in fields of

@@ -20,6 +20,9 @@ type inspector struct {
 	conv    *Conversation
 	journal *journal.Journal
 
+	// decoded, if not nil, gets the inputs that handlers can use, by the ids of their calls.
+	decoded map[string]*decodedInput
+
 	// err means that ctx ended or a hook failed during an inspection, so no plan must be recorded.
 	err error
 }
@@ -94,7 +97,8 @@ func (in *inspector) checkEdit(tool string, input []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		return input, in.decodes(t, input)
+		_, err = in.decode(t, input)
+		return input, err
 	}
 	recorded, err := schema.Compile(in.journal.Tools.Schema(tool))
 	if err != nil {
@@ -136,8 +140,12 @@ func (in *inspector) check(t *Tool, input []byte) ([]byte, error) {
 // inspectValid takes input that matches the tool's schema.
 func (in *inspector) inspectValid(t *Tool, p journal.Plan) journal.Inspection {
 	input := []byte(p.Input)
-	if err := in.decodes(t, input); err != nil {
+	pointer, err := in.decode(t, input)
+	if err != nil {
 		return journal.Inspection{Invalid: err}
+	}
+	if pointer != nil && in.decoded != nil {
+		in.decoded[p.ID] = &decodedInput{input, pointer}
 	}
 	var child string
 	if t.child != nil {
@@ -155,15 +163,17 @@ func (in *inspector) inspectValid(t *Tool, p journal.Plan) journal.Inspection {
 	}
 }
 
-func (in *inspector) decodes(t *Tool, input []byte) error {
+// decode returns no value of a type that decodes itself. Its code may keep a part of
+// the value or of the input, or give another value later.
+func (in *inspector) decode(t *Tool, input []byte) (pointer any, err error) {
 	if !t.compiled().decoder {
-		return decodes(input, t.input)
+		return decodeNew(input, t.input)
 	}
-	var err error
-	if !in.finishes(t, func() { err = decodes(input, t.input) }) {
-		return errors.New("it could not be decoded in time")
+	var failure error
+	if !in.finishes(t, func() { _, failure = decodeNew(bytes.Clone(input), t.input) }) {
+		return nil, errors.New("it could not be decoded in time")
 	}
-	return err
+	return nil, failure
 }
 
 // conditionHolds also reports true for a condition that gives no answer.

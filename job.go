@@ -27,6 +27,8 @@ type job struct {
 	cancel context.CancelFunc
 	work   context.Context // the run's, for a sub-agent to learn of a cancel
 
+	decoded atomic.Pointer[decodedInput] // until the handler takes it
+
 	// The handler leaves these for the driver.
 	note   atomic.Pointer[string] // the latest on its progress, until it is recorded
 	noted  chan<- struct{}
@@ -63,6 +65,8 @@ func (r *run) launch(ctx context.Context, call *journal.Call, deadline time.Time
 		conv: c, limits: c.limits, tool: c.agent.tools[call.Name], plan: call.Plan, pool: &r.pool,
 		work: r.work, noted: r.noted, events: r.events, done: make(chan struct{}),
 	}
+	j.decoded.Store(r.decoded[call.ID])
+	delete(r.decoded, call.ID)
 	if call.Effect != journal.ReadOnly {
 		j.settled = make(chan struct{})
 	}

@@ -53,6 +53,8 @@ func (l *replyListener) Remember(blocks []byte) error {
 func (r *run) tryReply(ctx context.Context, began time.Time) (*backend.Error, error) {
 	c := r.conv
 	tools := c.newInspector(ctx, c.journal)
+	clear(r.decoded)
+	tools.decoded = r.decoded
 	l := &replyListener{run: r, ctx: ctx, draft: c.journal.NewDraft(tools)}
 	req := r.nextRequest(l)
 	req.Streaming = r.yield != nil && c.agent.hooks.AfterReply == nil

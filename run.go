@@ -64,7 +64,8 @@ type run struct {
 	noted        chan struct{} // a handler has a note on its progress
 	events       chan Event    // of sub-agents; nil if no one listens
 	pool         pool
-	early        map[string]*job // the reads that started during their reply, by the ids of their calls
+	early        map[string]*job          // the reads that started during their reply, by the ids of their calls
+	decoded      map[string]*decodedInput // of the last reply's calls that have not started, by their ids
 
 	fallback int  // which model it asks: 0 for the opening's, and then the agent's fallbacks
 	upgraded bool // it has seen to Config.AutoUpgrade
@@ -131,6 +132,7 @@ func (r *run) begin(ctx context.Context) {
 	c.meter.attach(scopeOf(ctx), c.agent.bounds(c.limits, c.journal))
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	r.renewWork()
+	r.decoded = map[string]*decodedInput{}
 	if c.store != nil {
 		r.stopWatching = r.watchForCancel()
 	}

@@ -77,11 +77,11 @@ func Func[In, Out any](name, description string, fn func(context.Context, In) (O
 		s.faults = append(s.faults, errNilHandler)
 	}
 	s.handler = func(ctx context.Context, input json.RawMessage) (Output, error) {
-		var in In
-		if err := decode(input, &in); err != nil {
+		in, err := decodeForHandler[In](ctx, input)
+		if err != nil {
 			return Output{}, err
 		}
-		return handled(fn(ctx, in))
+		return handled(fn(ctx, *in))
 	}
 	return newTool(s, opts)
 }

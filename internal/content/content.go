@@ -3,6 +3,7 @@
 package content
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"strings"
@@ -20,11 +21,14 @@ type Block struct {
 	kind string // the type in raw
 }
 
+// textOpening is how a block of text begins, when the API or this package writes it.
+const textOpening = `{"type":"text","text":`
+
 // Text returns a block of text.
 func Text(s string) Block { return Block{text: s} }
 
 // Raw returns the block that a JSON object spells. The block keeps data.
-func Raw(data []byte) Block { return Block{raw: data, kind: rawjson.View(data).Get("type").Str} }
+func Raw(data []byte) Block { return Block{raw: data, kind: rawjson.Type(data)} }
 
 // File returns a block of the given kind that holds the bytes of a file.
 func File(kind, mediaType string, data []byte) Block {
@@ -65,6 +69,9 @@ func (b Block) Text() string {
 	if b.raw == nil || b.Type() != "text" {
 		return b.text
 	}
+	if rest, isUsual := bytes.CutPrefix(b.raw, []byte(textOpening)); isUsual {
+		return rawjson.View(rest).Str
+	}
 	return b.Get("text").Str
 }
 
@@ -93,7 +100,7 @@ func (b Block) appendJSON(dst []byte) []byte {
 	if b.raw != nil {
 		return append(dst, b.raw...)
 	}
-	dst = append(dst, `{"type":"text","text":`...)
+	dst = append(dst, textOpening...)
 	return append(rawjson.AppendString(dst, b.text), '}')
 }
 
@@ -102,7 +109,10 @@ func (b Block) appendJSON(dst []byte) []byte {
 func Encode(blocks ...Block) []byte {
 	size := len("[]")
 	for _, b := range blocks {
-		size += b.Size() + len(b.text)/32 + 32 // with room for some escapes
+		size += b.Size() + len(",")
+		if b.IsPlain() {
+			size += len(textOpening+`""}`) + len(b.text)/32 // with room for some escapes
+		}
 	}
 	array := append(make([]byte, 0, size), '[')
 	for _, b := range blocks {

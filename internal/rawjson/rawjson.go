@@ -5,6 +5,7 @@ package rawjson
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,8 +14,19 @@ import (
 
 // View reads JSON in place. The strings in the result share data's memory, so
 // they must be cloned if data will change.
-func View(data []byte) gjson.Result {
-	return gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data)))
+func View(data []byte) gjson.Result { return gjson.Parse(text(data)) }
+
+func text(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// Type returns the member "type" of an object, which shares its memory. The API puts that
+// one first, so there is seldom need for a search.
+func Type(object []byte) string {
+	rest, isFirst := strings.CutPrefix(text(object), `{"type":"`)
+	kind, _, ends := strings.Cut(rest, `"`)
+	if isFirst && ends && !strings.Contains(kind, `\`) {
+		return kind
+	}
+	return View(object).Get("type").Str
 }
 
 // Elements returns the elements of a JSON array as slices of it.

@@ -69,15 +69,18 @@ func (a *api) post(ctx context.Context, req *backend.Request) (*Message, *backen
 
 	ctx, w := watch(ctx, req.Silence)
 	defer w.stop()
-	m := new(Message)
+	var m *Message
 	var res *http.Response
-	err := c.official.Post(ctx, c.options, messagesPath, body, &res, options...)
+	err := c.post(ctx, messagesPath, body, &res, options...)
 	if err == nil {
 		defer res.Body.Close()
 		m, err = readResponse(res, w, listenerOf(req))
 	}
 	if err == nil {
 		return m, nil
+	}
+	if m == nil {
+		m = new(Message)
 	}
 	if errors.Is(context.Cause(ctx), errSilence) {
 		err = errSilence

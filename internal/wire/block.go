@@ -62,8 +62,16 @@ func (b *Block) set(name string, value []byte) {
 
 // extend appends a JSON string, given with its quotes, to the named field.
 func (b *Block) extend(name, quoted string) {
-	f := b.open(name, `"`, `"`)
-	f.value = append(f.value, quoted[1:len(quoted)-1]...)
+	b.open(name, `"`, `"`).add([]byte(quoted[1 : len(quoted)-1]))
+}
+
+// add doubles the field's room when that is needed. Left to append, a long field
+// would be copied five times over.
+func (f *field) add(text []byte) {
+	if cap(f.value)-len(f.value) < len(text) {
+		f.value = slices.Grow(f.value, len(f.value)+len(text))
+	}
+	f.value = append(f.value, text...)
 }
 
 // apply merges one delta into the block.
@@ -102,11 +110,24 @@ func (b *Block) close() error {
 		b.closeInput()
 	}
 	var err error
-	if b.JSON, err = rawjson.Repair(b.merge()); err != nil {
+	if b.JSON, err = b.build(); err != nil {
 		return fmt.Errorf("%w: %s block: %w", ErrMalformed, b.Type, err)
 	}
 	b.start, b.fields = nil, nil
 	return nil
+}
+
+// build returns the block as sound JSON. An input has been checked already, so if
+// nothing else has changed, only the start is checked now.
+func (b *Block) build() ([]byte, error) {
+	onlyInput := b.Input != nil && len(b.fields) == 1 && b.IsCall()
+	if onlyInput {
+		if start, err := rawjson.Compact(b.start); err == nil {
+			b.start = start
+			return b.merge(), nil
+		}
+	}
+	return rawjson.Repair(b.merge())
 }
 
 func (b *Block) closeInput() {

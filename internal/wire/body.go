@@ -75,8 +75,8 @@ func (t text) bytes() []byte {
 }
 
 // joinBelow is the size below which a request is sent as one slice. Package http
-// then writes the headers and the body together.
-const joinBelow = 8 << 10
+// then writes the headers and the body together, as both fit its buffer.
+const joinBelow = 3500
 
 // forClient returns t as the official client takes it.
 func (t text) forClient() any {

@@ -24,14 +24,18 @@ type Official struct {
 	// one that has the given options as well, and returns its.
 	Options func(ifNone func() []option.RequestOption) []option.RequestOption
 
-	// Post is that of a client with the given options.
-	Post func(ctx context.Context, client []option.RequestOption, path string, body, res any, more ...option.RequestOption) error
+	// Post returns that of a client with the given options. A client takes kilobytes, so
+	// one is not made for each request.
+	Post func([]option.RequestOption) Post
 }
+
+// Post is the official client's method of that name.
+type Post func(ctx context.Context, path string, body, res any, more ...option.RequestOption) error
 
 // A client is the official one, with what can be learned of it before any request.
 type client struct {
 	official Official
-	options  []option.RequestOption
+	post     Post
 	betas    []string // that it was told to send
 	endpoint models.Endpoint
 
@@ -66,7 +70,7 @@ func newClient(official Official) *client {
 		describeBody(req)
 		return next(req)
 	}
-	c := &client{official: official, options: withFirst(describe, options)}
+	c := &client{official: official, post: official.Post(withFirst(describe, options))}
 	if !c.probe(options, &textReader{text: text{end: []byte("{}")}}) {
 		c.editsBody = true
 		c.probe(options, []byte("{}"))
@@ -89,7 +93,8 @@ func (c *client) probe(options []option.RequestOption, body any) bool {
 		return nil, errors.ErrUnsupported
 	}
 	spy := new(tracerSpy)
-	_ = c.official.Post(context.Background(), withFirst(stop, options), messagesPath, body, nil,
+	post := c.official.Post(withFirst(stop, options))
+	_ = post(context.Background(), messagesPath, body, nil,
 		option.WithMaxRetries(0), option.WithOpenTelemetryTraces(true), option.WithTracerProvider(spy))
 	c.endpoint = endpointOf(spy.name, url)
 	return url != ""

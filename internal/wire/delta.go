@@ -59,8 +59,7 @@ func (a *assembler) extend(b *Block, field string, rest []byte) bool {
 	if !endsThere || !plain && !rawjson.Valid(quoted) {
 		return false
 	}
-	f := b.open(field, `"`, `"`)
-	f.value = append(f.value, text...)
+	b.open(field, `"`, `"`).add(text)
 	if a.Delta != nil && field == b.Type && field != "partial_json" {
 		if !plain {
 			a.scratch = rawjson.AppendText(a.scratch[:0], quoted)

@@ -141,40 +141,79 @@ type assembler struct {
 	texts       strings.Builder // that the listener's strings are cut from
 }
 
+// An event has the members of a server-sent event that matter. The rest stay zero.
+type event struct {
+	kind                         string
+	index                        int64
+	message, block, delta, usage gjson.Result
+	incomplete, replayed         bool
+}
+
+// read takes data in one pass, which is cheaper than a search for each member.
+func (e *event) read(data []byte) {
+	for key, value := range rawjson.View(data).ForEach {
+		switch key.Str {
+		case "type":
+			e.kind = value.Str
+		case "index":
+			e.index = value.Int()
+		case "message":
+			e.message = value
+		case "content_block":
+			e.block = value
+		case "delta":
+			e.delta = value
+		case "usage":
+			e.usage = value
+		case "incomplete":
+			e.incomplete = value.Bool()
+		case "replayed":
+			e.replayed = value.Bool()
+		}
+	}
+}
+
 func (a *assembler) event(data []byte) error {
 	if !rawjson.Valid(data) {
 		return fmt.Errorf("%w: event %.80q is not JSON", ErrMalformed, data)
 	}
-	event := rawjson.View(data)
-	kind := event.Get("type").Str
-	switch kind {
+	var e event
+	e.read(data)
+	switch e.kind {
 	case "error":
-		return &EventError{[]byte(event.Raw)}
+		return &EventError{bytes.Clone(bytes.TrimSpace(data))}
 	case "message_start":
-		return a.begin(event.Get("message"))
+		return a.begin(e.message)
 	case "message_delta":
-		a.update(event.Get("delta"))
-		a.count(event.Get("usage"))
+		a.update(e.delta)
+		a.count(e.usage)
 	case "message_stop":
 		return a.end()
 	case "content_block_start":
-		if event.Get("index").Int() != int64(len(a.Blocks)) {
-			return fmt.Errorf("%w: block %s starts out of order", ErrMalformed, event.Get("index").Raw)
+		if e.index != int64(len(a.Blocks)) {
+			return fmt.Errorf("%w: block %d starts out of order", ErrMalformed, e.index)
 		}
-		return a.add(event.Get("content_block"))
+		return a.add(e.block)
 	case "content_block_delta", "content_block_stop":
-		i := event.Get("index").Int()
-		if i < 0 || i >= int64(len(a.Blocks)) || a.Blocks[i].closed && kind == "content_block_delta" {
-			return fmt.Errorf("%w: %s for block %d, which is not open", ErrMalformed, kind, i)
-		}
-		if kind == "content_block_stop" {
-			return a.stop(int(i), event.Get("incomplete").Bool())
-		}
-		delta := event.Get("delta")
-		a.Blocks[i].apply(delta.Get("type").Str, delta)
-		if !a.SkipReplayed || !event.Get("replayed").Bool() {
-			a.tell(a.Blocks[i], delta)
-		}
+		return a.continueBlock(&e)
+	}
+	return nil
+}
+
+// continueBlock takes a block's delta or its stop.
+func (a *assembler) continueBlock(e *event) error {
+	isStop := e.kind == "content_block_stop"
+	exists := 0 <= e.index && e.index < int64(len(a.Blocks))
+	if !exists || a.Blocks[e.index].closed && !isStop {
+		return fmt.Errorf("%w: %s for block %d, which is not open", ErrMalformed, e.kind, e.index)
+	}
+	if isStop {
+		return a.stop(int(e.index), e.incomplete)
+	}
+	b := a.Blocks[e.index]
+	b.apply(e.delta.Get("type").Str, e.delta)
+	if !a.SkipReplayed || !e.replayed {
+		a.tell(b, e.delta)
 	}
 	return nil
 }
@@ -185,11 +224,24 @@ func (a *assembler) begin(message gjson.Result) error {
 	}
 	a.begun = true
 	a.firstChunk = time.Now()
-	a.ID, a.Model = strings.Clone(message.Get("id").Str), strings.Clone(message.Get("model").Str)
-	a.update(message)
-	a.count(message.Get("usage"))
-	a.Incomplete = message.Get("incomplete_content.0").Exists()
-	for _, block := range message.Get("content").Array() {
+	var blocks []gjson.Result
+	for key, value := range message.ForEach {
+		switch key.Str {
+		case "id":
+			a.ID = strings.Clone(value.Str)
+		case "model":
+			a.Model = strings.Clone(value.Str)
+		case "usage":
+			a.count(value)
+		case "incomplete_content":
+			a.Incomplete = value.Get("0").Exists()
+		case "content":
+			blocks = value.Array()
+		default:
+			a.set(key.Str, value)
+		}
+	}
+	for _, block := range blocks {
 		if err := a.add(block); err != nil {
 			return err
 		}
@@ -199,7 +251,7 @@ func (a *assembler) begin(message gjson.Result) error {
 
 func (a *assembler) add(block gjson.Result) error {
 	b := &Block{start: []byte(block.Raw)}
-	b.Type = strings.Clone(block.Get("type").Str)
+	b.Type = rawjson.Type(b.start)
 	if b.Type == "" || !utf8.ValidString(b.Type) || !block.IsObject() {
 		return fmt.Errorf("%w: a block has no type", ErrMalformed)
 	}
@@ -217,7 +269,7 @@ func (a *assembler) tell(b *Block, holder gjson.Result) {
 	if a.Delta == nil || b.Type != "text" && b.Type != "thinking" {
 		return
 	}
-	if text := holder.Get(b.Type); text.Type == gjson.String {
+	if text := holder.Get(b.Type); text.Str != "" {
 		a.say(b, rawjson.AppendText(nil, []byte(text.Raw)))
 	}
 }
@@ -275,15 +327,19 @@ func (a *assembler) end() error {
 }
 
 func (a *assembler) update(fields gjson.Result) {
-	fields.ForEach(func(key, value gjson.Result) bool {
-		switch {
-		case key.Str == "stop_reason" && value.Str != "":
-			a.Stop = strings.Clone(value.Str)
-		case key.Str == "stop_details" && value.IsObject():
-			a.StopDetails, _ = rawjson.Repair([]byte(value.Raw)) // optional, so dropped if unsound
-		case key.Str == "container" && value.IsObject():
-			a.Container, _ = rawjson.Repair([]byte(value.Raw))
-		}
-		return true
-	})
+	for key, value := range fields.ForEach {
+		a.set(key.Str, value)
+	}
+}
+
+// set takes a member of the message that a later event can change.
+func (a *assembler) set(name string, value gjson.Result) {
+	switch {
+	case name == "stop_reason" && value.Str != "":
+		a.Stop = strings.Clone(value.Str)
+	case name == "stop_details" && value.IsObject():
+		a.StopDetails, _ = rawjson.Repair([]byte(value.Raw)) // optional, so dropped if unsound
+	case name == "container" && value.IsObject():
+		a.Container, _ = rawjson.Repair([]byte(value.Raw))
+	}
 }
