@@ -1,7 +1,9 @@
 package tenon_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
@@ -72,4 +74,49 @@ func TestWhatIsHandedOutIsACopy(t *testing.T) {
 		equal(t, []any{string(c.Input), c.Result.Text(), string(c.Result.Data), c.Result.IsError}, []any{`{"city":"Oslo"}`, "ok", "7", false})
 	}
 	equal(t, r.History()[1].Content[0].Text(), "Go.")
+}
+
+// The value that checking a call made goes to one handler at most, and only for that very input.
+func TestEachUseOfAnInputHasItsOwnValue(t *testing.T) {
+	type Order struct {
+		Items []string `json:"items"`
+	}
+	take := func(_ context.Context, o Order) (string, error) {
+		defer clear(o.Items)
+		return strings.Join(o.Items, "+"), nil
+	}
+	wrap := func(f func(context.Context, json.RawMessage, tenon.Handler) (tenon.Output, error)) tenon.Option {
+		return tenon.Wrap(func(next tenon.Handler) tenon.Handler {
+			return func(ctx context.Context, input json.RawMessage) (tenon.Output, error) { return f(ctx, input, next) }
+		})
+	}
+	for name, c := range map[string]struct {
+		option tenon.Option
+		want   string
+	}{
+		"read early": {tenon.ReadOnly(), "a+b"},
+		"a condition spoils its own": {tenon.NeedsApprovalIf(func(o Order) bool {
+			clear(o.Items)
+			return false
+		}), "a+b"},
+		"called twice": {wrap(func(ctx context.Context, input json.RawMessage, next tenon.Handler) (tenon.Output, error) {
+			_, _ = next(ctx, input)
+			return next(ctx, input)
+		}), "a+b"},
+		"changed in place": {wrap(func(ctx context.Context, input json.RawMessage, next tenon.Handler) (tenon.Output, error) {
+			input[bytes.IndexByte(input, 'b')] = 'c'
+			return next(ctx, input)
+		}), "a+c"},
+		"another context": {wrap(func(_ context.Context, input json.RawMessage, next tenon.Handler) (tenon.Output, error) {
+			return next(t.Context(), input)
+		}), "a+b"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tool := tenon.Func("order", "Orders.", take, c.option)
+			r := start(t, with(tool), tt.Reply(tt.Call("order", `{"items":["a","b"]}`)), tt.Say("Done."))
+			res, err := r.Send(t.Context(), "Go.")
+			must(t, err)
+			equal(t, res.Calls[0].Result.Text(), c.want)
+		})
+	}
 }

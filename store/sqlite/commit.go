@@ -17,7 +17,7 @@ import (
 type change struct {
 	// apply either succeeds, or has written nothing and returns an error for which
 	// isRefusal holds. Any other error fails the whole transaction.
-	apply func(context.Context, *sql.Tx) error
+	apply func(context.Context, *sharedTx) error
 
 	place     *list.Element      // in the queue; nil once it has left
 	stopQueue context.CancelFunc // tells its goroutine to stop waiting for a turn
@@ -66,7 +66,7 @@ func (q *queue) takeAll() (taken []*change) {
 
 // commit returns once a change is on the disk. ctx bounds only the wait for the write lock,
 // since to interrupt a statement would undo the changes of others.
-func (s *Store) commit(ctx context.Context, apply func(context.Context, *sql.Tx) error) error {
+func (s *Store) commit(ctx context.Context, apply func(context.Context, *sharedTx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (s *Store) commitQueue(ctx context.Context) error {
 		return err
 	}
 	changes := s.queue.takeAll()
-	failure := applyAll(tx, changes)
+	failure := applyAll(&sharedTx{tx, s.prepared, map[string]*sql.Stmt{}}, changes)
 	for _, c := range changes {
 		if failure != nil { // a refusal too may rest on a change that is now undone
 			c.err = failure
@@ -102,7 +102,7 @@ func (s *Store) commitQueue(ctx context.Context) error {
 	return nil
 }
 
-func applyAll(tx *sql.Tx, changes []*change) error {
+func applyAll(tx *sharedTx, changes []*change) error {
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	for _, c := range changes {
 		c.err = c.apply(context.Background(), tx)

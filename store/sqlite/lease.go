@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"github.com/tenon/tenon/store"
@@ -28,7 +27,7 @@ func (s *Store) Release(ctx context.Context, id, holder string, tried int) error
 
 // execute is the store's [query.Writer].
 func (s *Store) execute(ctx context.Context, statement query.Statement) (n int64, err error) {
-	err = s.commit(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	err = s.commit(ctx, func(ctx context.Context, tx *sharedTx) error {
 		res, err := tx.ExecContext(ctx, dialect.Replace(statement.SQL), arguments(statement)...)
 		if err == nil {
 			n, err = res.RowsAffected()

@@ -55,7 +55,8 @@ type Store struct {
 	turn  chan struct{}
 	queue queue
 
-	loader *sql.Stmt // of loadQuery
+	loader   *sql.Stmt            // of loadQuery
+	prepared map[string]*sql.Stmt // of an append, by their text
 
 	// damaged stops all writing, so that what is left can be recovered.
 	damaged atomic.Bool
@@ -110,7 +111,10 @@ func (s *Store) openToWrite(ctx context.Context) error {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1)
-	return s.migrate(ctx)
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	return s.prepareAppends(ctx)
 }
 
 func (s *Store) openToRead(ctx context.Context) error {

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -54,66 +53,6 @@ func (s *Store) load(ctx context.Context, id string, from int) (records [][]byte
 		return nil, fmt.Errorf("%w (record %d of conversation %q is missing or changed)", errDamaged, from+len(records), id)
 	}
 	return records, nil
-}
-
-// Append implements [tenon.Store]. If b starts the conversation of a sub-agent whose
-// parent is not stored, the error matches [tenon.ErrNotFound].
-func (s *Store) Append(ctx context.Context, b tenon.Batch) error {
-	if err := query.CheckBatch(b); err != nil {
-		return s.failure(err)
-	}
-	claim := extend
-	if b.At == 0 {
-		claim = create
-	}
-	err := s.commit(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		key, err := claim(ctx, tx, b)
-		if err != nil {
-			return err
-		}
-		for i, data := range b.Records {
-			_, err := tx.ExecContext(ctx, `INSERT INTO records VALUES (?, ?, ?, coalesce(?, x''))`, key, b.At+i, query.Checksum(data), data)
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return query.Conflict(b)
-	}
-	return s.failure(err)
-}
-
-// create adds the conversation that b starts, and returns its key. If there is one
-// with that id, the error is [sql.ErrNoRows].
-func create(ctx context.Context, tx *sql.Tx, b tenon.Batch) (key int64, err error) {
-	var parent sql.Null[int64]
-	if b.Parent != "" {
-		err := tx.QueryRowContext(ctx, `SELECT key FROM conversations WHERE id = ?`, b.Parent).Scan(&parent)
-		if errors.Is(err, sql.ErrNoRows) {
-			return 0, query.NoParent(b)
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	args := query.WithUsage(b.Total, b.ID, string(b.State), len(b.Records), time.Now().UnixMicro(), parent)
-	err = tx.QueryRowContext(ctx, `INSERT INTO conversations (id, state, length, counted, created, updated, parent, `+query.UsageColumns+`)
-		VALUES (?1, ?2, ?3, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT (id) DO NOTHING RETURNING key`, args...).Scan(&key)
-	if err != nil {
-		return 0, err
-	}
-	return key, executeAll(ctx, tx, query.InsertMetadata(key, b.Metadata))
-}
-
-// extend makes room for b at the end of its conversation, and returns the key of that.
-// If it does not end at b.At, the error is [sql.ErrNoRows].
-func extend(ctx context.Context, tx *sql.Tx, b tenon.Batch) (key int64, err error) {
-	args := query.WithUsage(b.Total, b.ID, b.At, string(b.State), b.At+len(b.Records), time.Now().UnixMicro())
-	err = tx.QueryRowContext(ctx, `UPDATE conversations SET (state, length, counted, updated, `+query.UsageColumns+`)
-		= (?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) WHERE id = ?1 AND length = ?2 RETURNING key`, args...).Scan(&key)
-	return key, err
 }
 
 // takeTurn waits until no other goroutine is writing. Unless it fails, the caller must call endTurn.
