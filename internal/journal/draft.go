@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/sjson"
 
@@ -140,19 +141,20 @@ func (d *Draft) Rewrite(text string) {
 	d.redacted = true
 }
 
-// planOf returns a call as the model wrote it. It reads the block once, as its input may be long.
+// planOf returns a call as the model wrote it. It reads the block once, and keeps no
+// part of it, as its input may be long.
 func planOf(a Arrival) Plan {
 	p := Plan{Input: a.Input}
 	for key, value := range a.Block.Members {
 		switch key.Str {
 		case "id":
-			p.ID = value.Str
+			p.ID = strings.Clone(value.Str)
 		case "name":
-			p.Name = value.Str
+			p.Name = strings.Clone(value.Str)
 		case "toolset_name":
-			p.Toolset = value.Str
+			p.Toolset = strings.Clone(value.Str)
 		case "caller":
-			p.Caller = value.Get("tool_id").Str
+			p.Caller = strings.Clone(value.Get("tool_id").Str)
 		}
 	}
 	return p
