@@ -26,8 +26,7 @@ func (r *run) runCalls(calls []*journal.Call) error {
 // recheck checks calls that another process planned against this agent's tools.
 func (r *run) recheck() error {
 	c := r.conv
-	ctx, cancel := r.withTimeLimit()
-	defer cancel()
+	ctx := r.withTimeLimit()
 	revision := c.journal.Revision
 	tools := c.newInspector(ctx, c.journal)
 	records := c.journal.Recheck(tools)
@@ -48,8 +47,7 @@ func (r *run) recheck() error {
 
 func (r *run) runReads(calls []*journal.Call) error {
 	began := time.Now()
-	ctx, cancel := r.withTimeLimit()
-	defer cancel()
+	ctx := r.withTimeLimit()
 	jobs := make([]*job, len(calls))
 	for i, call := range calls {
 		jobs[i] = r.early[call.ID]

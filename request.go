@@ -16,8 +16,7 @@ func (r *run) askModel() error {
 	c := r.conv
 	r.dropEarly()
 	began := time.Now()
-	ctx, cancel := r.withTimeLimit()
-	defer cancel()
+	ctx := r.withTimeLimit()
 	if ready, err := r.prepareRequest(ctx); !ready {
 		return err
 	}
@@ -88,20 +87,6 @@ func (r *run) withRetries(ctx context.Context, try func() (*backend.Error, error
 		}
 	}
 }
-
-// recordTimeout records that a request took what was left of the run's time. Otherwise
-// the conversation would seem to be running, and get that time again.
-func (r *run) recordTimeout() error {
-	c := r.conv
-	left := c.limits.Time - c.journal.Run.Elapsed
-	if left <= 0 {
-		return nil
-	}
-	return r.settle(c.journal.BrokenOff(&journal.Record{Waited: microsUp(left)}))
-}
-
-// microsUp rounds up, so that a limit which has been reached is reached in the journal too.
-func microsUp(d time.Duration) int64 { return d.Microseconds() + 1 }
 
 // nextRequest returns the run's request, made ready for the next reply.
 func (r *run) nextRequest(l backend.Listener) *backend.Request {

@@ -60,6 +60,7 @@ type run struct {
 	ctx          context.Context // outlasts a request, for the reads that start during one
 	cancel       context.CancelFunc
 	work         context.Context // like ctx, and a cancel ends it too, where it lets a side effect finish
+	timeLimit    timeLimit
 	stopWatching func() bool
 	noted        chan struct{} // a handler has a note on its progress
 	events       chan Event    // of sub-agents; nil if no one listens
@@ -237,18 +238,6 @@ func (r *run) report(records []*journal.Record) {
 		}
 	}
 }
-
-// withTimeLimit returns a context that ends with the run's work, or when its time is up.
-func (r *run) withTimeLimit() (context.Context, context.CancelFunc) {
-	limit := r.conv.limits.Time
-	if limit < 0 {
-		return context.WithCancel(r.work)
-	}
-	return context.WithTimeoutCause(r.work, limit-r.conv.journal.Run.Elapsed, &LimitError{Limit: "Time", value: limit})
-}
-
-// outOfTime reports whether ctx, from withTimeLimit, ended for that limit alone.
-func (r *run) outOfTime(ctx context.Context) bool { return ctx.Err() != nil && r.work.Err() == nil }
 
 // stopped returns why ctx ended: a limit, or the context's error with any cause.
 func stopped(ctx context.Context) error {

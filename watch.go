@@ -17,6 +17,7 @@ func (r *run) renewWork() {
 	c := r.conv
 	work, stop := context.WithCancelCause(r.ctx)
 	r.work = work
+	r.timeLimit.drop() // it came from the earlier work
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stopWork = stop
