@@ -93,6 +93,7 @@ func FuzzStream(f *testing.F) {
 		events(`{"type":"content_block_start","index":3,"content_block":{"type":"` + "\xa3" + `"}}`),
 		events(`{"type":"message_delta","usage":{"output_tokens":1,"iterations":[{"input_tokens":-2}]}}`),
 		": note\r\nevent: ping\r\ndata: x\r\n\r\ndata: {\ndata: }\n\n", "event: error\ndata: No.\n\n",
+		"event: a\ndata: {}\n\nevent: ping\r\ndata: x\n\nevent: a\ndata: {\ndata: }\n\nevent: a\ndata: {}\r\n\nevent: error\ndata: \n\n",
 	} {
 		f.Add(opening + middle + closing)
 	}
@@ -109,5 +110,24 @@ func TestDeepNestingIsRefused(t *testing.T) {
 	_, err := wire.Read(strings.NewReader(opening+events(strings.Repeat("[", 16<<20))), wire.Listener{})
 	if !errors.Is(err, wire.ErrMalformed) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// A stream that comes faster than it is read changes buffers midway, and loses nothing by that.
+func TestAFastStreamReadsAsASlowOne(t *testing.T) {
+	var middle strings.Builder
+	for i := range 3000 {
+		text := strings.Repeat("é", i%50)
+		if i%1000 == 999 {
+			text = strings.Repeat("longer than any buffer ", 4000)
+		}
+		fmt.Fprintf(&middle, "event: content_block_delta\ndata: %s\"index\":0,\"delta\":{\"type\":\"text_delta\",\"text\":\"%d %s\"}}\n\n", delta, i, text)
+	}
+	stream := opening + middle.String() + closing
+	slow := read(t, wire.Read, iotest.OneByteReader(strings.NewReader(stream)))
+	for range 2 { // the second time, with the buffers of the first
+		if fast := read(t, wire.Read, strings.NewReader(stream)); fast != slow || !strings.HasSuffix(fast, "failed: false") {
+			t.Fatalf("fast: %.200s\nslow: %.200s", fast, slow)
+		}
 	}
 }
