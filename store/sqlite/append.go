@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -34,7 +35,7 @@ func (s *Store) Append(ctx context.Context, b tenon.Batch) error {
 			return err
 		}
 		for i, data := range b.Records {
-			if _, err := tx.run(ctx, insertSQL, b.ID, b.At+i, query.Checksum(data), data); err != nil {
+			if _, err := tx.run(ctx, tx.prepared.insert, b.ID, b.At+i, query.Checksum(data), data); err != nil {
 				return err
 			}
 		}
@@ -59,7 +60,7 @@ func create(ctx context.Context, tx *sharedTx, b tenon.Batch) error {
 		}
 	}
 	args := query.WithUsage(b.Total, b.ID, string(b.State), len(b.Records), time.Now().UnixMicro(), parent)
-	res, err := tx.run(ctx, createSQL, args...)
+	res, err := tx.run(ctx, tx.prepared.create, args...)
 	if err != nil {
 		return err
 	}
@@ -74,36 +75,34 @@ func create(ctx context.Context, tx *sharedTx, b tenon.Batch) error {
 // the error is [sql.ErrNoRows].
 func extend(ctx context.Context, tx *sharedTx, b tenon.Batch) error {
 	args := query.WithUsage(b.Total, b.ID, b.At, string(b.State), b.At+len(b.Records), time.Now().UnixMicro())
-	_, err := tx.run(ctx, extendSQL, args...)
+	_, err := tx.run(ctx, tx.prepared.extend, args...)
 	return err
 }
 
-// prepareAppends has SQLite compile the statements once, which takes longer than to run them.
-func (s *Store) prepareAppends(ctx context.Context) error {
-	s.prepared = map[string]*sql.Stmt{}
-	for _, text := range []string{createSQL, extendSQL, insertSQL} {
-		statement, err := s.writer.PrepareContext(ctx, text)
-		if err != nil {
-			return err
-		}
-		s.prepared[text] = statement
-	}
-	return nil
+// appendStatements are compiled once, as that takes longer than to run them.
+type appendStatements struct{ create, extend, insert *sql.Stmt }
+
+func (a *appendStatements) prepare(ctx context.Context, db *sql.DB) error {
+	var errs [3]error
+	a.create, errs[0] = db.PrepareContext(ctx, createSQL)
+	a.extend, errs[1] = db.PrepareContext(ctx, extendSQL)
+	a.insert, errs[2] = db.PrepareContext(ctx, insertSQL)
+	return cmp.Or(errs[:]...)
 }
 
 // A sharedTx is a transaction that many changes share, and with it the statements of an append.
 type sharedTx struct {
 	*sql.Tx
-	prepared map[string]*sql.Stmt // the store's, by their text
-	bound    map[string]*sql.Stmt // those of them that the transaction has used
+	prepared appendStatements
+	bound    map[*sql.Stmt]*sql.Stmt // the transaction's own form of each that it has used
 }
 
 // run executes a prepared statement. If that changes no row, the error is [sql.ErrNoRows].
-func (tx *sharedTx) run(ctx context.Context, text string, args ...any) (sql.Result, error) {
-	if tx.bound[text] == nil {
-		tx.bound[text] = tx.StmtContext(ctx, tx.prepared[text])
+func (tx *sharedTx) run(ctx context.Context, statement *sql.Stmt, args ...any) (sql.Result, error) {
+	if tx.bound[statement] == nil {
+		tx.bound[statement] = tx.StmtContext(ctx, statement)
 	}
-	res, err := tx.bound[text].ExecContext(ctx, args...)
+	res, err := tx.bound[statement].ExecContext(ctx, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -92,7 +92,7 @@ func (s *Store) commitQueue(ctx context.Context) error {
 		return err
 	}
 	changes := s.queue.takeAll()
-	failure := applyAll(&sharedTx{tx, s.prepared, map[string]*sql.Stmt{}}, changes)
+	failure := applyAll(&sharedTx{tx, s.prepared, map[*sql.Stmt]*sql.Stmt{}}, changes)
 	for _, c := range changes {
 		if failure != nil { // a refusal too may rest on a change that is now undone
 			c.err = failure

@@ -55,8 +55,8 @@ type Store struct {
 	turn  chan struct{}
 	queue queue
 
-	loader   *sql.Stmt            // of loadQuery
-	prepared map[string]*sql.Stmt // of an append, by their text
+	loader   *sql.Stmt // of loadQuery
+	prepared appendStatements
 
 	// damaged stops all writing, so that what is left can be recovered.
 	damaged atomic.Bool
@@ -114,7 +114,7 @@ func (s *Store) openToWrite(ctx context.Context) error {
 	if err := s.migrate(ctx); err != nil {
 		return err
 	}
-	return s.prepareAppends(ctx)
+	return s.prepared.prepare(ctx, s.writer)
 }
 
 func (s *Store) openToRead(ctx context.Context) error {
