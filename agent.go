@@ -45,9 +45,9 @@ type Config struct {
 	Limits Limits
 
 	// AnswerSchema, if set, is a JSON Schema that every answer must match, and is added to the
-	// system prompt. A wrong answer is sent back twice, and then the error is a [*ReplyError].
-	// [Result.Answer] returns the value. A conversation keeps the schema as it keeps the prompt,
-	// whoever adds its messages. [Ask] sets another for one message.
+	// system prompt. A wrong answer is sent back up to twice, and after that the error is a
+	// [*ReplyError]. [Result.Answer] returns the value. A conversation keeps the schema as it keeps
+	// the prompt, whoever adds its messages. [Ask] sets another for one message.
 	AnswerSchema json.RawMessage
 
 	// Fallbacks are other models to ask, in order, when one is overloaded or gone. A run

@@ -31,6 +31,7 @@ type Event struct {
 	Usage  Usage     `json:"usage,omitzero"` // with EventReply: the run's so far
 	Result *Result   `json:"result,omitzero"`
 
+	// Child is the sub-agent's own event, with [EventChild].
 	Child *Event `json:"child,omitzero"`
 
 	// Position is where [Conversation.Follow] goes on after this event. In a Stream, only

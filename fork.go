@@ -56,7 +56,8 @@ func (c *Conversation) Fork(ctx context.Context, n int, opts *StartOptions) (*Co
 
 // Import starts a conversation with a history from elsewhere. The messages are the official
 // client's, such as a []anthropic.MessageParam or a []anthropic.BetaMessageParam, or anything
-// else that marshals to the API's list of messages, such as a json.RawMessage.
+// else that marshals to the API's list of messages, such as a json.RawMessage. The
+// options are those of [Agent.Start], and may be nil.
 //
 // The conversation has this agent's model, system prompt and tools. Thinking is left out,
 // as it is signed for others. No imported call runs: one that lacks its result is given one

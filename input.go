@@ -70,7 +70,8 @@ func (c *Conversation) post(m message, schema []byte) ([]*journal.Record, error)
 // A request is dropped, and its text so far stays in [Result.Text]. A side effect that has
 // started is left to finish, and its result is recorded. Every other call is closed, waiting
 // approvals are withdrawn, and sub-agents are cancelled likewise. A run in another process
-// notices within a second. If there is nothing to cancel, Stop does nothing.
+// notices within a second. The journal keeps d, which says who stopped the run and why. If
+// there is nothing to cancel, Stop does nothing.
 func (c *Conversation) Stop(ctx context.Context, d Decision) error {
 	var delegated []journal.Plan
 	err := c.input(ctx, func(c *Conversation) ([]*journal.Record, error) {

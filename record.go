@@ -24,7 +24,7 @@ const (
 	KindRewind   Kind = "rewind"   // the last exchange was left out of later requests
 	KindStrip    Kind = "strip"    // thinking that the API refused was left out of later requests
 	KindTools    Kind = "tools"    // tools were added or removed
-	KindSummary  Kind = "summary"  // [Conversation.Compact] replaced the history in later requests
+	KindSummary  Kind = "summary"  // Conversation.Compact replaced the history in later requests
 	KindRemote   Kind = "remote"   // a service that keeps its own history gave the conversation a name
 	KindPost     Kind = "post"     // a message was posted; a later KindUser gives it to the model
 	KindCancel   Kind = "cancel"   // the run was cancelled
@@ -93,8 +93,8 @@ func (c *Conversation) History() []Record {
 	return exportRecords(j, slices.Concat(j.Records, c.late))
 }
 
-// HistoryFrom is like [Conversation.History] without the records before a position, the
-// first being at 0. It takes no time for those.
+// HistoryFrom is like [Conversation.History], but begins at a position, the first record
+// being at 0. Its cost does not grow with the records that it skips.
 func (c *Conversation) HistoryFrom(position int) []Record {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -34,10 +34,19 @@ type Options struct {
 	// Fleet, if set, runs the conversations in place of this process.
 	Fleet Fleet
 
-	MaxBody      int64 // bytes in a request; 32 MiB by default, and more get 413
-	MaxBodyTotal int64 // bytes in all the requests being taken in at once; 128 MiB by default, and then a large one gets 503
-	MaxStreams   int   // responses that stream at once; 10,000 by default, and more get 503
-	MaxRuns      int   // conversations that run at once; 2,500 by default, and a message for another gets 503
+	// MaxBody is the most bytes in one request. A larger one gets 413. The default is 32 MiB.
+	MaxBody int64
+
+	// MaxBodyTotal is the most bytes in all the requests that are being read at once. Past
+	// it, a large one gets 503. The default is 128 MiB.
+	MaxBodyTotal int64
+
+	// MaxStreams is the most responses that stream at once. More get 503. The default is 10,000.
+	MaxStreams int
+
+	// MaxRuns is the most conversations that run at once. A message for another gets 503.
+	// The default is 2,500.
+	MaxRuns int
 
 	// Takeover is how long the runs of a process that has died wait for another to go on with
 	// them. The default is 15 seconds. It must be longer than the clocks of two machines differ.

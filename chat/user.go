@@ -23,8 +23,8 @@ type User struct {
 	// CanApprove lets them decide the calls of their own conversations.
 	CanApprove bool
 
-	// CanSupervise lets them see the timeline and cost of all their tenant's conversations, stop
-	// them, and decide the calls of those that are others'. It does not let them write there.
+	// CanSupervise lets them see the timeline and cost of all their tenant's conversations,
+	// stop them, and decide the calls of those that are others'. It does not let them write there.
 	CanSupervise bool
 
 	// Metadata is added to that of each conversation that they start.

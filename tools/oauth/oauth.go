@@ -17,8 +17,8 @@ import (
 	"github.com/tenon/tenon/tools/internal/credentials"
 )
 
-// ErrLoginRequired is matched by the error of a step that needs a person to log in, when there is
-// no [Config.Browser] to ask one.
+// ErrLoginRequired is matched by the error of a step that needs a person to log in, when
+// there is no [Config.Browser] to ask one.
 var ErrLoginRequired = credentials.ErrLoginRequired
 
 // A Config describes an OAuth 2 client. What is set decides where its tokens come from:
