@@ -9,26 +9,36 @@ import (
 )
 
 const (
-	// Whatever is in brackets may turn out to be a key. Until it knows, the parser keeps
-	// each mark and each value in there, which comes to about 1 KB a mark.
-	maxBracketed = 250_000
+	// The parser takes up to 1 KB for each line, and for each mark in brackets. Only a piece
+	// that no cut would end comes near this many. Marks in text are counted too, so the
+	// limit lets through a MaxFile of which every other byte is one.
+	maxMarks = 600_000
 
-	// If it is a key, the parser moves them all, once for each pair of brackets around them.
-	// So a mark counts once more for each levelsPerMark pairs.
+	// If what is in brackets turns out to be a key, the parser moves it all, once for each
+	// pair of brackets around it. So a mark counts once more for each levelsPerMark pairs.
 	levelsPerMark = 32
 
 	// The parser copies a %TAG directive into each value that uses it.
-	maxDirectiveBytes = 128
+	maxTagBytes = 64 << 20
 )
 
-const (
-	tooManyValues = "this has too many values, with its aliases written out"
-	tooBracketed  = "these brackets hold too much, or nest too deep: write it with indentation"
-)
+const tooDense = "one value holds too much, or its brackets nest too deep: write it with indentation"
 
 var tagDirective = regexp.MustCompile(`%TAG[ \t]+![\w-]*!?[ \t]+\S+`)
 
-// A meter feeds text to the parser, and stops it once the text has proved too dense.
+// checkDirectives refuses a text whose tags could come to more than maxTagBytes.
+func checkDirectives(text string) error {
+	tags := max(1, strings.Count(text, "!"))
+	room := maxTagBytes / tags
+	for _, span := range tagDirective.FindAllStringIndex(text, room+1) {
+		if room -= span[1] - span[0]; room < 0 {
+			return refusalAt(text, span[0], "the %TAG directives are too long for so many tags: remove them")
+		}
+	}
+	return nil
+}
+
+// A meter feeds a piece to the parser, and stops it once the piece has proved too dense.
 // The parser reports each list or mapping that it opens, but not where one ends. So the
 // meter takes brackets to be open until something opens outside them.
 type meter struct {
@@ -36,43 +46,24 @@ type meter struct {
 
 	text   string
 	offset int // of what the parser has yet to read
-	most   int
-
-	marks     int // those in brackets, and two for each list or mapping with none
-	bracketed int // the marks in the brackets that are open
-	level     int // how many pairs are open
-	err       error
+	marks  int // lines, the marks in brackets, and two for each list or mapping with none
+	level  int // how many pairs of brackets are open
+	err    error
 }
 
-func newMeter(text string, most int) *meter {
-	m := &meter{Plugin: loaderlimits.New(), text: text, most: most}
-	size := 0
-	for _, span := range tagDirective.FindAllStringIndex(text, maxDirectiveBytes) {
-		if size += span[1] - span[0]; size > maxDirectiveBytes {
-			m.err = m.refusal(span[0], "the %TAG directives are too long: remove them")
-			break
-		}
-	}
-	return m
-}
+func newMeter(text string) *meter { return &meter{Plugin: loaderlimits.New(), text: text} }
 
 func (m *meter) Read(p []byte) (int, error) {
-	if m.err != nil {
+	if m.marks > maxMarks {
+		m.err = refusalAt(m.text, m.offset, tooDense)
 		return 0, m.err
 	}
 	n, err := strings.NewReader(m.text[m.offset:]).Read(p)
-	if m.level > 0 {
-		marks := countMarks(p[:n])
-		m.marks += marks
-		m.bracketed += marks * (1 + m.level/levelsPerMark)
-	}
-	switch {
-	case m.bracketed > maxBracketed:
-		m.err = m.refusal(m.offset, tooBracketed)
-	case m.marks > m.most:
-		m.err = m.refusal(m.offset, tooManyValues)
-	}
 	m.offset += n
+	m.marks += newCursor(string(p[:n])).end().Line - 1
+	if m.level > 0 {
+		m.marks += countMarks(p[:n]) * (1 + m.level/levelsPerMark)
+	}
 	return n, err
 }
 
@@ -83,9 +74,6 @@ func (m *meter) CheckDepth(depth int, context *yaml.DepthContext) error {
 	} else {
 		m.level = 0
 		m.marks += 2
-	}
-	if m.level <= 1 {
-		m.bracketed = 0
 	}
 	return m.Plugin.CheckDepth(depth, context)
 }
@@ -101,6 +89,6 @@ func countMarks(text []byte) (marks int) {
 	return marks
 }
 
-func (m *meter) refusal(offset int, text string) error {
-	return &Refusal{Position{1 + strings.Count(m.text[:offset], "\n"), 1}, text}
+func refusalAt(text string, offset int, why string) error {
+	return &Refusal{newCursor(text[:offset]).end().Position, why}
 }

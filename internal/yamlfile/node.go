@@ -1,6 +1,6 @@
 // Package yamlfile reads the YAML that people write by hand, for agent files and
 // files of cases. It keeps each value as it was typed, with its place, and gathers
-// every mistake with a guess at its cause. Other YAML is read with [Documents].
+// every mistake with a guess at its cause. Other YAML is read with a [Stream].
 package yamlfile
 
 import (

@@ -17,7 +17,7 @@ const MaxFile = 1 << 20
 const (
 	maxBytes  = 64 << 20
 	maxValues = 100_000
-	maxParsed = 3 * maxValues // [Documents] also counts commas in text, and merged values that are replaced
+	maxParsed = 3 * maxValues // a [Stream] also counts merged values that are replaced
 )
 
 // idleLine matches lines that say nothing, and that the parser would refuse: a blank
@@ -32,18 +32,17 @@ func (r *Reader) Parse(text string) *Node {
 	}
 	text = idleLine.ReplaceAllString(text, "")
 	r.lines = strings.Split(text, "\n")
+	tree, err := NewStream(text, maxParsed).Tree()
+	if err != nil {
+		r.parseError(err)
+		return nil
+	}
 	root := &Node{Position: Position{1, 1}}
-	for doc, err := range Documents(text, maxParsed) {
-		if err != nil {
-			r.parseError(err)
-		} else if n := r.convert(doc.Root, map[*yaml.Node]*Node{}); root.Shape == Null {
-			root = n
-		} else if n.Shape != Null {
-			r.Fail(n.Position, "a second document starts here: remove the --- above it")
-		}
-		if len(r.Faults) > 0 {
-			return nil
-		}
+	if tree != nil {
+		root = r.convert(tree, map[*yaml.Node]*Node{})
+	}
+	if len(r.Faults) > 0 {
+		return nil
 	}
 	return root
 }
@@ -54,6 +53,10 @@ func (r *Reader) parseError(err error) {
 		r.syntaxError(err)
 	case refusal.Text == tooManyValues:
 		r.failTooMany(refusal.Position)
+	case refusal.Text == secondDocument:
+		r.Fail(refusal.Position, "a second document starts here: remove the --- above it")
+	case refusal.Text == unknownAnchor:
+		r.Fail(refusal.Position, "this is not valid YAML: %s", unknownAnchor)
 	default:
 		r.Fail(refusal.Position, "%s", refusal.Text)
 	}
@@ -75,8 +78,6 @@ func (r *Reader) syntaxError(err error) {
 	}
 	hint := r.Hint(at)
 	switch {
-	case strings.HasPrefix(message, "unknown anchor"):
-		message, hint = "a * starts an alias, and no anchor above has this name: if it is text, put it in quotes", ""
 	case strings.Contains(message, "mapping values"): // a line with no colon runs on into this one
 		hint = cmp.Or(hint, r.Hint(Position{at.Line - 1, 1}), checkIndentation)
 	case strings.Contains(message, "expected key"), strings.Contains(message, "'-' indicator"):

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,8 +27,8 @@ func decodeFile(data []byte, file *url.URL, size *int) (any, error) {
 	}
 	asYAML := func() (any, error) {
 		own := weight(data)
-		v, values, err := decodeYAML(text, file, (maxDocument-*size+own)/markWeight)
-		*size += max(0, values*markWeight-own)
+		v, values, err := decodeYAML(text, file, (maxDocument-*size+own)/valueWeight)
+		*size += max(0, values*valueWeight-own)
 		return v, err
 	}
 	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
@@ -51,82 +50,82 @@ func decodeFile(data []byte, file *url.URL, size *int) (any, error) {
 
 // decodeYAML also returns the number of values, with aliases written out.
 func decodeYAML(text string, file *url.URL, maxValues int) (v any, values int, err error) {
-	doc, err := onlyDocument(text, maxValues)
-	if err != nil {
-		return nil, 0, err
+	stream := yamlfile.NewStream(text, maxValues)
+	r := yamlReader{stream: stream, file: file, room: 1<<20 + 10*len(text), anchors: map[*yaml.Node]anchored{}}
+	roots := r.list()
+	_, refused := errors.AsType[*yamlfile.Refusal](stream.Err())
+	switch {
+	case r.err != nil:
+		return nil, 0, r.err
+	case refused:
+		return nil, 0, stream.Err()
+	case stream.Err() != nil:
+		return nil, 0, fmt.Errorf("it is neither JSON nor YAML (%w): look for a tab, a no-break space, a missing quote, or text around the document", stream.Err())
+	case len(roots) == 0:
+		return nil, 0, errors.New("it is empty")
 	}
-	r := yamlReader{file: file, room: 1<<20 + 10*len(text)}
-	v = r.read(doc.Root)
-	return v, doc.Values, r.err
-}
-
-func onlyDocument(text string, maxValues int) (first yamlfile.Document, err error) {
-	for doc, err := range yamlfile.Documents(text, maxValues) {
-		_, refused := errors.AsType[*yamlfile.Refusal](err)
-		switch {
-		case err != nil && (refused || first.Root != nil):
-			return first, err
-		case err != nil:
-			return first, fmt.Errorf("it is neither JSON nor YAML (%w): look for a tab, a no-break space, a missing quote, or text around the document", err)
-		case first.Root == nil:
-			first = doc
-		case doc.Root.ShortTag() != "!!null":
-			return first, fmt.Errorf("a second YAML document starts at line %d: give each a file of its own", doc.Line)
-		default:
-			return first, nil
-		}
-	}
-	if first.Root == nil {
-		return first, errors.New("it is empty")
-	}
-	return first, nil
+	return roots[0], stream.Values(), nil
 }
 
 // A yamlReader turns YAML's nodes into the values of [jsontree], with aliases expanded.
 type yamlReader struct {
+	stream  *yamlfile.Stream
 	file    *url.URL
-	room    int   // how many more bytes it may produce, since aliases can repeat a long text
-	anchors int   // how many are being read
+	room    int // how many more bytes it may produce, since aliases can repeat a long text
+	anchors map[*yaml.Node]anchored
 	err     error // the first failure, after which nothing is read
 }
 
-func (r *yamlReader) read(n *yaml.Node) any {
-	if r.err != nil {
-		return nil
-	}
-	r.room -= 1 + len(n.Value)
-	if r.room < 0 {
+// An anchored is a value that aliases may repeat, and the room that it takes.
+type anchored struct {
+	value any
+	bytes int
+}
+
+func (r *yamlReader) read(n *yaml.Node) (v any) {
+	before := r.room
+	r.room -= 1 + len(n.Value) + r.anchors[n.Alias].bytes
+	if r.room < 0 && r.err == nil {
 		r.err = fmt.Errorf("line %d: the YAML aliases make the document over ten times as long: use $ref", n.Line)
+	}
+	switch {
+	case r.err != nil:
 		return nil
+	case n.Kind == yaml.AliasNode:
+		v = jsontree.Clone(r.anchors[n.Alias].value)
+	case n.Kind == yaml.SequenceNode:
+		v = r.list()
+	case n.Kind == yaml.MappingNode:
+		v = r.mapping()
+	default:
+		v = yamlScalar(n)
 	}
 	if n.Anchor != "" {
-		r.anchors++
-		defer func() { r.anchors-- }()
+		r.anchors[n] = anchored{v, before - r.room}
 	}
-	if r.anchors == 0 {
-		defer clear(n.Content) // no alias can lead here, so the values may take the nodes' memory
+	return v
+}
+
+func (r *yamlReader) list() []any {
+	items := []any{}
+	for item := range r.stream.Content() {
+		items = append(items, r.read(item))
 	}
-	switch n.Kind {
-	case yaml.AliasNode:
-		return r.read(n.Alias)
-	case yaml.SequenceNode:
-		items := make([]any, len(n.Content))
-		for i, item := range n.Content {
-			items[i] = r.read(item)
-		}
-		return items
-	case yaml.MappingNode:
-		return r.mapping(n)
-	}
-	return yamlScalar(n)
+	return items
 }
 
 // mapping reads a mapping, and then adds the keys that it lacks from those that its "<<" names.
-func (r *yamlReader) mapping(n *yaml.Node) *object {
+func (r *yamlReader) mapping() *object {
 	o := &object{Source: r.file}
+	var key *yaml.Node
 	var bases []any
-	for pair := range slices.Chunk(n.Content, 2) {
-		key, value := pair[0], r.read(pair[1])
+	for n := range r.stream.Content() {
+		if key == nil {
+			key = n
+			r.noteAnchor(key)
+			continue
+		}
+		value := r.read(n)
 		list, isList := value.([]any)
 		switch {
 		case key.ShortTag() != "!!merge":
@@ -136,6 +135,7 @@ func (r *yamlReader) mapping(n *yaml.Node) *object {
 		default:
 			bases = append(bases, value)
 		}
+		key = nil
 	}
 	for _, base := range bases {
 		for key, value := range as[*object](base).All() {
@@ -145,6 +145,13 @@ func (r *yamlReader) mapping(n *yaml.Node) *object {
 		}
 	}
 	return o
+}
+
+// noteAnchor reads a key only if an alias may need it, since keys take no room.
+func (r *yamlReader) noteAnchor(key *yaml.Node) {
+	if key.Anchor != "" {
+		r.read(key)
+	}
 }
 
 // yamlScalar keeps as text whatever JSON would spell differently, such as a date, 007 or 1_000.

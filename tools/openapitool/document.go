@@ -25,6 +25,7 @@ import (
 const (
 	maxDocument = 64 << 20 // by [weight], over all its files
 	markWeight  = 32       // of a line, a comma or a bracket
+	valueWeight = 16       // of a value in YAML, where a line such as "- a: b" has two
 	maxFiles    = 10_000
 	maxHops     = 50 // from one $ref straight to another
 )

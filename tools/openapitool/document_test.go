@@ -111,12 +111,21 @@ func TestADenseDocumentIsRefusedUnread(t *testing.T) {
 	contains(t, fmt.Sprint(err), "2 million")
 }
 
+// JSON with a comment or a comma too many is YAML, and the first release read it at any size.
+func TestALargeDocumentInBracketsIsRead(t *testing.T) {
+	doc := `{"openapi": "3.0.0", "x": [` + strings.Repeat(`{"a": 1, "b": 2},`, 55_000) + `], "paths": {"/a": {"get": {}},}}`
+	api, err := openapitool.Parse([]byte(doc), &options{BaseURL: "http://127.0.0.1"})
+	if err != nil || len(api.Tools()) != 1 {
+		t.Error(err)
+	}
+}
+
 // The limit on values is for the document, however many files it is spread over.
 func TestAliasesCountTowardTheLimitOfAllFiles(t *testing.T) {
 	dir := t.TempDir()
 	repeats := func(item string, n int) string { return "[" + strings.Repeat(item+",", n) + "]" }
-	// Each file has 750,000 values.
-	part := "type: string\nx-a: &a " + repeats("[]", 999) + "\nx-b: " + repeats("*a", 750)
+	// Each file has 1.5 million values.
+	part := "type: string\nx-a: &a " + repeats("[]", 999) + "\nx-b: " + repeats("*a", 1500) + "\n#" + strings.Repeat("-", 100_000)
 	doc := "openapi: 3.0.0\npaths:\n"
 	for _, name := range []string{"a", "b", "c"} {
 		doc += fmt.Sprintf("  /%s: {get: {parameters: [{name: q, in: query, schema: {$ref: %[1]s.yaml}}]}}\n", name)

@@ -91,13 +91,11 @@ func cutFrontMatter(lines []string) codes.Document {
 
 func decodeFrontMatter(text string, keys any) error {
 	const maxValues = 10_000
-	for doc, err := range yamlfile.Documents(text, maxValues) {
-		if err != nil {
-			return err
-		}
-		return doc.Root.Decode(keys)
+	root, err := yamlfile.NewStream(text, maxValues).Tree()
+	if root == nil {
+		return err
 	}
-	return nil
+	return root.Decode(keys)
 }
 
 // A scanner turns lines into blocks. A line break ends a paragraph unless the
