@@ -16,8 +16,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A grant is the tokens that a server has given, with what it takes to renew them. Its JSON
-// is the content of a login's file.
+// A grant is the tokens that a server has given, with what it takes to renew them.
 type grant struct {
 	// For is a hash of the settings that it was got with. Under others it is ignored, so
 	// that a token never goes to another server, and a new refresh token takes over.
@@ -33,6 +32,16 @@ type grant struct {
 	AccessToken  string    `json:"access_token,omitzero"`
 	RefreshToken string    `json:"refresh_token,omitzero"`
 	Expiry       time.Time `json:"expiry,omitzero"`
+}
+
+// fileVersion is that of a login's file. It rises if an older release would misread the
+// file, or lose something by writing it again.
+const fileVersion = 1
+
+// A loginFile is a grant as it is stored.
+type loginFile struct {
+	Version int `json:"version"`
+	grant
 }
 
 func (g grant) fresh() bool {
@@ -70,7 +79,12 @@ func readGrant(path string) (g grant, err error) {
 	if err != nil {
 		return g, err
 	}
-	if json.NewDecoder(io.LimitReader(f, 4<<20)).Decode(&g) != nil || g.For == "" {
+	var file loginFile
+	err = json.NewDecoder(io.LimitReader(f, 4<<20)).Decode(&file)
+	if file.Version > fileVersion {
+		return g, fmt.Errorf("%s has format %d and this program reads up to %d: upgrade Tenon", path, file.Version, fileVersion)
+	}
+	if g = file.grant; err != nil || g.For == "" {
 		return grant{}, fmt.Errorf("%s does not hold a login: delete it, and log in again", path)
 	}
 	if runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
@@ -92,7 +106,7 @@ func (s *Source) save(g grant) error {
 	f, err := os.CreateTemp(filepath.Dir(s.cfg.File), filepath.Base(s.cfg.File)+".*") // for its owner only
 	if err == nil {
 		defer os.Remove(f.Name())
-		err = errors.Join(json.NewEncoder(f).Encode(g), f.Sync(), f.Close())
+		err = errors.Join(json.NewEncoder(f).Encode(loginFile{fileVersion, g}), f.Sync(), f.Close())
 	}
 	if err == nil {
 		err = os.Rename(f.Name(), s.cfg.File)
