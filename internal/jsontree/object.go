@@ -228,6 +228,7 @@ func Clone(v any) any {
 		return list
 	case *Object:
 		o := v.Without()
+		o.repeated = slices.Clone(v.Repeated())
 		for key, value := range o.All() {
 			o.Set(key, Clone(value))
 		}
