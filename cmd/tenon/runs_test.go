@@ -220,6 +220,35 @@ func TestRunsKeepsTextFromActing(t *testing.T) {
 	}
 }
 
+// A script of the first release decodes an export itself, and expects whole requests.
+func TestRunsExportIsWholeUnlessItIsLarge(t *testing.T) {
+	r := newRunsRig(t, "", "640")
+	r.srv.Add(tenontest.Say("Noted.").Forever())
+	c, err := r.agent.Start(t.Context(), &tenon.StartOptions{ID: "long"})
+	r.check(err)
+	send := func(times int) {
+		for range times {
+			_, err := c.Send(t.Context(), strings.Repeat("word ", 4000))
+			r.check(err)
+		}
+	}
+	expect := func(version, messages int, args ...string) {
+		t.Helper()
+		var recording tenontest.Recording
+		var last struct{ Messages []json.RawMessage }
+		r.check(json.Unmarshal([]byte(r.run(args...)), &recording))
+		r.check(json.Unmarshal(recording.Exchanges[len(recording.Exchanges)-1].Request.Body, &last))
+		if recording.Version != version || len(last.Messages) != messages {
+			t.Errorf("%v: version %d, with %d messages in the last request", args, recording.Version, len(last.Messages))
+		}
+	}
+	send(2)
+	expect(1, 3, "export", "long")
+	send(19)
+	expect(2, 2, "export", "long")
+	expect(1, 41, "export", "long", "--json")
+}
+
 func TestRunsExportReplays(t *testing.T) {
 	// play is the test that someone would write after an incident.
 	play := func(agent *tenon.Agent) (*tenon.Result, error) {
