@@ -53,3 +53,16 @@ func TestTheFirstReleasesCasesScoreTheSame(t *testing.T) {
 		}
 	}
 }
+
+// The second release wrote this report with a scripted model. It has the fields that
+// were added to format 1 for a case's history and answer. Never change it.
+func TestAReportWithAHistoryReadsTheSame(t *testing.T) {
+	const name = "with-history.json"
+	report, err := eval.ReadReport("testdata/format1/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if data, err := json.MarshalIndent(report, "", "  "); err != nil || string(data)+"\n" != frozen(t, name) {
+		t.Errorf("got %v and\n%s", err, data)
+	}
+}

@@ -100,3 +100,20 @@ func TestBadRepeatsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// The first release exported a run of a scripted model in the version 1, and the second
+// exported the same run in the version 2. Never change the files.
+func TestFrozenRecordingsReadAlike(t *testing.T) {
+	var values [2]any
+	for i, path := range []string{"testdata/recording1.json", "testdata/recording2.json"} {
+		recording, err := tenontest.ReadRecording(path)
+		if err != nil || len(recording.Exchanges) != 2 {
+			t.Fatalf("%s: got %v and %v", path, recording, err)
+		}
+		data, _ := json.Marshal(recording)
+		_ = json.Unmarshal(data, &values[i])
+	}
+	if !reflect.DeepEqual(values[0], values[1]) {
+		t.Errorf("version 1 has %v, and version 2 has %v", values[0], values[1])
+	}
+}

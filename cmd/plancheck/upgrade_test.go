@@ -52,6 +52,13 @@ type frozenReview struct {
 
 func unzip(t *testing.T, path string) (dir string, reviews []frozenReview) {
 	t.Helper()
+	dir = extract(t, path)
+	must(t, json.Unmarshal(readFile(t, dir, "read.json"), &reviews))
+	return filepath.Join(dir, "data"), reviews
+}
+
+func extract(t *testing.T, path string) (dir string) {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("reads PDFs")
 	}
@@ -60,8 +67,7 @@ func unzip(t *testing.T, path string) (dir string, reviews []frozenReview) {
 	defer archive.Close()
 	dir = t.TempDir()
 	must(t, os.CopyFS(dir, archive))
-	must(t, json.Unmarshal(readFile(t, dir, "read.json"), &reviews))
-	return filepath.Join(dir, "data"), reviews
+	return dir
 }
 
 func must(t *testing.T, err error) {
