@@ -93,10 +93,12 @@ func TestFreezeOffice(t *testing.T) {
 	}
 	root := t.TempDir()
 	dir := filepath.Join(root, "data")
-	rules := filepath.Join(t.TempDir(), "rules.csv")
-	must(t, os.WriteFile(rules, []byte("section,heading,text\n404.2.3,Doors,A door opens 32 inches (815 mm) or more.\n"), 0o600))
-	_, err := execute(t, dir, "code add firm "+rules)
-	must(t, err)
+	t.Run("add a code", func(t *testing.T) {
+		t.Chdir(t.TempDir()) // a code keeps its file's path
+		must(t, os.WriteFile("rules.csv", []byte("section,heading,text\n404.2.3,Doors,A door opens 32 inches (815 mm) or more.\n"), 0o600))
+		_, err := execute(t, dir, "code add firm rules.csv")
+		must(t, err)
+	})
 
 	svc, err := review.Open(t.Context(), dir)
 	must(t, err)
