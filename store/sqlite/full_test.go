@@ -3,6 +3,8 @@
 package sqlite_test
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -11,9 +13,29 @@ import (
 	"github.com/tenon/tenon/store/sqlite"
 )
 
-// A limit on the size of files makes writes fail halfway, as a full disk does. It
-// holds for the whole process, so this test is not parallel.
+// A limit on the size of files makes writes fail halfway, as a full disk does.
+
+// ranAlone runs the test again in a process of its own, and reports true, unless this is that
+// process. The limit holds for all of a process's files, and go test keeps a log in one.
+func ranAlone(t *testing.T) bool {
+	const alone = "TENON_TEST_ALONE"
+	if os.Getenv(alone) != "" {
+		return false
+	}
+	self, err := os.Executable()
+	must(t, err)
+	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), alone+"=1")
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
+		t.Errorf("%v\n%s", err, out)
+	}
+	return true
+}
+
 func TestAFullDiskLosesNothing(t *testing.T) {
+	if ranAlone(t) {
+		return
+	}
 	path := filepath.Join(t.TempDir(), "runs.db")
 	s := open(t, path)
 	var usual syscall.Rlimit
@@ -39,6 +61,9 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 }
 
 func TestReadingOnAFullDiskNamesTheCause(t *testing.T) {
+	if ranAlone(t) {
+		return
+	}
 	path := filepath.Join(t.TempDir(), "runs.db")
 	must(t, open(t, path).Close())
 	var usual syscall.Rlimit
