@@ -4,6 +4,8 @@ package rawjson
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 	"unsafe"
@@ -76,6 +78,20 @@ func Valid(data []byte) bool {
 		return gjson.ValidBytes(data)
 	}
 	return jsontext.Value(data).IsValid(lax...)
+}
+
+// DeeperThan reports whether sound JSON has arrays and objects nested more than limit deep.
+func DeeperThan(data []byte, limit int) bool {
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= limit {
+		return false
+	}
+	d := jsontext.NewDecoder(bytes.NewBuffer(data), lax...)
+	for d.StackDepth() <= limit {
+		if _, err := d.ReadToken(); err != nil {
+			return !errors.Is(err, io.EOF)
+		}
+	}
+	return true
 }
 
 // Compact returns a copy of data without white space, and with every string and

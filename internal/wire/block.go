@@ -95,6 +95,9 @@ func (b *Block) apply(kind string, delta gjson.Result) {
 	})
 }
 
+// maxBlockDepth leaves room for a record around a block, within the 10,000 levels that JSON libraries take.
+const maxBlockDepth = 9900
+
 // close builds the block's JSON.
 func (b *Block) close() error {
 	if b.closed {
@@ -112,6 +115,9 @@ func (b *Block) close() error {
 	var err error
 	if b.JSON, err = b.build(); err != nil {
 		return fmt.Errorf("%w: %s block: %w", ErrMalformed, b.Type, err)
+	}
+	if rawjson.DeeperThan(b.JSON, maxBlockDepth) {
+		return fmt.Errorf("%w: a %s block is nested more than %d deep", ErrMalformed, b.Type, maxBlockDepth)
 	}
 	b.start, b.fields = nil, nil
 	return nil

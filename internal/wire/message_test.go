@@ -131,3 +131,15 @@ func TestAFastStreamReadsAsASlowOne(t *testing.T) {
 		}
 	}
 }
+
+// A block is either refused or shallow enough to be stored, which nests it a few levels more.
+func TestNoBlockIsTooDeepToStore(t *testing.T) {
+	for depth, isKept := range map[int]bool{9000: true, 9997: false, 9998: false, 9999: false} {
+		input := `{\"a\":` + strings.Repeat("[", depth) + strings.Repeat("]", depth) + "}"
+		stream := opening + events(delta+`"index":1,"delta":{"type":"input_json_delta","partial_json":"`+input+`"}}`) + closing
+		_, err := wire.Read(strings.NewReader(stream), wire.Listener{})
+		if isKept && err != nil || !isKept && !errors.Is(err, wire.ErrMalformed) {
+			t.Errorf("%d deep: got %v", depth, err)
+		}
+	}
+}

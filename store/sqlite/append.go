@@ -35,7 +35,11 @@ func (s *Store) Append(ctx context.Context, b tenon.Batch) error {
 			return err
 		}
 		for i, data := range b.Records {
-			if _, err := tx.run(ctx, tx.prepared.insert, b.ID, b.At+i, query.Checksum(data), data); err != nil {
+			_, err := tx.run(ctx, tx.prepared.insert, b.ID, b.At+i, query.Checksum(data), data)
+			if isRefusal(err) { // too late to be one, as the claim is written
+				return errors.New("a record was not inserted; remove any trigger on the table records")
+			}
+			if err != nil {
 				return err
 			}
 		}

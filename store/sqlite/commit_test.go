@@ -2,6 +2,7 @@ package sqlite_test
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -56,5 +57,23 @@ func TestAnAppendIsStoredIfAndOnlyIfItSaysSo(t *testing.T) {
 		if fmt.Sprintf("%s", records) != fmt.Sprint(winners) || id%4 != 1 && len(winners) != 1 {
 			t.Errorf("conversation %d has %s, and the appends that succeeded are %s", id, records, winners)
 		}
+	}
+}
+
+func TestAnAppendWhoseRecordIsDroppedLeavesNoTrace(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "runs.db")
+	s := open(t, path)
+	must(t, s.Append(t.Context(), batch("run", 0, "first")))
+	db, err := sql.Open("sqlite3", path)
+	must(t, err)
+	defer db.Close()
+	_, err = db.Exec(`CREATE TRIGGER drops BEFORE INSERT ON records BEGIN SELECT RAISE(IGNORE); END`)
+	must(t, err)
+
+	if err := s.Append(t.Context(), batch("run", 1, "second")); err == nil || errors.Is(err, tenon.ErrConflict) {
+		t.Errorf("got %v", err)
+	}
+	if records, err := s.Load(t.Context(), "run", 0); err != nil || len(records) != 1 {
+		t.Errorf("got %s, %v", records, err)
 	}
 }
