@@ -13,12 +13,14 @@ type table struct {
 }
 
 // A figure is the median of some values, and a range that holds the median of all such
-// values with a probability of 90% or more. Under five values are too few for that, and
-// the range is then all of them. With none, the median is NaN.
+// values with a probability of 90% or more, if there are enough. With none, the median is NaN.
 type figure struct {
 	median, low, high float64
 	count             int
 }
+
+// enough is the fewest values that give such a range.
+const enough = 5
 
 func figureOf(values []float64) figure {
 	n := len(values)
@@ -55,24 +57,28 @@ func (t table) values(m measure, runner int) []float64 {
 
 func (t table) figure(m measure, runner int) figure { return figureOf(t.values(m, runner)) }
 
-// best returns the values of the runner in g that has the least median.
-func (t table) best(m measure, g group) (best []float64) {
-	for i, r := range t.runners {
-		values := t.values(m, i)
-		if g.has(r) && (best == nil || figureOf(values).median < figureOf(best).median) {
-			best = values
-		}
+// valuesOf returns those of the first runner in g.
+func (t table) valuesOf(m measure, g group) []float64 {
+	if i := slices.IndexFunc(t.runners, g.has); i >= 0 {
+		return t.values(m, i)
 	}
-	return best
+	return nil
 }
 
-// ratio compares Tenon with the best of a group, round by round. What slows the
-// machine for a while slows both, and so drops out.
+// ratio compares Tenon with each runner of a group, round by round, and returns the least
+// favourable result. What slows the machine for a while slows both, and so drops out.
 func (t table) ratio(m measure, g group) figure {
-	ours, theirs := t.best(m, subject), t.best(m, g)
-	ratios := make([]float64, min(len(ours), len(theirs)))
-	for round := range ratios {
-		ratios[round] = ours[round] / theirs[round]
+	worst := figureOf(nil)
+	ours := t.valuesOf(m, subject)
+	for i, r := range t.runners {
+		theirs := t.values(m, i)
+		ratios := make([]float64, min(len(ours), len(theirs)))
+		for round := range ratios {
+			ratios[round] = ours[round] / theirs[round]
+		}
+		if f := figureOf(ratios); g.has(r) && (worst.count == 0 || f.median > worst.median) {
+			worst = f
+		}
 	}
-	return figureOf(ratios)
+	return worst
 }

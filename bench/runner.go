@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -89,6 +90,9 @@ func (r runner) run(ctx context.Context, bin string, w work.Work) (sample, error
 	}
 	if err != nil {
 		return sample{}, fmt.Errorf("%w: %.2000s", err, &stderr)
+	}
+	if _, err := os.Stat(filepath.Join(home, work.StoreFile)); err != nil && w.Stored && !peers.has(r) && !floor.has(r) {
+		return sample{}, errors.New("it made no store; leave the work out with -work")
 	}
 	s := sample{peakMiB: float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
 	if runtime.GOOS == "darwin" { // which counts in bytes

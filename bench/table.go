@@ -12,7 +12,7 @@ import (
 
 // report returns Markdown: Tenon's ratios against its targets, and then every figure.
 func report(tables []table) string {
-	const note = "Medians of up to %d rounds, ± half of their 90%% confidence interval; a figure without one is a single run. %s."
+	const note = "Medians of up to %d rounds, ± half of their 90%% confidence interval; a figure without one has under five. %s."
 	return fmt.Sprintf("%s\n%s\n"+note+"\n", ratioTable(tables), figureTable(tables), *rounds, machine())
 }
 
@@ -28,7 +28,7 @@ func ratioTable(tables []table) string {
 	text := row(append(head, "Target")) + "|---|" + strings.Repeat("--:|", len(head)-1) + "---|\n"
 	for _, t := range tables {
 		for _, m := range t.measures {
-			cells := []string{t.name + ": " + m.name, number(figureOf(t.best(m, subject)).median)}
+			cells := []string{t.name + ": " + m.name, number(figureOf(t.valuesOf(m, subject)).median)}
 			for _, g := range groups {
 				cells = append(cells, t.ratio(m, g).format(fraction))
 			}
@@ -49,7 +49,7 @@ func (t table) verdicts(m measure) string {
 		if ratio.median > target.most {
 			verdict = "**missed**"
 		}
-		if ratio.low <= target.most && target.most < ratio.high {
+		if ratio.count < enough || ratio.low <= target.most && target.most < ratio.high {
 			verdict += ", within the noise"
 		}
 		verdicts = append(verdicts, fmt.Sprintf("%v× %s: %s", target.most, target.of.name, verdict))
@@ -79,7 +79,7 @@ func row(cells []string) string { return "| " + strings.Join(cells, " | ") + " |
 
 // format spells the median, and how sure it is.
 func (f figure) format(spell func(float64) string) string {
-	if f.count <= 1 {
+	if f.count < enough {
 		return spell(f.median)
 	}
 	return fmt.Sprintf("%s ±%.0f%%", spell(f.median), 50*(f.high-f.low)/f.median)

@@ -24,6 +24,9 @@ const (
 	Answer      = "Done."
 )
 
+// StoreFile is the name of Tenon's store, in the folder for temporary files.
+const StoreFile = "runs.db"
+
 // A Work is a shape of conversation. A runner gets it as its one argument, in JSON.
 type Work struct {
 	URL     string `json:"url"`

@@ -21,7 +21,7 @@ func prepare(w work.Work) (work.Converse, error) {
 	cfg := tenon.Config{Client: &client, Model: work.Model, Limits: tenon.Limits{Turns: w.Turns, Tokens: tenon.Unlimited}}
 	effect := []tenon.Option{tenon.ReadOnly()}
 	if w.Stored {
-		store, err := sqlite.Open(context.Background(), filepath.Join(os.TempDir(), "runs.db"))
+		store, err := sqlite.Open(context.Background(), filepath.Join(os.TempDir(), work.StoreFile))
 		if err != nil {
 			return nil, err
 		}
