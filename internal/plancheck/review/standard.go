@@ -28,6 +28,8 @@ func (s *Service) standardsPath() string { return filepath.Join(s.dir, "standard
 func (s *Service) Standards() ([]Standard, error) {
 	var all standards
 	err := readOptional(s.standardsPath(), &all)
+	// An office may have added to the file by hand, in any order.
+	slices.SortStableFunc(all.Comments, func(a, b Standard) int { return compareTitle(a, b.Title) })
 	return all.Comments, err
 }
 
