@@ -25,19 +25,19 @@ var details = map[string]string{
 // An office has a scripted model that fails a ramp of 1:10.
 type office struct {
 	*letter.Desk
-	t   *testing.T
+	t   testing.TB
 	svc *review.Service
 	id  string
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func newOffice(t *testing.T) *office {
+func newOffice(t testing.TB) *office {
 	svc, err := review.Open(t.Context(), t.TempDir())
 	must(t, err)
 	t.Cleanup(func() { svc.Close() })

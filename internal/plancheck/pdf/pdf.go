@@ -110,6 +110,11 @@ func Read(ctx context.Context, data []byte) (pages []Page, err error) {
 	if err != nil {
 		return nil, err
 	}
+	return pagesOf(ctx, sheets)
+}
+
+// pagesOf puts the sheets of one file in reading order.
+func pagesOf(ctx context.Context, sheets []*sheet) ([]Page, error) {
 	body := bodySize(sheets)
 	setMarginsAside(sheets, body)
 	blocks := make([][]*block, len(sheets))
@@ -120,7 +125,7 @@ func Read(ctx context.Context, data []byte) (pages []Page, err error) {
 		blocks[i] = s.layOut(body)
 	}
 	reunite(blocks)
-	pages = make([]Page, len(sheets))
+	pages := make([]Page, len(sheets))
 	for i, s := range sheets {
 		pages[i] = s.write(i+1, blocks[i], body)
 	}

@@ -78,11 +78,16 @@ func (d *document) readSheet(index int) (*sheet, error) {
 	if s.drawing, err = d.drawing(page, v, s.turns); err != nil {
 		return nil, err
 	}
+	s.setText(glyphs)
+	return s, nil
+}
+
+// setText makes runs of the glyphs of a sheet that has its drawing.
+func (s *sheet) setText(glyphs []glyph) {
 	s.scanned = s.isScanned(glyphs)
 	glyphs = s.dropStruck(glyphs)
 	s.runs = s.joinRuns(lowerRadicals(s.joinFractions(splitWords(glyphs))))
 	s.dropUnderlines()
-	return s, nil
 }
 
 // flatten makes filled-in form fields and typed notes part of a page's text.

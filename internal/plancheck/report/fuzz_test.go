@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -31,20 +32,60 @@ func FuzzDOCX(f *testing.F) {
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		for i, p := range doc.Passages {
-			if p.Index != i || doc.Text[p.Start:p.End()] != p.Text || p.Text == "" || len(p.Text) > 2000 || !utf8.ValidString(p.Text) {
-				t.Fatalf("passage %d: %+v", i, p)
-			}
-			if match, err := doc.Find(p.Text, i); err == nil && (len(match.Passages) == 0 || doc.Text[match.Start:match.End] != match.Text) {
-				t.Fatalf("%q was found as %+v", p.Text, match)
+		checkPassages(t, doc)
+	})
+}
+
+// Text and Markdown read alike as Windows saves them and once stored, and what is quoted from them is found.
+func FuzzText(f *testing.F) {
+	f.Add("# Doors\n\nThe *door* is 32″ wide — 3 m<sup>2</sup>.\n\n- a\n  - b\n\n| Door | mm |\n|---|---|\n| North | 815 |\n", `door is 32" wide`, true)
+	f.Add("---\ntitle: A\n---\n<table><tr><td colspan=2>a<tr><td>b<td>1½</table>\n\n![plan](a.png)\n\n> ~~old~~ new[^1]\n\n[^1]: `x`\n", "b ... 1 1/2", true)
+	f.Add("1. STAIRS\n\nThe land-\ning is ﬂat.\f\nDoor\tWidth\nNorth\t815\n", "landing is flat", false)
+	f.Fuzz(func(t *testing.T, text, quotation string, isMarkdown bool) {
+		if strings.HasPrefix(text, "%PDF-") {
+			t.Skip("that parser is PDFium's")
+		}
+		if start, end, err := report.Locate(text, quotation); err == nil && (start >= end || utf8.ValidString(text) && !utf8.ValidString(text[start:end])) {
+			t.Fatalf("%q is located at %d to %d", quotation, start, end)
+		}
+		name := map[bool]string{true: "a.md", false: "a.txt"}[isMarkdown]
+		doc, err := report.Read(t.Context(), name, []byte(text))
+		if err != nil {
+			return
+		}
+		checkPassages(t, doc)
+		if match, err := doc.Find(quotation, 0); err == nil && doc.Text[match.Start:match.End] != match.Text {
+			t.Fatalf("%q was found as %+v", quotation, match)
+		}
+		if utf8.ValidString(text) && !strings.ContainsAny(text, "\r\ufeff") {
+			if saved := read(t, name, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")); saved.Text != doc.Text {
+				t.Fatalf("as Windows saves it: %q, want %q", saved.Text, doc.Text)
 			}
 		}
-		n := 0
-		for _, part := range doc.Parts(report.PartLimits{Bytes: 1}) {
-			n += len(part.Passages)
+		encoded, err := doc.Encode()
+		if err != nil {
+			t.Fatal(err)
 		}
-		if n != len(doc.Passages) {
-			t.Fatalf("the parts hold %d of %d passages", n, len(doc.Passages))
+		if stored, err := report.Decode(encoded, []byte(text)); err != nil || !reflect.DeepEqual(stored.Passages, doc.Passages) {
+			t.Fatalf("once stored: %+v, %v\nwant %+v", stored, err, doc.Passages)
 		}
 	})
+}
+
+func checkPassages(t *testing.T, doc *report.Document) {
+	for i, p := range doc.Passages {
+		if p.Index != i || doc.Text[p.Start:p.End()] != p.Text || p.Text == "" || len(p.Text) > 2000 || !utf8.ValidString(p.Text) {
+			t.Fatalf("passage %d: %+v", i, p)
+		}
+		if match, err := doc.Find(p.Text, i); err == nil && (len(match.Passages) == 0 || doc.Text[match.Start:match.End] != match.Text) {
+			t.Fatalf("%q was found as %+v", p.Text, match)
+		}
+	}
+	n := 0
+	for _, part := range doc.Parts(report.PartLimits{Bytes: 1}) {
+		n += len(part.Passages)
+	}
+	if n != len(doc.Passages) {
+		t.Fatalf("the parts hold %d of %d passages", n, len(doc.Passages))
+	}
 }
