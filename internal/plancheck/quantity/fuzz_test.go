@@ -1,6 +1,7 @@
 package quantity_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -37,4 +38,20 @@ func FuzzEvaluate(f *testing.F) {
 			t.Fatalf("%s\nis read again as %s, %v", c.Working, again.Working, err)
 		}
 	})
+}
+
+// The time for a byte of a row should not grow with the row.
+func BenchmarkLongRow(b *testing.B) {
+	q := parse(b, "34 in", 0)
+	for name, piece := range map[string]string{"cell": "(865 mm), or ", "cells": "a | 34 | ", "twins": "34 (865) | "} {
+		for _, n := range []int{200, 800} {
+			b.Run(fmt.Sprint(name, n), func(b *testing.B) {
+				row := strings.Repeat(piece, n) + "| 34"
+				b.SetBytes(int64(len(row)))
+				for b.Loop() {
+					_, _ = q.Find(quantity.Source{Quotation: row})
+				}
+			})
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -41,7 +42,7 @@ func (s Source) table() map[string][]Quantity {
 			table[key] = append(table[key], q)
 		}
 	}
-	header := s.header()
+	header, read := s.header(), labels{}
 	for line := range strings.Lines(cmp.Or(s.Rows, s.Quotation)) {
 		row := cells(line)
 		if s.Header == "" && len(header) == 1 && len(row) > 1 && len(scan(line, s.Convention)) == 0 {
@@ -50,6 +51,7 @@ func (s Source) table() map[string][]Quantity {
 		if 0 < s.Column && s.Column <= len(row) {
 			row[s.Column-1] = withoutMarks(strings.TrimSpace(row[s.Column-1]))
 		}
+		outer := sync.OnceValues(func() ([]string, []string) { return unbracketed(header), unbracketed(row) })
 		for i := 0; i < len(row); i++ {
 			if s.Column != 0 && (i+2 < s.Column || i >= s.Column) { // the cell before may hold its feet
 				continue
@@ -61,9 +63,13 @@ func (s Source) table() map[string][]Quantity {
 				add(i, scan(row[i], s.Convention)[0], q)
 				continue
 			}
-			units := slices.Repeat([]unit{cellUnit(header, row, i)}, len(figures))
+			if !slices.ContainsFunc(figures, reading.isBare) {
+				continue
+			}
+			units := slices.Repeat([]unit{read.cellUnit(header, row, i)}, len(figures))
 			if len(figures) == 2 && bracketed.MatchString(row[i]) {
-				units = twinUnits(header, row, i)
+				outerHeader, outerRow := outer()
+				units = twinUnits(read.cellUnit(outerHeader, outerRow, i), units[1])
 			}
 			for j, r := range figures {
 				if r.isBare() {
@@ -122,15 +128,16 @@ func (s Source) acrossColumns(header, row []string, i int) (Quantity, bool) {
 // bracketed matches how "36 (915)" and "Width, in (mm)" end.
 var bracketed = regexp.MustCompile(`[(\[][^()\[\]]*[)\]]\s*$`)
 
-// twinUnits is cellUnit for a cell that gives its figure again in brackets.
-func twinUnits(header, row []string, i int) []unit {
-	unbracketed := func(cells []string) (list []string) {
-		for _, cell := range cells {
-			list = append(list, bracketed.ReplaceAllString(cell, ""))
-		}
-		return list
+func unbracketed(cells []string) (list []string) {
+	for _, cell := range cells {
+		list = append(list, bracketed.ReplaceAllString(cell, ""))
 	}
-	outer, inner := cellUnit(unbracketed(header), unbracketed(row), i), cellUnit(header, row, i)
+	return list
+}
+
+// twinUnits returns the units of a cell that gives its figure again in brackets. It takes
+// those that the table names outside its own brackets, and inside them.
+func twinUnits(outer, inner unit) []unit {
 	if outer.dimension == number || outer.symbol == inner.symbol {
 		return []unit{inner, none} // only one unit is named
 	}
@@ -151,22 +158,41 @@ func heading(header, row []string, i int) string {
 
 var unitsHeading = regexp.MustCompile(`(?i)^\s*(?:units?|unités?|uom|)\s*$`)
 
+// These keep the time to read a table in proportion to its size, since each cell looks at its labels.
+const (
+	mostLabels   = 50   // cells at the start of a row that may name its unit
+	longestLabel = 1000 // bytes; what is longer is prose, and names none
+)
+
+// labels has the unit of each label that has been read, or nil if it names none.
+type labels map[string]*unit
+
+func (l labels) unitOf(label string) *unit {
+	if _, isRead := l[label]; !isRead {
+		l[label] = nil
+		if u, ok := labelUnit(label); ok {
+			l[label] = &u
+		}
+	}
+	return l[label]
+}
+
 // cellUnit returns the unit that a table gives to row[i], or none.
-func cellUnit(header, row []string, i int) unit {
+func (l labels) cellUnit(header, row []string, i int) unit {
 	above := heading(header, row, i)
 	if i+1 < len(row) {
 		next := tidy(row[i+1])
 		u, n := readUnit(lower(next))
 		// Under another heading, N is more likely "no", L "left", and "in" the way that a door swings.
 		isWord := n == 1 && unicode.IsUpper(rune(next[0])) || n > 1 && alsoAWord.MatchString(lower(next))
-		doubtful := (isWord || namesUnit(above)) && len(header) > 1 && !unitsHeading.MatchString(heading(header, row, i+1))
+		doubtful := (isWord || l.unitOf(above) != nil) && len(header) > 1 && !unitsHeading.MatchString(heading(header, row, i+1))
 		if n > 0 && n == len(next) && !doubtful && u.checkCase(next) == nil {
 			return u // a column of units
 		}
 	}
-	for _, label := range append([]string{above}, row[:i]...) {
-		if u, ok := labelUnit(label); ok {
-			return u
+	for _, label := range append([]string{above}, row[:min(i, mostLabels)]...) {
+		if u := l.unitOf(label); u != nil {
+			return *u
 		}
 	}
 	return none
@@ -181,6 +207,9 @@ var (
 // labelUnit reads the unit in "Width (mm)", "Load, psf", "Depth_in" or "Largeur en m". A label
 // that names two, such as "Depth (mm) for span (m)", gives neither.
 func labelUnit(written string) (found unit, ok bool) {
+	if len(written) > longestLabel {
+		return unit{}, false
+	}
 	written = citesNote.ReplaceAllString(tidy(strings.ReplaceAll(written, "_", " ")), "")
 	label, end := lower(written), 0
 	for i := range label {
