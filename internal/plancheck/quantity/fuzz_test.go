@@ -43,13 +43,14 @@ func FuzzEvaluate(f *testing.F) {
 // The time for a byte of a row should not grow with the row.
 func BenchmarkLongRow(b *testing.B) {
 	q := parse(b, "34 in", 0)
-	for name, piece := range map[string]string{"cell": "(865 mm), or ", "cells": "a | 34 | ", "twins": "34 (865) | "} {
+	for name, piece := range map[string]string{"cell": "(865 mm), or ", "cells": "a | 34 | ", "twins": "34 (865) | ", "words": "the max, "} {
 		for _, n := range []int{200, 800} {
 			b.Run(fmt.Sprint(name, n), func(b *testing.B) {
-				row := strings.Repeat(piece, n) + "| 34"
-				b.SetBytes(int64(len(row)))
+				source := quantity.Source{Quotation: "34 in " + strings.Repeat(piece, n) + "| 34"}
+				b.SetBytes(int64(len(source.Quotation)))
 				for b.Loop() {
-					_, _ = q.Find(quantity.Source{Quotation: row})
+					_, _ = q.Find(source)
+					source.Doubt(q)
 				}
 			})
 		}

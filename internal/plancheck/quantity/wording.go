@@ -64,8 +64,14 @@ func (s Source) heading(q Quantity) wording {
 	return found
 }
 
+// mostWords is how far to either side of a figure its sentence is read. Each of those words
+// may be weighed against all the others.
+const mostWords = 300
+
 // wording reads the words around the numeral at i.
 func (p passage) wording(i int) wording {
+	start, end := max(0, i-mostWords), min(len(p.words), i+mostWords)
+	p.words, i = p.words[start:end], i-start
 	first, last := p.rangeAround(i)
 	var w wording
 	if first < last {
