@@ -41,7 +41,7 @@ func readOffice(t *testing.T, dir string) (values map[string]any) {
 	for _, sum := range list {
 		r, err := svc.Load(t.Context(), sum.ID)
 		keep(sum.ID)(r, err)
-		keep(sum.ID + " text")(r.Document.Text, nil)
+		keep(sum.ID+" text")(r.Document.Text, nil)
 		keep(sum.ID + " details")(desk.Details(r))
 		keep(sum.ID + " letters")(desk.Issued(sum.ID))
 	}
