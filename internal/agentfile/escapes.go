@@ -54,7 +54,9 @@ func (e *escapedSecret) findIn(text string) []string {
 	return e.spellings.FindAllString(text, -1)
 }
 
-var shortEscapes = map[rune]string{' ': `\+`, '\n': `\\+n`, '\r': `\\+r`, '\t': `\\+t`}
+var shortEscapes = map[rune]string{
+	' ': `\+`, '\a': `\\+a`, '\b': `\\+b`, '\f': `\\+f`, '\n': `\\+n`, '\r': `\\+r`, '\t': `\\+t`, '\v': `\\+v`,
+}
 
 // escapesOf returns a pattern for each way to write r, the character itself last.
 func escapesOf(r rune) []string {

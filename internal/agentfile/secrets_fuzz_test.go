@@ -13,6 +13,7 @@ import (
 func FuzzMask(f *testing.F) {
 	f.Add(`p@ss wörd/"<1>\`, "key=", "&a=1")
 	f.Add("line one\nline two 😀", `{"a":"`, `"}`)
+	f.Add("\b\f", "", "")
 	f.Fuzz(func(t *testing.T, tail, before, after string) {
 		const head = "Zq7Zq7Zq7" // in no escape and no mask
 		secret := head + tail

@@ -7,6 +7,7 @@ import (
 	"image/gif"
 	"image/jpeg"
 	"image/png"
+	"net/http"
 	"testing"
 
 	"github.com/tenon/tenon/internal/attach"
@@ -30,7 +31,9 @@ func FuzzBlocks(f *testing.F) {
 		}
 		blocks, err := attach.Blocks(name, data)
 		if err != nil {
-			if decoded, format, bad := image.Decode(bytes.NewReader(data)); bad == nil && format != "webp" && !decoded.Bounds().Empty() {
+			decoded, format, bad := image.Decode(bytes.NewReader(data))
+			isSigned := http.DetectContentType(data) == "image/"+format // the decoders ask less of a signature
+			if bad == nil && isSigned && format != "webp" && !decoded.Bounds().Empty() {
 				t.Fatal(err)
 			}
 			return
