@@ -123,7 +123,9 @@ func (c contest) hold(ctx context.Context, bin string, runners []runner) (table,
 			order = slices.Backward(runners)
 		}
 		for i, r := range order {
-			if spent[i] > *budget || !*all && slices.Contains(c.slow, r.name) {
+			isLeftOut := !*all && slices.Contains(c.slow, r.name)
+			hasStopped := len(t.samples[i]) < round || spent[i] > *budget && !t.decides(i)
+			if isLeftOut || hasStopped {
 				continue
 			}
 			if *profiles != "" {

@@ -65,20 +65,39 @@ func (t table) valuesOf(m measure, g group) []float64 {
 	return nil
 }
 
-// ratio compares Tenon with each runner of a group, round by round, and returns the least
-// favourable result. What slows the machine for a while slows both, and so drops out.
+// against compares Tenon with a runner, round by round. What slows the machine for a
+// while slows both, and so drops out.
+func (t table) against(m measure, runner int) figure {
+	ours, theirs := t.valuesOf(m, subject), t.values(m, runner)
+	ratios := make([]float64, min(len(ours), len(theirs)))
+	for round := range ratios {
+		ratios[round] = ours[round] / theirs[round]
+	}
+	return figureOf(ratios)
+}
+
+// ratio returns the least favourable comparison with a runner of g.
 func (t table) ratio(m measure, g group) figure {
 	worst := figureOf(nil)
-	ours := t.valuesOf(m, subject)
 	for i, r := range t.runners {
-		theirs := t.values(m, i)
-		ratios := make([]float64, min(len(ours), len(theirs)))
-		for round := range ratios {
-			ratios[round] = ours[round] / theirs[round]
-		}
-		if f := figureOf(ratios); g.has(r) && (worst.count == 0 || f.median > worst.median) {
+		if f := t.against(m, i); g.has(r) && (worst.count == 0 || f.median > worst.median) {
 			worst = f
 		}
 	}
 	return worst
+}
+
+// decides reports whether a verdict may rest on a runner: it is Tenon, or the best in
+// the group of a target, or nearly so.
+func (t table) decides(runner int) bool {
+	const nearly = 0.85
+	r := t.runners[runner]
+	for _, m := range t.measures {
+		for _, target := range m.targets {
+			if target.of.has(r) && t.against(m, runner).median >= nearly*t.ratio(m, target.of).median {
+				return true
+			}
+		}
+	}
+	return subject.has(r) || former.has(r)
 }

@@ -37,3 +37,18 @@ func TestConfidenceInterval(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheClosestRivalsDecide(t *testing.T) {
+	results := table{
+		contest: contest{work: work.Work{Conversations: 1, Turns: 1}, measures: []measure{cpuPerTurn(target{0.3, peers})}},
+		runners: runners[:5],
+	}
+	for _, cpu := range []float64{1, 2, 11, 20, 10} {
+		results.samples = append(results.samples, []sample{{Cost: work.Cost{CPU: cpu}}})
+	}
+	for i, want := range []bool{false, true, true, false, true} {
+		if results.decides(i) != want {
+			t.Errorf("%s: want %v", runners[i].name, want)
+		}
+	}
+}
