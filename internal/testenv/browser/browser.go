@@ -26,7 +26,7 @@ const patience = 3 * time.Minute
 var screenshots = flag.String("screenshots", "", "write pictures of the page to this `folder`")
 
 // Start starts a Chromium that can resolve nothing but 127.0.0.1.
-func Start(t *testing.T) context.Context {
+func Start(t testing.TB) context.Context {
 	if testing.Short() {
 		t.Skip("starts a browser")
 	}
@@ -47,12 +47,12 @@ func Start(t *testing.T) context.Context {
 
 // A Tab shows a site. A script error or a breach of the page's policy fails its test.
 type Tab struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 }
 
 // Open opens a tab in a browser from [Start], or beside another tab, given its context.
-func Open(t *testing.T, browser context.Context, url string) *Tab {
+func Open(t testing.TB, browser context.Context, url string) *Tab {
 	ctx, cancel := chromedp.NewContext(browser)
 	messages, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
