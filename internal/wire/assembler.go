@@ -17,7 +17,8 @@ type assembler struct {
 	Message
 	Listener
 	begun, done bool
-	told        int // blocks given to the listener
+	told        int       // blocks given to the listener
+	head        deltaHead // of the last usual delta
 	scratch     []byte
 	texts       strings.Builder // that the listener's strings are cut from
 }

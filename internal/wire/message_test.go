@@ -67,6 +67,7 @@ func FuzzDelta(f *testing.F) {
 	const text, input = `"index":0,"delta":{"type":"text_delta","text":`, `"index":1,"delta":{"type":"input_json_delta","partial_json":`
 	for _, seed := range [][2]string{
 		{text + `"a\"b\\"}   }`, text + `"é"}}`}, {text + `"\ud83d"}}`, text + `"\ude00"}}`}, {text + `"\u00"}}`, text + `"41"}}`},
+		{text + `"a","more":"b"}}`, text + `"a\"}}`}, {text + `"a"}}`, text + `"}}`},
 		{text + `"a","more":1}}`, text + `"a\`}, {text + `""}}`, input + `"\x"}}`}, {input + `"{\"a\""}}`, input + `":1}"}}`},
 		{input + `"{\"a\" s}"}}`, `"index":7,"delta":{"type":"text_delta","text":"a"}}`},
 		{`"index":2,"delta":{"type":"thinking_delta","thinking":"a"}}`, `"index":02,"delta":{"type":"thinking_delta","thinking":"a"}}`},
