@@ -31,7 +31,7 @@ func draw(tables []table) []byte {
 				}
 				if math.IsNaN(v) {
 					width, text = 0, "not run"
-				} else if width > bar {
+				} else if v > scale {
 					width, text = bar, "▸ "+text
 				}
 				fmt.Fprintf(&body, `<text x="%d" y="%d" text-anchor="end">%s</text><rect x="%d" y="%d" width="%.1f" height="14" fill="%s"/><text x="%.1f" y="%[2]d">%[9]s</text>`+"\n",
