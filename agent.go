@@ -220,7 +220,7 @@ func (a *Agent) keepsCodeFromTools() string {
 		return "a model on this cloud"
 	}
 	for _, def := range a.params.Tools {
-		kind := rawjson.View(def).Get("type").Str
+		kind := rawjson.Type(def)
 		if nameOf(def) == "code_execution" && kind < codeExecution { // they end in their dates
 			return kind
 		}

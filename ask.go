@@ -80,7 +80,7 @@ func answerFormat(j *journal.Journal, model string) []byte {
 	if !j.AwaitsAnswer() || j.History.Paused() || j.History.Cites() {
 		return nil
 	}
-	if rawjson.View(j.Run.Schema).Get("type").Str != "object" || !models.Find(model).StructuredOutput {
+	if rawjson.Type(j.Run.Schema) != "object" || !models.Find(model).StructuredOutput {
 		return nil
 	}
 	format, cost, err := schema.Strict(j.Run.Schema)

@@ -50,7 +50,7 @@ func (b *Block) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return fmt.Errorf("tenon: reading a block: %w", err)
 	}
-	if rawjson.View(raw).Get("type").Str == "" {
+	if rawjson.Type(raw) == "" {
 		return errors.New(`tenon: a block must be an object with a "type"`)
 	}
 	b.block = content.Raw(raw)

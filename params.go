@@ -64,7 +64,7 @@ func adoptBuiltIns(p *wire.Params, own []*Tool) (tools []*Tool, faults []error) 
 	}
 	var serverTools [][]byte
 	for _, def := range p.Tools {
-		kind := cmp.Or(rawjson.View(def).Get("type").Str, "custom")
+		kind := cmp.Or(rawjson.Type(def), "custom")
 		name := nameOf(def)
 		toolset := toolsetType.FindStringSubmatch(kind)
 		switch {
@@ -110,7 +110,7 @@ func (a *Agent) offerServerTools() (faults []error) {
 	if a.canWait() {
 		offer(journal.WaitTool, `{"type":"wait_20261101","name":"wait"}`, func(t *Tool) bool { return t.background })
 	}
-	a.waits = slices.ContainsFunc(a.params.Tools, func(def []byte) bool { return strings.HasPrefix(rawjson.View(def).Get("type").Str, "wait_") })
+	a.waits = slices.ContainsFunc(a.params.Tools, func(def []byte) bool { return strings.HasPrefix(rawjson.Type(def), "wait_") })
 
 	for _, def := range a.params.Tools {
 		if name := nameOf(def); a.tools[name] != nil {

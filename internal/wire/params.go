@@ -102,7 +102,7 @@ func (p *Params) Get(name string) gjson.Result {
 func (p *Params) HasFormat() bool { return rawjson.View(p.outputConfig).Get("format").Exists() }
 
 // Resumes reports whether a reply that stops at a limit is to be continued.
-func (p *Params) Resumes() bool { return rawjson.View(p.resumption).Get("type").Str == "enabled" }
+func (p *Params) Resumes() bool { return rawjson.Type(p.resumption) == "enabled" }
 
 // Compacts reports whether the server is to summarize the history when it grows long.
 func (p *Params) Compacts() bool { return slices.ContainsFunc(p.edits(), isCompaction) }
@@ -113,7 +113,7 @@ func (p *Params) edits() [][]byte {
 }
 
 func isCompaction(edit []byte) bool {
-	return strings.HasPrefix(rawjson.View(edit).Get("type").Str, "compact")
+	return strings.HasPrefix(rawjson.Type(edit), "compact")
 }
 
 // CompactAt has the server summarize the history whenever it passes so many tokens.

@@ -84,7 +84,7 @@ func (m member) forSummary() []byte {
 	case "context_management", "stop_sequences", "output_format", "fallbacks":
 		return nil
 	case "tool_choice":
-		if kind := rawjson.View(m.value).Get("type").Str; kind == "any" || kind == "tool" {
+		if kind := rawjson.Type(m.value); kind == "any" || kind == "tool" {
 			return nil
 		}
 	}
