@@ -80,9 +80,7 @@ func (r *run) withRetries(ctx context.Context, try func() (*backend.Error, error
 			wait = retry.Backoff(c.limits.Backoff, min(attempt-1, 4))
 		}
 		c.agent.log.WarnContext(ctx, "retrying request", "conversation", c.id, "attempt", attempt, "wait", wait, "error", exportAPIError(failed))
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, wait) {
 			return stopped(ctx)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon/internal/journal"
+	"github.com/tenon/tenon/internal/retry"
 )
 
 // saveEvery is how often Save offers results to a store that fails.
@@ -39,9 +40,7 @@ func (c *Conversation) Save(ctx context.Context) error {
 		if failure == nil || ctx.Err() == nil {
 			failure = err
 		}
-		select {
-		case <-time.After(saveEvery):
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, saveEvery) {
 			return c.markUnsaved(failure)
 		}
 	}

@@ -41,10 +41,7 @@ func (r *run) watchForCancel() (stop func() bool) {
 		for ctx.Err() == nil {
 			began := time.Now()
 			c.lookForCancel(ctx)
-			select {
-			case <-time.After(retry.Pace(watchEvery, time.Since(began))):
-			case <-ctx.Done():
-			}
+			retry.Sleep(ctx, retry.Pace(watchEvery, time.Since(began)))
 		}
 	}).Stop
 }

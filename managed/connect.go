@@ -59,9 +59,7 @@ func (x *exchange) keepConnecting(ctx context.Context) error {
 			wait = retry.Backoff(x.req.Backoff, min(attempt-1, 4))
 		}
 		x.service.log.WarnContext(ctx, "reconnecting", "session", x.session(), "attempt", attempt, "wait", wait, "error", err)
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, wait) {
 			return ctx.Err()
 		}
 	}
