@@ -74,6 +74,9 @@ func (r *run) attempt() (err error) {
 	ctx, cancel := context.WithTimeout(rr.alive, storeTime)
 	claimed, err := rr.store.Claim(ctx, r.id, rr.holder, time.Now().Add(rr.takeover))
 	cancel()
+	if !claimed && rr.stopping.Err() != nil { // a claim that the shutdown cut short is no failure of the run
+		return nil
+	}
 	if !claimed {
 		return err
 	}
